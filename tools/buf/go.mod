@@ -1,0 +1,3 @@
+module github.com/tactus-go/tactus/tools/buf
+
+go 1.26.0
