@@ -1,0 +1,44 @@
+package transport
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"net"
+	"syscall"
+
+	"github.com/quic-go/quic-go"
+)
+
+// advice says what to check after a failure to connect, as a suffix for its message.
+func advice(kind Kind, err error) string {
+	var (
+		dnsErr  *net.DNSError
+		quicErr *quic.TransportError
+		netErr  net.Error
+	)
+	timedOut := errors.As(err, &netErr) && netErr.Timeout()
+	switch {
+	case errors.Is(err, context.Canceled):
+		return ""
+	case errors.Is(err, errWrongCertificate):
+		return " (a development certificate changes at each start, and weekly)"
+	case isUntrusted(err):
+		return " (check the server's certificate; for a development server, set CertificateHash)"
+	case errors.As(err, &dnsErr):
+		return " (check the host name)"
+	case errors.As(err, &quicErr) && quicErr.ErrorCode == quic.ConnectionRefused:
+		return " (the server is shutting down or overloaded)"
+	case kind == WebSocket && (timedOut || errors.Is(err, syscall.ECONNREFUSED)):
+		return " (check that the server is running, and that its TCP port is open)"
+	case timedOut:
+		return " (check that the server is running, and that no firewall blocks its UDP port)"
+	default:
+		return " (check that a Tactus server is at this address)"
+	}
+}
+
+func isUntrusted(err error) bool {
+	var verification *tls.CertificateVerificationError
+	return errors.As(err, &verification) || errors.Is(err, errWrongCertificate)
+}

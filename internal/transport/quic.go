@@ -1,0 +1,78 @@
+package transport
+
+import (
+	"context"
+	"io"
+	"net"
+	"time"
+
+	"github.com/quic-go/quic-go"
+	"github.com/quic-go/quic-go/http3"
+)
+
+const (
+	// The idle timer restarts at the first unanswered keep-alive,
+	// so a silent peer is noticed within the sum of these two.
+	keepAlivePeriod = time.Second
+	idleTimeout     = 8 * time.Second
+
+	initialStreamWindow = 64 << 10
+	maxStreamWindow     = 512 << 10
+
+	// Raw QUIC needs one stream. WebTransport adds its request, and HTTP/3's three one-way streams.
+	maxStreams       = 4
+	maxOneWayStreams = 8
+)
+
+// quicConfig returns the settings of both ends, for raw QUIC and WebTransport alike.
+func quicConfig() *quic.Config {
+	return &quic.Config{
+		MaxIdleTimeout:                 idleTimeout,
+		KeepAlivePeriod:                keepAlivePeriod,
+		InitialStreamReceiveWindow:     initialStreamWindow,
+		MaxStreamReceiveWindow:         maxStreamWindow,
+		InitialConnectionReceiveWindow: initialStreamWindow * 3 / 2,
+		MaxConnectionReceiveWindow:     maxStreamWindow * 3 / 2,
+		MaxIncomingStreams:             maxStreams,
+		MaxIncomingUniStreams:          maxOneWayStreams,
+		EnableDatagrams:                true,
+		// webtransport-go demands these two.
+		EnableStreamResetPartialDelivery: true,
+		RequireStreamCreditRelease:       true,
+	}
+}
+
+// quicCloser closes a QUIC connection and tells the peer, with HTTP/3's code for "no error".
+type quicCloser struct{ conn *quic.Conn }
+
+func (c quicCloser) Close() error {
+	return c.conn.CloseWithError(quic.ApplicationErrorCode(http3.ErrCodeNoError), "")
+}
+
+// datagrammer is a QUIC connection, or the WebTransport session on one.
+type datagrammer interface {
+	SendDatagram(p []byte) error
+	ReceiveDatagram(ctx context.Context) ([]byte, error)
+}
+
+// quicConn is a Conn over raw QUIC or WebTransport. Either has a QUIC connection to itself.
+type quicConn struct {
+	io.ReadWriter
+	quicCloser
+
+	datagrams datagrammer
+	kind      Kind
+}
+
+func newRawConn(conn *quic.Conn, stream *quic.Stream) Conn {
+	return &quicConn{stream, quicCloser{conn}, conn, QUIC}
+}
+
+func (c *quicConn) HasDatagrams() bool          { return true }
+func (c *quicConn) SendDatagram(p []byte) error { return c.datagrams.SendDatagram(p) }
+func (c *quicConn) Kind() Kind                  { return c.kind }
+func (c *quicConn) RemoteAddr() net.Addr        { return c.conn.RemoteAddr() }
+
+func (c *quicConn) ReceiveDatagram() ([]byte, error) {
+	return c.datagrams.ReceiveDatagram(context.Background())
+}

@@ -1,0 +1,100 @@
+package transport
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/tls"
+	"errors"
+	"fmt"
+
+	"github.com/quic-go/quic-go"
+	"github.com/quic-go/quic-go/http3"
+	"github.com/quic-go/webtransport-go"
+)
+
+var errNotAccepting = errors.New("the server is not accepting connections")
+
+// udpServer serves raw QUIC and WebTransport on one socket, told apart by ALPN.
+type udpServer struct {
+	server       *Server
+	transport    *quic.Transport
+	listener     *quic.Listener
+	webTransport *webtransport.Server
+	drained      chan struct{} // closed when the listener has no more connections
+}
+
+func serveUDP(s *Server, tlsConfig *tls.Config) (*udpServer, error) {
+	var resetKey quic.StatelessResetKey
+	_, _ = rand.Read(resetKey[:]) // never fails
+	u := &udpServer{server: s, webTransport: newWebTransportServer(s), drained: make(chan struct{})}
+	u.transport = &quic.Transport{Conn: s.config.UDP, StatelessResetKey: &resetKey, ConnContext: u.screen}
+
+	config := quicConfig()
+	config.HandshakeIdleTimeout = s.config.HandshakeTimeout / 2 // quic-go allows the whole handshake twice this
+	var err error
+	u.listener, err = u.transport.Listen(withProtocols(tlsConfig, alpnTactus, http3.NextProtoH3), config)
+	if err != nil {
+		return nil, fmt.Errorf("serve QUIC on %s: %w", s.config.UDP.LocalAddr(), err)
+	}
+	s.goroutines.Go(u.acceptAll)
+	return u, nil
+}
+
+// screen runs before each handshake. Its error refuses the client at once,
+// where a closed listener would leave it to time out.
+func (u *udpServer) screen(ctx context.Context, _ *quic.ClientInfo) (context.Context, error) {
+	if !u.server.accepting() {
+		return nil, errNotAccepting
+	}
+	return ctx, nil
+}
+
+func (u *udpServer) acceptAll() {
+	defer close(u.drained)
+	for {
+		conn, err := u.listener.Accept(context.Background())
+		if err != nil {
+			if u.server.accepting() {
+				u.server.config.Log.Error("the UDP socket failed", "error", err)
+			}
+			return
+		}
+		closer := quicCloser{conn}
+		if u.server.open.add(closer) {
+			context.AfterFunc(conn.Context(), func() { u.server.open.remove(closer) })
+			u.server.goroutines.Go(func() { u.serve(conn) })
+		}
+	}
+}
+
+func (u *udpServer) serve(conn *quic.Conn) {
+	var err error
+	if conn.ConnectionState().TLS.NegotiatedProtocol == http3.NextProtoH3 {
+		err = u.webTransport.ServeQUICConn(conn)
+	} else {
+		err = u.serveRaw(conn)
+	}
+	if err != nil {
+		_ = quicCloser{conn}.Close()
+	}
+}
+
+func (u *udpServer) serveRaw(conn *quic.Conn) error {
+	ctx, cancel := context.WithTimeout(context.Background(), u.server.config.HandshakeTimeout)
+	defer cancel()
+	stream, err := conn.AcceptStream(ctx)
+	if err != nil {
+		return err
+	}
+	u.server.admit(newRawConn(conn, stream))
+	return nil
+}
+
+// close must follow the closing of the connections: closing the transport tells clients nothing.
+func (u *udpServer) close() {
+	_ = u.listener.Close()
+	<-u.drained
+	_ = u.webTransport.Close()
+	_ = u.transport.Close()
+	_ = u.transport.Conn.Close()
+}
