@@ -97,7 +97,7 @@ func readSmallFile(name string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer file.Close()
+	defer func() { _ = file.Close() }()
 	data, err := io.ReadAll(io.LimitReader(file, maxFileSize+1))
 	if len(data) > maxFileSize {
 		return nil, fmt.Errorf("%s is over 1 MiB, too large for a PEM file", name)

@@ -20,6 +20,7 @@ const firstEphemeralPort = 49152
 // It and its sockets may be used from any goroutine.
 type Network struct {
 	seed uint64
+	done chan struct{}
 
 	mu        sync.Mutex // guards the network with all its links and sockets
 	closed    bool
@@ -34,6 +35,7 @@ type Network struct {
 func New(seed uint64) *Network {
 	return &Network{
 		seed:      seed,
+		done:      make(chan struct{}),
 		sockets:   map[netip.AddrPort]*udpSocket{},
 		listeners: map[netip.AddrPort]*tcpListener{},
 		conns:     map[*tcpConn]struct{}{},
@@ -81,6 +83,9 @@ func (n *Network) NewLink(faults Faults) *Link {
 // Close closes every socket, which ends every wait.
 func (n *Network) Close() {
 	n.mu.Lock()
+	if !n.closed {
+		close(n.done)
+	}
 	n.closed = true
 	var open []io.Closer
 	for _, s := range n.sockets {

@@ -97,7 +97,7 @@ func (c *tcpConn) Read(p []byte) (int, error) {
 			n := copy(p, next.data)
 			c.in.size -= n
 			if next.data = next.data[n:]; len(next.data) == 0 {
-				next.data = nil
+				*next = segment{} // frees its bytes
 				c.in.segments = c.in.segments[1:]
 			}
 			c.changed.Broadcast()

@@ -38,6 +38,8 @@ func (l *Link) DialTCP(ctx context.Context, addr string) (net.Conn, error) {
 		select {
 		case <-ctx.Done():
 			return nil, ctx.Err()
+		case <-l.network.done:
+			return nil, net.ErrClosed
 		case <-time.After(wait):
 		}
 		if answered {
@@ -49,7 +51,7 @@ func (l *Link) DialTCP(ctx context.Context, addr string) (net.Conn, error) {
 func (l *Link) sendSYN() (wait time.Duration, answered bool) {
 	l.network.mu.Lock()
 	defer l.network.mu.Unlock()
-	if l.faults.Down && !l.network.closed {
+	if l.faults.Down {
 		return synInterval, false
 	}
 	return time.Until(l.tcpUp.segmentArrival()) + time.Until(l.tcpDown.segmentArrival()), true

@@ -3,15 +3,19 @@ package transport
 import (
 	"bytes"
 	"cmp"
+	"crypto/tls"
+	"crypto/x509"
 	"io"
 	"log/slog"
 	"strings"
 	"sync"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"go.uber.org/goleak"
 
+	"github.com/tactus-go/tactus/internal/certs"
 	"github.com/tactus-go/tactus/internal/netsim"
 )
 
@@ -160,4 +164,26 @@ func (b *logBuffer) String() string {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	return b.text.String()
+}
+
+// wantDuration checks how much virtual time f takes.
+func wantDuration(t *testing.T, least, most time.Duration, f func()) {
+	t.Helper()
+	start := time.Now()
+	f()
+	if took := time.Since(start); took < least || took > most {
+		t.Errorf("took %v, want %v to %v", took, least, most)
+	}
+}
+
+// production returns a server's TLS settings, and those of a client that trusts it as localhost.
+func production(t *testing.T) (server, client *tls.Config) {
+	t.Helper()
+	development, err := certs.NewDevelopment()
+	must(t, err)
+	cert, err := development.GetCertificate(nil)
+	must(t, err)
+	roots := x509.NewCertPool()
+	roots.AddCert(cert.Leaf)
+	return &tls.Config{Certificates: []tls.Certificate{*cert}}, &tls.Config{RootCAs: roots, ServerName: "localhost"}
 }
