@@ -1,0 +1,102 @@
+// Package link turns a connection into messages, for either end. It owns the
+// connection's goroutines, so that nothing above it ever waits for a peer.
+package link
+
+import (
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/tactus-go/tactus/internal/stats"
+	"github.com/tactus-go/tactus/internal/transport"
+	"github.com/tactus-go/tactus/internal/wire"
+	"github.com/tactus-go/tactus/internal/wire/wirepb"
+	"github.com/tactus-go/tactus/session"
+)
+
+// lingerTime is how long a closing link waits for its last bytes to be taken, and
+// then for the peer to hang up. Closing a connection discards what is unread, so
+// the peer's hang-up is the only proof that it has the reason.
+const lingerTime = 2 * time.Second
+
+// Config holds a link's limits.
+type Config struct {
+	MaxFrame  int // bytes in a frame from the peer
+	MaxQueued int // bytes waiting for the stream
+	Counters  *stats.Counters
+}
+
+// Link is one end of a connection. Any goroutine may call its methods; only Run blocks.
+type Link struct {
+	conn         transport.Conn
+	hasDatagrams bool
+	maxFrame     int
+	maxQueued    int
+	counters     *stats.Counters
+	heart        heart
+
+	wake    chan struct{}
+	closing chan struct{}
+	behind  atomic.Bool
+
+	mu       sync.Mutex
+	queued   batch
+	scratch  []byte
+	sequence uint64 // of unreliable packets
+	cause    *session.Error
+	linger   *time.Timer
+}
+
+// New returns a link that is ready to queue messages. Run sends them.
+func New(conn transport.Conn, config Config) *Link {
+	return &Link{
+		conn:         conn,
+		hasDatagrams: conn.HasDatagrams(),
+		maxFrame:     config.MaxFrame,
+		maxQueued:    config.MaxQueued,
+		counters:     config.Counters,
+		heart:        heart{epoch: time.Now()},
+		wake:         make(chan struct{}, 1),
+		closing:      make(chan struct{}),
+	}
+}
+
+// HasDatagrams reports whether unreliable messages really are.
+func (l *Link) HasDatagrams() bool { return l.hasDatagrams }
+
+// Close sends what is queued, then the cause, and ends the link. The first cause stands.
+func (l *Link) Close(cause *session.Error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.close(cause)
+}
+
+func (l *Link) close(cause *session.Error) {
+	if l.cause != nil {
+		return
+	}
+	l.cause = cause
+	farewell := wire.Control(&wirepb.Control{Message: &wirepb.Control_Close{Close: wire.Cause(cause)}})
+	l.queued.stream = wire.AppendFrame(l.queued.stream, farewell)
+	l.linger = time.AfterFunc(lingerTime, l.hangUp)
+	close(l.closing)
+	l.wakeWriter()
+}
+
+// Abort ends the link without waiting for the peer, who has left or is not listening.
+func (l *Link) Abort(cause *session.Error) {
+	l.Close(cause)
+	l.hangUp()
+}
+
+func (l *Link) hangUp() { _ = l.conn.Close() } // there is nothing to do about a failed close
+
+// Closing is closed once the link has a cause to end.
+func (l *Link) Closing() <-chan struct{} { return l.closing }
+
+// Cause returns why the link ended, or nil while it is open.
+func (l *Link) Cause() *session.Error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.cause
+}

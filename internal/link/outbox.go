@@ -1,0 +1,150 @@
+package link
+
+import (
+	"fmt"
+
+	"github.com/tactus-go/tactus/internal/stats"
+	"github.com/tactus-go/tactus/internal/transport"
+	"github.com/tactus-go/tactus/internal/wire"
+	"github.com/tactus-go/tactus/session"
+)
+
+const (
+	// maxUnreliableBacklog is how many bytes may wait before unreliable messages are dropped.
+	maxUnreliableBacklog = 64 << 10
+	// maxIdleBuffer is the largest buffer that is kept for the next write.
+	maxIdleBuffer = 32 << 10
+)
+
+// batch is what the writer sends in one go. Both buffers hold frames.
+type batch struct {
+	stream, datagrams []byte
+	hasSnapshot       bool
+}
+
+func (b *batch) reset() {
+	*b = batch{stream: recycle(b.stream), datagrams: recycle(b.datagrams)}
+}
+
+func recycle(b []byte) []byte {
+	if cap(b) > maxIdleBuffer {
+		return nil
+	}
+	return b[:0]
+}
+
+// Send queues a copy of a message for the stream. If the peer is too far behind
+// to take it, the link closes.
+func (l *Link) Send(message []byte) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.admit(len(message)) {
+		l.queued.stream = wire.AppendFrame(l.queued.stream, message)
+		l.wakeWriter()
+	}
+}
+
+// SendUnreliable queues a copy of an unreliable message, or drops it if the link is behind.
+func (l *Link) SendUnreliable(message []byte) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.sendUnreliable(message)
+}
+
+// SendUnreliablePacket is SendUnreliable for the message of a reliable packet.
+func (l *Link) SendUnreliablePacket(packet []byte) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.sequence++
+	l.scratch = wire.AppendUnreliablePacket(recycle(l.scratch), l.sequence, packet)
+	l.sendUnreliable(l.scratch)
+}
+
+func (l *Link) sendUnreliable(message []byte) {
+	lane := &l.queued.stream
+	if l.hasDatagrams && len(message) <= transport.MaxDatagram {
+		lane = &l.queued.datagrams
+	}
+	if len(*lane) > maxUnreliableBacklog {
+		l.counters.Drop(stats.SlowLink, 1)
+	} else if l.admit(len(message)) {
+		*lane = wire.AppendFrame(*lane, message)
+		l.wakeWriter()
+	}
+}
+
+// SendSnapshot queues a copy of one snapshot: frames for the stream, and frames
+// that each go in a datagram.
+func (l *Link) SendSnapshot(stream, datagrams []byte) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.admit(len(stream)) {
+		l.queued.stream = append(l.queued.stream, stream...)
+		l.queued.datagrams = append(l.queued.datagrams, datagrams...)
+		l.queued.hasSnapshot = true
+		l.behind.Store(true)
+		l.wakeWriter()
+	}
+}
+
+// Behind reports whether the last snapshot is still waiting for the transport.
+func (l *Link) Behind() bool { return l.behind.Load() }
+
+// admit reports whether size more bytes may be queued.
+func (l *Link) admit(size int) bool {
+	if l.cause == nil && len(l.queued.stream)+size > l.maxQueued {
+		l.queued.reset()
+		l.close(&session.Error{
+			Code:   session.OverLimit,
+			Reason: fmt.Sprintf("Connection too slow: more than %d bytes were waiting to be sent", l.maxQueued),
+		})
+	}
+	return l.cause == nil
+}
+
+func (l *Link) wakeWriter() {
+	select {
+	case l.wake <- struct{}{}:
+	default:
+	}
+}
+
+// write is the writer goroutine. It alone makes the calls that block on a slow peer.
+func (l *Link) write() {
+	var taken batch
+	for range l.wake {
+		l.mu.Lock()
+		taken, l.queued = l.queued, taken
+		last := l.cause != nil
+		l.mu.Unlock()
+
+		if err := l.flush(&taken); err != nil {
+			return // the reader sees the same failure, after whatever the peer said last
+		}
+		if last {
+			l.linger.Reset(lingerTime)
+			return
+		}
+		if taken.hasSnapshot {
+			l.behind.Store(false)
+		}
+		taken.reset()
+	}
+}
+
+func (l *Link) flush(b *batch) error {
+	sent := len(b.stream)
+	for r := wire.NewReader(b.datagrams); r.Len() > 0; {
+		datagram := r.Bytes(r.Varint())
+		if l.conn.SendDatagram(datagram) != nil {
+			break // as good as lost
+		}
+		sent += len(datagram)
+	}
+	l.counters.BytesSent.Add(uint64(sent))
+	if len(b.stream) == 0 {
+		return nil
+	}
+	_, err := l.conn.Write(b.stream)
+	return err
+}

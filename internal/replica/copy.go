@@ -1,0 +1,175 @@
+package replica
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math/bits"
+	"slices"
+
+	"github.com/tactus-go/tactus/internal/wire"
+	"github.com/tactus-go/tactus/internal/wire/wirepb"
+)
+
+var (
+	errUnknownTable    = errors.New("an entry names an unknown table or role")
+	errUnknownField    = errors.New("an entry names an unknown field")
+	errBeforeTime      = errors.New("an entry refers to a tick before the first")
+	errWholeInDatagram = errors.New("a datagram holds a whole entity")
+	errMissingBase     = errors.New("the stream changes an entity that the client does not hold")
+)
+
+// Copy is a client's copy of a world, for one view. It needs no generated types.
+type Copy struct {
+	View   *wirepb.View
+	Tables []*CopiedTable
+	// Tick and Input are the highest tick and applied input of any snapshot.
+	Tick, Input uint64
+	Ack         wire.Ack
+
+	values [maxFields]value // scratch
+}
+
+// NewCopy returns an empty copy, or an error if the view is malformed.
+func NewCopy(view *wirepb.View) (*Copy, error) {
+	if view.GetTickRate() == 0 || view.GetSnapshotRate() == 0 || view.GetInputRate() == 0 {
+		return nil, wire.Malformed("view", errors.New("a rate is zero"))
+	}
+	c := &Copy{View: view}
+	for _, described := range view.GetTables() {
+		t, err := newCopiedTable(described, uint64(view.GetTickRate()))
+		if err != nil {
+			return nil, wire.Malformed("view", fmt.Errorf("table %q: %w", described.GetName(), err))
+		}
+		c.Tables = append(c.Tables, t)
+	}
+	return c, nil
+}
+
+// ApplyChanges applies the body of a changes frame.
+func (c *Copy) ApplyChanges(body []byte) error {
+	r := wire.NewReader(body)
+	tick, input := r.Varint(), r.Varint()
+	for left := r.Varint(); left > 0 && r.Err() == nil; left-- {
+		id := uint32(r.Varint())
+		for _, t := range c.Tables {
+			t.remove(id)
+		}
+	}
+	if skipped := c.applyEntries(&r, tick, input, onStream); skipped {
+		r.Fail(errMissingBase)
+	}
+	return c.finish(&r, tick, input)
+}
+
+// ApplySnapshot applies the body of a snapshot datagram. It ignores one of another view.
+func (c *Copy) ApplySnapshot(body []byte) error {
+	r := wire.NewReader(body)
+	view, sequence, tick, input := r.Varint(), r.Varint(), r.Varint(), r.Varint()
+	if r.Err() == nil && view != uint64(c.View.GetNumber()) {
+		return nil
+	}
+	skipped := c.applyEntries(&r, tick, input, inDatagram)
+	if sequence > c.Ack.Newest {
+		c.Ack = wire.Ack{Newest: sequence, Applied: c.Ack.Applied << (sequence - c.Ack.Newest)}
+	}
+	if !skipped {
+		c.Ack.Applied |= 1 << (c.Ack.Newest - sequence)
+	}
+	return c.finish(&r, tick, input)
+}
+
+func (c *Copy) finish(r *wire.Reader, tick, input uint64) error {
+	if r.Err() != nil {
+		return wire.Malformed("snapshot", r.Err())
+	}
+	c.Tick, c.Input = max(c.Tick, tick), max(c.Input, input)
+	return nil
+}
+
+// applyEntries reports whether it had to skip an entry for want of its base.
+func (c *Copy) applyEntries(r *wire.Reader, tick, input uint64, via lane) (skipped bool) {
+	var h head
+	for r.Len() > 0 {
+		if h.read(r, c.Tables, tick); h.age == 0 && via == inDatagram {
+			r.Fail(errWholeInDatagram)
+		}
+		if r.Err() != nil {
+			break
+		}
+		t := c.Tables[h.table]
+		for rest := h.mask; rest != 0; rest &= rest - 1 {
+			i := bits.TrailingZeros64(rest)
+			c.values[i] = t.fields[i].read(r, h.role.audience())
+		}
+		if r.Err() != nil {
+			break
+		}
+		switch e := t.Find(h.id); {
+		case h.age == 0:
+			t.enter(h.id, h.role).apply(&h, &c.values, tick, input)
+		case e != nil && tick <= e.Tick: // overtaken
+		case e == nil || tick-h.age > e.Tick:
+			skipped = true
+		default:
+			e.apply(&h, &c.values, tick, input)
+		}
+	}
+	return skipped
+}
+
+// CopiedTable is a client's copy of a table.
+type CopiedTable struct {
+	Name, Type string
+	// Entities is sorted by id.
+	Entities []*CopiedEntity
+
+	fields []field
+	keep   uint64 // ticks of history for interpolation
+}
+
+func newCopiedTable(described *wirepb.Table, keep uint64) (*CopiedTable, error) {
+	if len(described.GetFields()) > maxFields {
+		return nil, errors.New("it has too many fields")
+	}
+	t := &CopiedTable{Name: described.GetName(), Type: described.GetType(), keep: keep}
+	for _, d := range described.GetFields() {
+		f, err := newField(d)
+		if err != nil {
+			return nil, fmt.Errorf("field %d: %w", d.GetNumber(), err)
+		}
+		t.fields = append(t.fields, f)
+	}
+	return t, nil
+}
+
+func (t *CopiedTable) search(id uint32) (index int, found bool) {
+	return slices.BinarySearchFunc(t.Entities, id, func(e *CopiedEntity, id uint32) int {
+		return cmp.Compare(e.ID, id)
+	})
+}
+
+// Find returns the entity with the id, or nil.
+func (t *CopiedTable) Find(id uint32) *CopiedEntity {
+	if i, found := t.search(id); found {
+		return t.Entities[i]
+	}
+	return nil
+}
+
+// enter puts a blank entity in the table, in place of any with its id.
+func (t *CopiedTable) enter(id uint32, role role) *CopiedEntity {
+	e := &CopiedEntity{ID: id, table: t, role: role, values: make([]value, len(t.fields)), unread: 1<<len(t.fields) - 1}
+	if i, found := t.search(id); found {
+		t.Entities[i] = e
+	} else {
+		t.Entities = slices.Insert(t.Entities, i, e)
+	}
+	return e
+}
+
+func (t *CopiedTable) remove(id uint32) {
+	if i, found := t.search(id); found {
+		t.Entities = slices.Delete(t.Entities, i, i+1)
+	}
+}

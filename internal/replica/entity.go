@@ -1,0 +1,199 @@
+package replica
+
+import (
+	"bytes"
+	"fmt"
+	"math/bits"
+
+	"google.golang.org/protobuf/encoding/protowire"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/tactus-go/tactus/internal/wire"
+)
+
+// maxEntity is the size of the largest entity, in bytes of protobuf.
+const maxEntity = 1 << 20
+
+// Entity is one row of a table on the server.
+type Entity struct {
+	// What a snapshot reads of every entity in view comes first, to share a cache line.
+	key     uint64 // sorts by table, then by age; its low 32 bits are the id
+	owner   *Viewer
+	changed [2]uint64 // by audience: the last tick with a change; zero until first captured
+	x, y    float32
+	dead    bool
+	jumping bool
+	shadow  shadow
+
+	Message proto.Message
+	table   *Table
+	index   int // in table.entities
+
+	encoded []byte // Message, as last captured
+	cells   []cell
+	rested  [2]uint64 // by audience: the last tick of the latest idle spell
+	jumped  uint64    // the tick of the latest teleport
+	past    track[[]byte]
+
+	cachedAt uint64
+	cached   []cachedValues
+}
+
+// cell is the captured state of one field.
+type cell struct {
+	span
+	quantized uint32
+	changed   [2]uint64 // by audience
+}
+
+type span struct{ start, end uint32 }
+
+func (s span) of(b []byte) []byte { return b[s.start:s.end] }
+
+// cachedValues locates an entry's values in the source's arena.
+type cachedValues struct {
+	mask     uint64
+	audience audience
+	span
+}
+
+// ID returns the entity's id.
+func (e *Entity) ID() uint32 { return uint32(e.key) }
+
+// Owner returns the entity's owner, or nil.
+func (e *Entity) Owner() *Viewer { return e.owner }
+
+// Table returns the table that holds the entity.
+func (e *Entity) Table() *Table { return e.table }
+
+// Teleport marks the next change as a jump, which clients do not interpolate across.
+func (e *Entity) Teleport() {
+	e.jumping = true
+	e.shadow.live = nil
+}
+
+func (e *Entity) captured() bool { return e.changed[owner] != 0 }
+
+// capture notes which fields differ from the last capture. On an error the last capture stands.
+func (e *Entity) capture() error {
+	t, s := e.table, e.table.source
+	encoded, err := proto.MarshalOptions{Deterministic: true, AllowPartial: true}.MarshalAppend(s.marshalled[:0], e.Message)
+	if err != nil {
+		return err
+	}
+	s.marshalled = encoded
+	if len(encoded) > maxEntity {
+		return fmt.Errorf("it takes %d bytes, and the limit is %d: split it into several entities", len(encoded), maxEntity)
+	}
+	if !e.captured() || e.jumping || !bytes.Equal(encoded, e.encoded) {
+		if t.Position != nil {
+			x, y, err := t.Position(e.Message)
+			if err != nil {
+				return err
+			}
+			e.x, e.y = x, y
+		}
+		e.compare(encoded)
+		e.encoded = append(e.encoded[:0], encoded...)
+		e.remember()
+		e.jumping = false
+	}
+	e.shadow.save(t.shape, e.Message)
+	return nil
+}
+
+// compare stamps the fields that differ in a new encoding of the entity.
+func (e *Entity) compare(encoded []byte) {
+	schema, s := e.table.schema, e.table.source
+	everything := e.jumping || !e.captured()
+	changed := [2]bool{everything, everything}
+	for i, now := range s.split(schema, encoded) {
+		c, f := &e.cells[i], &schema.fields[i]
+		same := bytes.Equal(c.of(e.encoded), now.of(encoded))
+		c.span = now
+		if same && e.captured() {
+			continue
+		}
+		c.changed[owner], changed[owner] = s.tick, true
+		if f.bits > 0 {
+			before := c.quantized
+			if c.quantized = f.quantize(f.floatIn(now.of(encoded))); c.quantized == before {
+				continue
+			}
+		}
+		if schema.masks[others]&(1<<i) != 0 {
+			c.changed[others], changed[others] = s.tick, true
+		}
+	}
+	for a := range changed {
+		if changed[a] {
+			if e.changed[a] < s.previous {
+				e.rested[a] = s.previous
+			}
+			e.changed[a] = s.tick
+		}
+	}
+	if e.jumping {
+		e.jumped = s.tick
+	}
+}
+
+// split returns where each field's records lie. Marshalling keeps those of one field together.
+func (s *Source) split(schema *schema, encoded []byte) []span {
+	spans := s.spans[:len(schema.fields)]
+	clear(spans)
+	for start, guess := 0, 0; start < len(encoded); {
+		number, _, size := protowire.ConsumeField(encoded[start:])
+		if size < 0 {
+			break // damaged unknown fields, which come last
+		}
+		if i := schema.index(number, guess); i >= 0 {
+			if spans[i].end == 0 {
+				spans[i].start = uint32(start)
+			}
+			if int(max(spans[i].start, spans[i].end)) == start {
+				spans[i].end = uint32(start + size)
+			}
+			guess = i + 1
+		}
+		start += size
+	}
+	return spans
+}
+
+// changedSince returns the mask of fields that a client holding the entity at base lacks.
+func (e *Entity) changedSince(base uint64, a audience) (mask uint64) {
+	if base == 0 {
+		return e.table.schema.masks[a]
+	}
+	for i := range e.cells {
+		if e.cells[i].changed[a] > base {
+			mask |= 1 << i
+		}
+	}
+	return mask
+}
+
+// values returns the masked fields' values. They are encoded once for each snapshot tick.
+func (e *Entity) values(mask uint64, a audience) []byte {
+	s := e.table.source
+	if e.cachedAt != s.tick {
+		e.cachedAt, e.cached = s.tick, e.cached[:0]
+	}
+	for _, c := range e.cached {
+		if c.mask == mask && c.audience == a {
+			return c.of(s.arena)
+		}
+	}
+	start := len(s.arena)
+	for rest := mask; rest != 0; rest &= rest - 1 {
+		i := bits.TrailingZeros64(rest)
+		if f, c := &e.table.schema.fields[i], &e.cells[i]; f.bits > 0 && a == others {
+			s.arena = wire.AppendFixed(s.arena, uint64(c.quantized), f.size())
+		} else {
+			s.arena = f.appendExact(s.arena, c.of(e.encoded))
+		}
+	}
+	e.cached = append(e.cached, cachedValues{mask, a, span{uint32(start), uint32(len(s.arena))}})
+	return s.arena[start:]
+}

@@ -1,0 +1,82 @@
+package replica
+
+import (
+	"math"
+	"slices"
+)
+
+// grid finds the entities near a point. Its cells wrap around, so that it covers
+// a world of any size in memory that is in proportion to the entities.
+type grid struct {
+	stale   bool
+	perCell float64 // the inverse of a cell's width
+	side    int     // cells along each axis, a power of two
+	starts  []int32 // by cell: where its points begin; one more marks the end
+	points  []point
+}
+
+type point struct {
+	x, y  float32
+	index int32
+}
+
+// cellsPerRadius trades the number of cells searched against the points in them.
+const cellsPerRadius = 2
+
+// fill sorts the entities into cells, for searches of the given radius.
+func (g *grid) fill(entities []*Entity, radius float32) {
+	g.stale = false
+	g.perCell = cellsPerRadius / float64(radius)
+	for g.side = 4 * cellsPerRadius; g.side*g.side < len(entities)/2; {
+		g.side *= 2
+	}
+	g.starts = resize(g.starts, g.side*g.side+1)
+	g.points = resize(g.points, len(entities))
+
+	for _, e := range entities {
+		g.starts[g.cellOf(e)]++
+	}
+	for cell := 1; cell < len(g.starts); cell++ {
+		g.starts[cell] += g.starts[cell-1]
+	}
+	for i, e := range entities {
+		start := &g.starts[g.cellOf(e)]
+		*start--
+		g.points[*start] = point{e.x, e.y, int32(i)}
+	}
+}
+
+func (g *grid) line(v float64) int { return int(math.Floor(v*g.perCell)) & (g.side - 1) }
+
+func (g *grid) cellOf(e *Entity) int { return g.line(float64(e.y))*g.side + g.line(float64(e.x)) }
+
+// mark sets the bit of each entity within radius of a point.
+func (g *grid) mark(found []uint64, x, y, radius float32) {
+	r, wrap := float64(radius), g.side-1
+	left, top := g.line(float64(x)-r), g.line(float64(y)-r)
+	columns, rows := (g.line(float64(x)+r)-left)&wrap+1, (g.line(float64(y)+r)-top)&wrap+1
+	for row := range rows {
+		for column := range columns {
+			cell := (top+row)&wrap*g.side + (left+column)&wrap
+			for _, p := range g.points[g.starts[cell]:g.starts[cell+1]] {
+				var bit uint64 // a branch here would be mispredicted half the time
+				if distanceSquared(p.x, p.y, x, y) <= r*r {
+					bit = 1
+				}
+				found[p.index>>6] |= bit << (p.index & 63)
+			}
+		}
+	}
+}
+
+func distanceSquared(x1, y1, x2, y2 float32) float64 {
+	dx, dy := float64(x1)-float64(x2), float64(y1)-float64(y2)
+	return dx*dx + dy*dy
+}
+
+// resize returns n zeros, in s's memory if that is large enough.
+func resize[T any](s []T, n int) []T {
+	s = slices.Grow(s[:0], n)[:n]
+	clear(s)
+	return s
+}

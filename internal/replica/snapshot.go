@@ -1,0 +1,207 @@
+package replica
+
+import (
+	"cmp"
+	"encoding/binary"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/tactus-go/tactus/internal/transport"
+	"github.com/tactus-go/tactus/internal/wire"
+)
+
+const (
+	// maxDatagramValues leaves room for a datagram's header and an entry's head.
+	maxDatagramValues = transport.MaxDatagram - (1 + 5 + 3*8) - maxHead
+	// streamBurst is the credit that the stream can save up, so that a view fills quickly.
+	streamBurst = 64 << 10
+	// typicalHead is what an entry's head is reckoned at before it is written.
+	typicalHead = 2
+	// heartbeat is the longest time between snapshots. An empty one keeps the client's clock right.
+	heartbeat = 250 * time.Millisecond
+)
+
+// lane is the way that an entry travels.
+type lane uint8
+
+const (
+	inDatagram lane = iota
+	onStream
+	postponed
+)
+
+// update is an entry that a client needs.
+type update struct {
+	sight  *sight
+	mask   uint64
+	values []byte
+	lane   lane
+}
+
+// builder is the scratch space for one snapshot.
+type builder struct {
+	candidates []uint64
+	sights     []sight
+	left       []uint32
+	updates    []update
+	ranked     []*update
+
+	message, stream, datagrams []byte
+}
+
+// Snapshot returns what the viewer's client needs of the last capture: frames for
+// the stream, and frames that each go in a datagram. Both may be empty. They are
+// valid until the next call, and the stream's must be delivered.
+func (s *Source) Snapshot(v *Viewer, now time.Time) (stream, datagrams []byte) {
+	b, view := &s.builder, &v.view
+	if s.tick == 0 || !view.flight.clear(now) {
+		return nil, nil
+	}
+	if view.input != v.Input {
+		view.input, view.inputChanged = v.Input, s.tick
+	}
+	view.credit[inDatagram] = min(view.credit[inDatagram]+s.budget, s.budget)
+	view.credit[onStream] = min(view.credit[onStream]+s.budget, max(s.budget, streamBurst))
+
+	b.look(s.replicated, v)
+	if size := b.collect(view); size[inDatagram] > view.credit[inDatagram] || size[onStream] > view.credit[onStream] {
+		b.ration(v)
+	}
+	due := now.Sub(view.lastSent) >= heartbeat
+	first := view.lastSent.IsZero() // it goes on the stream, since a join waits for it
+	b.writeChanges(view, s.tick, first || due && !view.hasDatagrams)
+	b.writeDatagrams(view, s.tick, now, due && len(b.stream) == 0)
+
+	view.credit[onStream] -= len(b.stream)
+	view.credit[inDatagram] -= len(b.datagrams)
+	if len(b.stream)+len(b.datagrams) > 0 {
+		view.lastSent = now
+	}
+	return b.stream, b.datagrams
+}
+
+// collect lists the entries that the client needs, and returns their size by lane.
+func (b *builder) collect(v *view) (size [2]int) {
+	b.updates = b.updates[:0]
+	for i := range v.sights {
+		s := &v.sights[i]
+		a := s.role.audience()
+		// An avatar's entry tells the client which input it reflects, even if that changed nothing.
+		if s.entity.changed[a] <= s.base && (s.role != avatar || v.inputChanged <= s.base) {
+			continue
+		}
+		u := update{sight: s, mask: s.entity.changedSince(s.base, a)}
+		u.values = s.entity.values(u.mask, a)
+		if s.base == 0 || !v.hasDatagrams || len(u.values) > maxDatagramValues {
+			u.lane = onStream
+		}
+		size[u.lane] += typicalHead + len(u.values)
+		b.updates = append(b.updates, u)
+	}
+	return size
+}
+
+// ration postpones the updates that the credit does not cover. The viewer's own
+// go first; the others gain priority while they wait, the nearer the faster.
+func (b *builder) ration(v *Viewer) {
+	b.ranked = b.ranked[:0]
+	for i := range b.updates {
+		s := b.updates[i].sight
+		gain := s.entity.table.Priority
+		if radius := s.entity.table.Radius; radius > 0 && s.role == seen {
+			distance := math.Sqrt(distanceSquared(s.entity.x, s.entity.y, v.x, v.y))
+			gain *= 4 - 3*min(1, float32(distance)/radius)
+		}
+		s.priority += gain
+		b.ranked = append(b.ranked, &b.updates[i])
+	}
+	slices.SortFunc(b.ranked, func(x, y *update) int {
+		return cmp.Or(cmp.Compare(y.sight.role, x.sight.role), cmp.Compare(y.sight.priority, x.sight.priority))
+	})
+	credit := v.view.credit
+	for _, u := range b.ranked {
+		if credit[u.lane] > 0 {
+			credit[u.lane] -= typicalHead + len(u.values)
+		} else {
+			u.lane = postponed
+		}
+	}
+}
+
+func (b *builder) writeChanges(v *view, tick uint64, evenIfEmpty bool) {
+	b.message = append(b.message[:0], byte(wire.KindChanges))
+	b.message = appendVarints(b.message, tick, v.input, uint64(len(b.left)))
+	empty := len(b.message)
+	for _, id := range b.left {
+		b.message = binary.AppendUvarint(b.message, uint64(id))
+	}
+	var previous head
+	for i := range b.updates {
+		if u := &b.updates[i]; u.lane == onStream {
+			b.message = u.appendTo(b.message, &previous, tick)
+			u.sight.base, u.sight.held = tick, true // the stream cannot lose it
+		}
+	}
+	b.stream = b.stream[:0]
+	if len(b.message) > empty || evenIfEmpty {
+		b.stream = wire.AppendFrame(b.stream, b.message)
+	}
+}
+
+func (b *builder) writeDatagrams(v *view, tick uint64, now time.Time, evenIfEmpty bool) {
+	var sent *sentDatagram
+	var previous head
+	finish := func() {
+		if sent != nil {
+			b.datagrams = wire.AppendFrame(b.datagrams, b.message)
+		}
+	}
+	begin := func() {
+		finish()
+		sent, previous = v.flight.launch(tick, now), head{}
+		b.message = append(b.message[:0], byte(wire.KindSnapshot))
+		b.message = appendVarints(b.message, uint64(v.number), sent.sequence, tick, v.input)
+	}
+
+	b.datagrams = b.datagrams[:0]
+	if evenIfEmpty {
+		begin()
+	}
+	for i := range b.updates {
+		u := &b.updates[i]
+		if u.lane != inDatagram {
+			continue
+		}
+		if sent == nil || len(b.message)+maxHead+len(u.values) > transport.MaxDatagram {
+			begin()
+		}
+		b.message = u.appendTo(b.message, &previous, tick)
+		sent.keys = append(sent.keys, u.sight.key)
+	}
+	finish()
+}
+
+// appendTo appends the update's entry, whose head then becomes previous.
+func (u *update) appendTo(b []byte, previous *head, tick uint64) []byte {
+	s, e := u.sight, u.sight.entity
+	h := head{id: uint32(s.key), table: int(s.key >> serialBits), role: s.role, mask: u.mask}
+	if s.base != 0 {
+		h.age = tick - s.base
+		if rested := e.rested[s.role.audience()]; e.jumped > s.base {
+			h.hold, h.held = (tick-e.jumped)<<1|1, true
+		} else if rested > s.base && len(e.table.floats) > 0 {
+			h.hold, h.held = (tick-rested)<<1, true
+		}
+	}
+	b = append(h.appendTo(b, previous, len(e.cells)), u.values...)
+	*previous, s.priority = h, 0
+	return b
+}
+
+func appendVarints(b []byte, values ...uint64) []byte {
+	for _, v := range values {
+		b = binary.AppendUvarint(b, v)
+	}
+	return b
+}

@@ -1,0 +1,52 @@
+// Package stats counts what a server does, and keeps repeated faults out of its log.
+package stats
+
+import "sync/atomic"
+
+// Counters are one server's totals and gauges. Any goroutine may use them.
+type Counters struct {
+	Connections, Worlds, Players     atomic.Int64
+	Ticks, DroppedTicks, FailedTicks atomic.Uint64
+	FailedHandlers                   atomic.Uint64
+	BytesSent, BytesReceived         atomic.Uint64
+
+	drops [len(dropNames)]atomic.Uint64
+}
+
+// Drop is a reason to discard a message.
+type Drop int
+
+// The reasons to discard a message.
+const (
+	UnknownPacket  Drop = iota // a packet of a type without a handler
+	UnknownMessage             // likewise, from an actor or a timer
+	NoWorld                    // the client is in no world
+	Stale                      // a datagram that was overtaken, or belongs to another view
+	DatagramFlood              // too many of one client's datagrams are waiting
+	MailboxFull                // too many messages from other actors are waiting for a world
+	SlowLink                   // an unreliable packet for a client whose link is behind
+	SurplusInput               // an input for which no time was left
+)
+
+var dropNames = [...]string{
+	UnknownPacket:  "unknown_packet",
+	UnknownMessage: "unknown_message",
+	NoWorld:        "no_world",
+	Stale:          "stale",
+	DatagramFlood:  "datagram_flood",
+	MailboxFull:    "mailbox_full",
+	SlowLink:       "slow_link",
+	SurplusInput:   "surplus_input",
+}
+
+// Drop counts n discarded messages.
+func (c *Counters) Drop(reason Drop, n int) { c.drops[reason].Add(uint64(n)) }
+
+// Drops returns the number of discarded messages by the reason's name.
+func (c *Counters) Drops() map[string]uint64 {
+	drops := make(map[string]uint64, len(dropNames))
+	for reason, name := range dropNames {
+		drops[name] = c.drops[reason].Load()
+	}
+	return drops
+}

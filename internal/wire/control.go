@@ -1,0 +1,53 @@
+package wire
+
+import (
+	"strings"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/tactus-go/tactus/internal/wire/wirepb"
+	"github.com/tactus-go/tactus/session"
+)
+
+// Control encodes a control message. Its strings must be valid UTF-8: see [Text].
+func Control(c *wirepb.Control) []byte {
+	message, err := proto.MarshalOptions{}.MarshalAppend([]byte{byte(KindControl)}, c)
+	if err != nil {
+		panic(err)
+	}
+	return message
+}
+
+// ParseControl decodes the body of a control message.
+func ParseControl(body []byte) (*wirepb.Control, error) {
+	c := new(wirepb.Control)
+	if err := proto.Unmarshal(body, c); err != nil {
+		return nil, Malformed("control message", err)
+	}
+	return c, nil
+}
+
+// Reply encodes the end of a request. A nil failure means success.
+func Reply(request uint32, failure *session.Error) []byte {
+	reply := &wirepb.Reply{Request: request, Error: Cause(failure)}
+	return Control(&wirepb.Control{Message: &wirepb.Control_Reply{Reply: reply}})
+}
+
+// Cause converts an error for the wire. It keeps nil.
+func Cause(e *session.Error) *wirepb.Cause {
+	if e == nil {
+		return nil
+	}
+	return &wirepb.Cause{Code: Text(string(e.Code)), Reason: Text(e.Reason)}
+}
+
+// Error is the inverse of [Cause].
+func Error(c *wirepb.Cause) *session.Error {
+	if c == nil {
+		return nil
+	}
+	return &session.Error{Code: session.Code(c.GetCode()), Reason: c.GetReason()}
+}
+
+// Text makes any string fit for a protobuf field.
+func Text(s string) string { return strings.ToValidUTF8(s, "\uFFFD") }

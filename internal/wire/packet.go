@@ -1,0 +1,76 @@
+package wire
+
+import (
+	"encoding/binary"
+	"fmt"
+
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+)
+
+// PacketOverhead is the most that a packet's message holds besides its payload.
+const PacketOverhead = 1 + 2*binary.MaxVarintLen64 + 4
+
+// TypeID stands for a packet's type on the wire.
+type TypeID uint32
+
+// TypeOf returns the 32-bit FNV-1a hash of a message's full name.
+func TypeOf(name protoreflect.FullName) TypeID {
+	hash := uint32(2166136261)
+	for i := range len(name) {
+		hash = (hash ^ uint32(name[i])) * 16777619
+	}
+	return TypeID(hash)
+}
+
+func (id TypeID) String() string { return fmt.Sprintf("%08x", uint32(id)) }
+
+// Moment is a point on a world's clock, in 256ths of a tick. Zero means none.
+type Moment uint64
+
+// MomentsPerTick is the resolution of a [Moment].
+const MomentsPerTick = 256
+
+// Packet is a game's message, in either direction.
+type Packet struct {
+	Type TypeID
+	// Seen is the moment that the client was drawing when it sent the packet.
+	Seen    Moment
+	Payload []byte
+}
+
+// AppendPacket appends a reliable packet's message.
+func AppendPacket(b []byte, m proto.Message, seen Moment) ([]byte, error) {
+	b = append(b, byte(KindPacket))
+	b = binary.LittleEndian.AppendUint32(b, uint32(TypeOf(m.ProtoReflect().Descriptor().FullName())))
+	b = binary.AppendUvarint(b, uint64(seen))
+	return proto.MarshalOptions{}.MarshalAppend(b, m)
+}
+
+// AppendUnreliablePacket appends the unreliable form of a reliable packet's message.
+func AppendUnreliablePacket(b []byte, sequence uint64, packet []byte) []byte {
+	b = binary.AppendUvarint(append(b, byte(KindUnreliablePacket)), sequence)
+	return append(b, packet[1:]...)
+}
+
+// ParsePacket decodes the body of a reliable packet, without copying it.
+func ParsePacket(body []byte) (Packet, error) {
+	r := NewReader(body)
+	return readPacket(&r)
+}
+
+// ParseUnreliablePacket decodes the body of an unreliable packet, without copying it.
+func ParseUnreliablePacket(body []byte) (sequence uint64, p Packet, err error) {
+	r := NewReader(body)
+	sequence = r.Varint()
+	p, err = readPacket(&r)
+	return sequence, p, err
+}
+
+func readPacket(r *Reader) (Packet, error) {
+	p := Packet{Type: TypeID(r.Fixed(4)), Seen: Moment(r.Varint()), Payload: r.Rest()}
+	if r.Err() != nil {
+		return Packet{}, Malformed("packet", r.Err())
+	}
+	return p, nil
+}
