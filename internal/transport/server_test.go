@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -240,5 +241,16 @@ func TestPEMFileReloadsUnderARunningServer(t *testing.T) {
 		trustsSecond := replace()
 		time.Sleep(5 * time.Second)
 		closeAll(f.connect(simAddr, trustsSecond))
+	})
+}
+
+func TestEachFailedSocketIsLoggedOnce(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := simulate(t, "", ServerConfig{})
+		f.sim.Close()
+		synctest.Wait()
+		if log := f.log.String(); strings.Count(log, "UDP socket failed") != 1 || strings.Count(log, "TCP listener failed") != 1 {
+			t.Errorf("logged:\n%s", log)
+		}
 	})
 }

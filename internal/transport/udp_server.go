@@ -6,11 +6,16 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"sync"
 
 	"github.com/quic-go/quic-go"
 	"github.com/quic-go/quic-go/http3"
 	"github.com/quic-go/webtransport-go"
 )
+
+// acceptors is how many goroutines wait for connections. quic-go queues only 32 and refuses the
+// next, which a burst of clients reaches before a lone goroutine is scheduled. Each one adds a place.
+const acceptors = 256
 
 var errNotAccepting = errors.New("the server is not accepting connections")
 
@@ -20,13 +25,14 @@ type udpServer struct {
 	transport    *quic.Transport
 	listener     *quic.Listener
 	webTransport *webtransport.Server
-	drained      chan struct{} // closed when the listener has no more connections
+	acceptors    sync.WaitGroup
+	logFailure   sync.Once
 }
 
 func serveUDP(s *Server, tlsConfig *tls.Config) (*udpServer, error) {
 	var resetKey quic.StatelessResetKey
 	_, _ = rand.Read(resetKey[:]) // never fails
-	u := &udpServer{server: s, webTransport: newWebTransportServer(s), drained: make(chan struct{})}
+	u := &udpServer{server: s, webTransport: newWebTransportServer(s)}
 	u.transport = &quic.Transport{Conn: s.config.UDP, StatelessResetKey: &resetKey, ConnContext: u.screen}
 
 	config := quicConfig()
@@ -36,7 +42,9 @@ func serveUDP(s *Server, tlsConfig *tls.Config) (*udpServer, error) {
 	if err != nil {
 		return nil, fmt.Errorf("serve QUIC on %s: %w", s.config.UDP.LocalAddr(), err)
 	}
-	s.goroutines.Go(u.acceptAll)
+	for range acceptors {
+		u.acceptors.Go(u.acceptAll)
+	}
 	return u, nil
 }
 
@@ -50,12 +58,11 @@ func (u *udpServer) screen(ctx context.Context, _ *quic.ClientInfo) (context.Con
 }
 
 func (u *udpServer) acceptAll() {
-	defer close(u.drained)
 	for {
 		conn, err := u.listener.Accept(context.Background())
 		if err != nil {
 			if u.server.accepting() {
-				u.server.config.Log.Error("the UDP socket failed", "error", err)
+				u.logFailure.Do(func() { u.server.config.Log.Error("the UDP socket failed", "error", err) })
 			}
 			return
 		}
@@ -93,7 +100,7 @@ func (u *udpServer) serveRaw(conn *quic.Conn) error {
 // close must follow the closing of the connections: closing the transport tells clients nothing.
 func (u *udpServer) close() {
 	_ = u.listener.Close()
-	<-u.drained
+	u.acceptors.Wait()
 	_ = u.webTransport.Close()
 	_ = u.transport.Close()
 	_ = u.transport.Conn.Close()
