@@ -24,6 +24,8 @@ type Config struct {
 	MaxFrame  int // bytes in a frame from the peer
 	MaxQueued int // bytes waiting for the stream
 	Counters  *stats.Counters
+	// OnClose, if set, is told the cause as soon as there is one. It must not use the link.
+	OnClose func(*session.Error)
 }
 
 // Link is one end of a connection. Any goroutine may call its methods; only Run blocks.
@@ -33,6 +35,7 @@ type Link struct {
 	maxFrame     int
 	maxQueued    int
 	counters     *stats.Counters
+	onClose      func(*session.Error)
 	heart        heart
 
 	wake    chan struct{}
@@ -55,6 +58,7 @@ func New(conn transport.Conn, config Config) *Link {
 		maxFrame:     config.MaxFrame,
 		maxQueued:    config.MaxQueued,
 		counters:     config.Counters,
+		onClose:      config.OnClose,
 		heart:        heart{epoch: time.Now()},
 		wake:         make(chan struct{}, 1),
 		closing:      make(chan struct{}),
@@ -81,6 +85,9 @@ func (l *Link) close(cause *session.Error) {
 	l.linger = time.AfterFunc(lingerTime, l.hangUp)
 	close(l.closing)
 	l.wakeWriter()
+	if l.onClose != nil {
+		l.onClose(cause)
+	}
 }
 
 // Abort ends the link without waiting for the peer, who has left or is not listening.

@@ -7,13 +7,12 @@ import (
 	"slices"
 	"time"
 
-	"github.com/tactus-go/tactus/internal/transport"
 	"github.com/tactus-go/tactus/internal/wire"
 )
 
 const (
 	// maxDatagramValues leaves room for a datagram's header and an entry's head.
-	maxDatagramValues = transport.MaxDatagram - (1 + 5 + 3*8) - maxHead
+	maxDatagramValues = wire.MaxDatagram - (1 + 5 + 3*8) - maxHead
 	// streamBurst is the credit that the stream can save up, so that a view fills quickly.
 	streamBurst = 64 << 10
 	// typicalHead is what an entry's head is reckoned at before it is written.
@@ -173,7 +172,7 @@ func (b *builder) writeDatagrams(v *view, tick uint64, now time.Time, evenIfEmpt
 		if u.lane != inDatagram {
 			continue
 		}
-		if sent == nil || len(b.message)+maxHead+len(u.values) > transport.MaxDatagram {
+		if sent == nil || len(b.message)+maxHead+len(u.values) > wire.MaxDatagram {
 			begin()
 		}
 		b.message = u.appendTo(b.message, &previous, tick)

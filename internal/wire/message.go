@@ -21,6 +21,9 @@ const Version = 1
 // MaxServerFrame is the longest frame that a client accepts.
 const MaxServerFrame = 16 << 20
 
+// MaxDatagram is the longest message that goes in a datagram.
+const MaxDatagram = 1100
+
 // Kind is the first byte of a message.
 type Kind byte
 

@@ -3,9 +3,11 @@ package wire
 import (
 	"encoding/binary"
 	"fmt"
+	"log/slog"
 
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/reflect/protoregistry"
 )
 
 // PacketOverhead is the most that a packet's message holds besides its payload.
@@ -23,7 +25,17 @@ func TypeOf(name protoreflect.FullName) TypeID {
 	return TypeID(hash)
 }
 
-func (id TypeID) String() string { return fmt.Sprintf("%08x", uint32(id)) }
+// LogValue returns the type's name if this program has the type, and else its id.
+func (id TypeID) LogValue() slog.Value {
+	description := fmt.Sprintf("%08x", uint32(id))
+	protoregistry.GlobalTypes.RangeMessages(func(t protoreflect.MessageType) bool {
+		if name := t.Descriptor().FullName(); TypeOf(name) == id {
+			description = string(name)
+		}
+		return true
+	})
+	return slog.StringValue(description)
+}
 
 // Moment is a point on a world's clock, in 256ths of a tick. Zero means none.
 type Moment uint64

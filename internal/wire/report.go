@@ -61,6 +61,9 @@ func AppendReport(b []byte, view uint32, ack Ack, inputs []Input) []byte {
 
 // ParseReport checks and decodes the body of a report, without copying it.
 func ParseReport(body []byte) (Report, error) {
+	if len(body) >= MaxDatagram {
+		return Report{}, TooLarge("Report", uint64(len(body))+1, MaxDatagram)
+	}
 	r := NewReader(body)
 	report := Report{
 		View:   uint32(r.Varint()),

@@ -1,0 +1,87 @@
+package client
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"github.com/tactus-go/tactus/internal/wire/wirepb"
+)
+
+const (
+	clockSamples = 128
+	// clockOutliers is how many of the latest samples the delay does not try to cover.
+	clockOutliers = 2
+	// clockMargin is added to the delay, in ticks.
+	clockMargin = 0.25
+	// The drawn time runs at most this much slower or faster while the delay adapts.
+	maxSlowDown, maxSpeedUp = 0.1, 0.03
+	// maxSlew is the largest change of delay that is made gradually, in seconds.
+	maxSlew = 0.25
+)
+
+// clock maps local time to a world's ticks. It measures both in ticks.
+type clock struct {
+	epoch    time.Time
+	rate     float64
+	interval float64 // between snapshots
+	arrived  time.Time
+
+	// For each recent snapshot, local time at its arrival minus its own tick, and minus the tick before it.
+	// Drawing that far behind local time would have bridged the gap; so needs covers latency, jitter and loss.
+	offsets, needs []float64
+	next           int
+
+	lag      float64 // local time minus the tick being drawn
+	lagFrame time.Time
+	used     bool
+}
+
+func newClock(v *wirepb.View) clock {
+	rate := float64(v.GetTickRate())
+	return clock{epoch: time.Now(), rate: rate, interval: math.Ceil(rate / float64(v.GetSnapshotRate()))}
+}
+
+func (c *clock) local(t time.Time) float64 { return t.Sub(c.epoch).Seconds() * c.rate }
+
+// observe notes the arrival of a snapshot that is so many datagrams after the previous one.
+// A gap in ticks without one in datagrams is an idle spell, and needs no delay.
+func (c *clock) observe(now time.Time, tick, previous, datagrams uint64) {
+	c.arrived = now
+	before := max(float64(previous), float64(tick)-float64(max(datagrams, 1))*c.interval)
+	if len(c.needs) < clockSamples {
+		c.offsets, c.needs = append(c.offsets, 0), append(c.needs, 0)
+	}
+	c.offsets[c.next], c.needs[c.next] = c.local(now)-float64(tick), c.local(now)-before
+	c.next = (c.next + 1) % clockSamples
+}
+
+// arriving returns the world's time in a snapshot that would arrive now without a hitch.
+func (c *clock) arriving(now time.Time) time.Duration {
+	if len(c.offsets) == 0 {
+		return 0
+	}
+	return time.Duration((c.local(now) - slices.Min(c.offsets)) / c.rate * float64(time.Second))
+}
+
+// drawn returns the tick to draw in a frame.
+func (c *clock) drawn(frame time.Time) float64 {
+	c.used = true
+	if !frame.Equal(c.lagFrame) && len(c.needs) > 0 {
+		needs := slices.Sorted(slices.Values(c.needs))
+		change := needs[max(0, len(needs)-1-clockOutliers)] + clockMargin - c.lag
+		if !c.lagFrame.IsZero() && math.Abs(change) <= maxSlew*c.rate {
+			elapsed := c.local(frame) - c.local(c.lagFrame)
+			change = min(max(change, -maxSpeedUp*elapsed), maxSlowDown*elapsed)
+		}
+		c.lag, c.lagFrame = c.lag+change, frame
+	}
+	return c.local(frame) - c.lag
+}
+
+// takeUsed reports whether drawn was called since the last call.
+func (c *clock) takeUsed() bool {
+	used := c.used
+	c.used = false
+	return used
+}

@@ -1,0 +1,41 @@
+package client
+
+import (
+	"context"
+	"crypto/tls"
+	"net"
+)
+
+// Transport names a way to reach a server.
+type Transport string
+
+// The transports.
+const (
+	QUIC         Transport = "quic"
+	WebTransport Transport = "webtransport"
+	WebSocket    Transport = "websocket"
+)
+
+// Config holds a client's settings. Zero means the default.
+type Config struct {
+	// Name is the player's name for display, of up to 64 characters.
+	Name string
+	// Transport is the one to use. The default is QUIC, or WebSocket if UDP is blocked.
+	Transport Transport
+
+	// TLS says which servers to trust. By default a server on loopback is trusted
+	// whatever its certificate, and any other must have one that the system trusts.
+	TLS *tls.Config
+	// CertificateHash trusts the one certificate with this hex SHA-256, such as
+	// that of a server in development on another machine.
+	CertificateHash string
+
+	// Network supplies sockets in place of the operating system's.
+	Network Network
+}
+
+// Network supplies a client's sockets. The client closes them.
+type Network interface {
+	ListenUDP() (net.PacketConn, error)
+	DialTCP(ctx context.Context, addr string) (net.Conn, error)
+}

@@ -1,0 +1,105 @@
+package client
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/tactus-go/tactus/internal/replica"
+)
+
+// ID names an entity in its world. Zero means none.
+type ID = uint32
+
+// Table is the client's copy of the entities that it sees in one of the world's
+// tables. The messages that it returns are its own: Update changes them in place.
+type Table[T proto.Message] struct {
+	client *Client
+	name   string
+	rows   []*row[T] // sorted by id
+	mine   *row[T]
+	floats replica.Floats
+
+	onEnter, onLeave func(ID, T)
+	onChange         func(id ID, before, after T)
+	predictor        *predictor[T]
+}
+
+type row[T proto.Message] struct {
+	id     ID
+	state  T
+	source *replica.CopiedEntity
+	owned  bool
+	gone   bool
+}
+
+// NewTable declares the copy of a table, or of a single or per-player message.
+// It is empty in a world that has no table of this name. Declare each name once.
+func NewTable[T proto.Message](c *Client, name string) *Table[T] {
+	t := &Table[T]{client: c, name: name}
+	c.tables = append(c.tables, t)
+	return t
+}
+
+// OnEnter sets a function for Update to call when an entity comes into view.
+func (t *Table[T]) OnEnter(entered func(id ID, entity T)) { t.onEnter = entered }
+
+// OnChange sets a function for Update to call when an entity has changed.
+func (t *Table[T]) OnChange(changed func(id ID, before, after T)) { t.onChange = changed }
+
+// OnLeave sets a function for Update to call when an entity is despawned or goes out of view.
+func (t *Table[T]) OnLeave(left func(id ID, entity T)) { t.onLeave = left }
+
+func (t *Table[T]) find(id ID) *row[T] {
+	i, found := slices.BinarySearchFunc(t.rows, id, func(r *row[T], id ID) int { return cmp.Compare(r.id, id) })
+	if !found {
+		return nil
+	}
+	return t.rows[i]
+}
+
+// Get returns an entity as the server last sent it, or nil.
+func (t *Table[T]) Get(id ID) (entity T) {
+	if r := t.find(id); r != nil {
+		entity = r.state
+	}
+	return entity
+}
+
+// Len returns the number of entities.
+func (t *Table[T]) Len() int { return len(t.rows) }
+
+// All returns the entities by id.
+func (t *Table[T]) All() iter.Seq2[ID, T] {
+	return func(yield func(ID, T) bool) {
+		for _, r := range t.rows {
+			if !yield(r.id, r.state) {
+				return
+			}
+		}
+	}
+}
+
+// First returns the entity with the lowest id, or nil. It suits a single message.
+func (t *Table[T]) First() (entity T) {
+	if len(t.rows) > 0 {
+		entity = t.rows[0].state
+	}
+	return entity
+}
+
+// Mine returns the entity that stands for the player in this table, or zero and nil.
+func (t *Table[T]) Mine() (id ID, entity T) {
+	if t.mine != nil {
+		id, entity = t.mine.id, t.mine.state
+	}
+	return id, entity
+}
+
+// Owns reports whether the player owns an entity.
+func (t *Table[T]) Owns(id ID) bool {
+	r := t.find(id)
+	return r != nil && r.owned
+}

@@ -1,0 +1,86 @@
+package tactus
+
+import (
+	"cmp"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"log/slog"
+	"math"
+	"net"
+	"net/http"
+	"time"
+
+	"github.com/tactus-go/tactus/session"
+)
+
+// Config holds a server's settings. Zero means the default.
+type Config struct {
+	// Addr is where the server listens, on both UDP and TCP. The default is 127.0.0.1:4433.
+	Addr string
+	// UDP and TCP are ready-made sockets to use in place of Addr. TCP is optional.
+	// The server closes them.
+	UDP net.PacketConn
+	TCP net.Listener
+
+	// CertFile and KeyFile name PEM files, which are read again when they change.
+	// With neither them nor TLS the server is in development, and makes its own certificate.
+	CertFile, KeyFile string
+	// TLS supplies certificates in any other way, such as ACME.
+	TLS *tls.Config
+	// Origins lists the sites, besides the server's own, whose pages may connect:
+	// "https://game.example", "https://*.example.com" or "*".
+	Origins []string
+	// InsecurePlainHTTP serves HTTP and WebSocket without TLS to any peer, for use
+	// behind a proxy that ends TLS.
+	InsecurePlainHTTP bool
+	// Handler serves every HTTP request whose path is not under /tactus/.
+	Handler http.Handler
+
+	Limits session.Limits
+	// ShutdownTimeout is how long the worlds have to finish their tick and stop. The default is 30 s.
+	ShutdownTimeout time.Duration
+	// Log is the logger. The default is [slog.Default].
+	Log *slog.Logger
+}
+
+func (c Config) withDefaults() Config {
+	if c.UDP == nil {
+		c.Addr = cmp.Or(c.Addr, "127.0.0.1:4433")
+	}
+	c.Limits.HandshakeTimeout = cmp.Or(c.Limits.HandshakeTimeout, 5*time.Second)
+	c.Limits.MaxPacket = cmp.Or(c.Limits.MaxPacket, 64<<10)
+	c.Limits.MaxQueued = cmp.Or(c.Limits.MaxQueued, 8<<20)
+	c.ShutdownTimeout = cmp.Or(c.ShutdownTimeout, 30*time.Second)
+	c.Log = cmp.Or(c.Log, slog.Default())
+	return c
+}
+
+func (c Config) check() error {
+	switch {
+	case c.UDP != nil && c.Addr != "":
+		return errors.New("Config.Addr and Config.UDP are both set: choose one")
+	case c.UDP == nil && c.TCP != nil:
+		return errors.New("Config.TCP needs Config.UDP")
+	}
+	return errors.Join(
+		positive("Config.Limits.HandshakeTimeout", c.Limits.HandshakeTimeout),
+		within("Config.Limits.MaxPacket", c.Limits.MaxPacket, 1, 16<<20),
+		within("Config.Limits.MaxQueued", c.Limits.MaxQueued, 256<<10, math.MaxInt32),
+		positive("Config.ShutdownTimeout", c.ShutdownTimeout),
+	)
+}
+
+func within(name string, value, lowest, highest int) error {
+	if value < lowest || value > highest {
+		return fmt.Errorf("%s is %d, and must be from %d to %d", name, value, lowest, highest)
+	}
+	return nil
+}
+
+func positive[T int | time.Duration](name string, value T) error {
+	if value <= 0 {
+		return fmt.Errorf("%s is %v, and must be positive", name, value)
+	}
+	return nil
+}

@@ -1,0 +1,105 @@
+package replica
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	tactusv1 "github.com/tactus-go/tactus/proto/tactus/v1"
+)
+
+// State is entities by their table's name and their id.
+type State map[string]map[uint32]proto.Message
+
+// Differs describes the first way in which a client's state is not the viewer's
+// view of the last capture, or returns "". It is a check on replication, so it
+// works by brute force, and uses neither the grid nor the codec.
+func (s *Source) Differs(v *Viewer, client State) string {
+	for _, t := range s.replicated {
+		held := maps.Clone(client[t.Name])
+		for e := range t.All() {
+			got, holds := held[e.ID()]
+			delete(held, e.ID())
+			switch may, must := t.mayAndMustShow(e, v); {
+			case holds && !may:
+				return fmt.Sprintf("table %q, entity %d: the client holds it, but it is out of view", t.Name, e.ID())
+			case !holds && must:
+				return fmt.Sprintf("table %q, entity %d: the client lacks it", t.Name, e.ID())
+			case holds:
+				if difference := Difference(Project(t.decode(e.encoded), e.owner == v), got, "on the server", "on the client"); difference != "" {
+					return fmt.Sprintf("table %q, entity %d, %s", t.Name, e.ID(), difference)
+				}
+			}
+		}
+		if len(held) > 0 {
+			id := slices.Min(slices.Collect(maps.Keys(held)))
+			return fmt.Sprintf("table %q, entity %d: the client holds it, but it does not exist", t.Name, id)
+		}
+	}
+	return ""
+}
+
+// mayAndMustShow differ for an entity in the band of hysteresis.
+func (t *Table) mayAndMustShow(e *Entity, v *Viewer) (may, must bool) {
+	switch {
+	case !e.captured():
+		return false, false
+	case e.owner == v:
+		return true, true
+	case t.Visibility == OwnerOnly || t.Filter != nil && !t.Filter(v, e):
+		return false, false
+	case t.Radius == 0:
+		return true, true
+	default:
+		v.updateViewpoint()
+		return v.near(e, t.Radius+t.Hysteresis), v.near(e, t.Radius)
+	}
+}
+
+// Project returns a copy of an entity as its owner, or another player, should receive it.
+func Project(entity proto.Message, forOwner bool) proto.Message {
+	m := proto.Clone(entity).ProtoReflect()
+	m.SetUnknown(nil)
+	for i := range m.Descriptor().Fields().Len() {
+		fd := m.Descriptor().Fields().Get(i)
+		switch o := optionsOf(fd); {
+		case o.GetVisibility() == tactusv1.Visibility_VISIBILITY_SERVER,
+			o.GetVisibility() == tactusv1.Visibility_VISIBILITY_OWNER && !forOwner:
+			m.Clear(fd)
+		case o.GetBits() > 0 && !forOwner:
+			q := quantizer{bits: o.GetBits(), min: o.GetMin(), max: o.GetMax(), angle: o.GetAngle()}
+			m.Set(fd, protoreflect.ValueOfFloat64(q.restore(q.quantize(m.Get(fd).Float()))))
+		}
+	}
+	return m.Interface()
+}
+
+// Difference describes the first field in which two messages of one type differ, or returns "".
+func Difference(a, b proto.Message, whereA, whereB string) string {
+	x, y := a.ProtoReflect(), b.ProtoReflect()
+	for i := range x.Descriptor().Fields().Len() {
+		fd := x.Descriptor().Fields().Get(i)
+		if x.Has(fd) != y.Has(fd) && fd.HasPresence() || !x.Get(fd).Equal(y.Get(fd)) {
+			return fmt.Sprintf("field %s: %s %s, %s %s", fd.Name(), show(x, fd), whereA, show(y, fd), whereB)
+		}
+	}
+	return ""
+}
+
+func show(m protoreflect.Message, fd protoreflect.FieldDescriptor) string {
+	switch {
+	case !m.Has(fd) && (fd.HasPresence() || fd.Cardinality() == protoreflect.Repeated):
+		return "unset"
+	case fd.Message() != nil || fd.IsList():
+		only := m.New()
+		only.Set(fd, m.Get(fd))
+		return fmt.Sprintf("{%v}", only.Interface())
+	case fd.Kind() == protoreflect.StringKind || fd.Kind() == protoreflect.BytesKind:
+		return fmt.Sprintf("%.200q", m.Get(fd).Interface())
+	default:
+		return fmt.Sprint(m.Get(fd).Interface())
+	}
+}

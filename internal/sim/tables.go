@@ -1,0 +1,100 @@
+package sim
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+	"unicode/utf8"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/tactus-go/tactus/internal/replica"
+	"github.com/tactus-go/tactus/internal/wire"
+	"github.com/tactus-go/tactus/ticker"
+)
+
+// TableConfig is a table's configuration, with the game's callbacks as it gave them.
+type TableConfig struct {
+	replica.TableConfig
+	Locate func(proto.Message) (x, y float32)
+	Shows  func(*Player, *replica.Entity) bool
+	Window time.Duration // for lag compensation
+}
+
+// NewTable declares a table. It returns nil if the declaration is mistaken, or if check fails.
+func (w *World) NewTable(config TableConfig, check func() error) (t *replica.Table) {
+	w.Declare(fmt.Sprintf("table %q", config.Name), func() (err error) {
+		if config.Name == "" || !utf8.ValidString(config.Name) {
+			return errors.New("its name must be text, and not empty")
+		}
+		for _, other := range w.entities.Tables() {
+			if other.Name == config.Name {
+				return errors.New("the name is taken: give each table its own")
+			}
+		}
+		if err := check(); err != nil {
+			return err
+		}
+		t, err = w.entities.NewTable(w.guarded(config))
+		return err
+	})
+	return t
+}
+
+// guarded wraps the game's callbacks, so that a panic in one costs only the entity concerned.
+func (w *World) guarded(config TableConfig) replica.TableConfig {
+	guarded := config.TableConfig
+	if config.Window > 0 {
+		guarded.Rewind = max(1, ticker.Count(config.Window, w.config.Kind.TickRate))
+	}
+	if config.Locate != nil {
+		guarded.Position = func(m proto.Message) (x, y float32, err error) {
+			err = try(func() error {
+				x, y = config.Locate(m)
+				return nil
+			})
+			return x, y, err
+		}
+	}
+	if config.Shows != nil {
+		guarded.Filter = func(v *replica.Viewer, e *replica.Entity) (shown bool) {
+			err := try(func() error {
+				shown = config.Shows(PlayerOf(v), e)
+				return nil
+			})
+			if err != nil {
+				w.report(slog.LevelError, "a table's filter failed", "", err, "table", config.Name, "entity", e.ID())
+			}
+			return shown
+		}
+	}
+	return guarded
+}
+
+// Spawn adds an entity to a table.
+func (w *World) Spawn(t *replica.Table, m proto.Message) *replica.Entity {
+	mustExist(m)
+	w.mustBeConstructed("spawning an entity")
+	return t.Spawn(m)
+}
+
+// mustBeConstructed keeps state out of the constructor, which also runs to check a game at start-up.
+func (w *World) mustBeConstructed(what string) {
+	if w.declaring {
+		panic(fmt.Errorf("tactus: %s comes too early: move it from the game's constructor into Start", what))
+	}
+}
+
+// AsSeenBy returns a copy of an entity as the player was drawing it when it sent
+// the packet or input being handled, but from no further back than the table allows.
+func (w *World) AsSeenBy(p *Player, e *replica.Entity) proto.Message {
+	window := e.Table().Rewind
+	if window == 0 {
+		panic(fmt.Errorf("tactus: table %q keeps no history for AsSeenBy: set TableConfig.Rewind", e.Table().Name))
+	}
+	if p.seen == 0 || e.Owner() == &p.viewer {
+		return proto.Clone(e.Message)
+	}
+	return e.At(max(float64(p.seen)/wire.MomentsPerTick, float64(w.tick)-float64(window)))
+}

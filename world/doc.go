@@ -1,0 +1,20 @@
+// Package world is what a game is written against.
+//
+// A game is the state and behaviour of one world actor. No two of its methods,
+// hooks or handlers ever run at once, so it needs no lock, and must not block.
+// Nothing in this package may be used from another goroutine.
+//
+// Its constructor only declares; state is made from [Game.Start] on.
+//
+//   - Hold state: [NewTable], [NewSingle], [NewPerPlayer].
+//   - Meet players: [World.OnJoin], [World.OnLeave], [World.Players], [Player.Kick].
+//   - Hear from them: [Handle], [NewInputs], [World.RunHandlersWith].
+//   - Talk to them: [Player.Send], [World.Broadcast].
+//   - Judge a shot as its player saw it: [Table.AsSeenBy].
+//   - Do something later: [World.After], [World.Every], [Receive].
+//   - Talk to other actors: [World.Send], [Receive], [World.Sender].
+//   - Tell the time and roll dice: [World.Now], [World.WallTime], [World.Rand].
+//
+// A mistake in the declarations stops the server from starting. A later one, such
+// as sending a nil message, panics; the world logs the panic and goes on.
+package world

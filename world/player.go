@@ -1,0 +1,49 @@
+package world
+
+import (
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/tactus-go/tactus/internal/sim"
+	"github.com/tactus-go/tactus/session"
+)
+
+// Player is a player in a world, from its join to its leave. In lasting state, keep its id.
+type Player sim.Player
+
+func (p *Player) core() *sim.Player { return (*sim.Player)(p) }
+
+// ID returns the player's unique id.
+func (p *Player) ID() string { return p.core().Identity().ID }
+
+// Name returns the player's name for display.
+func (p *Player) Name() string { return p.core().Identity().Name }
+
+// RTT returns the round-trip time to the player's client, updated once a second.
+func (p *Player) RTT() time.Duration { return p.core().RTT() }
+
+// Send sends the player a copy of a packet of up to 4 MiB, reliably and in order.
+// It goes at once, ahead of the changes that the current tick makes. It panics if
+// the packet's type has a hidden field, and does nothing if the player has left.
+func (p *Player) Send(packet proto.Message) { p.core().Send(packet, true) }
+
+// SendUnreliable is [Player.Send] for a packet that may be lost, and is dropped if overtaken.
+func (p *Player) SendUnreliable(packet proto.Message) { p.core().Send(packet, false) }
+
+// Kick closes the player's session. Its client gets the packets sent so far, and
+// then the reason. The leave hook runs once the current tick or handler has returned.
+func (p *Player) Kick(reason string) {
+	p.core().Kick(&session.Error{Code: session.Kicked, Reason: reason})
+}
+
+// Leaving returns why the player is leaving, in the leave hook, or else nil.
+func (p *Player) Leaving() *session.Error { return p.core().Leaving() }
+
+// Follow makes the player see around an entity, as [Table.SpawnFor] does. When the
+// entity is despawned, the player keeps seeing around the place where it was.
+// Follow reports whether the entity exists, in a table with a Position.
+func (p *Player) Follow(entity ID) bool { return p.core().Follow(entity) }
+
+// LookFrom makes the player see around a point.
+func (p *Player) LookFrom(x, y float32) { p.core().Viewer().LookFrom(x, y) }

@@ -1,0 +1,46 @@
+package world
+
+import (
+	"errors"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/tactus-go/tactus/internal/sim"
+)
+
+// Single is one message that lasts as long as its world, such as a score board.
+type Single[T proto.Message] struct{ table *Table[T] }
+
+// NewSingle declares a single message, which is Public or ServerOnly. It starts empty.
+func NewSingle[T proto.Message](w *World, name string, visibility Visibility) *Single[T] {
+	table := NewTable(w, name, TableConfig[T]{Visibility: visibility})
+	w.core().Declare("single "+name, func() error {
+		if visibility == OwnerOnly {
+			return errors.New("a single message has no owner: use NewPerPlayer")
+		}
+		w.core().BeforeStart(func() { table.Spawn(newMessage[T]()) })
+		return nil
+	})
+	return &Single[T]{table}
+}
+
+// Get returns the message, to read or to change.
+func (s *Single[T]) Get() T {
+	for _, m := range s.table.All() {
+		return m
+	}
+	panic("tactus: a single message does not exist before Start")
+}
+
+// PerPlayer is one message for each player, from its join to its leave, such as a hand of cards.
+type PerPlayer[T proto.Message] struct{ table *Table[T] }
+
+// NewPerPlayer declares a message for each player, who owns it. Each starts empty.
+func NewPerPlayer[T proto.Message](w *World, name string, visibility Visibility) *PerPlayer[T] {
+	table := NewTable(w, name, TableConfig[T]{Visibility: visibility})
+	w.core().BeforeJoin(func(p *sim.Player) { table.SpawnFor((*Player)(p), newMessage[T]()) })
+	return &PerPlayer[T]{table}
+}
+
+// Of returns a player's message, to read or to change, or nil if the player has left.
+func (s *PerPlayer[T]) Of(p *Player) T { return s.table.Of(p) }

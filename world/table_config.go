@@ -1,0 +1,90 @@
+package world
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/tactus-go/tactus/internal/replica"
+	"github.com/tactus-go/tactus/internal/sim"
+)
+
+// Visibility says which players may receive a piece of state.
+type Visibility int
+
+// The visibilities. Field options can hide single fields further.
+const (
+	Public     Visibility = iota // every player
+	OwnerOnly                    // each entity's owner
+	ServerOnly                   // nobody
+)
+
+const maxRewind = 2 * time.Second
+
+// TableConfig holds the settings of a table. With none, every player sees every entity.
+// Whatever they are, a player sees its own entities, unless the table is ServerOnly.
+type TableConfig[T proto.Message] struct {
+	Visibility Visibility
+
+	// Position says where an entity is, from its fields alone.
+	Position func(T) (x, y float32)
+	// ViewRadius, if set, is how far a player sees from the entity that it follows. It needs Position.
+	ViewRadius float32
+	// Hysteresis is how much further an entity must go to leave a view, so that one at the edge does not flicker.
+	Hysteresis float32
+	// Filter, if set, says whether a player sees an entity that is near enough, as
+	// for teams or fog of war. It runs for every such pair at every snapshot, and
+	// must change nothing.
+	Filter func(p *Player, id ID, entity T) bool
+
+	// Priority weighs this table's changes against others' when a player's
+	// bandwidth runs short. The default is 1.
+	Priority float32
+
+	// Rewind is how far back [Table.AsSeenBy] may look, up to 2 s. The default keeps no history.
+	Rewind time.Duration
+}
+
+func (c TableConfig[T]) check() error {
+	for name, v := range map[string]float32{"ViewRadius": c.ViewRadius, "Hysteresis": c.Hysteresis, "Priority": c.Priority} {
+		if !(v >= 0 && v <= math.MaxFloat32) {
+			return fmt.Errorf("TableConfig.%s is %v, and must be finite and not negative", name, v)
+		}
+	}
+	switch {
+	case c.Visibility < Public || c.Visibility > ServerOnly:
+		return errors.New("the visibility must be Public, OwnerOnly or ServerOnly")
+	case c.ViewRadius > 0 && c.Position == nil:
+		return errors.New("TableConfig.ViewRadius needs TableConfig.Position")
+	case c.Hysteresis > 0 && c.ViewRadius == 0:
+		return errors.New("TableConfig.Hysteresis needs TableConfig.ViewRadius")
+	case c.Visibility != Public && (c.ViewRadius > 0 || c.Filter != nil):
+		return errors.New("TableConfig.ViewRadius and Filter apply to Public tables only")
+	case c.Rewind < 0 || c.Rewind > maxRewind:
+		return fmt.Errorf("TableConfig.Rewind is %v, and must be from 0 to %v", c.Rewind, maxRewind)
+	}
+	return nil
+}
+
+func (c TableConfig[T]) untyped(name string) sim.TableConfig {
+	config := sim.TableConfig{
+		TableConfig: replica.TableConfig{
+			Name: name, Type: typeOf[T](), Visibility: replica.Visibility(c.Visibility),
+			Radius: c.ViewRadius, Hysteresis: c.Hysteresis, Priority: cmp.Or(c.Priority, 1),
+		},
+		Window: c.Rewind,
+	}
+	if c.Position != nil {
+		config.Locate = func(m proto.Message) (x, y float32) { return c.Position(as[T](m)) }
+	}
+	if c.Filter != nil {
+		config.Shows = func(p *sim.Player, e *replica.Entity) bool {
+			return c.Filter((*Player)(p), e.ID(), as[T](e.Message))
+		}
+	}
+	return config
+}
