@@ -91,9 +91,18 @@ func (a *sessionActor) Receive(ctx actor.Context) {
 			resume()
 		}
 	}
-	for a.resume == nil && a.waiting.len() > 0 {
+	for a.ready() {
 		a.take(ctx, a.waiting.pop())
 	}
+}
+
+// ready reports whether the next frame may go.
+func (a *sessionActor) ready() bool {
+	if a.resume != nil || a.waiting.len() == 0 {
+		return false
+	}
+	control, ok := a.waiting.peek().(*controlFrame)
+	return !ok || control.GetFlush() == nil || a.inFlight == 0
 }
 
 func (a *sessionActor) take(ctx actor.Context, next any) {
@@ -141,6 +150,8 @@ func (a *sessionActor) control(ctx actor.Context, c *wirepb.Control) {
 		a.reject(errSecondHello)
 	case c.GetJoin() != nil:
 		a.join(ctx, c.GetJoin())
+	case c.GetFlush() != nil:
+		a.reply(c.GetFlush().GetRequest(), nil)
 	case c.GetLeave() != nil:
 		a.leave(ctx, &session.Error{Code: session.Left, Reason: "You left"}, func() {
 			a.reply(c.GetLeave().GetRequest(), nil)

@@ -47,7 +47,8 @@ type Client struct {
 	shown    *view // the one that the tables show
 	frame    time.Time
 	tables   []table
-	handlers map[wire.TypeID]func(payload []byte) error
+	handlers map[wire.TypeID]packetHandler
+	onPacket func(proto.Message)
 	sampler  sampler
 	onJoin   func(World)
 	onLeave  func(*session.Error)
@@ -72,7 +73,7 @@ func Dial(ctx context.Context, addr string, config Config) (*Client, error) {
 		done:      make(chan struct{}),
 		inbox:     inbox{emptied: make(chan struct{}, 1)},
 		requests:  map[uint32]chan *session.Error{},
-		handlers:  map[wire.TypeID]func([]byte) error{},
+		handlers:  map[wire.TypeID]packetHandler{},
 	}
 	c.link = link.New(conn, link.Config{MaxFrame: wire.MaxServerFrame, MaxQueued: maxQueued, Counters: &c.counters})
 	hello := &wirepb.Hello{Version: wire.Version, Name: wire.Text(config.Name)}
@@ -137,6 +138,8 @@ type Stats struct {
 	BytesSent, BytesReceived uint64
 	// Snapshots counts the ticks for which one arrived, and Inputs those sent.
 	Snapshots, Inputs uint64
+	// PendingInputs is how many of the inputs sent to this world it has yet to apply.
+	PendingInputs uint64
 	// Tick is the newest snapshot's, and LastSnapshot when it arrived. They are zero outside a world.
 	Tick         uint64
 	LastSnapshot time.Time
@@ -150,6 +153,7 @@ func (c *Client) Stats() Stats {
 	s.Snapshots, s.Inputs = c.snapshots, c.inputs
 	if c.view != nil {
 		s.Tick, s.LastSnapshot = c.view.Tick, c.view.clock.arrived
+		s.PendingInputs = c.view.reporter.last - min(c.view.reporter.last, c.view.Input)
 	}
 	return s
 }

@@ -85,8 +85,8 @@ func (c *Client) passOn(events []event) error {
 			if c.onLeave != nil {
 				c.onLeave(e.left)
 			}
-		case c.handlers[e.packet.Type] != nil:
-			err = c.handlers[e.packet.Type](e.packet.Payload)
+		default:
+			err = c.handle(e.packet)
 		}
 		if err != nil {
 			return err

@@ -25,16 +25,23 @@ func TypeOf(name protoreflect.FullName) TypeID {
 	return TypeID(hash)
 }
 
+// Find searches the types linked into this program. It returns nil if none has the id.
+func (id TypeID) Find() (found protoreflect.MessageType) {
+	protoregistry.GlobalTypes.RangeMessages(func(t protoreflect.MessageType) bool {
+		if TypeOf(t.Descriptor().FullName()) == id {
+			found = t
+		}
+		return found == nil
+	})
+	return found
+}
+
 // LogValue returns the type's name if this program has the type, and else its id.
 func (id TypeID) LogValue() slog.Value {
-	description := fmt.Sprintf("%08x", uint32(id))
-	protoregistry.GlobalTypes.RangeMessages(func(t protoreflect.MessageType) bool {
-		if name := t.Descriptor().FullName(); TypeOf(name) == id {
-			description = string(name)
-		}
-		return true
-	})
-	return slog.StringValue(description)
+	if t := id.Find(); t != nil {
+		return slog.StringValue(string(t.Descriptor().FullName()))
+	}
+	return slog.StringValue(fmt.Sprintf("%08x", uint32(id)))
 }
 
 // Moment is a point on a world's clock, in 256ths of a tick. Zero means none.

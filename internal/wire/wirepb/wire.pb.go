@@ -104,6 +104,7 @@ type Control struct {
 	//	*Control_Reply
 	//	*Control_View
 	//	*Control_Left
+	//	*Control_Flush
 	Message       isControl_Message `protobuf_oneof:"message"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -218,6 +219,15 @@ func (x *Control) GetLeft() *Cause {
 	return nil
 }
 
+func (x *Control) GetFlush() *Flush {
+	if x != nil {
+		if x, ok := x.Message.(*Control_Flush); ok {
+			return x.Flush
+		}
+	}
+	return nil
+}
+
 type isControl_Message interface {
 	isControl_Message()
 }
@@ -254,6 +264,10 @@ type Control_Left struct {
 	Left *Cause `protobuf:"bytes,8,opt,name=left,proto3,oneof"`
 }
 
+type Control_Flush struct {
+	Flush *Flush `protobuf:"bytes,9,opt,name=flush,proto3,oneof"`
+}
+
 func (*Control_Hello) isControl_Message() {}
 
 func (*Control_Welcome) isControl_Message() {}
@@ -269,6 +283,8 @@ func (*Control_Reply) isControl_Message() {}
 func (*Control_View) isControl_Message() {}
 
 func (*Control_Left) isControl_Message() {}
+
+func (*Control_Flush) isControl_Message() {}
 
 // Hello is the client's first frame, in every version of the protocol.
 type Hello struct {
@@ -546,6 +562,51 @@ func (x *Leave) GetRequest() uint32 {
 	return 0
 }
 
+// Flush is answered once the client's earlier reliable packets have completed.
+type Flush struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Request       uint32                 `protobuf:"varint,1,opt,name=request,proto3" json:"request,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Flush) Reset() {
+	*x = Flush{}
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Flush) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Flush) ProtoMessage() {}
+
+func (x *Flush) ProtoReflect() protoreflect.Message {
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Flush.ProtoReflect.Descriptor instead.
+func (*Flush) Descriptor() ([]byte, []int) {
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *Flush) GetRequest() uint32 {
+	if x != nil {
+		return x.Request
+	}
+	return 0
+}
+
 // Reply ends the request with the same number.
 type Reply struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
@@ -558,7 +619,7 @@ type Reply struct {
 
 func (x *Reply) Reset() {
 	*x = Reply{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[6]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -570,7 +631,7 @@ func (x *Reply) String() string {
 func (*Reply) ProtoMessage() {}
 
 func (x *Reply) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[6]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -583,7 +644,7 @@ func (x *Reply) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Reply.ProtoReflect.Descriptor instead.
 func (*Reply) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{6}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Reply) GetRequest() uint32 {
@@ -619,7 +680,7 @@ type View struct {
 
 func (x *View) Reset() {
 	*x = View{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[7]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -631,7 +692,7 @@ func (x *View) String() string {
 func (*View) ProtoMessage() {}
 
 func (x *View) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[7]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -644,7 +705,7 @@ func (x *View) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use View.ProtoReflect.Descriptor instead.
 func (*View) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{7}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *View) GetNumber() uint32 {
@@ -717,7 +778,7 @@ type Table struct {
 
 func (x *Table) Reset() {
 	*x = Table{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[8]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -729,7 +790,7 @@ func (x *Table) String() string {
 func (*Table) ProtoMessage() {}
 
 func (x *Table) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[8]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -742,7 +803,7 @@ func (x *Table) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Table.ProtoReflect.Descriptor instead.
 func (*Table) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{8}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Table) GetName() string {
@@ -782,7 +843,7 @@ type Field struct {
 
 func (x *Field) Reset() {
 	*x = Field{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[9]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -794,7 +855,7 @@ func (x *Field) String() string {
 func (*Field) ProtoMessage() {}
 
 func (x *Field) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[9]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -807,7 +868,7 @@ func (x *Field) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Field.ProtoReflect.Descriptor instead.
 func (*Field) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{9}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Field) GetNumber() uint32 {
@@ -856,7 +917,7 @@ var File_tactus_wire_v1_wire_proto protoreflect.FileDescriptor
 
 const file_tactus_wire_v1_wire_proto_rawDesc = "" +
 	"\n" +
-	"\x19tactus/wire/v1/wire.proto\x12\x0etactus.wire.v1\"\x8a\x03\n" +
+	"\x19tactus/wire/v1/wire.proto\x12\x0etactus.wire.v1\"\xb9\x03\n" +
 	"\aControl\x12-\n" +
 	"\x05hello\x18\x01 \x01(\v2\x15.tactus.wire.v1.HelloH\x00R\x05hello\x123\n" +
 	"\awelcome\x18\x02 \x01(\v2\x17.tactus.wire.v1.WelcomeH\x00R\awelcome\x12-\n" +
@@ -865,7 +926,8 @@ const file_tactus_wire_v1_wire_proto_rawDesc = "" +
 	"\x05leave\x18\x05 \x01(\v2\x15.tactus.wire.v1.LeaveH\x00R\x05leave\x12-\n" +
 	"\x05reply\x18\x06 \x01(\v2\x15.tactus.wire.v1.ReplyH\x00R\x05reply\x12*\n" +
 	"\x04view\x18\a \x01(\v2\x14.tactus.wire.v1.ViewH\x00R\x04view\x12+\n" +
-	"\x04left\x18\b \x01(\v2\x15.tactus.wire.v1.CauseH\x00R\x04leftB\t\n" +
+	"\x04left\x18\b \x01(\v2\x15.tactus.wire.v1.CauseH\x00R\x04left\x12-\n" +
+	"\x05flush\x18\t \x01(\v2\x15.tactus.wire.v1.FlushH\x00R\x05flushB\t\n" +
 	"\amessage\"5\n" +
 	"\x05Hello\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\rR\aversion\x12\x12\n" +
@@ -883,6 +945,8 @@ const file_tactus_wire_v1_wire_proto_rawDesc = "" +
 	"\arequest\x18\x01 \x01(\rR\arequest\x12\x12\n" +
 	"\x04kind\x18\x02 \x01(\tR\x04kind\"!\n" +
 	"\x05Leave\x12\x18\n" +
+	"\arequest\x18\x01 \x01(\rR\arequest\"!\n" +
+	"\x05Flush\x12\x18\n" +
 	"\arequest\x18\x01 \x01(\rR\arequest\"N\n" +
 	"\x05Reply\x12\x18\n" +
 	"\arequest\x18\x01 \x01(\rR\arequest\x12+\n" +
@@ -932,7 +996,7 @@ func file_tactus_wire_v1_wire_proto_rawDescGZIP() []byte {
 }
 
 var file_tactus_wire_v1_wire_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_tactus_wire_v1_wire_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
+var file_tactus_wire_v1_wire_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
 var file_tactus_wire_v1_wire_proto_goTypes = []any{
 	(Encoding)(0),   // 0: tactus.wire.v1.Encoding
 	(*Control)(nil), // 1: tactus.wire.v1.Control
@@ -941,10 +1005,11 @@ var file_tactus_wire_v1_wire_proto_goTypes = []any{
 	(*Cause)(nil),   // 4: tactus.wire.v1.Cause
 	(*Join)(nil),    // 5: tactus.wire.v1.Join
 	(*Leave)(nil),   // 6: tactus.wire.v1.Leave
-	(*Reply)(nil),   // 7: tactus.wire.v1.Reply
-	(*View)(nil),    // 8: tactus.wire.v1.View
-	(*Table)(nil),   // 9: tactus.wire.v1.Table
-	(*Field)(nil),   // 10: tactus.wire.v1.Field
+	(*Flush)(nil),   // 7: tactus.wire.v1.Flush
+	(*Reply)(nil),   // 8: tactus.wire.v1.Reply
+	(*View)(nil),    // 9: tactus.wire.v1.View
+	(*Table)(nil),   // 10: tactus.wire.v1.Table
+	(*Field)(nil),   // 11: tactus.wire.v1.Field
 }
 var file_tactus_wire_v1_wire_proto_depIdxs = []int32{
 	2,  // 0: tactus.wire.v1.Control.hello:type_name -> tactus.wire.v1.Hello
@@ -952,18 +1017,19 @@ var file_tactus_wire_v1_wire_proto_depIdxs = []int32{
 	4,  // 2: tactus.wire.v1.Control.close:type_name -> tactus.wire.v1.Cause
 	5,  // 3: tactus.wire.v1.Control.join:type_name -> tactus.wire.v1.Join
 	6,  // 4: tactus.wire.v1.Control.leave:type_name -> tactus.wire.v1.Leave
-	7,  // 5: tactus.wire.v1.Control.reply:type_name -> tactus.wire.v1.Reply
-	8,  // 6: tactus.wire.v1.Control.view:type_name -> tactus.wire.v1.View
+	8,  // 5: tactus.wire.v1.Control.reply:type_name -> tactus.wire.v1.Reply
+	9,  // 6: tactus.wire.v1.Control.view:type_name -> tactus.wire.v1.View
 	4,  // 7: tactus.wire.v1.Control.left:type_name -> tactus.wire.v1.Cause
-	4,  // 8: tactus.wire.v1.Reply.error:type_name -> tactus.wire.v1.Cause
-	9,  // 9: tactus.wire.v1.View.tables:type_name -> tactus.wire.v1.Table
-	10, // 10: tactus.wire.v1.Table.fields:type_name -> tactus.wire.v1.Field
-	0,  // 11: tactus.wire.v1.Field.encoding:type_name -> tactus.wire.v1.Encoding
-	12, // [12:12] is the sub-list for method output_type
-	12, // [12:12] is the sub-list for method input_type
-	12, // [12:12] is the sub-list for extension type_name
-	12, // [12:12] is the sub-list for extension extendee
-	0,  // [0:12] is the sub-list for field type_name
+	7,  // 8: tactus.wire.v1.Control.flush:type_name -> tactus.wire.v1.Flush
+	4,  // 9: tactus.wire.v1.Reply.error:type_name -> tactus.wire.v1.Cause
+	10, // 10: tactus.wire.v1.View.tables:type_name -> tactus.wire.v1.Table
+	11, // 11: tactus.wire.v1.Table.fields:type_name -> tactus.wire.v1.Field
+	0,  // 12: tactus.wire.v1.Field.encoding:type_name -> tactus.wire.v1.Encoding
+	13, // [13:13] is the sub-list for method output_type
+	13, // [13:13] is the sub-list for method input_type
+	13, // [13:13] is the sub-list for extension type_name
+	13, // [13:13] is the sub-list for extension extendee
+	0,  // [0:13] is the sub-list for field type_name
 }
 
 func init() { file_tactus_wire_v1_wire_proto_init() }
@@ -980,6 +1046,7 @@ func file_tactus_wire_v1_wire_proto_init() {
 		(*Control_Reply)(nil),
 		(*Control_View)(nil),
 		(*Control_Left)(nil),
+		(*Control_Flush)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -987,7 +1054,7 @@ func file_tactus_wire_v1_wire_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tactus_wire_v1_wire_proto_rawDesc), len(file_tactus_wire_v1_wire_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   10,
+			NumMessages:   11,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
