@@ -2,6 +2,9 @@ version: v2
 modules:
   - path: proto
   - path: internal/testpb/proto
+  - path: cmd/demo/proto
+  - path: examples/minimal/proto
+  - path: bench/proto
 lint:
   use:
     - STANDARD
