@@ -1,0 +1,137 @@
+version: "2"
+
+linters:
+  default: standard
+  enable:
+    - asciicheck
+    - bidichk
+    - copyloopvar
+    - depguard
+    - durationcheck
+    - errorlint
+    - gocheckcompilerdirectives
+    - gocritic
+    - misspell
+    - nolintlint
+    - revive
+    - unconvert
+    - unparam
+    - usestdlibvars
+    - usetesting
+    - wastedassign
+
+  settings:
+    errcheck:
+      exclude-functions:
+        - fmt.Fprint
+        - fmt.Fprintf
+        - fmt.Fprintln
+    gocritic:
+      disabled-checks:
+        - mapKey # tests of untidy input have keys with spaces
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+
+    # Imports point down this list:
+    #
+    #   cmd, examples, bench
+    #   tactustest
+    #   the root package, replay
+    #   actors
+    #   client, world
+    #   internal/sim
+    #   session, ticker, store
+    #   the rest of internal, which may still use the terms of session and ticker
+    #
+    # Tests may import from above, since many drive a package through a whole server.
+    # A name matches every package that it begins, unless it ends in $.
+    depguard:
+      rules:
+        libraries:
+          files: ["!$test", "!${base-path}/cmd/**", "!${base-path}/examples/**", "!${base-path}/bench/**"]
+          deny:
+            - { pkg: github.com/tactus-go/tactus/cmd, desc: imports point down }
+            - { pkg: github.com/tactus-go/tactus/examples, desc: imports point down }
+            - { pkg: github.com/tactus-go/tactus/bench, desc: imports point down }
+            - { pkg: github.com/tactus-go/tactus/tactustest, desc: imports point down }
+        programs:
+          files: ["!$test", "${base-path}/cmd/**", "${base-path}/examples/**", "${base-path}/bench/**"]
+          deny:
+            - { pkg: github.com/tactus-go/tactus/internal, desc: programs use only the API that a game has }
+        below-root:
+          files:
+            - "!$test"
+            - ${base-path}/actors/**
+            - ${base-path}/client/**
+            - ${base-path}/world/**
+            - ${base-path}/internal/**
+            - ${base-path}/session/**
+            - ${base-path}/ticker/**
+            - ${base-path}/store/**
+          deny:
+            - { pkg: github.com/tactus-go/tactus$, desc: imports point down }
+            - { pkg: github.com/tactus-go/tactus/replay, desc: imports point down }
+        below-actors:
+          files:
+            - "!$test"
+            - ${base-path}/client/**
+            - ${base-path}/world/**
+            - ${base-path}/internal/**
+            - ${base-path}/session/**
+            - ${base-path}/ticker/**
+            - ${base-path}/store/**
+          deny:
+            - { pkg: github.com/tactus-go/tactus/actors, desc: imports point down }
+            - { pkg: github.com/tactus-go/tactus/client, desc: imports point down }
+            - { pkg: github.com/tactus-go/tactus/world, desc: "imports point down, and a client holds no server code" }
+        outside-sim:
+          files:
+            - "!$test"
+            - "!${base-path}/internal/sim/**"
+            - ${base-path}/client/**
+            - ${base-path}/internal/**
+            - ${base-path}/session/**
+            - ${base-path}/ticker/**
+            - ${base-path}/store/**
+          deny:
+            - { pkg: github.com/tactus-go/tactus/internal/sim, desc: "imports point down, and a client holds no server code" }
+        below-store:
+          files: ["!$test", "!${base-path}/internal/sim/**", "${base-path}/internal/**"]
+          deny:
+            - { pkg: github.com/tactus-go/tactus/store, desc: imports point down }
+        actor-library:
+          files: ["!$test", "!${base-path}/*.go", "!${base-path}/actors/**", "!${base-path}/tactustest/**", "!${base-path}/examples/**"]
+          deny:
+            - { pkg: github.com/asynkron/protoactor-go, desc: only the root package and actors know Proto.Actor }
+        simulation:
+          files:
+            - "!$test"
+            - ${base-path}/world/**
+            - ${base-path}/internal/sim/**
+            - ${base-path}/internal/replica/**
+            - ${base-path}/internal/wire/**
+          deny:
+            - { pkg: sync, desc: a world runs on one goroutine and holds no lock }
+            - { pkg: net, desc: a world knows no network }
+            - { pkg: github.com/tactus-go/tactus/internal/transport, desc: a world knows no network }
+            - { pkg: github.com/tactus-go/tactus/internal/link, desc: a world knows no network }
+        sqlite:
+          files: ["!${base-path}/store/sqlite/**"]
+          deny:
+            - { pkg: modernc.org/sqlite, desc: only games that import store/sqlite should pay for the driver }
+
+  exclusions:
+    presets:
+      - std-error-handling
+    paths:
+      - node_modules
+
+formatters:
+  enable:
+    - gofmt
+    - goimports
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0
