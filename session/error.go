@@ -14,6 +14,8 @@ const (
 	WrongVersion  Code = "wrong_version"  // the two ends speak different protocol versions
 	Timeout       Code = "timeout"        // a deadline passed
 	OverLimit     Code = "over_limit"     // the session went past one of its [Limits]
+	BadToken      Code = "bad_token"      // the login's token is missing or not valid
+	ExpiredToken  Code = "expired_token"  // the login's token was valid once
 )
 
 // Codes that refuse a request, or end a stay in a world. The session goes on.

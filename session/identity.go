@@ -1,9 +1,33 @@
 package session
 
+import (
+	"context"
+	"net"
+)
+
 // Identity says who a player is.
 type Identity struct {
-	// ID is unique to the player. A guest gets a random one.
+	// ID is unique to the player, and has up to 256 bytes.
 	ID string
 	// Name is for display. It need not be unique.
 	Name string
+	// Attributes are whatever else the server's [Authenticator] vouches for, such as
+	// a role. They stay on the server, where they are saved and recorded with the player.
+	Attributes map[string]string
 }
+
+// Login is what a client presents when it starts a session.
+type Login struct {
+	// Token is the client's proof of who it is, or empty. Keep it out of logs and errors.
+	Token string
+	// Guest is who the client would be as a guest: the name that it asked for, and
+	// an id that is the same whenever it connects with the same guest key.
+	Guest Identity
+	// Addr is the client's network address.
+	Addr net.Addr
+}
+
+// Authenticator decides who a client is. It runs on a goroutine of its own and may
+// block until ctx ends. An [*Error] is shown to the player. Any other error is
+// logged, and the player is told only that something went wrong.
+type Authenticator func(ctx context.Context, login Login) (Identity, error)
