@@ -1,0 +1,86 @@
+package arena
+
+import (
+	"encoding/json"
+	"math"
+	"os"
+	"testing"
+	"time"
+
+	"google.golang.org/protobuf/encoding/protojson"
+	"google.golang.org/protobuf/proto"
+	"pgregory.net/rapid"
+
+	"github.com/tactus-go/tactus/cmd/demo/arena/arenapb"
+)
+
+// vectors is testdata/steps.json, which the page's tests read too. Its messages are in protobuf's JSON.
+type vectors struct {
+	Layout    json.RawMessage
+	InputRate int
+	Cases     []struct {
+		Name                    string
+		Before, Controls, After json.RawMessage
+		Inputs                  int
+	}
+}
+
+func decode[T proto.Message](t *testing.T, text []byte, message T) T {
+	t.Helper()
+	if err := protojson.Unmarshal(text, message); err != nil {
+		t.Fatal(err)
+	}
+	return message
+}
+
+func TestStepPassesTheSharedVectorsExactly(t *testing.T) {
+	var v vectors
+	text, err := os.ReadFile("testdata/steps.json")
+	if err == nil {
+		err = json.Unmarshal(text, &v)
+	}
+	if err != nil || len(v.Cases) == 0 {
+		t.Fatalf("read %d cases: %v", len(v.Cases), err)
+	}
+	layout := decode(t, v.Layout, &arenapb.Layout{})
+	for _, c := range v.Cases {
+		t.Run(c.Name, func(t *testing.T) {
+			body, controls := decode(t, c.Before, &arenapb.Body{}), decode(t, c.Controls, &arenapb.Controls{})
+			for range c.Inputs {
+				Step(layout, body, controls, time.Second/time.Duration(v.InputRate))
+			}
+			if want := decode(t, c.After, &arenapb.Body{}); !proto.Equal(body, want) {
+				t.Errorf("got  %v\nwant %v", body, want)
+			}
+		})
+	}
+}
+
+func TestNoInputTakesABodyTooFarOrOffTheFloor(t *testing.T) {
+	layout := &arenapb.Layout{}
+	build(layout)
+	wild := rapid.OneOf(rapid.Float32(), rapid.SampledFrom([]float32{float32(math.NaN()), float32(math.Inf(1)), float32(math.Inf(-1))}))
+	const period, slack = time.Second / 60, 1e-9
+
+	rapid.Check(t, func(t *rapid.T) {
+		spot := rapid.Float64Range(0, size)
+		body := &arenapb.Body{X: spot.Draw(t, "x"), Y: spot.Draw(t, "y"), Health: 1}
+		collide(layout, body)
+		controls := &arenapb.Controls{Dx: wild.Draw(t, "dx"), Dy: wild.Draw(t, "dy"), Aim: wild.Draw(t, "aim")}
+		for range 100 {
+			x, y := body.X, body.Y
+			Step(layout, body, controls, period)
+			// Sliding round a pillar can add a hair to the stride.
+			near := length(body.X-x, body.Y-y) <= 1.01*speed*period.Seconds()
+			inside := min(body.X, body.Y, size-body.X, size-body.Y) >= bodyRadius
+			if sane := near && inside && math.Abs(body.Aim) <= 2*math.Pi; !sane {
+				t.Fatalf("went from %v, %v to %v", x, y, body)
+			}
+			for _, p := range layout.Pillars {
+				if length(body.X-p.X, body.Y-p.Y) < p.Radius+bodyRadius-slack {
+					t.Fatalf("%v is inside %v", body, p)
+				}
+			}
+		}
+	})
+}

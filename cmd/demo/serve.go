@@ -1,0 +1,52 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/tactus-go/tactus"
+)
+
+func serve(args []string) error {
+	var config tactus.Config
+	flags := newFlags("serve")
+	flags.StringVar(&config.Addr, "addr", defaultAddr, "`host:port` to listen on, for both UDP and TCP")
+	flags.StringVar(&config.CertFile, "cert", "", "PEM `file` of the certificate (default: a self-signed one)")
+	flags.StringVar(&config.KeyFile, "key", "", "PEM `file` of its private key")
+	if err := parse(flags, args); err != nil {
+		return err
+	}
+
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+
+	server := tactus.New(config)
+	addWorlds(server)
+	server.OnReady(func(at tactus.Listening) {
+		fmt.Printf("The arena is open at %s (Ctrl+C stops it)\n", at.URL)
+		go printStatus(ctx, server)
+	})
+	return server.Run(ctx)
+}
+
+func printStatus(ctx context.Context, server *tactus.Server) {
+	before := server.Stats()
+	for ticks := time.Tick(statusInterval); ; {
+		select {
+		case <-ticks:
+			now := server.Stats()
+			fmt.Println(status(before, now, statusInterval))
+			before = now
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+func status(before, now tactus.Stats, interval time.Duration) string {
+	rate := func(count uint64) float64 { return float64(count) / interval.Seconds() }
+	return fmt.Sprintf("players %d, worlds %d, %.0f ticks/s, out %.1f kB/s, in %.1f kB/s",
+		now.Players, now.Worlds, rate(now.Ticks-before.Ticks),
+		rate(now.BytesSent-before.BytesSent)/1000, rate(now.BytesReceived-before.BytesReceived)/1000)
+}
