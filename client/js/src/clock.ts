@@ -1,0 +1,80 @@
+const samples = 128;
+/** How many of the latest samples the delay does not try to cover. */
+const outliers = 2;
+/** Added to the delay, in ticks. */
+const margin = 0.25;
+/** The drawn time runs at most this much slower or faster while the delay adapts. */
+const maxSlowDown = 0.1;
+const maxSpeedUp = 0.03;
+/** The largest change of delay that is made gradually, in milliseconds. */
+const maxSlew = 250;
+
+/** Maps local time, in milliseconds, to a world's ticks. Inside, it measures both in ticks. */
+export class Clock {
+  /** When the newest snapshot arrived. */
+  arrived = 0;
+  readonly #rate: number; // ticks in a millisecond
+  readonly #interval: number; // between snapshots
+
+  // For each recent snapshot, local time at its arrival minus its own tick, and minus the tick before it.
+  // Drawing that far behind local time would have bridged the gap; so `need` covers latency, jitter and loss.
+  readonly #recent: { offset: number; need: number }[] = [];
+  #stalled = false;
+
+  #lag = 0; // local time minus the tick being drawn
+  #lagFrame: number | undefined;
+  #used = false;
+
+  constructor(tickRate: number, snapshotRate: number) {
+    this.#rate = tickRate / 1000;
+    this.#interval = Math.ceil(tickRate / snapshotRate);
+  }
+
+  /**
+   * Notes the arrival of a snapshot that is so many datagrams after the previous one.
+   * A gap in ticks without one in datagrams is an idle spell, and needs no delay.
+   */
+  observe(now: number, tick: number, previous: number, datagrams: number): void {
+    const local = now * this.#rate;
+    const before = Math.max(previous, tick - Math.max(datagrams, 1) * this.#interval);
+    const offset = local - tick;
+
+    // What piles up while a page is frozen arrives in a burst, of which only the last says anything about the link.
+    const last = this.#recent.at(-1)?.offset ?? offset;
+    const catchingUp = this.#stalled && offset < last - this.#interval / 2;
+    this.#stalled = catchingUp || offset > last + maxSlew * this.#rate;
+    if (catchingUp) this.#recent.pop();
+
+    if (this.#recent.push({ offset, need: local - before }) > samples) this.#recent.shift();
+    this.arrived = now;
+  }
+
+  /** Returns the world's time, in milliseconds, in a snapshot that would arrive now without a hitch. */
+  arriving(now: number): number {
+    if (this.#recent.length === 0) return 0;
+    return now - Math.min(...this.#recent.map(({ offset }) => offset)) / this.#rate;
+  }
+
+  /** Returns the tick to draw in a frame. */
+  drawn(frame: number): number {
+    this.#used = true;
+    if (frame !== this.#lagFrame && this.#recent.length > 0) {
+      const needs = Float64Array.from(this.#recent, ({ need }) => need).sort();
+      let change = (needs[Math.max(0, needs.length - 1 - outliers)] ?? 0) + margin - this.#lag;
+      if (this.#lagFrame !== undefined && Math.abs(change) <= maxSlew * this.#rate) {
+        const elapsed = (frame - this.#lagFrame) * this.#rate;
+        change = Math.min(Math.max(change, -maxSpeedUp * elapsed), maxSlowDown * elapsed);
+      }
+      this.#lag += change;
+      this.#lagFrame = frame;
+    }
+    return frame * this.#rate - this.#lag;
+  }
+
+  /** Reports whether `drawn` was called since the last call. */
+  takeUsed(): boolean {
+    const used = this.#used;
+    this.#used = false;
+    return used;
+  }
+}

@@ -1,0 +1,50 @@
+import type { SessionError } from "./errors.js";
+import type { View } from "./view.js";
+import type { Packet } from "./wire/packet.js";
+
+/** How many bytes may wait for `update`. */
+const maxSize = 1 << 20;
+/** What an event counts for, besides its payload. */
+const eventSize = 256;
+
+/** Something for `update` to pass on. */
+export type Event = { packet: Packet } | { joined: View } | { left: SessionError };
+
+/** Holds events between frames. */
+export class Inbox {
+  /**
+   * Called soon after the inbox fills up, to empty it. A background tab has no
+   * frames, and a browser cannot stop reading a WebSocket.
+   */
+  onFull: (() => void) | undefined;
+  readonly #events: Event[] = [];
+  #size = 0;
+  #reported = false;
+
+  /** Whether unreliable packets should be dropped. */
+  get crowded(): boolean {
+    return this.#size >= maxSize / 2;
+  }
+
+  add(event: Event): void {
+    this.#events.push(event);
+    this.#size += sizeOf(event);
+    if (this.#size < maxSize || this.#reported) return;
+    this.#reported = true;
+    // Later, so that an exception in the game's handler is not taken for a fault in the connection.
+    queueMicrotask(() => {
+      this.#reported = false;
+      this.onFull?.();
+    });
+  }
+
+  take(): Event | undefined {
+    const event = this.#events.shift();
+    if (event) this.#size -= sizeOf(event);
+    return event;
+  }
+}
+
+function sizeOf(event: Event): number {
+  return eventSize + ("packet" in event ? event.packet.payload.length : 0);
+}

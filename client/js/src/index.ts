@@ -1,0 +1,21 @@
+// The entry point for browsers. Node gets node.ts, which differs only in how it connects.
+
+import { Client } from "./client.js";
+import type { ConnectOptions } from "./options.js";
+import { dialFromBrowser } from "./transport/dial-browser.js";
+
+export type { Client, Stats } from "./client.js";
+export { SessionError, type Code } from "./errors.js";
+export type { Cancellable, ConnectOptions } from "./options.js";
+export type { Table } from "./table.js";
+export type { Conditions } from "./transport/conditions.js";
+export type { Transport } from "./transport/connection.js";
+export type { World } from "./view.js";
+
+/**
+ * Connects to a server. Then declare what to watch with `table` and `handle`, `join` a world, and `run`.
+ * It rejects with a SessionError that says what to check, or with a TypeError or RangeError for an invalid option.
+ */
+export function connect(options: ConnectOptions = {}): Promise<Client> {
+  return Client.connect(dialFromBrowser, options);
+}

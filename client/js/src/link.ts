@@ -1,0 +1,126 @@
+import { malformed, SessionError } from "./errors.js";
+import type { Control } from "./gen/tactus/wire/v1/wire_pb.js";
+import { Heart } from "./heart.js";
+import { defer } from "./promises.js";
+import { maxUnreliableBacklog, type Connection } from "./transport/connection.js";
+import { encodeFrame, FrameSplitter } from "./wire/frames.js";
+import { decodeControl, encodeControl, Kind, maxDatagram, unexpected } from "./wire/message.js";
+
+/** How many bytes may wait for the stream before the connection is given up. */
+const maxQueued = 32 << 20;
+/** How long a closing link waits for the server to hang up, which is the only proof that it has read everything. */
+const lingerTime = 2000;
+
+/** Takes the server's messages, and may keep their bytes. An exception closes the link. */
+export interface Receiver {
+  control(message: Control["message"]): void;
+  message(kind: number, body: Uint8Array): void;
+  /** The link has a cause to end, and passes on nothing more. */
+  closing(cause: SessionError): void;
+}
+
+/** Turns a connection into messages. */
+export class Link {
+  bytesSent = 0;
+  bytesReceived = 0;
+  /** Why the link ended. Undefined while it is open. */
+  cause: SessionError | undefined;
+  readonly heart: Heart;
+
+  readonly #receiver: Receiver;
+  readonly #frames = new FrameSplitter();
+  readonly #hungUp = defer();
+  #linger: ReturnType<typeof setTimeout> | undefined;
+
+  constructor(
+    readonly connection: Connection,
+    receiver: Receiver,
+  ) {
+    this.#receiver = receiver;
+    this.heart = new Heart(
+      (message) => this.sendUnreliable(message),
+      () => this.abort(new SessionError("lost", "Connection lost: the other end fell silent")),
+    );
+    connection.listen({
+      stream: (chunk) => this.#receive(chunk, false),
+      datagram: (message) => this.#receive(message, true),
+      end: () => this.abort(new SessionError("lost", "Connection lost")),
+    });
+  }
+
+  /** Resolves once the connection is closed and no timer is left. */
+  get hungUp(): Promise<void> {
+    return this.#hungUp.promise;
+  }
+
+  /** Queues a message for the stream. If the server is too far behind to take it, the link closes. */
+  send(message: Uint8Array): void {
+    if (this.connection.backlog() + message.length > maxQueued) {
+      this.abort(new SessionError("over_limit", `Connection too slow: more than ${maxQueued} bytes were waiting to be sent`));
+    }
+    if (!this.cause) this.#write(message);
+  }
+
+  /** Sends an unreliable message, or drops it if the link is behind. */
+  sendUnreliable(message: Uint8Array<ArrayBuffer>): void {
+    if (this.cause) return;
+    if (this.connection.hasDatagrams && message.length <= maxDatagram) {
+      this.bytesSent += message.length;
+      this.connection.sendDatagram(message);
+    } else if (this.connection.backlog() <= maxUnreliableBacklog) {
+      this.send(message);
+    }
+  }
+
+  /** Sends the cause after what is queued, and ends the link. The first cause stands. */
+  close(cause: SessionError): void {
+    if (this.cause) return;
+    this.cause = cause;
+    this.heart.stop();
+    this.#linger = setTimeout(() => this.abort(cause), lingerTime);
+    this.#write(encodeControl({ case: "close", value: { code: cause.code, reason: cause.reason } }));
+    this.#receiver.closing(cause);
+  }
+
+  /** Ends the link without waiting for the server, which has left or is not listening. */
+  abort(cause: SessionError): void {
+    this.close(cause);
+    clearTimeout(this.#linger);
+    this.connection.close();
+    this.#hungUp.resolve(undefined);
+  }
+
+  #write(message: Uint8Array): void {
+    const frame = encodeFrame(message);
+    this.bytesSent += frame.length;
+    this.connection.write(frame);
+  }
+
+  #receive(bytes: Uint8Array, isDatagram: boolean): void {
+    this.bytesReceived += bytes.length;
+    this.heart.heard();
+    if (this.cause) return;
+    try {
+      for (const message of isDatagram ? [bytes] : this.#frames.split(bytes)) this.#deliver(message, isDatagram);
+    } catch (error) {
+      this.close(error instanceof SessionError ? error : malformed("message", error));
+    }
+  }
+
+  #deliver(message: Uint8Array, isDatagram: boolean): void {
+    const [kind, body] = [message[0], message.subarray(1)];
+    if (this.cause) return;
+    if (kind === undefined) throw malformed("datagram", "it is empty");
+    if (isDatagram && kind < Kind.snapshot) throw unexpected(kind);
+
+    if (kind === Kind.ping) this.heart.takePing(body);
+    else if (kind === Kind.pong) this.heart.takePong(body);
+    else if (kind === Kind.control) this.#control(decodeControl(body));
+    else this.#receiver.message(kind, body);
+  }
+
+  #control(control: Control["message"]): void {
+    if (control.case === "close") this.abort(new SessionError(control.value.code, control.value.reason));
+    else this.#receiver.control(control);
+  }
+}

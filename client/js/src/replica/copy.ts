@@ -1,0 +1,81 @@
+import { decoding, malformed } from "../errors.js";
+import type { Table, View } from "../gen/tactus/wire/v1/wire_pb.js";
+import { Reader } from "../wire/reader.js";
+import { acknowledge, type Ack } from "../wire/report.js";
+import { CopiedEntity, type CopiedTable } from "./entity.js";
+import { readEntries, type Entry } from "./entry.js";
+import { faultIn } from "./field.js";
+
+const maxFields = 64;
+
+/** The client's copy of a world, for one view. It needs no generated types, and throws at anything malformed. */
+export class Copy {
+  readonly tables: readonly CopiedTable[];
+  /** The highest tick of any snapshot. */
+  tick = 0;
+  /** The highest applied input of any snapshot. */
+  input = 0;
+  ack: Ack = { newest: 0, applied: 0 };
+
+  constructor(readonly view: View) {
+    if (!view.tickRate || !view.snapshotRate || !view.inputRate) throw malformed("view", "a rate is zero");
+    this.tables = view.tables.map((table) => copyOf(table, view.tickRate));
+  }
+
+  /** Applies the body of a changes frame. */
+  applyChanges(body: Uint8Array): void {
+    decoding("snapshot", () => {
+      const r = new Reader(body);
+      const [tick, input] = [r.varint(), r.varint()];
+      for (let left = r.varint(); left > 0; left--) {
+        const id = r.varint() >>> 0;
+        for (const table of this.tables) table.entities.delete(id);
+      }
+      for (const entry of readEntries(r, this.tables, tick)) {
+        if (!apply(entry, tick, input)) throw new Error("the stream changes an entity that the client does not hold");
+      }
+      this.#reach(tick, input);
+    });
+  }
+
+  /** Applies the body of a snapshot datagram. It ignores one of another view. */
+  applySnapshot(body: Uint8Array): void {
+    decoding("snapshot", () => {
+      const r = new Reader(body);
+      const [view, sequence, tick, input] = [r.varint(), r.varint(), r.varint(), r.varint()];
+      if (view !== this.view.number) return;
+      let complete = true;
+      for (const entry of readEntries(r, this.tables, tick)) {
+        if (entry.age === 0) throw new Error("a datagram holds a whole entity");
+        if (!apply(entry, tick, input)) complete = false;
+      }
+      this.ack = acknowledge(this.ack, sequence, complete);
+      this.#reach(tick, input);
+    });
+  }
+
+  #reach(tick: number, input: number): void {
+    this.tick = Math.max(this.tick, tick);
+    this.input = Math.max(this.input, input);
+  }
+}
+
+/** Returns false if the entry has to be skipped for want of its base. */
+function apply(entry: Entry<CopiedTable>, tick: number, input: number): boolean {
+  const { id, table, role, age } = entry;
+  let entity = table.entities.get(id);
+  if (age === 0) table.entities.set(id, (entity = new CopiedEntity(id, table, role)));
+  else if (!entity || tick - age > entity.tick) return false;
+  else if (tick <= entity.tick) return true; // overtaken
+  entity.apply(entry, tick, input);
+  return true;
+}
+
+function copyOf({ name, type, fields }: Table, keep: number): CopiedTable {
+  if (fields.length > maxFields) throw malformed("view", `table "${name}": it has too many fields`);
+  for (const field of fields) {
+    const fault = faultIn(field);
+    if (fault) throw malformed("view", `table "${name}": field ${field.number}: ${fault}`);
+  }
+  return { name, type, fields, keep, entities: new Map() };
+}

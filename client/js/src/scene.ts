@@ -1,0 +1,79 @@
+import type { DescMessage, Message } from "@bufbuild/protobuf";
+import type { SessionError } from "./errors.js";
+import type { Event, Inbox } from "./inbox.js";
+import { Inputs } from "./inputs.js";
+import { ShownTable, type Frame } from "./shown-table.js";
+import type { Table } from "./table.js";
+import type { View, World } from "./view.js";
+
+type AnyTable = Pick<ShownTable<Message>, "refresh" | "prune" | "detach" | "takeInput">;
+
+/** The part of a client that the game sees, which changes only from frame to frame. */
+export class Scene implements Frame {
+  /** The one that the tables show. */
+  view: View | undefined;
+  readonly inputs = new Inputs((input) => this.#tables.forEach((table) => table.takeInput(input)));
+  readonly handlers = new Map<number, (payload: Uint8Array) => void>();
+  onJoin: ((world: World) => void) | undefined;
+  onLeave: ((cause: SessionError) => void) | undefined;
+
+  readonly #tables = new Map<string, AnyTable>();
+  #time = 0;
+
+  table<T extends Message>(name: string, schema: DescMessage): Table<T> {
+    if (this.#tables.has(name)) throw new Error(`Table "${name}" is declared twice: keep the first one and share it`);
+    const table = new ShownTable<T>(name, schema, this);
+    this.#tables.set(name, table);
+    return table;
+  }
+
+  /** Passes on what has arrived. Entities enter and change before packets are handled, and leave after. */
+  catchUp(inbox: Inbox, time: number): void {
+    this.#time = Math.max(this.#time, time);
+    this.#refresh();
+    for (let event; (event = inbox.take()); ) this.#passOn(event);
+    for (const table of this.#tables.values()) table.prune();
+  }
+
+  sendInputs(): void {
+    if (!this.view) return;
+    this.view.startFrame();
+    this.inputs.sendDue(this.view, this.#time);
+  }
+
+  time(): number {
+    return this.#time;
+  }
+
+  tick(): number {
+    return this.view?.draw(this.#time) ?? 0;
+  }
+
+  unplayed(): number {
+    return this.view ? this.inputs.unplayed(this.view, this.#time) : 0;
+  }
+
+  #passOn(event: Event): void {
+    if ("packet" in event) {
+      this.handlers.get(event.packet.type)?.(event.packet.payload);
+    } else if ("joined" in event) {
+      this.#show(event.joined);
+      this.onJoin?.(event.joined.world);
+      this.#refresh();
+    } else {
+      this.#show(undefined);
+      this.onLeave?.(event.left);
+    }
+  }
+
+  #refresh(): void {
+    if (this.view) for (const table of this.#tables.values()) table.refresh(this.view);
+  }
+
+  #show(view: View | undefined): void {
+    this.view = view;
+    this.inputs.restart();
+    for (const table of this.#tables.values()) table.detach();
+    for (const table of this.#tables.values()) table.prune();
+  }
+}

@@ -1,0 +1,59 @@
+export const connectPath = "/tactus/connect";
+export const infoPath = "/tactus/info";
+
+const loopbackIP = "127.0.0.1";
+
+/** A server's address, cleaned of the ways in which people type one. */
+export interface Address {
+  /** In lower case. An IPv6 address has brackets. */
+  host: string;
+  port: number;
+  /** Whether to use TLS. Undefined for a loopback host that was typed without a scheme. */
+  secure: boolean | undefined;
+}
+
+/** Reads an address by the rules of docs/transports.md, or throws a TypeError. */
+export function parseAddress(typed: string): Address {
+  const invalid = (cause: string) =>
+    new TypeError(`Invalid address "${typed}": ${cause}; write it like localhost:4433, [::1]:4433 or https://game.example`);
+
+  const text = typed.trim().toLowerCase().replace(/^\d+$/, ":$&");
+  const [, scheme, typedHost = "", typedPort] = /^(?:(\w+):\/\/)?([^/?#]*?)(?::(\d+))?(?:[/?#].*)?$/s.exec(text) ?? [];
+  if (scheme && !/^(http|ws)s?$/.test(scheme)) throw invalid(`unknown scheme "${scheme}"`);
+  if (/^[^[].*:|^:/.test(typedHost)) throw invalid("its port is not a number, or an IPv6 address lacks its brackets");
+  if (!typedPort && !(scheme && typedHost)) throw invalid("it has no port");
+
+  let host;
+  try {
+    host = new URL(`http://${typedHost || loopbackIP}:1`).hostname;
+  } catch {
+    throw invalid("its host is not valid");
+  }
+  if (host === "0.0.0.0" || host === "[::]") host = loopbackIP;
+
+  const secure = isLoopback(host) ? (scheme ? /^(https|wss)$/.test(scheme) : undefined) : true;
+  const port = Number(typedPort ?? (secure ? 443 : 80));
+  if (port < 1 || port > 65535) throw invalid("the port must be from 1 to 65535");
+  return { host, port, secure };
+}
+
+/** Whether the host is a name that RFC 6761 reserves for loopback. */
+function isLocalhost(host: string): boolean {
+  return /(^|\.)localhost\.?$/.test(host);
+}
+
+export function isLoopback(host: string): boolean {
+  return isLocalhost(host) || host === "[::1]" || /^127(\.\d+){3}$/.test(host);
+}
+
+/** Replaces localhost with its address, so that no resolver can send it elsewhere. */
+export function literal(host: string): string {
+  return isLocalhost(host) ? loopbackIP : host;
+}
+
+/** Reads a hex SHA-256, with or without colons, or throws a TypeError. */
+export function parseCertificateHash(typed: string): Uint8Array<ArrayBuffer> {
+  const hex = typed.replace(/[\s:]/g, "");
+  if (!/^[\da-f]{64}$/i.test(hex)) throw new TypeError("certificateHash must be a SHA-256, as 64 hex digits");
+  return Uint8Array.from(hex.match(/../g) ?? [], (pair) => parseInt(pair, 16));
+}

@@ -1,0 +1,46 @@
+import { createHash } from "node:crypto";
+import { TLSSocket } from "node:tls";
+import WebSocket from "ws";
+import { messageOf } from "../errors.js";
+import { connectPath, isLoopback, literal, parseAddress } from "./address.js";
+import { unreachable, withDeadline, type Dialer } from "./dial.js";
+import { openWebSocket } from "./websocket.js";
+
+const defaultAddress = "127.0.0.1:4433";
+const checkServer = "check that the server is running, and that its TCP port is open";
+
+/** Connects over WebSocket. It trusts the certificate with the target's hash, or else any on loopback. */
+export const dialFromNode: Dialer = ({ address, transport, certificateHash }, signal) => {
+  const { host, port, secure = true } = parseAddress(address?.trim() ? address : defaultAddress);
+  const server = `${host}:${port}`;
+  if (transport === "webtransport") throw unreachable(server, "Node has no WebTransport (use websocket)");
+
+  return withDeadline(server, checkServer, signal, async (signal) => {
+    const socket = new WebSocket(`${secure ? "wss" : "ws"}://${literal(host)}:${port}${connectPath}`, {
+      rejectUnauthorized: !certificateHash && !isLoopback(host),
+      perMessageDeflate: false,
+    });
+    let refusal: string | undefined;
+    // Nothing but the upgrade request has been sent by now.
+    socket.once("upgrade", ({ socket: tcp }) => {
+      if (!certificateHash || !(tcp instanceof TLSSocket)) return;
+      if (createHash("sha256").update(tcp.getPeerCertificate().raw).digest().equals(certificateHash)) return;
+      refusal = "its certificate does not have the given hash (a development certificate changes at each start, and weekly)";
+      socket.terminate();
+    });
+    try {
+      return await openWebSocket(socket, () => socket.terminate(), signal);
+    } catch (error) {
+      throw unreachable(server, refusal ?? `${messageOf(error)} (${advise(messageOf(error), server)})`);
+    }
+  });
+};
+
+function advise(failure: string, server: string): string {
+  if (/ECONNREFUSED|ETIMEDOUT|UNREACH/.test(failure)) return checkServer;
+  if (/ENOTFOUND|EAI_AGAIN/.test(failure)) return "check the host name";
+  if (failure.includes("certificate")) return "check the server's certificate; for a development server, set certificateHash";
+  if (failure.endsWith(" 307")) return `the server requires TLS: use https://${server}`;
+  if (failure.endsWith(" 503")) return "the server is shutting down or overloaded";
+  return "check that a Tactus server is at this address";
+}

@@ -1,0 +1,72 @@
+import { Clock } from "./clock.js";
+import type { View as Description } from "./gen/tactus/wire/v1/wire_pb.js";
+import type { Link } from "./link.js";
+import { defer } from "./promises.js";
+import { Copy } from "./replica/copy.js";
+import { Reporter } from "./reporter.js";
+import { Kind } from "./wire/message.js";
+import { momentsPerTick } from "./wire/packet.js";
+
+/** How long after one report an ack is worth a datagram of its own. Until then it waits to ride with the next input. */
+const ackDelay = 25;
+
+/** Describes a world that the client has joined. Rates are per second. */
+export interface World {
+  readonly kind: string;
+  readonly key: string;
+  readonly tickRate: number;
+  readonly snapshotRate: number;
+  readonly inputRate: number;
+}
+
+/** One stay in a world. */
+export class View {
+  readonly world: World;
+  readonly copy: Copy;
+  readonly clock: Clock;
+  readonly reporter: Reporter;
+  /** The seconds that one input stands for, rounded down to a nanosecond as on the server. */
+  readonly inputPeriod: number;
+  /** Resolved at the first snapshot. */
+  readonly filled = defer();
+  /** The moment that the player was last shown. */
+  seen = 0;
+
+  constructor(description: Description, link: Link) {
+    const { kind, key, tickRate, snapshotRate, inputRate } = description;
+    this.world = { kind, key, tickRate, snapshotRate, inputRate };
+    this.copy = new Copy(description);
+    this.clock = new Clock(tickRate, snapshotRate);
+    this.reporter = new Reporter(this.copy, link);
+    this.inputPeriod = Math.floor(1e9 / inputRate) / 1e9;
+  }
+
+  /** Applies a changes frame or a snapshot datagram, and reports whether it is the first of a newer tick. */
+  apply(kind: number, body: Uint8Array): boolean {
+    const { copy, reporter } = this;
+    const { tick, ack } = copy;
+    const now = performance.now();
+    if (kind === Kind.changes) {
+      copy.applyChanges(body);
+      this.filled.resolve(undefined);
+    } else {
+      copy.applySnapshot(body);
+    }
+    if (copy.tick > tick) this.clock.observe(now, copy.tick, tick, copy.ack.newest - ack.newest);
+    const ackChanged = copy.ack.newest !== ack.newest || copy.ack.applied !== ack.applied;
+    if (ackChanged && now - reporter.sent >= ackDelay) reporter.report(now);
+    return copy.tick > tick;
+  }
+
+  /** Records that the player is shown the newest snapshot, unless the last frame was interpolated. */
+  startFrame(): void {
+    if (!this.clock.takeUsed()) this.seen = this.copy.tick * momentsPerTick;
+  }
+
+  /** Returns the fractional tick to draw in a frame, and records that the player is shown it. */
+  draw(frame: number): number {
+    const tick = Math.max(0, Math.min(this.clock.drawn(frame), this.copy.tick));
+    this.seen = Math.round(tick * momentsPerTick);
+    return tick;
+  }
+}
