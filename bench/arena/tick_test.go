@@ -1,0 +1,169 @@
+package arena
+
+import (
+	"encoding/binary"
+	"log/slog"
+	"math"
+	"math/rand/v2"
+	"runtime"
+	"strconv"
+	"testing"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/tactus-go/tactus/bench/pb"
+	"github.com/tactus-go/tactus/internal/replica"
+	"github.com/tactus-go/tactus/internal/sim"
+	"github.com/tactus-go/tactus/internal/stats"
+	"github.com/tactus-go/tactus/internal/wire"
+	"github.com/tactus-go/tactus/session"
+	"github.com/tactus-go/tactus/world"
+)
+
+// BenchmarkWarmTick measures the server's side of one tick of one full world, with no
+// socket or actor: every player's ack and input, the game, and every player's snapshot.
+func BenchmarkWarmTick(b *testing.B) {
+	for _, scenario := range Scenarios() {
+		b.Run(scenario.Name, func(b *testing.B) {
+			r := newRig(b, scenario)
+			for range 10 * TickRate {
+				r.serve(b)
+				r.answer(b)
+			}
+			var sent int
+			var allocations uint64
+			var before, after runtime.MemStats
+			runtime.ReadMemStats(&before)
+			b.ReportAllocs()
+			for b.Loop() {
+				r.serve(b)
+				b.StopTimer()
+				runtime.ReadMemStats(&after)
+				allocations += after.Mallocs - before.Mallocs
+				sent += r.answer(b)
+				runtime.ReadMemStats(&before)
+				b.StartTimer()
+			}
+			b.ReportMetric(float64(allocations)/float64(b.N), "allocs/tick") // allocs/op is rounded down
+			b.ReportMetric(float64(sent)/float64(b.N*scenario.Players), "B/snapshot")
+		})
+	}
+}
+
+// rig is a world and its clients, stepped by hand.
+type rig struct {
+	world *sim.World
+	peers []*peer
+	now   time.Time
+}
+
+func newRig(b *testing.B, s Scenario) *rig {
+	kind := &sim.Kind{
+		Name: s.Name, TickRate: TickRate, SnapshotRate: TickRate, Bandwidth: 256 << 10,
+		NewGame: func(w *sim.World) sim.Game { return s.newGame((*world.World)(w)) },
+	}
+	w, err := sim.New(sim.Config{Kind: kind, Log: slog.Default(), Counters: new(stats.Counters)})
+	must(b, err)
+	r := &rig{world: w, now: time.Unix(1, 0)}
+	must(b, w.Start(r.now))
+	for i := range s.Players {
+		p, name := &peer{b: b, random: rand.New(rand.NewPCG(1, uint64(i)))}, "bot-"+strconv.Itoa(i)
+		if refusal := w.Join(sim.Seat{Identity: session.Identity{ID: name, Name: name}, Peer: p, View: 1}); refusal != nil {
+			b.Fatal(refusal)
+		}
+		r.peers = append(r.peers, p)
+	}
+	return r
+}
+
+// serve is the server's part of a tick.
+func (r *rig) serve(b *testing.B) {
+	for _, p := range r.peers {
+		if p.report != nil {
+			report, err := wire.ParseReport(p.report[1:])
+			must(b, err)
+			r.world.Report(p.player, report)
+		}
+	}
+	r.now = r.now.Add(time.Second / TickRate)
+	r.world.Tick(r.now, 0)
+}
+
+// answer is the clients' part. It returns how many bytes they got.
+func (r *rig) answer(b *testing.B) (size int) {
+	for _, p := range r.peers {
+		size += p.receive()
+		if p.copy.Tick+TickRate < r.world.Ticks() {
+			b.Fatalf("a client is at tick %d of %d", p.copy.Tick, r.world.Ticks())
+		}
+		p.prepareReport()
+	}
+	return size
+}
+
+// peer is a client on a perfect link.
+type peer struct {
+	sim.Peer // nil: the workload calls no other method
+
+	b      *testing.B
+	player *sim.Player
+	frames []byte
+	copy   *replica.Copy
+
+	random    *rand.Rand
+	untilTurn int
+	input     wire.Input
+	report    []byte
+}
+
+func (p *peer) HasDatagrams() bool         { return true }
+func (p *peer) Behind() bool               { return false }
+func (p *peer) Joined(player *sim.Player)  { p.player = player }
+func (p *peer) Close(cause *session.Error) { p.b.Fatal(cause) }
+
+func (p *peer) Send(view []byte) {
+	control, err := wire.ParseControl(view[1:])
+	must(p.b, err)
+	p.copy, err = replica.NewCopy(control.GetView())
+	must(p.b, err)
+	p.frames = make([]byte, 0, 64<<10)
+}
+
+func (p *peer) SendSnapshot(stream, datagrams []byte) {
+	p.frames = append(append(p.frames, stream...), datagrams...)
+}
+
+func (p *peer) receive() (size int) {
+	for rest := p.frames; len(rest) > 0; {
+		length, n := binary.Uvarint(rest)
+		message := rest[n:][:length]
+		if wire.Kind(message[0]) == wire.KindChanges {
+			must(p.b, p.copy.ApplyChanges(message[1:]))
+		} else {
+			must(p.b, p.copy.ApplySnapshot(message[1:]))
+		}
+		size, rest = size+len(message), rest[n+len(message):]
+	}
+	p.frames = p.frames[:0]
+	return size
+}
+
+func (p *peer) prepareReport() {
+	if p.untilTurn--; p.untilTurn <= 0 {
+		sin, cos := math.Sincos(p.random.Float64() * 2 * math.Pi)
+		payload, err := proto.Marshal(&pb.Move{Dx: float32(cos), Dy: float32(sin)})
+		must(p.b, err)
+		p.input.Payload, p.untilTurn = payload, TickRate/2+p.random.IntN(TickRate+1)
+	}
+	p.input.Number++
+	p.input.Seen = wire.Moment(p.copy.Tick * wire.MomentsPerTick)
+	p.report = wire.AppendReport(nil, 1, p.copy.Ack, []wire.Input{p.input}) // the world keeps these bytes
+}
+
+// must is no test helper, since marking one costs more than the calls that it checks.
+func must(b *testing.B, err error) {
+	if err != nil {
+		b.Fatal(err)
+	}
+}

@@ -1,0 +1,53 @@
+package swarm
+
+import (
+	"math"
+	"math/rand/v2"
+	"time"
+
+	"github.com/tactus-go/tactus/bench/arena"
+	"github.com/tactus-go/tactus/bench/pb"
+	"github.com/tactus-go/tactus/client"
+	"github.com/tactus-go/tactus/session"
+)
+
+// bot is a player who walks straight, and turns every 0.5 to 1.5 s.
+type bot struct {
+	client   *client.Client
+	entities *client.Table[*pb.Entity] // nil unless it decodes
+	meter    meter
+	ended    *session.Error // why it is out of its world
+
+	random    *rand.Rand
+	move      pb.Move
+	untilTurn int // frames
+}
+
+func newBot(c *client.Client, number int, decode bool) *bot {
+	b := &bot{client: c, random: rand.New(rand.NewPCG(1, uint64(number)))}
+	if decode {
+		b.entities = client.NewTable[*pb.Entity](c, arena.Table)
+	}
+	c.OnJoin(func(w client.World) { b.meter.enter(w.Key) })
+	c.OnLeave(func(cause *session.Error) { b.ended = cause })
+	return b
+}
+
+// frame sends one input and takes in what has arrived. After an error the bot is out for good.
+func (b *bot) frame() error {
+	if b.untilTurn--; b.untilTurn <= 0 {
+		sin, cos := math.Sincos(b.random.Float64() * 2 * math.Pi)
+		b.move.Dx, b.move.Dy = float32(cos), float32(sin)
+		b.untilTurn = arena.TickRate/2 + b.random.IntN(arena.TickRate+1)
+	}
+	// The input goes first, or Update would repeat the last one in a datagram of its own.
+	sendErr := b.client.SendInput(&b.move)
+	if err := b.client.Update(); err != nil {
+		return err
+	}
+	if b.ended != nil {
+		return b.ended
+	}
+	b.meter.observe(time.Now(), b.client.Stats())
+	return sendErr
+}

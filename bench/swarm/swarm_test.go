@@ -1,0 +1,148 @@
+package swarm
+
+import (
+	"context"
+	"maps"
+	"math"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/tactus-go/tactus"
+	"github.com/tactus-go/tactus/bench/arena"
+	"github.com/tactus-go/tactus/client"
+	"github.com/tactus-go/tactus/tactustest"
+)
+
+// smallField is the field scenario with few enough entities for a quick test.
+func smallField() arena.Scenario {
+	return arena.Scenario{Name: "field", Worlds: 1, Players: 3, NPCs: 200, Radius: 250}
+}
+
+func serve(t *testing.T, scenario arena.Scenario, sendHz int, test func(*testing.T, *tactustest.Server, Config)) {
+	t.Helper()
+	setup := func(s *tactus.Server) { arena.Add(s, scenario, sendHz) }
+	tactustest.Run(t, tactustest.Config{Setup: setup}, func(t *testing.T, s *tactustest.Server) {
+		test(t, s, Config{
+			Scenario: scenario, Addrs: []string{tactustest.Addr}, Transport: client.QUIC, Clients: 3,
+			Network: s.Network(tactustest.Link{Latency: time.Millisecond}),
+		})
+	})
+}
+
+// run connects a swarm, has it do something while the server's time passes, and returns its report.
+func run(t *testing.T, server *tactustest.Server, config Config, do func(context.Context, *Swarm)) (report Report) {
+	t.Helper()
+	err := server.Await(func(ctx context.Context) error {
+		s, err := Connect(ctx, config)
+		if err != nil {
+			return err
+		}
+		defer s.Close()
+		do(ctx, s)
+		report = s.Report()
+		return nil
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return report
+}
+
+func playAndVerify(ctx context.Context, s *Swarm) {
+	s.Measure(ctx, time.Second/2)
+	s.Verify(ctx)
+}
+
+func TestEveryScenarioVerifiesOverALossyLink(t *testing.T) {
+	for _, scenario := range arena.Scenarios() {
+		t.Run(scenario.Name, func(t *testing.T) {
+			serve(t, scenario, 60, func(t *testing.T, s *tactustest.Server, config Config) {
+				config.Clients, config.Decode = 10, true
+				config.Network = s.Network(tactustest.Link{Latency: 20 * time.Millisecond, Loss: 0.05})
+				report := run(t, s, config, playAndVerify)
+				least := map[string]int{"crowd": 10 * 10, "field": 200, "rooms": 8*8 + 2*2}[scenario.Name]
+				if report.Clients != 10 || report.Checked < least || report.Mismatches != 0 {
+					t.Errorf("got %+v, want 10 clients, at least %d checked and no mismatch", report, least)
+				}
+			})
+		})
+	}
+}
+
+func TestVerifyCatchesAServerThatShowsTooLittle(t *testing.T) {
+	serve(t, smallField(), 60, func(t *testing.T, s *tactustest.Server, config Config) {
+		config.Scenario.Radius, config.Decode = 1000, true
+		if report := run(t, s, config, playAndVerify); report.Mismatches == 0 || report.Mismatches >= report.Checked {
+			t.Errorf("got %+v, want only the far entities to mismatch", report)
+		}
+	})
+}
+
+func TestRatesCoverOnlyTheMeasuredTime(t *testing.T) {
+	serve(t, smallField(), 20, func(t *testing.T, s *tactustest.Server, config Config) {
+		report := run(t, s, config, func(ctx context.Context, s *Swarm) {
+			s.Play(ctx, time.Second)
+			s.Measure(ctx, 2*time.Second)
+			s.Play(ctx, time.Second)
+		})
+		for key, figure := range map[string]struct{ got, want float64 }{
+			"tickHz": {report.TickHz, 60}, "sendHz": {report.SendHz, 20}, "inputHz": {report.InputHz, 60}, "maxGapMs": {report.MaxGapMs, 50},
+		} {
+			if math.Abs(figure.got-figure.want) > figure.want/20 {
+				t.Errorf("%s is %v, want %v", key, figure.got, figure.want)
+			}
+		}
+		if report.BytesPerClientSec == 0 {
+			t.Error("no bytes were counted")
+		}
+	})
+}
+
+func TestBotsTryTheNextAddress(t *testing.T) {
+	serve(t, smallField(), 60, func(t *testing.T, s *tactustest.Server, config Config) {
+		config.Addrs = []string{"127.0.0.1:9", tactustest.Addr}
+		if report := run(t, s, config, func(context.Context, *Swarm) {}); report.Clients != 3 {
+			t.Errorf("got %+v, want 3 clients", report)
+		}
+	})
+}
+
+func TestConnectFailsOnAServerOfAnotherScenario(t *testing.T) {
+	serve(t, smallField(), 60, func(t *testing.T, s *tactustest.Server, config Config) {
+		config.Scenario.Name = "crowd"
+		err := s.Await(func(ctx context.Context) error {
+			_, err := Connect(ctx, config)
+			return err
+		})
+		if err == nil || !strings.Contains(err.Error(), "crowd") {
+			t.Errorf("got %v, want an error that names the scenario", err)
+		}
+	})
+}
+
+func TestMeasuringEndsWhenEveryBotIsClosed(t *testing.T) {
+	serve(t, smallField(), 60, func(t *testing.T, s *tactustest.Server, config Config) {
+		reports := make(chan Report, 1)
+		go func() {
+			defer close(reports)
+			swarm, err := Connect(t.Context(), config)
+			if err != nil {
+				t.Error(err)
+				return
+			}
+			swarm.Measure(t.Context(), time.Hour)
+			swarm.Close()
+			reports <- swarm.Report()
+		}()
+		s.Advance(time.Second)
+		if err := s.Shutdown(); err != nil {
+			t.Fatal(err)
+		}
+		s.Until("the bots report", func() bool { return len(reports) > 0 })
+		report := <-reports
+		if report.Clients != 0 || report.TickHz < 55 || !maps.Equal(report.CloseReasons, map[string]int{"Server shutting down": 3}) {
+			t.Errorf("got %+v, want the rates until the shutdown, and its reason three times", report)
+		}
+	})
+}
