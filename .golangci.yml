@@ -45,6 +45,7 @@ linters:
     #   the rest of internal, which may still use the terms of session and ticker
     #
     # Tests may import from above, since many drive a package through a whole server.
+    # So may client/js, whose only Go code is the server for its tests.
     # A name matches every package that it begins, unless it ends in $.
     depguard:
       rules:
@@ -64,6 +65,7 @@ linters:
             - "!$test"
             - ${base-path}/actors/**
             - ${base-path}/client/**
+            - "!${base-path}/client/js/**"
             - ${base-path}/world/**
             - ${base-path}/internal/**
             - ${base-path}/session/**
@@ -76,6 +78,7 @@ linters:
           files:
             - "!$test"
             - ${base-path}/client/**
+            - "!${base-path}/client/js/**"
             - ${base-path}/world/**
             - ${base-path}/internal/**
             - ${base-path}/session/**
@@ -90,6 +93,7 @@ linters:
             - "!$test"
             - "!${base-path}/internal/sim/**"
             - ${base-path}/client/**
+            - "!${base-path}/client/js/**"
             - ${base-path}/internal/**
             - ${base-path}/session/**
             - ${base-path}/ticker/**
