@@ -94,6 +94,9 @@ func TestADifferentQuarterOfTheNPCsWalksEachSecond(t *testing.T) {
 	play(t, "field", func(t *testing.T, s *tactustest.Server) {
 		s.Join("field", "bot")
 		s.AdvanceTicks(TickRate - int(tactustest.Game[*game](s).w.Tick()%TickRate))
+		for _, e := range tactustest.Game[*game](s).entities.All() {
+			e.X, e.Y = Size/2, Size/2 // in a corner, one could walk without moving
+		}
 		all := map[world.ID]bool{}
 		for second := range shifts {
 			walkers := moved(s, TickRate)
