@@ -42,6 +42,9 @@ func open(path string) (*sql.DB, error) {
 	if err := ensureFile(path); err != nil {
 		return nil, err
 	}
+	if path, err = filepath.EvalSymlinks(path); err != nil { // the -wal file is beside a link's target
+		return nil, err
+	}
 	if err := inspect(path); err != nil {
 		return nil, err
 	}

@@ -1,0 +1,174 @@
+package sqlite
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"runtime"
+	"strconv"
+	"testing"
+	"time"
+
+	"github.com/tactus-go/tactus/store"
+)
+
+const (
+	childPathVariable = "TACTUS_TEST_DATABASE"
+	fencedStatus      = 3
+)
+
+func TestMain(m *testing.M) {
+	path := os.Getenv(childPathVariable)
+	if path == "" {
+		os.Exit(m.Run())
+	}
+	err := saveForever(path)
+	if errors.Is(err, store.ErrFenced) {
+		os.Exit(fencedStatus)
+	}
+	fmt.Fprintln(os.Stderr, err)
+	os.Exit(1)
+}
+
+// saveForever is the child process. It prints the number of the save that it found, and of each that it makes.
+// Until its input ends, it waits for a byte before each save.
+func saveForever(path string) error {
+	ctx := context.Background()
+	s, err := Open(path)
+	if err != nil {
+		return err
+	}
+	epoch, data, err := s.Claim(ctx, "arena")
+	for n := saveNumber(data); err == nil; n++ {
+		fmt.Println(n) // ends the process if the parent has gone
+		_, _ = os.Stdin.Read(make([]byte, 1))
+		err = s.Save(ctx, "arena", epoch, store.Record{Data: saveData(n + 1), Active: true})
+	}
+	return err
+}
+
+// saveData spans up to 64 pages, so that the write-ahead log is often merged.
+func saveData(n uint64) []byte {
+	if n == 0 {
+		return nil
+	}
+	return bytes.Repeat(binary.LittleEndian.AppendUint64(nil, n), 1+int(n*7919%32768))
+}
+
+func saveNumber(data []byte) uint64 {
+	if len(data) < 8 {
+		return 0
+	}
+	return binary.LittleEndian.Uint64(data)
+}
+
+type child struct {
+	*exec.Cmd
+	input    io.WriteCloser
+	reports  *bufio.Scanner
+	reported uint64
+}
+
+func startChild(t *testing.T, path string) *child {
+	t.Helper()
+	program, err := os.Executable()
+	check(t, err)
+	cmd := exec.CommandContext(t.Context(), program)
+	cmd.Env = append(os.Environ(), childPathVariable+"="+path)
+	cmd.Stderr = os.Stderr
+	out, err := cmd.StdoutPipe()
+	check(t, err)
+	input, err := cmd.StdinPipe()
+	check(t, err)
+	check(t, cmd.Start())
+	return &child{Cmd: cmd, input: input, reports: bufio.NewScanner(out)}
+}
+
+// read reads up to count reports. If count is negative it reads until the child exits.
+func (c *child) read(t *testing.T, count int) {
+	t.Helper()
+	for ; count != 0 && c.reports.Scan(); count-- {
+		var err error
+		c.reported, err = strconv.ParseUint(c.reports.Text(), 10, 64)
+		check(t, err)
+	}
+}
+
+// exitStatus waits for the child, and returns -1 if a signal ended it.
+func (c *child) exitStatus(t *testing.T) int {
+	t.Helper()
+	c.read(t, -1)
+	_ = c.Wait() // the child never exits with 0
+	return c.ProcessState.ExitCode()
+}
+
+func TestKilledProcessLeavesItsLastSaveWhole(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	path := tempPath(t)
+	var found, lastEpoch uint64
+	for round := range 50 {
+		c := startChild(t, path)
+		check(t, c.input.Close())
+		c.reported = found
+		if round%5 == 0 { // while it starts, creates the file or claims
+			time.Sleep(time.Duration(random.Int64N(int64(15 * time.Millisecond))))
+		} else {
+			c.read(t, 1+random.IntN(40))
+			time.Sleep(time.Duration(random.Int64N(int64(3 * time.Millisecond))))
+		}
+		check(t, c.Process.Kill())
+		if status := c.exitStatus(t); status != -1 && runtime.GOOS != "windows" {
+			t.Fatalf("round %d: the child exited by itself, with status %d", round, status)
+		}
+
+		s := mustOpen(t, path)
+		epoch, data, err := s.Claim(t.Context(), "arena")
+		check(t, err)
+		check(t, s.Close())
+		found = saveNumber(data)
+		if found != c.reported && found != c.reported+1 {
+			t.Fatalf("round %d: found save %d after the child reported %d", round, found, c.reported)
+		}
+		if !bytes.Equal(data, saveData(found)) {
+			t.Fatalf("round %d: save %d is not whole", round, found)
+		}
+		if epoch <= lastEpoch {
+			t.Fatalf("round %d: epoch %d follows %d", round, epoch, lastEpoch)
+		}
+		lastEpoch = epoch
+	}
+	if found == 0 {
+		t.Fatal("no child saved anything")
+	}
+}
+
+func TestClaimFencesAnotherProcess(t *testing.T) {
+	path := tempPath(t)
+	s := mustOpen(t, path)
+	first := wantClaim(t, s, "arena", "")
+	c := startChild(t, path)
+	// The parent races with these saves. SQLite's lock is not fair, so endless ones could starve it.
+	_, err := c.input.Write(make([]byte, 100))
+	check(t, err)
+	c.read(t, 10)
+	if err := s.Save(t.Context(), "arena", first, store.Record{}); !errors.Is(err, store.ErrFenced) {
+		t.Fatalf("a save after the child's claim returned %v", err)
+	}
+	_, data, err := s.Claim(t.Context(), "arena")
+	check(t, err)
+	check(t, c.input.Close())
+	if status := c.exitStatus(t); status != fencedStatus {
+		t.Fatalf("the child exited with status %d", status)
+	}
+	if !bytes.Equal(data, saveData(c.reported)) {
+		t.Fatalf("the claim returned save %d, but the child's last was %d", saveNumber(data), c.reported)
+	}
+	wantClaim(t, s, "arena", string(data))
+}
