@@ -1,36 +1,19 @@
-import { create, fromBinary, toBinary } from "@bufbuild/protobuf";
+import { create, toBinary } from "@bufbuild/protobuf";
 import type { DescMessage, Message, MessageInitShape, MessageShape, Registry } from "@bufbuild/protobuf";
-import { decoding, SessionError } from "./errors.js";
+import { SessionError } from "./errors.js";
 import { eachFrame } from "./frame-loop.js";
 import type { Cancellable, ConnectOptions } from "./options.js";
 import { abortable } from "./promises.js";
 import { readTable } from "./replica/binding.js";
 import { Scene } from "./scene.js";
 import { closedByClient, Session } from "./session.js";
+import type { Stats } from "./stats.js";
 import type { Table } from "./table.js";
 import { parseCertificateHash } from "./transport/address.js";
 import { checkConditions, degrade, type Conditions } from "./transport/conditions.js";
 import type { Connection, Transport } from "./transport/connection.js";
 import { parseTransport, type Dialer } from "./transport/dial.js";
 import type { World } from "./view.js";
-import { typeOf } from "./wire/packet.js";
-
-/** A client's figures. Totals count from `connect`. */
-export interface Stats {
-  /** The smoothed round-trip time in milliseconds, or zero before it is first measured. */
-  rtt: number;
-  /** Bytes are counted above the transport: stream and datagrams together. */
-  bytesSent: number;
-  bytesReceived: number;
-  /** The ticks for which a snapshot arrived. */
-  snapshots: number;
-  /** The inputs sent. */
-  inputs: number;
-  /** The newest snapshot's tick, or zero outside a world. */
-  tick: number;
-  /** When that snapshot arrived, by `performance.now()`. */
-  lastSnapshot: number;
-}
 
 /**
  * One session with a server. The connection runs by itself, but tables change and handlers run inside `update`.
@@ -84,12 +67,15 @@ export class Client {
 
   /** Sets the handler for the server's packets of one type, reliable or not. Types without a handler are ignored. */
   handle<Schema extends DescMessage>(schema: Schema, handler: (packet: MessageShape<Schema>) => void): void {
-    this.#scene.handlers.set(typeOf(schema.typeName), (payload) => {
-      handler(decoding(schema.typeName, () => fromBinary(schema, payload)));
-    });
+    this.#scene.handlers.set(schema, handler);
   }
 
-  /** Sends the world a packet, reliably and in order. It throws if the packet is too large, and does nothing after the end. */
+  /** Sets a handler for every packet whose type is in the registry. It runs before the packet's own. */
+  handleAll(registry: Registry, handler: (packet: Message) => void): void {
+    this.#scene.handlers.setForAll(registry, handler);
+  }
+
+  /** Sends the world a packet, reliably and in order. It throws a RangeError if the packet is too large, and does nothing after the end. */
   send<Schema extends DescMessage>(schema: Schema, packet?: MessageInitShape<Schema>): void {
     this.#session.send(schema.typeName, toBinary(schema, create(schema, packet)), true);
   }
@@ -97,6 +83,11 @@ export class Client {
   /** Is `send` for a packet that may be lost, and is dropped if overtaken. */
   sendUnreliable<Schema extends DescMessage>(schema: Schema, packet?: MessageInitShape<Schema>): void {
     this.#session.send(schema.typeName, toBinary(schema, create(schema, packet)), false);
+  }
+
+  /** Waits until the server has handled the reliable packets sent so far. What it sent back reliably is then ready for `update`. */
+  flush({ signal }: Cancellable = {}): Promise<void> {
+    return this.#session.request("flush", signal);
   }
 
   /**
@@ -126,7 +117,7 @@ export class Client {
 
   /** Gives up the client's seat, if it has one. The session goes on. */
   leave({ signal }: Cancellable = {}): Promise<void> {
-    return this.#session.leave(signal);
+    return this.#session.request("leave", signal);
   }
 
   /** Sets a function for `update` to call when the client enters a world, before any of its entities. */
@@ -197,6 +188,7 @@ export class Client {
       bytesReceived: link.bytesReceived,
       snapshots,
       inputs: this.#scene.inputs.count,
+      pendingInputs: view?.reporter.pending ?? 0,
       tick: view?.copy.tick ?? 0,
       lastSnapshot: view?.clock.arrived ?? 0,
     };

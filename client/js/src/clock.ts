@@ -8,6 +8,8 @@ const maxSlowDown = 0.1;
 const maxSpeedUp = 0.03;
 /** The largest change of delay that is made gradually, in milliseconds. */
 const maxSlew = 250;
+/** How long a snapshot tells the world's time, in milliseconds. A stall on the server sets that back. */
+const offsetLife = 2000;
 
 /** Maps local time, in milliseconds, to a world's ticks. Inside, it measures both in ticks. */
 export class Clock {
@@ -18,7 +20,7 @@ export class Clock {
 
   // For each recent snapshot, local time at its arrival minus its own tick, and minus the tick before it.
   // Drawing that far behind local time would have bridged the gap; so `need` covers latency, jitter and loss.
-  readonly #recent: { offset: number; need: number }[] = [];
+  readonly #recent: { arrived: number; offset: number; need: number }[] = [];
   #stalled = false;
 
   #lag = 0; // local time minus the tick being drawn
@@ -45,14 +47,14 @@ export class Clock {
     this.#stalled = catchingUp || offset > last + maxSlew * this.#rate;
     if (catchingUp) this.#recent.pop();
 
-    if (this.#recent.push({ offset, need: local - before }) > samples) this.#recent.shift();
+    if (this.#recent.push({ arrived: now, offset, need: local - before }) > samples) this.#recent.shift();
     this.arrived = now;
   }
 
   /** Returns the world's time, in milliseconds, in a snapshot that would arrive now without a hitch. */
   arriving(now: number): number {
-    if (this.#recent.length === 0) return 0;
-    return now - Math.min(...this.#recent.map(({ offset }) => offset)) / this.#rate;
+    const offsets = this.#recent.filter(({ arrived }) => arrived >= this.arrived - offsetLife).map(({ offset }) => offset);
+    return offsets.length > 0 ? now - Math.min(...offsets) / this.#rate : 0;
   }
 
   /** Returns the tick to draw in a frame. */

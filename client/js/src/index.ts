@@ -4,9 +4,10 @@ import { Client } from "./client.js";
 import type { ConnectOptions } from "./options.js";
 import { dialFromBrowser } from "./transport/dial-browser.js";
 
-export type { Client, Stats } from "./client.js";
+export type { Client } from "./client.js";
 export { SessionError, type Code } from "./errors.js";
 export type { Cancellable, ConnectOptions } from "./options.js";
+export type { Stats } from "./stats.js";
 export type { Table } from "./table.js";
 export type { Conditions } from "./transport/conditions.js";
 export type { Transport } from "./transport/connection.js";

@@ -53,7 +53,7 @@ export class Inputs {
         else this.#predict(undefined);
       }
     }
-    if (this.count > before || (reporter.hasRepeats && frame - reporter.sent >= period)) reporter.report(frame);
+    if (this.count > before || reporter.owesAck(frame) || reporter.owesRepeat(frame, period)) reporter.report(frame);
   }
 
   /** Numbers and predicts an input. The view's next report carries it. */

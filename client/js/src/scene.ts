@@ -1,19 +1,20 @@
 import type { DescMessage, Message } from "@bufbuild/protobuf";
 import type { SessionError } from "./errors.js";
+import { Handlers } from "./handlers.js";
 import type { Event, Inbox } from "./inbox.js";
 import { Inputs } from "./inputs.js";
 import { ShownTable, type Frame } from "./shown-table.js";
 import type { Table } from "./table.js";
 import type { View, World } from "./view.js";
 
-type AnyTable = Pick<ShownTable<Message>, "refresh" | "prune" | "detach" | "takeInput">;
+type AnyTable = Pick<ShownTable<Message>, "merge" | "reconcile" | "announce" | "prune" | "detach" | "takeInput">;
 
 /** The part of a client that the game sees, which changes only from frame to frame. */
 export class Scene implements Frame {
   /** The one that the tables show. */
   view: View | undefined;
   readonly inputs = new Inputs((input) => this.#tables.forEach((table) => table.takeInput(input)));
-  readonly handlers = new Map<number, (payload: Uint8Array) => void>();
+  readonly handlers = new Handlers();
   onJoin: ((world: World) => void) | undefined;
   onLeave: ((cause: SessionError) => void) | undefined;
 
@@ -55,7 +56,7 @@ export class Scene implements Frame {
 
   #passOn(event: Event): void {
     if ("packet" in event) {
-      this.handlers.get(event.packet.type)?.(event.packet.payload);
+      this.handlers.handle(event.packet);
     } else if ("joined" in event) {
       this.#show(event.joined);
       this.onJoin?.(event.joined.world);
@@ -66,8 +67,12 @@ export class Scene implements Frame {
     }
   }
 
+  /** The game's functions run only when all tables are up to date, since one may read another. */
   #refresh(): void {
-    if (this.view) for (const table of this.#tables.values()) table.refresh(this.view);
+    if (!this.view) return;
+    for (const table of this.#tables.values()) table.merge(this.view);
+    for (const table of this.#tables.values()) table.reconcile();
+    for (const table of this.#tables.values()) table.announce();
   }
 
   #show(view: View | undefined): void {

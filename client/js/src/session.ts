@@ -65,14 +65,15 @@ export class Session implements Receiver {
     clearTimeout(timer);
   }
 
-  leave(signal: AbortSignal | undefined): Promise<void> {
+  request(kind: "leave" | "flush", signal: AbortSignal | undefined): Promise<void> {
     const request = ++this.#lastRequest;
-    return this.#ask(request, { case: "leave", value: { request } }, signal);
+    return this.#ask(request, { case: kind, value: { request } }, signal);
   }
 
   send(typeName: string, payload: Uint8Array, reliable: boolean): void {
     const limit = this.welcome?.maxPacket ?? 0;
-    if (payload.length > limit) throw tooLarge("Packet", payload.length, limit);
+    // Not a SessionError, which would end the session if the caller is a handler.
+    if (payload.length > limit) throw new RangeError(tooLarge("Packet", payload.length, limit).reason);
     const packet = { type: typeOf(typeName), seen: this.view?.seen ?? 0, payload };
     if (reliable) this.link.send(encodePacket(packet));
     else this.link.sendUnreliable(encodePacket({ ...packet, sequence: ++this.#sentUnreliable }));

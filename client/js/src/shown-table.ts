@@ -103,7 +103,7 @@ export class ShownTable<T extends Message> implements Table<T> {
   }
 
   /** Takes in the entities that entered or changed. */
-  refresh(view: View): void {
+  merge(view: View): void {
     const source = view.copy.tables.find(({ name }) => name === this.#name);
     if (!source) return;
     const binding = (this.#binding ??= new Binding(source, this.#schema));
@@ -114,8 +114,16 @@ export class ShownTable<T extends Message> implements Table<T> {
       if (entity.role === Role.avatar) this.#mine = row;
     }
     if (this.#rows.size > known) this.#rows = new Map([...this.#rows].sort(([a], [b]) => a - b));
-    this.#predictor?.reconcile(this.#mine, binding.floats, this.#frame.time());
-    this.#call();
+  }
+
+  /** Corrects the prediction by what `merge` took in. */
+  reconcile(): void {
+    if (this.#binding) this.#predictor?.reconcile(this.#mine, this.#binding.floats, this.#frame.time());
+  }
+
+  /** Makes the calls that are due. */
+  announce(): void {
+    while (this.#calls.length > 0) this.#calls.shift()?.();
   }
 
   /** Removes the entities that left. */
@@ -125,7 +133,7 @@ export class ShownTable<T extends Message> implements Table<T> {
       this.#rows.delete(id);
       if (this.#onLeave) this.#calls.push(() => this.#onLeave?.(id, state));
     }
-    this.#call();
+    this.announce();
   }
 
   /** Lets go of a view. The next `prune` removes all of its entities. */
@@ -148,10 +156,6 @@ export class ShownTable<T extends Message> implements Table<T> {
     if (before) this.#calls.push(() => this.#onChange?.(id, before, row.state));
     else if (!known && this.#onEnter) this.#calls.push(() => this.#onEnter?.(id, row.state));
     return row;
-  }
-
-  #call(): void {
-    while (this.#calls.length > 0) this.#calls.shift()?.();
   }
 
   #smooth(row: Row<T>): T {

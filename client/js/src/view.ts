@@ -7,9 +7,6 @@ import { Reporter } from "./reporter.js";
 import { Kind } from "./wire/message.js";
 import { momentsPerTick } from "./wire/packet.js";
 
-/** How long after one report an ack is worth a datagram of its own. Until then it waits to ride with the next input. */
-const ackDelay = 25;
-
 /** Describes a world that the client has joined. Rates are per second. */
 export interface World {
   readonly kind: string;
@@ -53,8 +50,7 @@ export class View {
       copy.applySnapshot(body);
     }
     if (copy.tick > tick) this.clock.observe(now, copy.tick, tick, copy.ack.newest - ack.newest);
-    const ackChanged = copy.ack.newest !== ack.newest || copy.ack.applied !== ack.applied;
-    if (ackChanged && now - reporter.sent >= ackDelay) reporter.report(now);
+    if (reporter.owesAck(now)) reporter.report(now);
     return copy.tick > tick;
   }
 

@@ -7,11 +7,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { promisify } from "node:util";
-import { beforeAll, expect, onTestFinished, test, vi } from "vitest";
+import { beforeAll, expect, onTestFinished, test } from "vitest";
 import { connect, type Client, type ConnectOptions } from "../src/node.js";
 import { BodySchema, CommandSchema, EverythingSchema, MoveSchema, NoteSchema, ScoreSchema } from "./gen/tactus/test/v1/test_pb.js";
-
-vi.setConfig({ testTimeout: 30_000 });
 
 let folder: string;
 let server: Awaited<ReturnType<typeof startServer>>;
@@ -94,8 +92,10 @@ test("packets go both ways, in order, up to the largest size", async () => {
   client.sendUnreliable(ScoreSchema, { points: 7 });
   const sent = Array.from({ length: 100 }, (_, i): [number, number] => [i, i === 50 ? 65_000 : i]);
   for (const [number, length] of sent) client.send(NoteSchema, { number, text: "x".repeat(length) });
-  await until(client, () => notes.length === sent.length && points === 7);
+  await client.flush();
+  client.update();
   expect(notes).toEqual(sent);
+  await until(client, () => points === 7);
 });
 
 test("a refused join leaves the session usable", async () => {

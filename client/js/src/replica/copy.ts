@@ -7,6 +7,8 @@ import { readEntries, type Entry } from "./entry.js";
 import { faultIn } from "./field.js";
 
 const maxFields = 64;
+/** Bounds the work and the history that a view can ask of a client each second. */
+const maxRate = 1000;
 
 /** The client's copy of a world, for one view. It needs no generated types, and throws at anything malformed. */
 export class Copy {
@@ -18,7 +20,9 @@ export class Copy {
   ack: Ack = { newest: 0, applied: 0 };
 
   constructor(readonly view: View) {
-    if (!view.tickRate || !view.snapshotRate || !view.inputRate) throw malformed("view", "a rate is zero");
+    for (const rate of [view.tickRate, view.snapshotRate, view.inputRate]) {
+      if (rate < 1 || rate > maxRate) throw malformed("view", `a rate is ${rate}, and must be from 1 to ${maxRate}`);
+    }
     this.tables = view.tables.map((table) => copyOf(table, view.tickRate));
   }
 

@@ -27,14 +27,13 @@ export const dialFromBrowser: Dialer = (target, signal) => {
 
 function serverAt(address: string | undefined): URL {
   const page = typeof location === "object" && /^https?:$/.test(location.protocol) ? new URL(location.origin) : undefined;
-  if (!address?.trim()) {
+  if (!address?.trim() || address === page?.origin) {
     if (page) return page;
     throw new TypeError("This page did not come from a server, so connect needs an address, such as localhost:4433");
   }
   // Plain HTTP is the default on loopback, since a browser would not trust a development certificate.
   const { host, port, secure = false } = parseAddress(address);
-  const isPage = page?.origin === new URL(`${page?.protocol ?? "http:"}//${host}:${port}`).origin;
-  return isPage ? page : new URL(`${secure ? "https" : "http"}://${host}:${port}`);
+  return new URL(`${secure ? "https" : "http"}://${host}:${port}`);
 }
 
 /** Returns whichever connects first. If neither does, the fallback's failure is the one that matters. */
