@@ -11,6 +11,9 @@ import (
 	"github.com/tactus-go/tactus/internal/wire/wirepb"
 )
 
+// maxRate bounds the work and the history that a view can ask of a client each second.
+const maxRate = 1000
+
 var (
 	errUnknownTable    = errors.New("an entry names an unknown table or role")
 	errUnknownField    = errors.New("an entry names an unknown field")
@@ -32,8 +35,10 @@ type Copy struct {
 
 // NewCopy returns an empty copy, or an error if the view is malformed.
 func NewCopy(view *wirepb.View) (*Copy, error) {
-	if view.GetTickRate() == 0 || view.GetSnapshotRate() == 0 || view.GetInputRate() == 0 {
-		return nil, wire.Malformed("view", errors.New("a rate is zero"))
+	for _, rate := range []uint32{view.GetTickRate(), view.GetSnapshotRate(), view.GetInputRate()} {
+		if rate == 0 || rate > maxRate {
+			return nil, wire.Malformed("view", fmt.Errorf("a rate is %d, and must be from 1 to %d", rate, maxRate))
+		}
 	}
 	c := &Copy{View: view}
 	for _, described := range view.GetTables() {

@@ -23,6 +23,7 @@ type Entity struct {
 	x, y    float32
 	dead    bool
 	jumping bool
+	handed  bool // to a new owner since the last capture, which may hold the old owner's secrets
 	shadow  shadow
 
 	Message proto.Message
@@ -82,6 +83,8 @@ func (e *Entity) capture() error {
 		return err
 	}
 	s.marshalled = encoded
+	// Unknown fields come last. One may have a known field's number, with another type.
+	encoded = encoded[:len(encoded)-len(e.Message.ProtoReflect().GetUnknown())]
 	if len(encoded) > maxEntity {
 		return fmt.Errorf("it takes %d bytes, and the limit is %d: split it into several entities", len(encoded), maxEntity)
 	}
@@ -98,6 +101,7 @@ func (e *Entity) capture() error {
 		e.remember()
 		e.jumping = false
 	}
+	e.handed = false
 	e.shadow.save(t.shape, e.Message)
 	return nil
 }
@@ -145,16 +149,13 @@ func (s *Source) split(schema *schema, encoded []byte) []span {
 	for start, guess := 0, 0; start < len(encoded); {
 		number, _, size := protowire.ConsumeField(encoded[start:])
 		if size < 0 {
-			break // damaged unknown fields, which come last
+			break // a group that holds damaged unknown fields
 		}
 		if i := schema.index(number, guess); i >= 0 {
 			if spans[i].end == 0 {
 				spans[i].start = uint32(start)
 			}
-			if int(max(spans[i].start, spans[i].end)) == start {
-				spans[i].end = uint32(start + size)
-			}
-			guess = i + 1
+			spans[i].end, guess = uint32(start+size), i+1
 		}
 		start += size
 	}

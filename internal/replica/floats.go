@@ -46,8 +46,16 @@ func (fs Floats) Get(m proto.Message) []float64 {
 func (fs Floats) Set(m proto.Message, values []float64) {
 	for i, f := range fs {
 		if f.descriptor != nil {
-			m.ProtoReflect().Set(f.descriptor, protoreflect.ValueOfFloat64(values[i]))
+			setFloat(m.ProtoReflect(), f.descriptor, values[i])
 		}
+	}
+}
+
+func setFloat(m protoreflect.Message, fd protoreflect.FieldDescriptor, v float64) {
+	if fd.Kind() == protoreflect.FloatKind {
+		m.Set(fd, protoreflect.ValueOfFloat32(float32(v)))
+	} else {
+		m.Set(fd, protoreflect.ValueOfFloat64(v))
 	}
 }
 

@@ -20,8 +20,12 @@ type point struct {
 	index int32
 }
 
-// cellsPerRadius trades the number of cells searched against the points in them.
-const cellsPerRadius = 2
+const (
+	// cellsPerRadius trades the number of cells searched against the points in them.
+	cellsPerRadius = 2
+	// maxLine is the furthest row or column. Far beyond it, rounding errors are wider than a cell.
+	maxLine = 1 << 40
+)
 
 // fill sorts the entities into cells, for searches of the given radius.
 func (g *grid) fill(entities []*Entity, radius float32) {
@@ -46,15 +50,18 @@ func (g *grid) fill(entities []*Entity, radius float32) {
 	}
 }
 
-func (g *grid) line(v float64) int { return int(math.Floor(v*g.perCell)) & (g.side - 1) }
+func (g *grid) line(v float64) int {
+	return int(int64(math.Floor(min(max(v*g.perCell, -maxLine), maxLine)))) & (g.side - 1)
+}
 
 func (g *grid) cellOf(e *Entity) int { return g.line(float64(e.y))*g.side + g.line(float64(e.x)) }
 
 // mark sets the bit of each entity within radius of a point.
 func (g *grid) mark(found []uint64, x, y, radius float32) {
 	r, wrap := float64(radius), g.side-1
-	left, top := g.line(float64(x)-r), g.line(float64(y)-r)
-	columns, rows := (g.line(float64(x)+r)-left)&wrap+1, (g.line(float64(y)+r)-top)&wrap+1
+	reach := r * (1 + 1e-9) // rounding can put a point just beyond the radius within it
+	left, top := g.line(float64(x)-reach), g.line(float64(y)-reach)
+	columns, rows := (g.line(float64(x)+reach)-left)&wrap+1, (g.line(float64(y)+reach)-top)&wrap+1
 	for row := range rows {
 		for column := range columns {
 			cell := (top+row)&wrap*g.side + (left+column)&wrap

@@ -72,7 +72,7 @@ func (t *Table) shows(e *Entity, v *Viewer, inView bool) bool {
 	case e.dead || !e.captured():
 		return false
 	case e.owner == v:
-		return true
+		return !e.handed
 	case !inView && t.Hysteresis > 0 && !v.near(e, t.Radius):
 		return false
 	default:

@@ -48,7 +48,7 @@ func (t *Table) mayAndMustShow(e *Entity, v *Viewer) (may, must bool) {
 	case !e.captured():
 		return false, false
 	case e.owner == v:
-		return true, true
+		return !e.handed, !e.handed
 	case t.Visibility == OwnerOnly || t.Filter != nil && !t.Filter(v, e):
 		return false, false
 	case t.Radius == 0:
@@ -71,7 +71,7 @@ func Project(entity proto.Message, forOwner bool) proto.Message {
 			m.Clear(fd)
 		case o.GetBits() > 0 && !forOwner:
 			q := quantizer{bits: o.GetBits(), min: o.GetMin(), max: o.GetMax(), angle: o.GetAngle()}
-			m.Set(fd, protoreflect.ValueOfFloat64(q.restore(q.quantize(m.Get(fd).Float()))))
+			setFloat(m, fd, q.restore(q.quantize(m.Get(fd).Float())))
 		}
 	}
 	return m.Interface()

@@ -17,6 +17,9 @@ const (
 	streamBurst = 64 << 10
 	// typicalHead is what an entry's head is reckoned at before it is written.
 	typicalHead = 2
+	// reserveShare keeps a viewer's own entities from starving the rest: each role gets
+	// at least one part in so many of the credit. Later snapshots repay the overdraft.
+	reserveShare = 4
 	// heartbeat is the longest time between snapshots. An empty one keeps the client's clock right.
 	heartbeat = 250 * time.Millisecond
 )
@@ -60,7 +63,8 @@ func (s *Source) Snapshot(v *Viewer, now time.Time) (stream, datagrams []byte) {
 	if view.input != v.Input {
 		view.input, view.inputChanged = v.Input, s.tick
 	}
-	view.credit[inDatagram] = min(view.credit[inDatagram]+s.budget, s.budget)
+	// Some credit carries over, since entries may turn out smaller than reckoned.
+	view.credit[inDatagram] = min(view.credit[inDatagram]+s.budget, s.budget*3/2)
 	view.credit[onStream] = min(view.credit[onStream]+s.budget, max(s.budget, streamBurst))
 
 	b.look(s.replicated, v)
@@ -118,8 +122,14 @@ func (b *builder) ration(v *Viewer) {
 	slices.SortFunc(b.ranked, func(x, y *update) int {
 		return cmp.Or(cmp.Compare(y.sight.role, x.sight.role), cmp.Compare(y.sight.priority, x.sight.priority))
 	})
-	credit := v.view.credit
+	credit, turn := v.view.credit, avatar
 	for _, u := range b.ranked {
+		if u.sight.role != turn {
+			turn = u.sight.role
+			for lane, all := range v.view.credit {
+				credit[lane] = max(credit[lane], (all+reserveShare-1)/reserveShare)
+			}
+		}
 		if credit[u.lane] > 0 {
 			credit[u.lane] -= typicalHead + len(u.values)
 		} else {

@@ -10,6 +10,8 @@ const (
 	// serialBits is the part of an entity's key that counts spawns. The rest numbers its table.
 	serialBits = 56
 	maxTables  = 1 << (64 - serialBits)
+	// maxBudget keeps a snapshot's frame well below the longest that a client accepts.
+	maxBudget = 2 << 20
 )
 
 // Source holds a world's entities on the server.
@@ -29,10 +31,10 @@ type Source struct {
 	builder    builder
 }
 
-// NewSource returns a source whose snapshots take about budget bytes of
-// datagrams at most, and as much again on the stream.
+// NewSource returns a source whose snapshots take on average at most budget bytes
+// of datagrams, and as much again on the stream.
 func NewSource(budget int) *Source {
-	return &Source{budget: budget, byID: map[uint32]*Entity{}}
+	return &Source{budget: min(budget, maxBudget), byID: map[uint32]*Entity{}}
 }
 
 // NewTable adds a table. It fails if the field options of its type make no sense.

@@ -104,6 +104,7 @@ func (e *Entity) SetOwner(v *Viewer) {
 	if e.owner = v; v == nil {
 		return
 	}
+	e.handed, e.shadow.live = true, nil
 	v.owned = append(v.owned, e)
 	if v.Avatar(e.table) == nil {
 		v.avatars = append(v.avatars, e)
