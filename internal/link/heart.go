@@ -20,7 +20,9 @@ const (
 type heart struct {
 	epoch time.Time
 	heard atomic.Bool
-	rtt   atomic.Int64
+	// deaf is set while the receiver holds up the stream. Silence then says nothing of the peer.
+	deaf atomic.Bool
+	rtt  atomic.Int64
 
 	mu      sync.Mutex
 	timer   *time.Timer
@@ -38,7 +40,7 @@ func (l *Link) beat() {
 	if h.stopped {
 		return
 	}
-	if h.silent++; h.heard.Swap(false) {
+	if h.silent++; h.heard.Swap(false) || h.deaf.Load() {
 		h.silent = 0
 	}
 	if h.silent > maxSilentBeats {

@@ -52,7 +52,9 @@ func (l *Link) readStream(receiver Receiver) {
 		if err != nil {
 			return
 		}
+		l.heart.deaf.Store(true)
 		l.check(l.deliverFrame(receiver, message))
+		l.heart.deaf.Store(false)
 	}
 }
 
