@@ -52,6 +52,7 @@ type Client struct {
 	sampler  sampler
 	onJoin   func(World)
 	onLeave  func(*session.Error)
+	failure  *session.Error // what Update could not go on from
 }
 
 // Dial connects to a server, whose address is a host and port or a URL. The
@@ -80,7 +81,7 @@ func Dial(ctx context.Context, addr string, config Config) (*Client, error) {
 	c.link.Send(wire.Control(&wirepb.Control{Message: &wirepb.Control_Hello{Hello: hello}}))
 	go func() {
 		defer close(c.done)
-		c.link.Run(&receiver{Client: c})
+		_ = c.link.Run(&receiver{Client: c}) // its cause is Err's
 	}()
 	if err := c.awaitWelcome(ctx); err != nil {
 		c.link.Abort(errClosed)
@@ -160,7 +161,7 @@ func (c *Client) Stats() Stats {
 
 // as converts a message that is known to be a T.
 func as[T proto.Message](m proto.Message) T {
-	return m.(T) //nolint:errcheck,forcetypeassert // it was made from T's type
+	return m.(T)
 }
 
 func newMessage[T proto.Message]() T {

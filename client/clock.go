@@ -18,6 +18,8 @@ const (
 	maxSlowDown, maxSpeedUp = 0.1, 0.03
 	// maxSlew is the largest change of delay that is made gradually, in seconds.
 	maxSlew = 0.25
+	// offsetLife is how long a snapshot tells the world's time, in seconds. A stall sets that back.
+	offsetLife = 2
 )
 
 // clock maps local time to a world's ticks. It measures both in ticks.
@@ -30,6 +32,7 @@ type clock struct {
 	// For each recent snapshot, local time at its arrival minus its own tick, and minus the tick before it.
 	// Drawing that far behind local time would have bridged the gap; so needs covers latency, jitter and loss.
 	offsets, needs []float64
+	arrivals       []float64
 	next           int
 
 	lag      float64 // local time minus the tick being drawn
@@ -50,9 +53,10 @@ func (c *clock) observe(now time.Time, tick, previous, datagrams uint64) {
 	c.arrived = now
 	before := max(float64(previous), float64(tick)-float64(max(datagrams, 1))*c.interval)
 	if len(c.needs) < clockSamples {
-		c.offsets, c.needs = append(c.offsets, 0), append(c.needs, 0)
+		c.offsets, c.needs, c.arrivals = append(c.offsets, 0), append(c.needs, 0), append(c.arrivals, 0)
 	}
-	c.offsets[c.next], c.needs[c.next] = c.local(now)-float64(tick), c.local(now)-before
+	local := c.local(now)
+	c.offsets[c.next], c.needs[c.next], c.arrivals[c.next] = local-float64(tick), local-before, local
 	c.next = (c.next + 1) % clockSamples
 }
 
@@ -61,7 +65,13 @@ func (c *clock) arriving(now time.Time) time.Duration {
 	if len(c.offsets) == 0 {
 		return 0
 	}
-	return time.Duration((c.local(now) - slices.Min(c.offsets)) / c.rate * float64(time.Second))
+	offset, oldest := math.Inf(1), c.local(c.arrived)-offsetLife*c.rate
+	for i, arrival := range c.arrivals {
+		if arrival >= oldest {
+			offset = min(offset, c.offsets[i])
+		}
+	}
+	return time.Duration((c.local(now) - offset) / c.rate * float64(time.Second))
 }
 
 // drawn returns the tick to draw in a frame.

@@ -69,7 +69,7 @@ func (c *Client) sampleInputs() error {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if r := &c.shown.reporter; added || r.hasRepeats() && c.frame.Sub(r.sent) >= period {
+	if r := &c.shown.reporter; added || r.owes(c.shown.Ack, c.frame) || r.hasRepeats() && c.frame.Sub(r.sent) >= period {
 		c.report(c.shown, c.frame)
 	}
 	return nil
@@ -79,7 +79,10 @@ func (c *Client) addInput(input proto.Message) error {
 	if c.shown == nil {
 		return errors.New("the client is in no world: call Join and then Update")
 	}
-	if name, want := proto.MessageName(input), c.shown.View.GetInputType(); string(name) != want {
+	switch name, want := proto.MessageName(input), c.shown.View.GetInputType(); {
+	case want == "":
+		return errors.New("the world takes no inputs")
+	case string(name) != want:
 		return fmt.Errorf("the input is a %q, but the world takes %q", name, want)
 	}
 	payload, err := proto.Marshal(input)

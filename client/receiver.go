@@ -159,7 +159,7 @@ func (r *receiver) snapshot(body []byte, kind wire.Kind) error {
 	if kind == wire.KindChanges && !isClosed(v.filled) {
 		close(v.filled)
 	}
-	if v.Ack != ack && now.Sub(v.reporter.sent) >= ackDelay {
+	if v.reporter.owes(v.Ack, now) {
 		r.report(v, now)
 	}
 	return nil

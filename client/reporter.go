@@ -13,6 +13,8 @@ const (
 	// ackDelay is how long after one report an ack is worth a datagram of its own.
 	// Until then it waits to ride with the next input.
 	ackDelay = 25 * time.Millisecond
+	// maxUnacked is how many datagrams make an ack urgent, since one covers only the last 32.
+	maxUnacked = 16
 )
 
 // reporter holds the inputs that the next reports will carry.
@@ -21,6 +23,7 @@ type reporter struct {
 	counts []int // for each input: the reports that have carried it
 	last   uint64
 	sent   time.Time
+	acked  wire.Ack // in the last report
 	buffer []byte
 }
 
@@ -31,7 +34,14 @@ func (r *reporter) add(seen wire.Moment, payload []byte) (number uint64) {
 	return r.last
 }
 
-func (r *reporter) hasRepeats() bool { return len(r.counts) > 0 && r.counts[0] < inputRepeats }
+func (r *reporter) hasRepeats() bool {
+	return len(r.counts) > 0 && r.counts[len(r.counts)-1] < inputRepeats
+}
+
+// owes reports whether an ack should go now, without waiting for an input.
+func (r *reporter) owes(ack wire.Ack, now time.Time) bool {
+	return ack != r.acked && (now.Sub(r.sent) >= ackDelay || ack.Newest-r.acked.Newest >= maxUnacked)
+}
 
 // forget drops the inputs that need no more sending. The newest is kept until it
 // is applied, since prediction cannot settle without it.
@@ -47,6 +57,10 @@ func (r *reporter) forget(applied uint64) {
 func (c *Client) report(v *view, now time.Time) {
 	r := &v.reporter
 	r.forget(v.Input)
+	send := c.link.SendUnreliable
+	if !c.link.HasDatagrams() {
+		send = c.link.Send // nothing is repeated, so nothing may be dropped
+	}
 	for rest := r.inputs; ; {
 		n := min(len(rest), wire.MaxReportInputs)
 		for ; ; n /= 2 {
@@ -54,12 +68,12 @@ func (c *Client) report(v *view, now time.Time) {
 				break
 			}
 		}
-		c.link.SendUnreliable(r.buffer)
+		send(r.buffer)
 		if rest = rest[n:]; len(rest) == 0 {
 			break
 		}
 	}
-	r.sent = now
+	r.sent, r.acked = now, v.Ack
 	for i := range r.counts {
 		r.counts[i]++
 	}

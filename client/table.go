@@ -22,6 +22,7 @@ type Table[T proto.Message] struct {
 	mine   *row[T]
 	floats replica.Floats
 
+	changes          []change[T] // merged, and not yet announced
 	onEnter, onLeave func(ID, T)
 	onChange         func(id ID, before, after T)
 	predictor        *predictor[T]

@@ -17,31 +17,30 @@ type change[T proto.Message] struct {
 	before  T
 }
 
-func (t *Table[T]) refresh(v *view) error {
-	changes, err := t.merge(v)
-	if err != nil {
-		return err
-	}
+func (t *Table[T]) reconcile() {
 	if t.predictor != nil {
 		t.predictor.reconcile()
 	}
+}
+
+func (t *Table[T]) announce() {
+	changes := t.changes
+	t.changes = nil
 	for _, c := range changes {
-		if c.entered {
+		switch { // a function may have unset itself
+		case c.entered && t.onEnter != nil:
 			t.onEnter(c.row.id, c.row.state)
-		} else {
+		case !c.entered && t.onChange != nil:
 			t.onChange(c.row.id, c.before, c.row.state)
 		}
 	}
-	return nil
 }
 
 // merge walks the rows and the view's entities together. Both are sorted by id.
-func (t *Table[T]) merge(v *view) (changes []change[T], err error) {
-	t.client.mu.Lock()
-	defer t.client.mu.Unlock()
+func (t *Table[T]) merge(v *view) error {
 	source, err := t.sourceIn(v)
 	if source == nil {
-		return nil, err
+		return err
 	}
 	known := len(t.rows)
 	t.mine = nil
@@ -61,15 +60,15 @@ func (t *Table[T]) merge(v *view) (changes []change[T], err error) {
 			c.row = t.rows[next]
 		}
 		if notify, err := t.read(&c, e); err != nil {
-			return nil, err
+			return err
 		} else if notify {
-			changes = append(changes, c)
+			t.changes = append(t.changes, c)
 		}
 	}
 	if len(t.rows) > known {
 		slices.SortFunc(t.rows, func(a, b *row[T]) int { return cmp.Compare(a.id, b.id) })
 	}
-	return changes, nil
+	return nil
 }
 
 // read brings a row up to date, and reports whether there is a function to tell.
@@ -124,6 +123,8 @@ func (t *Table[T]) prune(all bool) {
 		}
 	}
 	for _, r := range left {
-		t.onLeave(r.id, r.state)
+		if t.onLeave != nil {
+			t.onLeave(r.id, r.state)
+		}
 	}
 }

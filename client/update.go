@@ -11,8 +11,12 @@ import (
 
 // table is a [Table] of any type.
 type table interface {
-	// refresh takes in the entities that entered or changed, and notes those that left.
-	refresh(*view) error
+	// merge takes in the entities that entered or changed, and notes those that left. The caller holds the lock.
+	merge(*view) error
+	// reconcile corrects the prediction by what merge took in.
+	reconcile()
+	// announce calls OnEnter and OnChange for what merge took in.
+	announce()
 	// prune removes the entities that left, or all of them.
 	prune(all bool)
 	// predict applies a new input.
@@ -26,13 +30,12 @@ type table interface {
 // Once the session has ended and everything has been passed on, it returns the
 // reason, as a [*session.Error]. The tables keep what they last held.
 func (c *Client) Update() error {
+	if c.failure != nil {
+		return c.failure
+	}
 	ended := c.Err() // read first, so that nothing that came before the end is missed
 	c.frame = time.Now()
-	c.mu.Lock()
-	events := c.inbox.take()
-	c.mu.Unlock()
-
-	if err := c.passOn(events); err != nil {
+	if err := c.passOn(); err != nil {
 		return c.fail(err)
 	}
 	if ended != nil {
@@ -67,19 +70,19 @@ func (c *Client) Run(ctx context.Context, frame func()) error {
 	}
 }
 
-func (c *Client) passOn(events []event) error {
-	if err := c.refresh(); err != nil {
+func (c *Client) passOn() error {
+	// One lock covers both, so that no entity leaves ahead of a packet that came before.
+	c.mu.Lock()
+	events, err := c.inbox.take(), c.merge()
+	c.mu.Unlock()
+	if err != nil {
 		return err
 	}
+	c.announce()
 	for _, e := range events {
-		var err error
 		switch {
 		case e.joined != nil:
-			c.show(e.joined)
-			if c.onJoin != nil {
-				c.onJoin(e.joined.world())
-			}
-			err = c.refresh()
+			err = c.enter(e.joined)
 		case e.left != nil:
 			c.show(nil)
 			if c.onLeave != nil {
@@ -98,16 +101,40 @@ func (c *Client) passOn(events []event) error {
 	return nil
 }
 
-func (c *Client) refresh() error {
+func (c *Client) enter(v *view) error {
+	c.show(v)
+	if c.onJoin != nil {
+		c.onJoin(v.world())
+	}
+	c.mu.Lock()
+	err := c.merge()
+	c.mu.Unlock()
+	if err == nil {
+		c.announce()
+	}
+	return err
+}
+
+func (c *Client) merge() error {
+	if c.shown == nil {
+		return nil
+	}
 	for _, t := range c.tables {
-		if c.shown == nil {
-			break
-		}
-		if err := t.refresh(c.shown); err != nil {
+		if err := t.merge(c.shown); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// announce runs the game's functions only when all tables are up to date, since one may read another.
+func (c *Client) announce() {
+	for _, t := range c.tables {
+		t.reconcile()
+	}
+	for _, t := range c.tables {
+		t.announce()
+	}
 }
 
 func (c *Client) show(v *view) {
@@ -132,6 +159,7 @@ func (c *Client) fail(err error) error {
 	if !ok {
 		cause = &session.Error{Code: session.ProtocolError, Reason: err.Error()}
 	}
+	c.failure = cause
 	c.link.Close(cause)
 	return cause
 }

@@ -84,17 +84,20 @@ func (c *Client) request(ctx context.Context, build func(id uint32) *wirepb.Cont
 	}()
 
 	c.link.Send(wire.Control(build(id)))
+	var failure *session.Error
 	select {
-	case failure := <-reply:
-		if failure != nil {
-			return failure
-		}
-		return nil
+	case failure = <-reply:
 	case <-c.Done():
-		return c.Err()
+		if failure = c.link.Cause(); len(reply) > 0 { // the answer came first
+			failure = <-reply
+		}
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
+	if failure != nil {
+		return failure
+	}
+	return nil
 }
 
 // OnJoin sets a function for Update to call when the client enters a world, before any of its entities.
