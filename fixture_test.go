@@ -23,8 +23,8 @@ type script struct {
 	world world.Config
 	table world.TableConfig[*testpb.Body]
 
-	declare, start, update, stop func(*game)
-	note                         func(*game, *world.Player, *testpb.Note) error
+	declare, start, update, leave, stop func(*game)
+	note                                func(*game, *world.Player, *testpb.Note) error
 }
 
 // game gives each player a body that its inputs move, and records what happens.
@@ -49,7 +49,10 @@ func (sc script) constructor(r *record) func(*world.World) world.Game {
 			g.bodies.SpawnFor(p, &testpb.Body{Name: p.Name()})
 			return nil
 		})
-		w.OnLeave(func(p *world.Player) { g.add("leave %s: %s", p.Name(), p.Leaving().Code) })
+		w.OnLeave(func(p *world.Player) {
+			g.add("leave %s: %s", p.Name(), p.Leaving().Code)
+			g.run(sc.leave)
+		})
 		world.Handle(w, func(p *world.Player, note *testpb.Note) error {
 			g.add("note %d", note.Number)
 			if sc.note == nil {

@@ -88,6 +88,18 @@ func TestRule6OrderEachPacketCompletesOnceHoweverItEnds(t *testing.T) {
 	}
 }
 
+func TestRule6OrderPacketsOnTheirWayToAWorldThatHasEndedComplete(t *testing.T) {
+	play(t, script{leave: func(*game) { time.Sleep(time.Second) }}, func(t *testing.T, s *stage) {
+		ann := s.Join("arena", "Ann")
+		s.inTick(func(g *game) { g.End("Over") })
+		sendNotes(t, ann, 100)
+		must(t, ann.Join("arena"))
+		sendNotes(t, ann, 3)
+		s.Settle()
+		expectEvents(t, s.seen("note"), notesUpTo(3)...)
+	})
+}
+
 func TestRule6OrderPacketsSentBeforeACloseAreHandledBeforeTheLeave(t *testing.T) {
 	playOnEachTransport(t, script{declare: withRunner(putOffAll)}, func(t *testing.T, s *stage) {
 		ann := s.Join("arena", "Ann")
