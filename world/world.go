@@ -23,6 +23,18 @@ type Game interface {
 	Stop(final bool)
 }
 
+// UpdateFunc is a [Game] that has nothing to do in Start and Stop.
+type UpdateFunc func(elapsed time.Duration)
+
+// Start does nothing.
+func (UpdateFunc) Start() error { return nil }
+
+// Update calls f.
+func (f UpdateFunc) Update(elapsed time.Duration) { f(elapsed) }
+
+// Stop does nothing.
+func (UpdateFunc) Stop(bool) {}
+
 // World is a game's handle on the world that runs it.
 type World sim.World
 
