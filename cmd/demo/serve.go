@@ -6,10 +6,11 @@ import (
 	"time"
 
 	"github.com/tactus-go/tactus"
+	"github.com/tactus-go/tactus/cmd/demo/web"
 )
 
 func serve(args []string) error {
-	var config tactus.Config
+	config := tactus.Config{Handler: web.Handler()}
 	flags := newFlags("serve")
 	flags.StringVar(&config.Addr, "addr", defaultAddr, "`host:port` to listen on, for both UDP and TCP")
 	flags.StringVar(&config.CertFile, "cert", "", "PEM `file` of the certificate (default: a self-signed one)")
