@@ -1,0 +1,21 @@
+import type { Coin, Dot } from "./gen/minimal/v1/minimal_pb.js";
+
+export function draw(dots: Iterable<[number, Dot]>, myId: number, coin: Coin | undefined): void {
+  const shapes = coin ? [shape("circle", { class: "coin", cx: coin.x, cy: coin.y, r: 12, fill: "#f2c14e" })] : [];
+  for (const [id, { x, y, score }] of dots) {
+    const [role, fill] = id === myId ? ["me", "#4de3c1"] : ["rival", "#ff7285"];
+    shapes.push(shape("circle", { class: role, cx: x, cy: y, r: 18, fill }), shape("text", { x, y }, String(score)));
+  }
+  document.querySelector("svg")?.replaceChildren(...shapes);
+}
+
+export function showError(error: unknown): void {
+  document.querySelector("#message")?.replaceChildren(error instanceof Error ? error.message : String(error));
+}
+
+function shape(tag: "circle" | "text", attributes: Record<string, string | number>, text = ""): SVGElement {
+  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
+  element.textContent = text;
+  return element;
+}
