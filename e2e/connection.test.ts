@@ -1,0 +1,66 @@
+import { createSocket } from "node:dgram";
+import { once } from "node:events";
+import { expect, onTestFinished, test } from "vitest";
+import { expectState, hideWebTransport, join } from "./arena.js";
+import { useChromium } from "./browser.js";
+import { serve } from "./server.js";
+
+const newPage = useChromium();
+
+test("without WebTransport, the form joins over WebSocket", async () => {
+  const [server, page] = await Promise.all([serve("demo"), newPage()]);
+  await hideWebTransport(page);
+  await page.goto(server.url);
+  await page.getByLabel("Your name").fill("  Ann ");
+  await page.keyboard.press("Enter");
+
+  await expectState(page, "playing");
+  expect(await page.getAttribute("body", "data-transport")).toBe("websocket");
+  expect(await page.textContent("#leaders td")).toBe("Ann");
+});
+
+test("with UDP blocked, the page falls back to WebSocket", async () => {
+  const [server, page] = await Promise.all([serve("demo"), newPage()]);
+  // WebTransport is sent to a socket that never answers, which is what a firewall looks like.
+  const silent = createSocket("udp4").bind(0, "127.0.0.1");
+  onTestFinished(() => void silent.close());
+  await once(silent, "listening");
+  const tried = once(silent, "message");
+  const info = (await (await fetch(`${server.url}/tactus/info`)).json()) as object;
+  const webTransportUrl = `https://127.0.0.1:${silent.address().port}/tactus/connect`;
+  await page.route("**/tactus/info", (route) => route.fulfill({ json: { ...info, webTransportUrl } }));
+
+  await page.goto(`${server.url}/?name=Ann`);
+  await tried;
+  await expectState(page, "playing");
+  expect(await page.getAttribute("body", "data-transport")).toBe("websocket");
+});
+
+test.each(["webtransport", "websocket"] as const)("a shutdown is shown over %s", async (transport) => {
+  const server = await serve("demo");
+  const page = await join(await newPage(), server, "Ann", transport);
+
+  expect(await server.stop()).toBe(0);
+  await expectState(page, "closed");
+  expect(await page.getByRole("alert").textContent()).toBe("Server shutting down");
+  expect(await page.getAttribute("body", "data-transport")).toBeNull();
+});
+
+test("a failure to connect says what to check", async () => {
+  const [server, page] = await Promise.all([serve("demo"), newPage()]);
+  await page.goto(server.url);
+  await server.stop();
+  await page.getByRole("button", { name: "Play" }).click();
+  await expect.poll(() => page.getByRole("alert").textContent()).toMatch(/^Cannot connect.*check that the server is running/);
+});
+
+test("a refused name is explained, and can be mended", async () => {
+  const [server, page] = await Promise.all([serve("demo"), newPage()]);
+  await page.goto(`${server.url}/?name=${"A".repeat(21)}`);
+  await expectState(page, "closed");
+  expect(await page.getByRole("alert").textContent()).toContain("20 characters");
+
+  await page.getByLabel("Your name").fill("Ann");
+  await page.keyboard.press("Enter");
+  await expectState(page, "playing");
+});
