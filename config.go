@@ -6,12 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"math"
 	"net"
 	"net/http"
 	"time"
 
 	"github.com/tactus-go/tactus/session"
+	"github.com/tactus-go/tactus/store"
 )
 
 // Config holds a server's settings. Zero means the default.
@@ -37,8 +37,15 @@ type Config struct {
 	// Handler serves every HTTP request whose path is not under /tactus/.
 	Handler http.Handler
 
+	// Authenticate decides who each client is. The default lets everyone in as a guest.
+	Authenticate session.Authenticator
+	// Store, if set, keeps the worlds' checkpoints and the services' state, and the
+	// server restores them when it starts. The server closes it.
+	Store store.Store
+
 	Limits session.Limits
-	// ShutdownTimeout is how long the worlds have to finish their tick and stop. The default is 30 s.
+	// ShutdownTimeout is how long the worlds have to finish their tick and stop, and
+	// then the services. The default is 30 s.
 	ShutdownTimeout time.Duration
 	// Log is the logger. The default is [slog.Default].
 	Log *slog.Logger
@@ -49,6 +56,9 @@ func (c Config) withDefaults() Config {
 		c.Addr = cmp.Or(c.Addr, "127.0.0.1:4433")
 	}
 	c.Limits.HandshakeTimeout = cmp.Or(c.Limits.HandshakeTimeout, 5*time.Second)
+	c.Limits.LoginTimeout = cmp.Or(c.Limits.LoginTimeout, 5*time.Second)
+	c.Limits.ResumeTimeout = cmp.Or(c.Limits.ResumeTimeout, 30*time.Second)
+	c.Limits.MaxWorlds = cmp.Or(c.Limits.MaxWorlds, 8)
 	c.Limits.MaxPacket = cmp.Or(c.Limits.MaxPacket, 64<<10)
 	c.Limits.MaxQueued = cmp.Or(c.Limits.MaxQueued, 8<<20)
 	c.ShutdownTimeout = cmp.Or(c.ShutdownTimeout, 30*time.Second)
@@ -65,8 +75,10 @@ func (c Config) check() error {
 	}
 	return errors.Join(
 		positive("Config.Limits.HandshakeTimeout", c.Limits.HandshakeTimeout),
+		positive("Config.Limits.LoginTimeout", c.Limits.LoginTimeout),
+		positive("Config.Limits.MaxWorlds", c.Limits.MaxWorlds),
 		within("Config.Limits.MaxPacket", c.Limits.MaxPacket, 1, 16<<20),
-		within("Config.Limits.MaxQueued", c.Limits.MaxQueued, 256<<10, math.MaxInt32),
+		within("Config.Limits.MaxQueued", c.Limits.MaxQueued, 256<<10, 1<<30),
 		positive("Config.ShutdownTimeout", c.ShutdownTimeout),
 	)
 }

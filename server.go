@@ -17,22 +17,31 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 
 	"github.com/tactus-go/tactus/actors"
+	"github.com/tactus-go/tactus/internal/blueprint"
+	"github.com/tactus-go/tactus/internal/journal"
 	"github.com/tactus-go/tactus/internal/sim"
 	"github.com/tactus-go/tactus/internal/stats"
 	"github.com/tactus-go/tactus/internal/transport"
+	"github.com/tactus-go/tactus/world"
 )
+
+// planned lets package blueprint find a server's plan.
+type planned = blueprint.Blueprint
 
 // Server runs worlds for clients. Set it up from one goroutine, and run it once.
 // Any goroutine may call the methods that only read.
 type Server struct {
+	planned
+	plan     *blueprint.Plan
 	config   Config
 	counters *stats.Counters
-	node     *actors.Node
+	system   *actor.ActorSystem
+	recorded map[*sim.Kind]world.RecordConfig
+	onReady  []func(Listening)
 
-	kinds        []*sim.Kind
-	initializers []func(context.Context) error
-	onReady      []func(Listening)
-	used         atomic.Bool
+	used    atomic.Bool
+	node    atomic.Pointer[actors.Node]
+	folders []*journal.Folder
 }
 
 // Listening says where a server can be reached.
@@ -49,14 +58,19 @@ type Listening struct {
 // New returns a server. Invalid settings are reported when it runs.
 func New(config Config) *Server {
 	config = config.withDefaults()
-	counters := new(stats.Counters)
-	return &Server{config: config, counters: counters, node: actors.New(config.Log, counters, config.Limits)}
+	s := &Server{
+		config: config, counters: new(stats.Counters), system: actors.NewSystem(config.Log),
+		recorded: map[*sim.Kind]world.RecordConfig{},
+	}
+	s.plan = blueprint.Of(s)
+	s.plan.Handler, s.plan.Store, s.plan.Log = config.Handler, config.Store, config.Log
+	return s
 }
 
 // OnInit adds an initializer. They run in order, before anything listens; an error stops the server.
 func (s *Server) OnInit(initialize func(context.Context) error) {
 	s.mustBeNew("OnInit")
-	s.initializers = append(s.initializers, initialize)
+	s.plan.Initializers = append(s.plan.Initializers, initialize)
 }
 
 // OnReady adds a function to call once the server listens and its standing worlds
@@ -73,7 +87,7 @@ func (s *Server) mustBeNew(method string) {
 }
 
 // ActorSystem returns the server's actor system, in which a program may spawn actors of its own.
-func (s *Server) ActorSystem() *actor.ActorSystem { return s.node.System() }
+func (s *Server) ActorSystem() *actor.ActorSystem { return s.system }
 
 // Run is [Server.Serve] that also shuts down on SIGINT or SIGTERM. A second signal ends the process at once.
 func (s *Server) Run(ctx context.Context) error {
@@ -85,71 +99,95 @@ func (s *Server) Run(ctx context.Context) error {
 
 // Serve runs the server until ctx ends, and then shuts it down: the worlds stop,
 // and every client is told why. It returns nil unless the server could not start,
-// or a world was stuck.
+// or a world or a service could not stop in good order.
 func (s *Server) Serve(ctx context.Context) error {
 	if s.used.Swap(true) {
 		return errors.New("tactus: a server runs only once")
 	}
-	if err := s.serve(ctx); err != nil {
+	if err := errors.Join(s.serve(ctx), s.release()); err != nil {
 		return fmt.Errorf("tactus: %w", err)
 	}
 	return nil
 }
 
 func (s *Server) serve(ctx context.Context) error {
-	listener, err := s.listen(ctx)
+	node, err := s.prepare(ctx)
 	if err != nil {
-		s.closeSockets()
 		return err
+	}
+	timeout := s.config.ShutdownTimeout
+	listener, err := s.listen(node)
+	if err != nil {
+		return errors.Join(err, node.Close(timeout))
 	}
 	defer listener.Close()
 
-	if err = s.node.Start(ctx, s.kinds); err == nil && ctx.Err() == nil {
+	s.node.Store(node)
+	if err = node.Start(ctx); err == nil && ctx.Err() == nil {
 		at := Listening{Addr: s.config.UDP.LocalAddr().String(), URL: listener.URL(), CertificateHash: listener.CertificateHash()}
 		for _, ready := range s.onReady {
 			ready(at)
 		}
 		<-ctx.Done()
 	}
-	err = errors.Join(err, s.node.StopWorlds(s.config.ShutdownTimeout))
+	err = errors.Join(err, node.StopWorlds(timeout))
 	listener.StopAccepting()
-	s.node.Close()
-	return err
+	node.Disconnect()
+	return errors.Join(err, node.Close(timeout))
 }
 
-// listen runs everything that may fail before a world starts.
-func (s *Server) listen(ctx context.Context) (*transport.Server, error) {
-	c := &s.config
-	if err := c.check(); err != nil {
+// prepare does all that comes before listening.
+func (s *Server) prepare(ctx context.Context) (*actors.Node, error) {
+	if err := s.config.check(); err != nil {
 		return nil, err
 	}
-	for i, initialize := range s.initializers {
-		if err := initialize(ctx); err != nil {
-			return nil, fmt.Errorf("initializer %d: %w", i+1, err)
-		}
+	if err := s.plan.Initialize(ctx); err != nil {
+		return nil, err
 	}
-	err := s.checkKinds()
-	if err == nil && c.UDP == nil {
-		c.UDP, c.TCP, err = transport.Bind(c.Addr)
+	routes, err := s.checkKinds()
+	if err == nil {
+		err = s.openRecordings()
 	}
 	if err != nil {
 		return nil, err
 	}
+	return actors.New(actors.Config{
+		System: s.system, Log: s.config.Log, Counters: s.counters, Limits: s.config.Limits, Authenticate: s.config.Authenticate,
+		Store: s.plan.Store, Worlds: s.plan.Worlds, Services: s.plan.Services, Routes: routes,
+	}), nil
+}
+
+func (s *Server) listen(node *actors.Node) (_ *transport.Server, err error) {
+	c := &s.config
+	if c.UDP == nil {
+		if c.UDP, c.TCP, err = transport.Bind(c.Addr); err != nil {
+			return nil, err
+		}
+	}
 	return transport.Serve(transport.ServerConfig{
 		UDP: c.UDP, TCP: c.TCP,
 		TLS: c.TLS, CertFile: c.CertFile, KeyFile: c.KeyFile,
-		Origins: c.Origins, InsecurePlainHTTP: c.InsecurePlainHTTP, Handler: c.Handler,
+		Origins: c.Origins, InsecurePlainHTTP: c.InsecurePlainHTTP, Handler: s.plan.Handler,
 		HandshakeTimeout: c.Limits.HandshakeTimeout,
 		Log:              c.Log,
-		Accept:           s.node.Serve,
+		Accept:           node.Serve,
 	})
 }
 
-func (s *Server) closeSockets() {
+// release closes what the server holds, however far it got. The store goes last.
+func (s *Server) release() error {
+	s.system.Shutdown()
 	if s.config.UDP != nil {
-		_ = s.config.UDP.Close()
+		_ = s.config.UDP.Close() // it may be closed already
 	}
 	if s.config.TCP != nil {
 		_ = s.config.TCP.Close()
 	}
+	for _, folder := range s.folders {
+		folder.Close()
+	}
+	if s.config.Store == nil {
+		return nil
+	}
+	return s.config.Store.Close()
 }

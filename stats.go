@@ -2,30 +2,44 @@ package tactus
 
 // Stats is a server's gauges, and its totals since it started.
 type Stats struct {
-	Connections, Worlds, Players int
+	// Sessions counts the players who are connected, or may still come back. Players counts those in worlds.
+	Connections, Sessions, Players, Worlds, Services int
 	// DroppedTicks were skipped after a stall. FailedTicks ended in a panic.
 	Ticks, DroppedTicks, FailedTicks uint64
 	// FailedHandlers counts the errors and panics of handlers, receivers and hooks.
 	FailedHandlers uint64
+	// FailedSaves and FailedRecordings are tried again. A world that fails its restore does not run.
+	FailedSaves, FailedRecordings, FailedRestores uint64
+	// HeldFrames counts the times that a client's stream had to wait for its earlier packets.
+	HeldFrames uint64
 	// Bytes are counted above the transport: streams and datagrams together.
 	BytesSent, BytesReceived uint64
 	// Dropped counts discarded messages by the reasons in docs/architecture.md.
 	Dropped map[string]uint64
+	// Closed counts closed connections by the codes of package session.
+	Closed map[string]uint64
 }
 
 // Stats returns the server's figures now.
 func (s *Server) Stats() Stats {
 	c := s.counters
 	return Stats{
-		Connections:    int(c.Connections.Load()),
-		Worlds:         int(c.Worlds.Load()),
-		Players:        int(c.Players.Load()),
-		Ticks:          c.Ticks.Load(),
-		DroppedTicks:   c.DroppedTicks.Load(),
-		FailedTicks:    c.FailedTicks.Load(),
-		FailedHandlers: c.FailedHandlers.Load(),
-		BytesSent:      c.BytesSent.Load(),
-		BytesReceived:  c.BytesReceived.Load(),
-		Dropped:        c.Drops(),
+		Connections:      int(c.Connections.Load()),
+		Sessions:         int(c.Sessions.Load()),
+		Services:         int(c.Services.Load()),
+		Worlds:           int(c.Worlds.Load()),
+		Players:          int(c.Players.Load()),
+		Ticks:            c.Ticks.Load(),
+		DroppedTicks:     c.DroppedTicks.Load(),
+		FailedTicks:      c.FailedTicks.Load(),
+		FailedHandlers:   c.FailedHandlers.Load(),
+		FailedSaves:      c.FailedSaves.Load(),
+		FailedRecordings: c.FailedRecordings.Load(),
+		FailedRestores:   c.FailedRestores.Load(),
+		HeldFrames:       c.HeldFrames.Load(),
+		BytesSent:        c.BytesSent.Load(),
+		BytesReceived:    c.BytesReceived.Load(),
+		Dropped:          c.Drops(),
+		Closed:           c.Closes(),
 	}
 }

@@ -6,81 +6,33 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 
 	"github.com/tactus-go/tactus/internal/link"
-	"github.com/tactus-go/tactus/internal/stats"
-	"github.com/tactus-go/tactus/internal/wire"
-	"github.com/tactus-go/tactus/internal/wire/wirepb"
+	"github.com/tactus-go/tactus/session"
 )
 
-const (
-	// maxFrames is how many of a client's frames may be read but not completed.
-	// Beyond it the stream is not read, and the transport slows the client.
-	maxFrames = 32
-	// maxDatagrams is how many of a client's datagrams may wait in mailboxes. More are dropped.
-	maxDatagrams = 256
-)
+// maxFrames is how many of a client's frames may be read but not completed.
+// Beyond it the stream is not read, and the transport slows the client.
+const maxFrames = 32
 
-// client is one connection, as all the actors know it. It passes what arrives to
-// the session and datagram actors.
+var errOverflow = &session.Error{Code: session.Overflow, Reason: "Connection too slow: too much was waiting to be sent"}
+
+// client is a session actor, seen from outside. There is one for each player,
+// and it lasts across that player's connections and logins.
 type client struct {
-	*link.Link
-	node      *Node
-	session   *actor.PID
-	credits   chan struct{} // holds one for each frame that has not completed
-	datagrams atomic.Int32
+	id      string
+	pid     *actor.PID
+	credits chan struct{}                // holds one for each frame that has not completed
+	channel atomic.Pointer[link.Channel] // of the present session; nil between sessions
+
+	given int // how many connections and seats the directory has sent it; belongs to the directory
 }
 
-func (c *client) Control(control *wirepb.Control) error {
-	c.pass(&controlFrame{Control: control})
-	return nil
-}
+// Send sends a reliable message in the present session, if there is one.
+func (c *client) Send(message []byte) { c.sendOn(c.channel.Load(), message) }
 
-func (c *client) Reliable(kind wire.Kind, body []byte) error {
-	if kind != wire.KindPacket {
-		return wire.Unexpected(kind)
+// sendOn sends a reliable message, unless its session has ended. A message that does not fit ends the session.
+func (c *client) sendOn(channel *link.Channel, message []byte) {
+	if channel != nil && channel == c.channel.Load() && !channel.Send(message) {
+		c.channel.CompareAndSwap(channel, nil)
+		channel.CloseLink(errOverflow)
 	}
-	packet, err := wire.ParsePacket(body)
-	if err != nil {
-		return err
-	}
-	if size, limit := len(packet.Payload), c.node.limits.MaxPacket; size > limit {
-		return wire.TooLarge("Packet", uint64(size), limit)
-	}
-	c.pass(&packetFrame{client: c, packet: packet})
-	return nil
-}
-
-func (c *client) pass(frame any) {
-	select {
-	case c.credits <- struct{}{}:
-		c.node.send(c.session, frame)
-	case <-c.Closing():
-	}
-}
-
-// complete returns the credits of n frames.
-func (c *client) complete(n int) {
-	for range n {
-		<-c.credits
-	}
-}
-
-func (c *client) Unreliable(kind wire.Kind, body []byte) (err error) {
-	d := &datagram{client: c, kind: kind}
-	switch kind {
-	case wire.KindReport:
-		d.report, err = wire.ParseReport(body)
-	case wire.KindUnreliablePacket:
-		d.sequence, d.packet, err = wire.ParseUnreliablePacket(body)
-	default:
-		err = wire.Unexpected(kind)
-	}
-	if err != nil {
-		return err
-	}
-	if c.datagrams.Add(1) > maxDatagrams {
-		d.drop(stats.DatagramFlood)
-	} else {
-		c.node.send(c.node.datagrams, d)
-	}
-	return nil
 }

@@ -10,30 +10,30 @@ import (
 // datagram is a report or an unreliable packet, on its way to a world.
 type datagram struct {
 	own
-	client   *client
-	kind     wire.Kind
-	report   wire.Report
-	sequence uint64
-	packet   wire.Packet
-	routed   bool
+	connection *connection
+	kind       wire.Kind
+	report     wire.Report
+	sequence   uint64
+	packet     wire.Packet
+	routed     bool
 }
 
 // canWait is true of a report to a world, which needs none before its next tick.
 func (d *datagram) canWait() bool { return d.routed && d.kind == wire.KindReport }
 
-func (d *datagram) done() { d.client.datagrams.Add(-1) }
+func (d *datagram) done() { d.connection.datagrams.Add(-1) }
 
 func (d *datagram) drop(reason stats.Drop) {
-	d.client.node.counters.Drop(reason, 1)
+	d.connection.node.counters.Drop(reason, 1)
 	d.done()
 }
 
-// setRoute says where a client's datagrams go. With no world, they are dropped.
+// setRoute says where a connection's datagrams go. With no world, they are dropped.
 type setRoute struct {
 	own
-	client *client
-	world  *actor.PID
-	view   uint32
+	connection *connection
+	world      *actor.PID
+	view       uint32
 }
 
 type route struct {
@@ -44,7 +44,7 @@ type route struct {
 
 // datagramActor takes every client's unreliable messages, drops the stale ones, and routes the rest.
 type datagramActor struct {
-	routes map[*client]*route
+	routes map[*connection]*route
 }
 
 func (a *datagramActor) Receive(ctx actor.Context) {
@@ -53,15 +53,15 @@ func (a *datagramActor) Receive(ctx actor.Context) {
 		a.route(ctx, m)
 	case *setRoute:
 		if m.world == nil {
-			delete(a.routes, m.client)
+			delete(a.routes, m.connection)
 		} else {
-			a.routes[m.client] = &route{world: m.world, view: m.view}
+			a.routes[m.connection] = &route{world: m.world, view: m.view}
 		}
 	}
 }
 
 func (a *datagramActor) route(ctx actor.Context, d *datagram) {
-	switch r := a.routes[d.client]; {
+	switch r := a.routes[d.connection]; {
 	case r == nil:
 		d.drop(stats.NoWorld)
 	case d.kind == wire.KindReport && d.report.View != r.view,

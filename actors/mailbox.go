@@ -10,7 +10,7 @@ import (
 	"github.com/tactus-go/tactus/internal/stats"
 )
 
-// maxForeign is how many messages from outside the framework may wait for one actor.
+// maxForeign is how many letters and messages from plain actors may wait for a world.
 const maxForeign = 4096
 
 // own marks the framework's messages. Their senders bound them, by credits or by
@@ -30,6 +30,7 @@ type quiet interface{ canWait() bool }
 type mailbox struct {
 	log        *slog.Logger
 	counters   *stats.Counters
+	limit      int // of foreign messages
 	invoker    actor.MessageInvoker
 	dispatcher actor.Dispatcher
 	run        func()
@@ -40,9 +41,9 @@ type mailbox struct {
 	awake        bool
 }
 
-func (n *Node) newMailbox() actor.Mailbox {
+func newMailbox(log *slog.Logger, counters *stats.Counters, limit int) *mailbox {
 	// It counts as awake until Start, since a message can arrive while its actor is being spawned.
-	m := &mailbox{log: n.log, counters: n.counters, awake: true}
+	m := &mailbox{log: log, counters: counters, limit: limit, awake: true}
 	m.run = m.deliverAll
 	return m
 }
@@ -70,7 +71,7 @@ func (m *mailbox) PostUserMessage(message any) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if isForeign(message) {
-		if m.foreign == maxForeign {
+		if m.foreign == m.limit {
 			m.counters.Drop(stats.MailboxFull, 1)
 			return
 		}

@@ -40,8 +40,9 @@ func (l *listener) Receive(ctx actor.Context) {
 func listen() *listener {
 	l := new(listener)
 	log := slog.New(slog.NewTextHandler(&l.log, nil))
-	l.node = &Node{log: log, counters: new(stats.Counters), system: newSystem(log)}
-	l.pid = l.node.spawn("listener", l)
+	l.node = &Node{log: log, counters: new(stats.Counters), system: NewSystem(log)}
+	l.pid = l.node.newPID("listener")
+	l.node.spawn(l.pid, l, maxForeign)
 	synctest.Wait()
 	return l
 }

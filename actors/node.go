@@ -1,5 +1,5 @@
-// Package actors holds the server's actors: a session for each client, one for
-// datagrams, one for each world, and the directory.
+// Package actors holds the server's actors: a session for each player, one for
+// datagrams, one for each world and each service, and the directory.
 //
 // It is the wiring of package tactus. Programs have no need of it, and its
 // exported names, which take internal types, may change.
@@ -7,123 +7,170 @@ package actors
 
 import (
 	"context"
-	"errors"
+	"crypto/rand"
+	"fmt"
 	"log/slog"
 	"sync"
+	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
 
+	"github.com/tactus-go/tactus/internal/fault"
 	"github.com/tactus-go/tactus/internal/link"
+	"github.com/tactus-go/tactus/internal/post"
+	"github.com/tactus-go/tactus/internal/service"
 	"github.com/tactus-go/tactus/internal/sim"
 	"github.com/tactus-go/tactus/internal/stats"
 	"github.com/tactus-go/tactus/internal/transport"
 	"github.com/tactus-go/tactus/internal/wire"
 	"github.com/tactus-go/tactus/session"
+	"github.com/tactus-go/tactus/store"
 )
+
+const (
+	// maxSilence is how long a client may send nothing, not even a ping.
+	maxSilence = 8 * time.Second
+	// maxLetters is how many letters may wait for the directory.
+	maxLetters = 1 << 16
+)
+
+// Config sets up a node. Its values have been checked.
+type Config struct {
+	System       *actor.ActorSystem
+	Log          *slog.Logger
+	Counters     *stats.Counters
+	Limits       session.Limits
+	Authenticate session.Authenticator // may be nil
+	Store        store.Store           // may be nil
+	Worlds       []*sim.Kind
+	Services     []*service.Kind
+	Routes       map[wire.TypeID]*service.Route
+}
 
 // Node is one server's actors.
 type Node struct {
+	config   Config
 	log      *slog.Logger
 	counters *stats.Counters
-	limits   session.Limits
 	system   *actor.ActorSystem
+	routes   map[wire.TypeID]*service.Route
 
 	directory, datagrams *actor.PID
-	started, closed      chan struct{}
+	open, closed         chan struct{} // to connections, and for good
+	serving              context.Context
+	stopServing          context.CancelFunc
 
-	mu      sync.Mutex
-	clients map[*client]struct{} // nil once closing
-	serving sync.WaitGroup
+	mu          sync.Mutex
+	connections map[*connection]struct{} // nil once closing
+	connected   sync.WaitGroup
+	reporter    fault.Reporter
 }
 
-// New returns a node that has no actors yet. No limit may be zero.
-func New(log *slog.Logger, counters *stats.Counters, limits session.Limits) *Node {
-	return &Node{
-		log: log, counters: counters, limits: limits, system: newSystem(log),
-		started: make(chan struct{}), closed: make(chan struct{}),
-		clients: map[*client]struct{}{},
+// New spawns the directory and the datagram actor. Close must follow.
+func New(config Config) *Node {
+	n := &Node{
+		config: config, log: config.Log, counters: config.Counters, system: config.System, routes: config.Routes,
+		open: make(chan struct{}), closed: make(chan struct{}),
+		connections: map[*connection]struct{}{}, reporter: fault.Reporter{Log: config.Log},
 	}
+	n.serving, n.stopServing = context.WithCancel(context.Background())
+	n.directory, n.datagrams = n.newPID("directory"), n.newPID("datagrams")
+	n.spawn(n.datagrams, &datagramActor{routes: map[*connection]*route{}}, maxForeign)
+	n.spawn(n.directory, newDirectory(n), maxLetters)
+	return n
 }
 
-// System returns the actor system.
-func (n *Node) System() *actor.ActorSystem { return n.system }
-
-// Start spawns the actors, and waits until the standing worlds have started or ctx ends.
-func (n *Node) Start(ctx context.Context, kinds []*sim.Kind) error {
-	n.datagrams = n.spawn(prefix+"datagrams", &datagramActor{routes: map[*client]*route{}})
-	n.directory = n.spawn(prefix+"directory", newDirectory(n, kinds))
-	standing := make(chan []*worldHandle, 1)
-	n.send(n.directory, &inspect{do: func(d *directoryActor) { standing <- d.startStanding() }})
-	close(n.started)
-
-	var errs []error
-	for _, w := range <-standing {
-		select {
-		case <-w.started:
-			errs = append(errs, w.startErr)
-		case <-ctx.Done():
-		}
-	}
-	return errors.Join(errs...)
-}
-
-// Serve runs a client's session, and returns when its connection has closed.
+// Serve runs a connection, and returns when it has closed.
 func (n *Node) Serve(conn transport.Conn) {
-	<-n.started
-	c := &client{node: n, credits: make(chan struct{}, maxFrames)}
-	c.session = n.system.NewLocalPID(prefix + "session" + n.system.ProcessRegistry.NextID())
+	<-n.open
+	limits := n.config.Limits
+	c := &connection{node: n, addr: conn.RemoteAddr(), bound: make(chan struct{})}
 	c.Link = link.New(conn, link.Config{
-		MaxFrame:  max(n.limits.MaxPacket+wire.PacketOverhead, wire.MaxDatagram),
-		MaxQueued: n.limits.MaxQueued,
-		Counters:  n.counters,
-		OnClose:   func(cause *session.Error) { n.send(c.session, &disconnected{cause: cause}) },
+		MaxFrame:   max(limits.MaxPacket+wire.PacketOverhead, wire.MaxHello),
+		MaxQueued:  limits.MaxQueued + wire.MaxServerFrame, // the session's own bound comes first
+		MaxSilence: maxSilence,
+		Untrusted:  true,
+		Counters:   n.counters,
+		OnBeat:     c.onBeat,
+		OnClose:    c.onClose,
 	})
-	n.spawn(c.session.GetId(), &sessionActor{client: c})
+	c.handshake = time.AfterFunc(limits.HandshakeTimeout, func() {
+		c.Close(&session.Error{Code: session.Timeout, Reason: fmt.Sprintf("No handshake within %v", limits.HandshakeTimeout)})
+	})
+	defer c.handshake.Stop()
 	if n.admit(c) {
 		defer n.dismiss(c)
 	} else {
 		c.Close(errShutdown)
 	}
 	cause := c.Run(c)
-	n.log.Debug("session ended", "address", conn.RemoteAddr(), "code", cause.Code, "reason", cause.Reason)
+	n.counters.Close(string(cause.Code))
+	n.log.Debug("connection closed", "address", c.addr, "code", cause.Code, "reason", cause.Reason)
 }
 
-func (n *Node) admit(c *client) bool {
+func (n *Node) admit(c *connection) bool {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	if n.clients == nil {
+	if n.connections == nil {
 		return false
 	}
-	n.clients[c] = struct{}{}
-	n.serving.Add(1)
+	n.connections[c] = struct{}{}
+	n.connected.Add(1)
 	n.counters.Connections.Add(1)
 	return true
 }
 
-func (n *Node) dismiss(c *client) {
+func (n *Node) dismiss(c *connection) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	delete(n.clients, c)
+	delete(n.connections, c)
 	n.counters.Connections.Add(-1)
-	n.serving.Done()
+	n.connected.Done()
 }
 
-// Worlds calls each with every running world. It does nothing before Start or after Close.
-func (n *Node) Worlds(each func(address sim.Address, pid *actor.PID, players int)) {
+// Worlds calls each with every running world, by kind and oldest first.
+func (n *Node) Worlds(each func(session.WorldInfo, *actor.PID)) {
 	n.inspect(func(d *directoryActor) {
-		for _, w := range d.worlds() {
-			each(w.address, w.pid, w.seats)
+		for _, s := range d.shelves {
+			for _, w := range s.worlds {
+				if !w.stopping {
+					each(session.WorldInfo{
+						Kind: w.address.Kind, Key: w.address.Key, Labels: w.listing.Labels,
+						Players: w.listing.Players, Capacity: s.kind.Capacity, Spectators: w.listing.Spectators,
+					}, w.pid)
+				}
+			}
 		}
 	})
 }
 
-// inspect runs a function in the directory, and waits for it.
-func (n *Node) inspect(do func(*directoryActor)) {
+// Post sends a letter.
+func (n *Node) Post(l *post.Letter) { n.send(n.directory, l) }
+
+// Ask sends a question, or asks for a world, and waits for the answer. A refusal is a [*session.Error].
+func (n *Node) Ask(ctx context.Context, l *post.Letter) (*post.Letter, error) {
+	l.Id = rand.Text()
+	answer := make(chan *post.Letter, 1)
+	n.send(n.directory, &inspect{do: func(d *directoryActor) {
+		d.waiters[l.GetId()] = answer
+		d.route(l)
+	}})
 	select {
-	case <-n.started:
-	default:
-		return
+	case reply := <-answer:
+		if refusal := post.CauseOf(reply.GetRefusal()); refusal != nil {
+			return nil, refusal
+		}
+		return reply, nil
+	case <-n.closed:
+		return nil, errShutdown
+	case <-ctx.Done():
+		n.send(n.directory, &inspect{do: func(d *directoryActor) { delete(d.waiters, l.GetId()) }})
+		return nil, fmt.Errorf("ask %s: %w", post.AddressOf(l.GetTo()), context.Cause(ctx))
 	}
+}
+
+// inspect runs a function in the directory, and waits for it. It does nothing after Close.
+func (n *Node) inspect(do func(*directoryActor)) {
 	done := make(chan struct{})
 	n.send(n.directory, &inspect{do: func(d *directoryActor) {
 		defer close(done)
@@ -133,4 +180,20 @@ func (n *Node) inspect(do func(*directoryActor)) {
 	case <-done:
 	case <-n.closed:
 	}
+}
+
+func (n *Node) serviceKind(name string) *service.Kind {
+	for _, kind := range n.config.Services {
+		if kind.Name == name {
+			return kind
+		}
+	}
+	return nil
+}
+
+// report logs a fault, throttled across the node.
+func (n *Node) report(level slog.Level, message, subject string, err error, attrs ...any) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.reporter.Report(time.Now(), level, message, subject, err, attrs...)
 }

@@ -1,222 +1,165 @@
 package actors
 
 import (
-	"crypto/rand"
-	"errors"
-	"fmt"
-	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/asynkron/protoactor-go/actor"
 
 	"github.com/tactus-go/tactus/internal/stats"
 	"github.com/tactus-go/tactus/internal/wire"
-	"github.com/tactus-go/tactus/internal/wire/wirepb"
 	"github.com/tactus-go/tactus/session"
 )
 
-const maxNameLength = 64
-
-// What a session takes in order.
+// What a session is told about its frames.
 type (
-	controlFrame struct {
+	// handled completes the oldest frame in flight.
+	handled struct {
 		own
-		*wirepb.Control
-	}
-	packetFrame struct {
-		own
-		client *client
-		packet wire.Packet
-	}
-	disconnected struct {
-		own
-		cause *session.Error
+		result wire.Result
 	}
 	// drain asks a session to send it back after the packets received so far.
 	drain struct {
 		own
 		client *client
-		world  *actor.PID
+		world  *worldHandle
 	}
 )
 
-// What a session is told by the directory and by worlds.
-type (
-	joined struct {
-		own
-		world   *actor.PID
-		refusal *session.Error
-	}
-	handled struct{ own }
-	left    struct {
-		own
-		cause *session.Error
-	}
-)
-
-// sessionActor owns one client. Its frames go on one at a time, in order. Only
-// packets may follow each other without waiting, since their world keeps their order.
+// sessionActor owns one player. Its frames go on one at a time, in order. Only
+// packets for its world may follow each other without waiting, since the world keeps their order.
+//
+// session_connection.go has its connections, session_seat.go its place in a world,
+// and session_service.go its calls to services.
 type sessionActor struct {
-	client    *client
-	handshake *time.Timer
-	identity  *session.Identity // nil before the handshake
-	views     uint32
+	node     *Node
+	client   *client
+	identity session.Identity
+	attachment
+	seat
 
-	world    *actor.PID
 	waiting  queue[any]
-	inFlight int    // packets that the world has not completed
-	resume   func() // set while a join or a leave holds up the rest; it runs when that ends
-	request  uint32 // of that join
+	inFlight queue[*frame] // with the world
+	call     *serviceCall  // with a service
+	taken    int           // how many connections and seats the directory has sent
+	reported int           // taken, when it last told the directory that it is idle
 }
 
 func (a *sessionActor) Receive(ctx actor.Context) {
 	switch m := ctx.Message().(type) {
-	case *actor.Started:
-		a.awaitHello()
-	case *controlFrame, *packetFrame, *disconnected, *drain:
+	case *attach:
+		a.attach(m)
+	case *welcomed:
+		a.welcomed(m)
+	case *disconnected:
+		a.disconnected(m)
+	case *expired:
+		a.expired(m)
+	case *kick:
+		a.end(m.cause)
+	case *frame, *drain:
 		a.waiting.push(m)
+	case *adopt:
+		a.adopt(m)
 	case *joined:
-		a.world, a.resume = m.world, nil
-		a.reply(a.request, m.refusal)
-	case handled:
-		a.inFlight--
-		a.client.complete(1)
+		a.joined(m)
+	case *handled:
+		a.complete(a.inFlight.pop(), m.result)
 	case *left:
-		a.client.Send(wire.Control(&wirepb.Control{Message: &wirepb.Control_Left{Left: wire.Cause(m.cause)}}))
-		a.client.complete(a.inFlight)
-		resume := a.resume
-		a.world, a.inFlight, a.resume = nil, 0, nil
-		if resume != nil {
-			resume()
-		}
+		a.left(m)
+	case *serviceDone:
+		a.serviceDone(m)
+	case *serviceLate:
+		a.serviceLate(m)
+	case retire:
+		ctx.Stop(ctx.Self())
+		return
+	case *actor.Stopped:
+		stop(a.expiry)
+		return
 	}
+	a.syncSeat()
 	for a.ready() {
-		a.take(ctx, a.waiting.pop())
+		a.take(a.waiting.pop())
+	}
+	if a.idle() && a.reported != a.taken {
+		a.reported = a.taken
+		a.node.send(a.node.directory, &sessionIdle{client: a.client, taken: a.taken})
 	}
 }
 
-// ready reports whether the next frame may go.
+func (a *sessionActor) busy() bool { return a.joining != nil || a.afterLeave != nil || a.call != nil }
+
+func (a *sessionActor) idle() bool {
+	return a.connection == nil && a.expiry == nil && a.world == nil && !a.busy()
+}
+
+// ready reports whether the next in line may go.
 func (a *sessionActor) ready() bool {
-	if a.resume != nil || a.waiting.len() == 0 {
+	if a.busy() || a.waiting.len() == 0 {
 		return false
 	}
-	control, ok := a.waiting.peek().(*controlFrame)
-	return !ok || control.GetFlush() == nil || a.inFlight == 0
+	f, isFrame := a.waiting.peek().(*frame)
+	return !isFrame || a.inFlight.len() == 0 ||
+		f.control.GetLeave() != nil || f.control == nil && a.node.routes[f.packet.Type] == nil
 }
 
-func (a *sessionActor) take(ctx actor.Context, next any) {
+func (a *sessionActor) take(next any) {
 	switch m := next.(type) {
-	case *disconnected:
-		a.handshake.Stop()
-		a.leave(ctx, m.cause, func() {
-			a.resume = func() {} // nothing more is taken
-			ctx.Stop(ctx.Self())
-		})
+	case *frame:
+		a.takeFrame(m)
 	case *drain:
-		ctx.Send(m.world, m)
-	case *controlFrame:
-		a.control(ctx, m.Control)
-	case *packetFrame:
-		a.packet(ctx, m)
+		a.node.send(m.world.pid, m)
+	case *adopt:
+		a.move(m)
+	case *depart:
+		a.leave(m.cause, func() { a.departures-- })
 	}
 }
 
-func (a *sessionActor) packet(ctx actor.Context, frame *packetFrame) {
-	switch {
-	case a.identity == nil:
-		a.reject(errNoHello)
-	case a.world == nil:
-		a.client.node.counters.Drop(stats.NoWorld, 1)
-		a.client.complete(1)
-	default:
-		a.inFlight++
-		ctx.Send(a.world, frame)
-	}
-}
+var errNoWorld = &session.Error{Code: session.Unhandled, Reason: "No service handles that request, and the client is in no world"}
 
-var (
-	errNoHello     = wire.Malformed("handshake", errors.New("the first frame must be a hello"))
-	errSecondHello = wire.Malformed("handshake", errors.New("the client said hello twice"))
-)
-
-func (a *sessionActor) control(ctx actor.Context, c *wirepb.Control) {
-	switch {
-	case a.identity == nil && c.GetHello() != nil:
-		a.greet(c.GetHello())
-	case a.identity == nil:
-		a.reject(errNoHello)
-	case c.GetHello() != nil:
-		a.reject(errSecondHello)
+func (a *sessionActor) takeFrame(f *frame) {
+	switch c := f.control; {
 	case c.GetJoin() != nil:
-		a.join(ctx, c.GetJoin())
-	case c.GetFlush() != nil:
-		a.reply(c.GetFlush().GetRequest(), nil)
+		f.request = c.GetJoin().GetRequest()
+		a.join(f)
 	case c.GetLeave() != nil:
-		a.leave(ctx, &session.Error{Code: session.Left, Reason: "You left"}, func() {
-			a.reply(c.GetLeave().GetRequest(), nil)
-		})
+		f.request = c.GetLeave().GetRequest()
+		a.leave(&session.Error{Code: session.Left, Reason: "You left"}, func() { a.complete(f, wire.Result{}) })
+	case c.GetList() != nil:
+		f.request = c.GetList().GetRequest()
+		a.call = &serviceCall{frame: f} // the directory answers as a service would
+		a.node.send(a.node.directory, &list{call: a.call})
+	case c != nil:
+		f.request = c.GetFlush().GetRequest()
+		a.complete(f, wire.Result{})
+	case a.node.routes[f.packet.Type] != nil:
+		a.callService(f, a.node.routes[f.packet.Type])
+	case a.world == nil:
+		a.node.counters.Drop(stats.NoWorld, 1)
+		a.complete(f, wire.Result{Failure: errNoWorld})
 	default:
-		a.client.complete(1)
+		a.inFlight.push(f)
+		a.node.send(a.world.pid, f)
 	}
 }
 
-func (a *sessionActor) awaitHello() {
-	timeout := a.client.node.limits.HandshakeTimeout
-	a.handshake = time.AfterFunc(timeout, func() {
-		a.client.Close(&session.Error{Code: session.Timeout, Reason: fmt.Sprintf("No handshake within %v", timeout)})
-	})
+// complete ends a frame, and returns its credit.
+func (a *sessionActor) complete(f *frame, result wire.Result) {
+	a.reply(f, result)
+	<-a.client.credits
 }
 
-func (a *sessionActor) greet(hello *wirepb.Hello) {
-	name := strings.TrimSpace(hello.GetName())
-	switch {
-	case hello.GetVersion() != wire.Version:
-		a.reject(wire.WrongVersion(hello.GetVersion(), wire.Version))
-		return
-	case utf8.RuneCountInString(name) > maxNameLength:
-		a.reject(&session.Error{Code: session.OverLimit, Reason: fmt.Sprintf("Name too long: the limit is %d characters", maxNameLength)})
-		return
-	case name == "":
-		name = "Guest"
+// reply tells the client how a request went, or that a plain packet was turned down.
+func (a *sessionActor) reply(f *frame, result wire.Result) {
+	if failure := result.Failure; f.request != 0 ||
+		failure != nil && (failure.Code == session.Refused || failure.Code == session.Timeout || failure.Code == session.Busy) {
+		a.client.sendOn(f.channel, wire.Reply(f.request, result))
 	}
-	a.handshake.Stop()
-	a.identity = &session.Identity{ID: "guest-" + strings.ToLower(rand.Text()), Name: name}
-	a.client.Send(wire.Control(&wirepb.Control{Message: &wirepb.Control_Welcome{Welcome: &wirepb.Welcome{
-		Version: wire.Version, PlayerId: a.identity.ID, Name: name, MaxPacket: uint32(a.client.node.limits.MaxPacket),
-	}}}))
-	a.client.Ping()
-	a.client.complete(1)
 }
 
-func (a *sessionActor) join(ctx actor.Context, request *wirepb.Join) {
-	if a.world != nil {
-		a.reply(request.GetRequest(), &session.Error{Code: session.Refused, Reason: "Already in a world: leave it first"})
-		return
+func stop(t *time.Timer) {
+	if t != nil {
+		t.Stop()
 	}
-	a.views++
-	a.request, a.resume = request.GetRequest(), func() {}
-	ctx.Send(a.client.node.directory, &join{client: a.client, kind: request.GetKind(), identity: *a.identity, view: a.views})
-}
-
-// leave gives up the seat, if there is one, and then calls done.
-func (a *sessionActor) leave(ctx actor.Context, cause *session.Error, done func()) {
-	if a.world == nil {
-		done()
-		return
-	}
-	a.resume = done
-	ctx.Send(a.world, &leave{client: a.client, cause: cause})
-}
-
-// reply completes a request.
-func (a *sessionActor) reply(request uint32, failure *session.Error) {
-	a.client.Send(wire.Reply(request, failure))
-	a.client.complete(1)
-}
-
-// reject completes a frame by closing the session.
-func (a *sessionActor) reject(cause *session.Error) {
-	a.client.Close(cause)
-	a.client.complete(1)
 }

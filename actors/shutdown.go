@@ -2,8 +2,11 @@ package actors
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"maps"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -11,16 +14,24 @@ import (
 	"github.com/tactus-go/tactus/session"
 )
 
-// forcedStopTimeout is how long shutdown waits for the games' forced-stop hooks.
-const forcedStopTimeout = 5 * time.Second
+const (
+	// forcedStopTimeout is how long shutdown waits for the games' forced-stop hooks.
+	forcedStopTimeout = 5 * time.Second
+	servicePoll       = 10 * time.Millisecond
+)
 
 var errShutdown = &session.Error{Code: session.Shutdown, Reason: "Server shutting down"}
 
 // StopWorlds ends joins, and then every world. Those that have not finished
 // within the timeout are abandoned, and named in the error.
-func (n *Node) StopWorlds(timeout time.Duration) error {
+func (n *Node) StopWorlds(timeout time.Duration) (err error) {
 	var worlds []*worldHandle
-	n.inspect(func(d *directoryActor) { d.closed, worlds = true, d.worlds() })
+	n.inspect(func(d *directoryActor) {
+		d.closed = true
+		for _, s := range d.shelves {
+			worlds = append(worlds, s.worlds...)
+		}
+	})
 	for _, w := range worlds {
 		w.stopTicking()
 		n.send(w.pid, shutDown{})
@@ -29,27 +40,27 @@ func (n *Node) StopWorlds(timeout time.Duration) error {
 	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	defer cancel()
 	var stuck []*worldHandle
+	var names []string
 	for _, w := range worlds {
-		if !wait(ctx, w.done) {
-			stuck = append(stuck, w)
+		if wait(ctx, w.done) {
+			err = errors.Join(err, w.saveErr)
+		} else {
+			stuck, names = append(stuck, w), append(names, w.address.String())
 		}
 	}
 	if len(stuck) == 0 {
-		return nil
+		return err
 	}
-	names := make([]string, len(stuck))
-	for i, w := range stuck {
-		names[i] = w.address.String()
-	}
-	n.log.Error("worlds are stuck at shutdown", "worlds", names, "timeout", timeout, "stack", worldStacks())
+	n.log.Error("worlds are stuck at shutdown", "worlds", names, "timeout", timeout, "stack", stacksOf("worldActor"))
 	n.forceStop(stuck)
-	return fmt.Errorf("shutdown: %s did not stop within %v", strings.Join(names, ", "), timeout)
+	return errors.Join(err, fmt.Errorf("shutdown: %s did not stop within %v", strings.Join(names, ", "), timeout))
 }
 
 func (n *Node) forceStop(stuck []*worldHandle) {
 	var hooks sync.WaitGroup
 	for _, w := range stuck {
 		n.system.Root.Stop(w.pid) // it overtakes the queue: if the world comes unstuck, nothing more runs
+		w.abandoned.Store(true)
 		if core := w.core.Load(); core != nil {
 			hooks.Go(core.ForceStop)
 		}
@@ -62,50 +73,89 @@ func (n *Node) forceStop(stuck []*worldHandle) {
 	<-ctx.Done()
 }
 
+// Disconnect tells every client that the server is shutting down, and waits until they have hung up or been cut off.
+func (n *Node) Disconnect() {
+	n.mu.Lock()
+	connections := n.connections
+	n.connections = nil
+	n.mu.Unlock()
+	for c := range connections {
+		c.Close(errShutdown)
+	}
+	n.connected.Wait()
+}
+
+// Close lets the services finish what they have, stops them within the timeout,
+// and stops the remaining actors.
+func (n *Node) Close(timeout time.Duration) (err error) {
+	ctx, cancel := context.WithTimeout(context.Background(), timeout)
+	defer cancel()
+	// A service may have sent another a letter that the directory has yet to take, so one quiet look is not enough.
+	for quiet := 0; quiet < 2 && ctx.Err() == nil; quiet++ {
+		if n.servicesBusy() {
+			quiet = -1
+			time.Sleep(servicePoll)
+		}
+	}
+	var services []*serviceHandle
+	n.inspect(func(d *directoryActor) { d.servicesClosed, services = true, slices.Collect(maps.Values(d.services)) })
+	for _, s := range services {
+		n.send(s.pid, shutDown{})
+	}
+	var stuck []string
+	for _, s := range services {
+		if !wait(ctx, s.done) {
+			stuck = append(stuck, s.address.String())
+		}
+	}
+	if len(stuck) > 0 {
+		n.log.Error("services are stuck at shutdown", "services", stuck, "timeout", timeout, "stack", stacksOf("serviceActor"))
+		err = fmt.Errorf("shutdown: %s did not stop within %v", strings.Join(stuck, ", "), timeout)
+	}
+	n.stopServing()
+
+	n.inspect(func(d *directoryActor) {
+		for _, c := range d.clients {
+			n.system.Root.Stop(c.pid)
+		}
+		n.counters.Sessions.Store(0)
+		n.counters.Services.Store(0)
+		n.system.Root.Stop(n.datagrams)
+		n.system.Root.Stop(n.directory)
+		close(n.closed) // from inside, so that no inspection is running when its caller gives up
+	})
+	return err
+}
+
+func (n *Node) servicesBusy() (busy bool) {
+	n.inspect(func(d *directoryActor) {
+		for _, s := range d.services {
+			busy = busy || s.queued.Load() > 0
+		}
+	})
+	return busy
+}
+
 // wait reports whether done is closed, now or before ctx ends.
 func wait(ctx context.Context, done <-chan struct{}) bool {
 	select {
 	case <-done:
 	case <-ctx.Done():
 	}
-	select {
-	case <-done:
-		return true
-	default:
-		return false
-	}
+	return isClosed(done)
 }
 
-// worldStacks returns the stack of each goroutine that is inside a world actor.
-func worldStacks() string {
+// stacksOf returns the stack of each goroutine that is inside an actor of the given type.
+func stacksOf(actorType string) string {
 	all := make([]byte, 1<<20)
 	for runtime.Stack(all, true) == len(all) && len(all) < 1<<28 {
 		all = make([]byte, 4*len(all))
 	}
 	var found []string
 	for stack := range strings.SplitSeq(strings.TrimRight(string(all), "\x00"), "\n\n") {
-		if strings.Contains(stack, "actors.(*worldActor).Receive") {
+		if strings.Contains(stack, "actors.(*"+actorType+").Receive") {
 			found = append(found, stack)
 		}
 	}
 	return strings.Join(found, "\n\n")
-}
-
-// Close tells every client that the server is shutting down, waits until they have
-// hung up or been cut off, and stops the remaining actors.
-func (n *Node) Close() {
-	n.mu.Lock()
-	for c := range n.clients {
-		c.Close(errShutdown)
-	}
-	n.clients = nil
-	n.mu.Unlock()
-	n.serving.Wait()
-
-	n.inspect(func(*directoryActor) {
-		n.system.Root.Stop(n.datagrams)
-		n.system.Root.Stop(n.directory)
-		close(n.closed) // from inside, so that no inspection is running when its caller gives up
-	})
-	n.system.Shutdown()
 }

@@ -7,13 +7,17 @@ import (
 
 	"github.com/asynkron/protoactor-go/actor"
 
-	"github.com/tactus-go/tactus/internal/sim"
+	"github.com/tactus-go/tactus/internal/post"
 )
 
-// prefix starts the name of each of the framework's actors.
-const prefix = "tactus/"
+const (
+	// prefix starts the name of each of the framework's actors.
+	prefix      = "tactus/"
+	worldPrefix = prefix + "world/"
+)
 
-func newSystem(log *slog.Logger) *actor.ActorSystem {
+// NewSystem returns an actor system that logs to log.
+func NewSystem(log *slog.Logger) *actor.ActorSystem {
 	quieter := slog.New(warningsOnly{log.Handler()})
 	return actor.NewActorSystem(actor.WithLoggerFactory(func(*actor.ActorSystem) *slog.Logger { return quieter }))
 }
@@ -25,32 +29,44 @@ func (h warningsOnly) Enabled(ctx context.Context, level slog.Level) bool {
 	return level >= slog.LevelWarn && h.Handler.Enabled(ctx, level)
 }
 
-func (n *Node) spawn(name string, a actor.Actor) *actor.PID {
-	props := actor.PropsFromProducer(func() actor.Actor { return a }, actor.WithMailbox(n.newMailbox))
-	pid, err := n.system.Root.SpawnNamed(props, name)
-	if err != nil {
+func (n *Node) newPID(job string) *actor.PID {
+	return n.system.NewLocalPID(prefix + job + n.system.ProcessRegistry.NextID())
+}
+
+func (n *Node) worldPID(address post.Address) *actor.PID {
+	return n.system.NewLocalPID(worldPrefix + address.String())
+}
+
+// spawn starts an actor for which up to limit foreign messages may wait.
+func (n *Node) spawn(pid *actor.PID, a actor.Actor, limit int) {
+	props := actor.PropsFromProducer(func() actor.Actor { return a },
+		actor.WithMailbox(func() actor.Mailbox { return newMailbox(n.log, n.counters, limit) }))
+	if _, err := n.system.Root.SpawnNamed(props, pid.GetId()); err != nil {
 		panic(err) // the names are ours, and unique
 	}
-	return pid
 }
 
 func (n *Node) send(to *actor.PID, message any) { n.system.Root.Send(to, message) }
 
-func (n *Node) pidOf(address sim.Address) *actor.PID {
-	if address.Kind == sim.ActorKind {
-		return n.system.NewLocalPID(address.Key)
+// sendToActor gives a plain actor a letter's body, and reports whether it could.
+func (n *Node) sendToActor(id string, l *post.Letter) bool {
+	_, exists := n.system.ProcessRegistry.GetLocal(id)
+	message, err := l.GetBody().UnmarshalNew()
+	if !exists || err != nil || strings.HasPrefix(id, prefix) {
+		return false
 	}
-	return n.system.NewLocalPID(prefix + address.String())
+	var sender *actor.PID
+	if from := post.AddressOf(l.GetFrom()); from != (post.Address{}) && n.serviceKind(from.Kind) == nil {
+		sender = n.worldPID(from)
+	}
+	n.system.Root.RequestWithCustomSender(n.system.NewLocalPID(id), message, sender)
+	return true
 }
 
-// addressOf is the inverse of pidOf. It gives the zero address for nil.
-func addressOf(pid *actor.PID) sim.Address {
+// addressOf returns the address of a plain actor, or the zero address for nil.
+func addressOf(pid *actor.PID) post.Address {
 	if pid == nil {
-		return sim.Address{}
+		return post.Address{}
 	}
-	if name, ours := strings.CutPrefix(pid.GetId(), prefix); ours {
-		kind, key, _ := strings.Cut(name, "/")
-		return sim.Address{Kind: kind, Key: key}
-	}
-	return sim.Address{Kind: sim.ActorKind, Key: pid.GetId()}
+	return post.Address{Kind: post.ActorKind, Key: pid.GetId()}
 }

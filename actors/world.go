@@ -2,105 +2,71 @@ package actors
 
 import (
 	"fmt"
-	"maps"
+	"log/slog"
 	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/tactus-go/tactus/internal/fault"
+	"github.com/tactus-go/tactus/internal/post"
 	"github.com/tactus-go/tactus/internal/sim"
 	"github.com/tactus-go/tactus/internal/stats"
 	"github.com/tactus-go/tactus/internal/wire"
-	"github.com/tactus-go/tactus/session"
-)
-
-// What a world is told, besides ticks, joins, packets and datagrams.
-type (
-	leave struct {
-		own
-		client *client
-		cause  *session.Error
-	}
-	shutDown struct{ own }
-	// retire is the directory's last message to a world that has ended.
-	retire struct{ own }
-)
-
-// phase is how far along its life a world is.
-type phase int
-
-const (
-	running  phase = iota
-	draining       // Stop has run; the players' last packets are being handled
-	finished
 )
 
 // worldActor makes the deliveries to one world.
+//
+// world_seats.go has its players, world_life.go its start and end, and world_keeper.go its saves.
 type worldActor struct {
 	node   *Node
 	handle *worldHandle
 	config sim.Config
 	core   *sim.World
-	seats  map[*client]*sim.Player
+	keeper keeper
+	life
 
-	phase     phase
-	cause     *session.Error // why it is stopping
-	undrained map[*client]*sim.Player
-	unknown   stats.Throttle
+	seats        map[string]*occupant // by player id
+	byConnection map[*connection]*occupant
+	players      int // as last added to the gauge
 }
 
 func (a *worldActor) Receive(ctx actor.Context) {
 	switch m := ctx.Message().(type) {
+	case *datagram:
+		if a.datagram(m); m.kind == wire.KindReport {
+			return // it runs no game code
+		}
 	case *actor.Started:
 		a.start()
 	case *tick:
 		a.tick(m)
+	case *frame:
+		if o := a.seats[m.client.id]; o != nil {
+			a.core.Packet(o.player, m.packet, true)
+		}
 	case *join:
 		a.join(m)
-	case *packetFrame:
-		if p := a.seats[m.client]; p != nil {
-			a.core.Packet(p, m.packet, true)
-		}
-	case *datagram:
-		a.datagram(m)
+	case *connect:
+		a.connect(m.presence)
 	case *leave:
-		if p := a.seats[m.client]; p != nil {
-			a.core.Leave(p, m.cause)
-		}
+		a.leave(m)
+	case *saved:
+		a.saved(m)
 	case shutDown:
-		a.stop(errShutdown)
+		a.shuttingDown = true
 	case *drain:
-		delete(a.undrained, m.client)
+		delete(a.undrained, m.client.id)
+	case poke:
+		a.poking = false
 	case retire:
 		ctx.Stop(ctx.Self())
-	case actor.AutoReceiveMessage, actor.SystemMessage:
+	case actor.AutoReceiveMessage, actor.SystemMessage, *actor.DeadLetterResponse:
 		return
 	default:
 		a.message(m, ctx.Sender())
 	}
-	if a.phase == running && a.core.Ending() != nil {
-		a.stop(a.core.Ending())
-	}
-	if a.phase == draining && len(a.undrained) == 0 {
-		a.core.Vacate(a.cause)
-		a.finish()
-	}
-}
-
-func (a *worldActor) start() {
-	defer close(a.handle.started)
-	var err error
-	if a.core, err = sim.New(a.config); err == nil {
-		a.handle.core.Store(a.core)
-		err = a.core.Start(time.Now())
-	}
-	if err != nil {
-		a.node.log.With("world", a.handle.address.String()).Error("a world failed to start", sim.ErrorAttrs(err)...)
-		a.handle.startErr = fmt.Errorf("world %s failed to start: %w", a.handle.address, err)
-		a.finish()
-		return
-	}
-	go a.node.runTicker(a.handle, a.config.Kind.TickRate)
+	a.carryOn()
 }
 
 func (a *worldActor) tick(t *tick) {
@@ -109,107 +75,55 @@ func (a *worldActor) tick(t *tick) {
 		return
 	}
 	if a.core.Ticks()%uint64(a.config.Kind.TickRate) == 0 {
-		for c, p := range a.seats {
-			a.core.SetRTT(p, c.RTT())
+		for c, o := range a.byConnection {
+			a.core.SetRTT(o.player, c.RTT())
 		}
 	}
-	a.core.Tick(time.Now(), t.dropped)
-}
-
-func (a *worldActor) join(j *join) {
-	c := j.client
-	switch {
-	case a.handle.startErr != nil:
-		a.node.send(c.session, &joined{refusal: &session.Error{Code: session.Internal, Reason: "The world failed to start"}})
-		return
-	case a.phase != running:
-		a.node.send(a.node.directory, &vacated{world: a.handle})
-		a.node.send(a.node.directory, j)
-		return
+	now := time.Now()
+	a.core.Tick(now, t.dropped)
+	if a.core.Ledger().Unsaved() || now.Sub(a.keeper.lastSave) >= a.config.Kind.CheckpointInterval {
+		a.save(now)
 	}
-	// The route comes first, so that it is there for the client's first datagram.
-	a.node.send(a.node.datagrams, &setRoute{client: c, world: a.handle.pid, view: j.view})
-	if refusal := a.core.Join(sim.Seat{Identity: j.identity, Peer: seat{c, a}, View: j.view, RTT: c.RTT()}); refusal != nil {
-		a.release(c)
-		a.node.send(c.session, &joined{refusal: refusal})
-	}
-}
-
-func (a *worldActor) release(c *client) {
-	a.node.send(a.node.datagrams, &setRoute{client: c})
-	a.node.send(a.node.directory, &vacated{world: a.handle})
 }
 
 func (a *worldActor) datagram(d *datagram) {
 	d.done()
-	switch p := a.seats[d.client]; {
-	case p == nil:
+	switch o := a.byConnection[d.connection]; {
+	case o == nil:
 		a.node.counters.Drop(stats.NoWorld, 1)
-	case d.kind == wire.KindReport:
-		a.core.Report(p, d.report)
+	case d.kind != wire.KindReport:
+		a.core.Packet(o.player, d.packet, false)
+	case d.report.View != o.view:
+		a.node.counters.Drop(stats.Stale, 1)
 	default:
-		a.core.Packet(p, d.packet, false)
-	}
-}
-
-// message delivers what an actor outside the framework sent.
-func (a *worldActor) message(message any, sender *actor.PID) {
-	if a.phase == finished {
-		return
-	}
-	switch m := message.(type) {
-	case sim.Visit:
-		m(a.core)
-	case proto.Message:
-		a.core.Message(addressOf(sender), m)
-	default:
-		a.node.counters.Drop(stats.UnknownMessage, 1)
-		if count, due := a.unknown.Occur(time.Now()); due {
-			a.core.Log().Warn("ignored a message that is not protobuf", "type", fmt.Sprintf("%T", m), "count", count)
+		if err := a.core.Report(o.player, d.report); err != nil {
+			d.connection.Close(wire.Malformed("report", err))
 		}
 	}
 }
 
-// stop runs the game's Stop, and asks each session for the packets that it still holds.
-func (a *worldActor) stop(cause *session.Error) {
-	if a.phase != running {
+// message delivers a letter, or what a plain actor sent.
+func (a *worldActor) message(message any, sender *actor.PID) {
+	if a.phase == finished {
 		return
 	}
-	a.phase, a.cause = draining, cause
-	a.handle.stopTicking()
-	a.node.send(a.node.directory, &stopping{world: a.handle})
-	a.core.Stop(true)
-	a.undrained = maps.Clone(a.seats)
-	for c := range a.undrained {
-		a.node.send(c.session, &drain{client: c, world: a.handle.pid})
+	err := fault.Call(func() {
+		switch m := message.(type) {
+		case sim.Visit:
+			m(a.core)
+		case *post.Letter:
+			a.core.Letter(m)
+		case proto.Message:
+			a.core.Letter(&post.Letter{From: addressOf(sender).Proto(), To: a.handle.address.Proto(), Body: post.Pack(m)})
+		default:
+			a.node.counters.Drop(stats.UnknownMessage, 1)
+			a.node.report(slog.LevelWarn, "ignored a message that is not protobuf", fmt.Sprintf("%T", m), nil, "world", a.handle.address.String())
+		}
+	})
+	if err != nil {
+		a.node.report(slog.LevelError, "a message to a world could not be delivered", fmt.Sprintf("%T", message), err)
 	}
 }
 
-func (a *worldActor) finish() {
-	a.phase = finished
-	a.handle.stopTicking()
-	a.node.send(a.node.directory, &ended{world: a.handle})
-	close(a.handle.done)
-}
-
-// seat is a client in a world: the world's [sim.Peer].
-type seat struct {
-	*client
-	world *worldActor
-}
-
-func (s seat) Handled() { s.node.send(s.session, handled{}) }
-
-func (s seat) Joined(p *sim.Player) {
-	s.world.seats[s.client] = p
-	s.node.counters.Players.Add(1)
-	s.node.send(s.session, &joined{world: s.world.handle.pid})
-}
-
-func (s seat) Left(cause *session.Error) {
-	delete(s.world.seats, s.client)
-	delete(s.world.undrained, s.client)
-	s.world.release(s.client)
-	s.node.counters.Players.Add(-1)
-	s.node.send(s.session, &left{cause: cause})
-}
+// Post is part of [sim.Host].
+func (a *worldActor) Post(l *post.Letter) { a.node.send(a.node.directory, l) }

@@ -5,43 +5,50 @@ import (
 	"sync/atomic"
 
 	"github.com/asynkron/protoactor-go/actor"
-	"google.golang.org/protobuf/proto"
 
+	"github.com/tactus-go/tactus/internal/post"
 	"github.com/tactus-go/tactus/internal/sim"
 	"github.com/tactus-go/tactus/ticker"
 )
 
 // worldHandle is a world actor, seen from outside.
 type worldHandle struct {
-	address sim.Address
+	address post.Address
 	pid     *actor.PID
 	core    atomic.Pointer[sim.World] // for a forced stop only
+
+	abandoned atomic.Bool // shutdown has gone on without it
 
 	ticking     context.Context
 	stopTicking context.CancelFunc
 
 	started  chan struct{}
-	startErr error // valid once started is closed
+	startErr error    // valid once started is closed
+	restored []*adopt // likewise: the seats of a restored world
 	done     chan struct{}
+	saveErr  error // valid once done is closed
 
 	// These belong to the directory.
-	seats    int
+	listing  sim.Listing
+	joining  int
 	stopping bool
+	creator  string
 }
 
-func (n *Node) spawnWorld(config sim.Config) *worldHandle {
+// spawnWorld starts a world. If stored, the store may have a checkpoint of it.
+func (n *Node) spawnWorld(config sim.Config, stored bool) *worldHandle {
 	h := &worldHandle{
-		address: sim.Address{Kind: config.Kind.Name, Key: config.Key},
+		address: post.Address{Kind: config.Kind.Name, Key: config.Key},
+		listing: sim.Listing{Labels: config.Target.GetLabels(), Private: config.Target.GetPrivate()},
 		started: make(chan struct{}),
 		done:    make(chan struct{}),
 	}
-	h.pid = n.pidOf(h.address)
+	h.pid = n.worldPID(h.address)
 	h.ticking, h.stopTicking = context.WithCancel(context.Background())
-	config.Log, config.Counters = n.log, n.counters
-	config.Send = func(to sim.Address, m proto.Message) {
-		n.system.Root.RequestWithCustomSender(n.pidOf(to), m, h.pid)
-	}
-	n.spawn(h.pid.GetId(), &worldActor{node: n, handle: h, config: config, seats: map[*client]*sim.Player{}})
+	a := &worldActor{node: n, handle: h, config: config, seats: map[string]*occupant{}, byConnection: map[*connection]*occupant{}}
+	a.config.Log, a.config.Counters, a.config.Host = n.log, n.counters, a
+	a.keeper.stored = stored && config.Kind.Saved
+	n.spawn(h.pid, a, maxForeign)
 	return h
 }
 
@@ -63,4 +70,13 @@ func (n *Node) runTicker(h *worldHandle, rate int) {
 		case <-h.ticking.Done():
 		}
 	})
+}
+
+func isClosed(c <-chan struct{}) bool {
+	select {
+	case <-c:
+		return true
+	default:
+		return false
+	}
 }

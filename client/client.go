@@ -1,7 +1,9 @@
 package client
 
 import (
+	"cmp"
 	"context"
+	"crypto/rand"
 	"fmt"
 	"sync"
 	"time"
@@ -16,120 +18,124 @@ import (
 	"github.com/tactus-go/tactus/session"
 )
 
-const (
-	// maxQueued is how many bytes may wait for the stream before the connection is given up.
-	maxQueued        = 32 << 20
-	handshakeTimeout = 10 * time.Second
-)
-
-// Client is one session with a server.
+// Client is one player's tie to a server. It gets a lost connection back by itself.
 //
 // Update, the declarations, the tables and the inputs belong to one goroutine: the
 // game's loop. Any goroutine may call the other methods.
 type Client struct {
-	link      *link.Link
-	transport Transport
-	counters  stats.Counters
-	welcome   *wirepb.Welcome
-	welcomed  chan struct{}
-	done      chan struct{}
+	addr     string
+	dial     transport.DialConfig
+	counters stats.Counters
+	alive    context.Context // its cause is Err's
+	end      context.CancelCauseFunc
+	stopped  chan struct{} // closed when no goroutine is left
 
 	// What the connection's goroutines share with the loop.
 	mu          sync.Mutex
+	config      Config
+	connection  *connection // the latest that was welcomed
+	channel     *link.Channel
+	welcome     *wirepb.Welcome
 	view        *view // the latest; nil outside a world
+	viewArrived chan struct{}
 	inbox       inbox
-	requests    map[uint32]chan *session.Error
+	requests    map[uint32]chan *wirepb.Reply
 	lastRequest uint32
 	snapshots   uint64
 	inputs      uint64
 
 	// What belongs to the loop.
-	shown    *view // the one that the tables show
-	frame    time.Time
-	tables   []table
-	handlers map[wire.TypeID]packetHandler
-	onPacket func(proto.Message)
-	sampler  sampler
-	onJoin   func(World)
-	onLeave  func(*session.Error)
-	failure  *session.Error // what Update could not go on from
+	shown       *view // the one that the tables show
+	frame       time.Time
+	tables      []table
+	handlers    map[wire.TypeID]packetHandler
+	onPacket    func(proto.Message)
+	sampler     sampler
+	onJoin      func(World)
+	onLeave     func(*session.Error)
+	onDrop      func(*session.Error)
+	onReconnect func(resumed bool)
+	onRefusal   func(*session.Error)
+	failure     *session.Error // what Update could not go on from
 }
 
 // Dial connects to a server, whose address is a host and port or a URL. The
 // context bounds only the connecting. A server's refusal is a [*session.Error].
+//
+// If the player still has a seat from an earlier session, the first Update finds it in that world.
 func Dial(ctx context.Context, addr string, config Config) (*Client, error) {
 	kind, err := transport.ParseKind(string(config.Transport))
 	if err != nil {
 		return nil, fmt.Errorf("client.Config.Transport: %w", err)
 	}
-	conn, err := transport.Dial(ctx, addr, transport.DialConfig{
-		Kind: kind, TLS: config.TLS, CertificateHash: config.CertificateHash, Network: config.Network,
-	})
+	config.GuestKey = cmp.Or(config.GuestKey, rand.Text())
+	config.ReconnectTimeout = cmp.Or(config.ReconnectTimeout, time.Minute)
+	c := &Client{
+		addr:        addr,
+		dial:        transport.DialConfig{Kind: kind, TLS: config.TLS, CertificateHash: config.CertificateHash, Network: config.Network},
+		config:      config,
+		stopped:     make(chan struct{}),
+		viewArrived: make(chan struct{}, 1),
+		inbox:       inbox{emptied: make(chan struct{}, 1)},
+		requests:    map[uint32]chan *wirepb.Reply{},
+		handlers:    map[wire.TypeID]packetHandler{},
+	}
+	conn, err := transport.Dial(ctx, addr, c.dial)
 	if err != nil {
 		return nil, err
 	}
-	c := &Client{
-		transport: Transport(conn.Kind()),
-		welcomed:  make(chan struct{}),
-		done:      make(chan struct{}),
-		inbox:     inbox{emptied: make(chan struct{}, 1)},
-		requests:  map[uint32]chan *session.Error{},
-		handlers:  map[wire.TypeID]packetHandler{},
-	}
-	c.link = link.New(conn, link.Config{MaxFrame: wire.MaxServerFrame, MaxQueued: maxQueued, Counters: &c.counters})
-	hello := &wirepb.Hello{Version: wire.Version, Name: wire.Text(config.Name)}
-	c.link.Send(wire.Control(&wirepb.Control{Message: &wirepb.Control_Hello{Hello: hello}}))
-	go func() {
-		defer close(c.done)
-		_ = c.link.Run(&receiver{Client: c}) // its cause is Err's
-	}()
-	if err := c.awaitWelcome(ctx); err != nil {
-		c.link.Abort(errClosed)
-		<-c.done
+	first, err := c.greet(ctx, conn, false)
+	if err != nil {
 		return nil, fmt.Errorf("connect to %s: %w", addr, err)
+	}
+	c.alive, c.end = context.WithCancelCause(context.Background())
+	go c.stayConnected(first)
+	if first.seated {
+		c.awaitView(ctx)
 	}
 	return c, nil
 }
 
-func (c *Client) awaitWelcome(ctx context.Context) error {
-	select {
-	case <-c.welcomed:
-		return nil
-	case <-c.link.Closing():
-		return c.link.Cause()
-	case <-time.After(handshakeTimeout):
-		return &session.Error{Code: session.Timeout, Reason: "The server did not answer the handshake"}
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	}
-}
-
-var errClosed = &session.Error{Code: session.Closed, Reason: "The client closed the connection"}
-
-// Close ends the session after the packets sent so far. It waits a few seconds at most.
+// Close ends the session after the packets sent so far, and gives up its seat. It waits a few seconds at most.
 func (c *Client) Close() {
-	c.link.Close(errClosed)
-	<-c.done
+	c.end(link.ErrClosed)
+	<-c.stopped
 }
 
-// Done is closed when the session has ended.
-func (c *Client) Done() <-chan struct{} { return c.link.Closing() }
+// Done is closed when the client has ended for good.
+func (c *Client) Done() <-chan struct{} { return c.alive.Done() }
 
-// Err returns why the session ended, as a [*session.Error], or nil while it lasts.
-func (c *Client) Err() error {
-	if cause := c.link.Cause(); cause != nil {
-		return cause
-	}
-	return nil
-}
+// Err returns why the client has ended for good, as a [*session.Error], or nil until then.
+func (c *Client) Err() error { return context.Cause(c.alive) }
 
 // Identity returns who the server takes the player to be.
 func (c *Client) Identity() session.Identity {
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	return session.Identity{ID: c.welcome.GetPlayerId(), Name: c.welcome.GetName()}
 }
 
+// GuestKey returns the secret with which a later client can be the same guest.
+func (c *Client) GuestKey() string { return c.config.GuestKey }
+
+// SetToken replaces the token with which the client logs in again if its session is lost.
+func (c *Client) SetToken(token string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.config.Token = token
+}
+
+func (c *Client) latest() *connection {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.connection
+}
+
 // Transport returns the transport in use.
-func (c *Client) Transport() Transport { return c.transport }
+func (c *Client) Transport() Transport { return c.latest().transport }
+
+// Connected reports whether the client has a connection at this moment.
+func (c *Client) Connected() bool { return c.latest().Cause() == nil }
 
 // Stats is a client's figures. Totals count from Dial.
 type Stats struct {
@@ -148,7 +154,7 @@ type Stats struct {
 
 // Stats returns the client's figures now.
 func (c *Client) Stats() Stats {
-	s := Stats{RTT: c.link.RTT(), BytesSent: c.counters.BytesSent.Load(), BytesReceived: c.counters.BytesReceived.Load()}
+	s := Stats{RTT: c.latest().RTT(), BytesSent: c.counters.BytesSent.Load(), BytesReceived: c.counters.BytesReceived.Load()}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	s.Snapshots, s.Inputs = c.snapshots, c.inputs

@@ -34,6 +34,7 @@ type clock struct {
 	offsets, needs []float64
 	arrivals       []float64
 	next           int
+	stalled        bool
 
 	lag      float64 // local time minus the tick being drawn
 	lagFrame time.Time
@@ -52,12 +53,26 @@ func (c *clock) local(t time.Time) float64 { return t.Sub(c.epoch).Seconds() * c
 func (c *clock) observe(now time.Time, tick, previous, datagrams uint64) {
 	c.arrived = now
 	before := max(float64(previous), float64(tick)-float64(max(datagrams, 1))*c.interval)
-	if len(c.needs) < clockSamples {
+	c.forgetStall(c.local(now) - float64(tick))
+	if c.next == len(c.needs) {
 		c.offsets, c.needs, c.arrivals = append(c.offsets, 0), append(c.needs, 0), append(c.arrivals, 0)
 	}
 	local := c.local(now)
 	c.offsets[c.next], c.needs[c.next], c.arrivals[c.next] = local-float64(tick), local-before, local
 	c.next = (c.next + 1) % clockSamples
+}
+
+// forgetStall makes the next sample replace the last, in the burst that follows a
+// freeze. Only the end of that burst says anything about the link.
+func (c *clock) forgetStall(offset float64) {
+	if len(c.offsets) == 0 {
+		return
+	}
+	last := (c.next + clockSamples - 1) % clockSamples
+	catchingUp := c.stalled && offset < c.offsets[last]-c.interval/2
+	if c.stalled = catchingUp || offset > c.offsets[last]+maxSlew*c.rate; catchingUp {
+		c.next = last
+	}
 }
 
 // arriving returns the world's time in a snapshot that would arrive now without a hitch.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/tls"
 	"net"
+	"time"
 )
 
 // Transport names a way to reach a server.
@@ -20,6 +21,15 @@ const (
 type Config struct {
 	// Name is the player's name for display, of up to 64 characters.
 	Name string
+	// Token is for the server's authenticator. It travels only inside the encrypted connection.
+	Token string
+	// GuestKey is a secret of at least 16 characters that makes a guest the same player
+	// each time. The default is a random one: see [Client.GuestKey].
+	GuestKey string
+	// ReconnectTimeout is how long the client tries to get a lost connection back.
+	// The default is a minute; a negative value does not try.
+	ReconnectTimeout time.Duration
+
 	// Transport is the one to use. The default is QUIC, or WebSocket if UDP is blocked.
 	Transport Transport
 

@@ -34,7 +34,8 @@ type sentInput struct {
 func (c *Client) SampleInputs(sample func() proto.Message) { c.sampler.sample = sample }
 
 // SendInput sends one input now, for a program that paces its own. The world
-// applies no more of them than its input rate allows.
+// applies no more of them than its input rate allows. Call it just before Update, which
+// otherwise repeats the last input in a datagram of its own.
 func (c *Client) SendInput(input proto.Message) error {
 	if err := c.addInput(input); err != nil {
 		return err
@@ -53,7 +54,7 @@ func (c *Client) sampleInputs() error {
 	s, period, added := &c.sampler, c.inputPeriod(), false
 	if s.sample != nil && c.shown.View.GetInputType() != "" {
 		if c.frame.Sub(s.covered) > maxFrameGap {
-			s.covered = c.frame.Add(-period)
+			s.covered = c.frame.Add(-period / 2) // frames at the same rate then fall between inputs, whatever their jitter
 		}
 		for ; s.covered.Before(c.frame); s.covered = s.covered.Add(period) {
 			input := s.sample()

@@ -1,7 +1,6 @@
 package client
 
 import (
-	"context"
 	"errors"
 	"fmt"
 
@@ -9,7 +8,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/tactus-go/tactus/internal/wire"
-	"github.com/tactus-go/tactus/internal/wire/wirepb"
+	"github.com/tactus-go/tactus/session"
 )
 
 // Handle sets the handler for the server's packets of type T, reliable or not.
@@ -53,39 +52,73 @@ func (c *Client) handle(p wire.Packet) error {
 	return nil
 }
 
-// Flush waits until the server has handled the reliable packets sent so far. What
-// their handlers sent back reliably is then ready for Update.
-func (c *Client) Flush(ctx context.Context) error {
-	return c.request(ctx, func(id uint32) *wirepb.Control {
-		return &wirepb.Control{Message: &wirepb.Control_Flush{Flush: &wirepb.Flush{Request: id}}}
-	})
-}
+// OnRefusal sets a function for Update to call when the server turns down a
+// reliable packet that was not a request, or takes too long over it.
+func (c *Client) OnRefusal(refused func(cause *session.Error)) { c.onRefusal = refused }
 
-// Send sends the client's world a copy of a packet, reliably and in order. It does not block.
-func (c *Client) Send(packet proto.Message) error { return c.send(packet, c.link.Send) }
-
-// SendUnreliable is [Client.Send] for a packet that may be lost, and is dropped if overtaken.
-func (c *Client) SendUnreliable(packet proto.Message) error {
-	return c.send(packet, c.link.SendUnreliablePacket)
-}
-
-func (c *Client) send(packet proto.Message, send func([]byte)) error {
-	if packet == nil {
-		return errors.New("the packet is nil")
-	}
-	if size, limit := proto.Size(packet), int(c.welcome.GetMaxPacket()); size > limit {
-		return wire.TooLarge("Packet", uint64(size), limit)
-	}
-	var seen wire.Moment
-	c.mu.Lock()
-	if c.view != nil {
-		seen = c.view.seen
-	}
-	c.mu.Unlock()
-	message, err := wire.AppendPacket(nil, packet, seen)
+// Send sends a copy of a packet to the service that handles its type, or else to the
+// client's world. It does not block. Within a session, reliable packets are handled
+// exactly once and in order, even if the connection is lost on the way.
+func (c *Client) Send(packet proto.Message) error {
+	message, err := c.encodePacket(packet)
 	if err != nil {
-		return fmt.Errorf("encode %s: %w", proto.MessageName(packet), err)
+		return err
 	}
-	send(message)
+	return c.sendReliable(message)
+}
+
+// SendUnreliable sends the client's world a packet that may be lost, and is dropped if overtaken.
+func (c *Client) SendUnreliable(packet proto.Message) error {
+	message, err := c.encodePacket(packet)
+	if err != nil {
+		return err
+	}
+	c.latest().SendUnreliablePacket(message)
 	return c.Err()
+}
+
+func (c *Client) sendReliable(message []byte) error {
+	c.mu.Lock()
+	channel := c.channel
+	c.mu.Unlock()
+	if err := c.Err(); err != nil || channel.Send(message) {
+		return err
+	}
+	return errBacklog
+}
+
+func (c *Client) encodePacket(packet proto.Message) ([]byte, error) {
+	payload, err := c.encode(packet)
+	if err != nil {
+		return nil, err
+	}
+	return wire.EncodedPacket(proto.MessageName(packet), c.seen(), payload), nil
+}
+
+// encode marshals a message for the server, within its limit.
+func (c *Client) encode(m proto.Message) ([]byte, error) {
+	if m == nil {
+		return nil, errors.New("the packet is nil")
+	}
+	c.mu.Lock()
+	limit := int(c.welcome.GetMaxPacket())
+	c.mu.Unlock()
+	if size := proto.Size(m); size > limit {
+		return nil, wire.TooLarge("Packet", uint64(size), limit)
+	}
+	payload, err := proto.Marshal(m)
+	if err != nil {
+		return nil, fmt.Errorf("encode %s: %w", proto.MessageName(m), err)
+	}
+	return payload, nil
+}
+
+// seen returns the moment that the player was last shown.
+func (c *Client) seen() wire.Moment {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.view == nil {
+		return 0
+	}
+	return c.view.seen
 }

@@ -1,7 +1,6 @@
 package client
 
 import (
-	"errors"
 	"time"
 
 	"github.com/tactus-go/tactus/internal/replica"
@@ -17,11 +16,11 @@ const (
 	eventSize = 96
 )
 
-// event is something for Update to pass on: a packet, or a change of world.
+// event is something for Update to pass on: a packet, a new view, or else a notice to run.
 type event struct {
 	packet wire.Packet
 	joined *view
-	left   *session.Error
+	notice func()
 }
 
 type inbox struct {
@@ -38,97 +37,97 @@ func (in *inbox) add(e event) {
 func (in *inbox) take() []event {
 	events := in.events
 	in.events, in.size = nil, 0
-	select {
-	case in.emptied <- struct{}{}:
-	default:
-	}
+	signal(in.emptied)
 	return events
 }
 
-// receiver takes the server's messages, on the connection's goroutines.
-type receiver struct {
-	*Client
-	newestUnreliable uint64
-}
-
-func (r *receiver) Control(control *wirepb.Control) error {
-	r.mu.Lock()
-	defer r.mu.Unlock()
+// Control, Reliable and Unreliable take the server's messages, on the connection's goroutines.
+func (r *connection) Control(control *wirepb.Control) error {
 	switch {
-	case r.welcome == nil:
-		return r.greet(control.GetWelcome())
+	case !isClosed(r.welcomed):
+		return r.takeWelcome(control.GetWelcome())
+	case control.GetReceipt() != nil:
+		return r.channel.Confirm(r.Link, control.GetReceipt())
+	}
+	r.channel.Receive(r.Link, len(control.GetReply().GetPayload()), func() {})
+	c := r.client
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	switch {
 	case control.GetReply() != nil:
-		if reply := r.requests[control.GetReply().GetRequest()]; reply != nil {
-			delete(r.requests, control.GetReply().GetRequest())
-			reply <- wire.Error(control.GetReply().GetError())
-		}
+		c.takeReply(control.GetReply())
 	case control.GetView() != nil:
 		copied, err := replica.NewCopy(control.GetView())
 		if err != nil {
 			return err
 		}
-		r.view = &view{Copy: copied, filled: make(chan struct{}), clock: newClock(control.GetView())}
-		r.inbox.add(event{joined: r.view})
+		c.view = &view{Copy: copied, link: r.Link, filled: make(chan struct{}), clock: newClock(control.GetView())}
+		c.inbox.add(event{joined: c.view})
+		signal(c.viewArrived)
 	case control.GetLeft() != nil:
-		r.view = nil
-		r.inbox.add(event{left: wire.Error(control.GetLeft())})
+		c.takeLeft(wire.Error(control.GetLeft()))
 	}
 	return nil
 }
 
-func (r *receiver) greet(welcome *wirepb.Welcome) error {
-	if welcome == nil {
-		return wire.Malformed("handshake", errors.New("the server's first control message must be a welcome"))
+// takeLeft ends the present view. The caller holds the lock.
+func (c *Client) takeLeft(cause *session.Error) {
+	if c.view == nil {
+		return
 	}
-	if welcome.GetVersion() != wire.Version {
-		return wire.WrongVersion(wire.Version, welcome.GetVersion())
-	}
-	r.welcome = welcome
-	close(r.welcomed)
-	r.link.Ping()
-	return nil
-}
-
-func (r *receiver) Reliable(kind wire.Kind, body []byte) error {
-	switch kind {
-	case wire.KindChanges:
-		return r.snapshot(body, kind)
-	case wire.KindPacket:
-		packet, err := wire.ParsePacket(body)
-		for err == nil && !r.enqueue(packet) {
-			select {
-			case <-r.inbox.emptied:
-			case <-r.Done():
-				return nil
-			}
+	c.view = nil
+	c.inbox.add(event{notice: func() {
+		if c.show(nil); c.onLeave != nil {
+			c.onLeave(cause)
 		}
-		return err
-	default:
+	}})
+}
+
+func (r *connection) Reliable(kind wire.Kind, body []byte) error {
+	switch {
+	case !isClosed(r.welcomed):
+		return errNoWelcome
+	case kind == wire.KindChanges:
+		return r.snapshot(body, kind)
+	case kind != wire.KindPacket:
 		return wire.Unexpected(kind)
 	}
+	packet, err := wire.ParsePacket(body)
+	if err != nil {
+		return err
+	}
+	for !r.client.enqueue(packet) {
+		select {
+		case <-r.client.inbox.emptied:
+		case <-r.Closing():
+			return nil // it is not counted, so a resume brings it again
+		}
+	}
+	r.channel.Receive(r.Link, len(body), func() {})
+	return nil
 }
 
-func (r *receiver) enqueue(packet wire.Packet) bool {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.inbox.size >= maxInbox {
+func (c *Client) enqueue(packet wire.Packet) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.inbox.size >= maxInbox {
 		return false
 	}
-	r.inbox.add(event{packet: packet})
+	c.inbox.add(event{packet: packet})
 	return true
 }
 
-func (r *receiver) Unreliable(kind wire.Kind, body []byte) error {
+func (r *connection) Unreliable(kind wire.Kind, body []byte) error {
 	switch kind {
 	case wire.KindSnapshot:
 		return r.snapshot(body, kind)
 	case wire.KindUnreliablePacket:
 		sequence, packet, err := wire.ParseUnreliablePacket(body)
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		if err == nil && sequence > r.newestUnreliable && r.inbox.size < maxInbox/2 {
+		r.client.mu.Lock()
+		defer r.client.mu.Unlock()
+		if err == nil && sequence > r.newestUnreliable && r.client.inbox.size < maxInbox/2 {
 			r.newestUnreliable = sequence
-			r.inbox.add(event{packet: packet})
+			r.client.inbox.add(event{packet: packet})
 		}
 		return err
 	default:
@@ -136,11 +135,11 @@ func (r *receiver) Unreliable(kind wire.Kind, body []byte) error {
 	}
 }
 
-func (r *receiver) snapshot(body []byte, kind wire.Kind) error {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	v := r.view
-	if v == nil {
+func (r *connection) snapshot(body []byte, kind wire.Kind) error {
+	r.client.mu.Lock()
+	defer r.client.mu.Unlock()
+	v := r.client.view
+	if v == nil || v.link != r.Link {
 		return nil
 	}
 	tick, ack := v.Tick, v.Ack
@@ -153,14 +152,14 @@ func (r *receiver) snapshot(body []byte, kind wire.Kind) error {
 	}
 	now := time.Now()
 	if v.Tick > tick {
-		r.snapshots++
+		r.client.snapshots++
 		v.clock.observe(now, v.Tick, tick, v.Ack.Newest-ack.Newest)
 	}
 	if kind == wire.KindChanges && !isClosed(v.filled) {
 		close(v.filled)
 	}
 	if v.reporter.owes(v.Ack, now) {
-		r.report(v, now)
+		r.client.report(v, now)
 	}
 	return nil
 }
@@ -171,5 +170,12 @@ func isClosed(c <-chan struct{}) bool {
 		return true
 	default:
 		return false
+	}
+}
+
+func signal(c chan<- struct{}) {
+	select {
+	case c <- struct{}{}:
+	default:
 	}
 }

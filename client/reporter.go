@@ -57,9 +57,9 @@ func (r *reporter) forget(applied uint64) {
 func (c *Client) report(v *view, now time.Time) {
 	r := &v.reporter
 	r.forget(v.Input)
-	send := c.link.SendUnreliable
-	if !c.link.HasDatagrams() {
-		send = c.link.Send // nothing is repeated, so nothing may be dropped
+	send := v.link.SendUnreliable
+	if !v.link.HasDatagrams() {
+		send = v.link.Send // nothing is repeated, so nothing may be dropped
 	}
 	for rest := r.inputs; ; {
 		n := min(len(rest), wire.MaxReportInputs)
@@ -77,7 +77,7 @@ func (c *Client) report(v *view, now time.Time) {
 	for i := range r.counts {
 		r.counts[i]++
 	}
-	if !c.link.HasDatagrams() {
+	if !v.link.HasDatagrams() {
 		r.forget(r.last)
 	}
 }

@@ -27,7 +27,7 @@ type table interface {
 // what has arrived, and sends the inputs that are due. Entities enter and change
 // before packets are handled, and leave after.
 //
-// Once the session has ended and everything has been passed on, it returns the
+// Once the client has ended and everything has been passed on, it returns the
 // reason, as a [*session.Error]. The tables keep what they last held.
 func (c *Client) Update() error {
 	if c.failure != nil {
@@ -41,7 +41,7 @@ func (c *Client) Update() error {
 	if ended != nil {
 		return ended
 	}
-	if c.shown != nil {
+	if c.shown != nil && c.shown.link.Cause() == nil {
 		c.startFrame()
 		if err := c.sampleInputs(); err != nil {
 			return c.fail(err)
@@ -83,11 +83,8 @@ func (c *Client) passOn() error {
 		switch {
 		case e.joined != nil:
 			err = c.enter(e.joined)
-		case e.left != nil:
-			c.show(nil)
-			if c.onLeave != nil {
-				c.onLeave(e.left)
-			}
+		case e.notice != nil:
+			e.notice()
 		default:
 			err = c.handle(e.packet)
 		}
@@ -160,6 +157,6 @@ func (c *Client) fail(err error) error {
 		cause = &session.Error{Code: session.ProtocolError, Reason: err.Error()}
 	}
 	c.failure = cause
-	c.link.Close(cause)
+	c.end(cause)
 	return cause
 }

@@ -2,8 +2,12 @@ package client
 
 import (
 	"context"
+	"fmt"
 	"time"
 
+	"google.golang.org/protobuf/proto"
+
+	"github.com/tactus-go/tactus/internal/link"
 	"github.com/tactus-go/tactus/internal/replica"
 	"github.com/tactus-go/tactus/internal/wire"
 	"github.com/tactus-go/tactus/internal/wire/wirepb"
@@ -16,6 +20,7 @@ const firstSnapshotWait = 2 * time.Second
 // World describes a world that the client has joined.
 type World struct {
 	Kind, Key string
+	Spectator bool
 	// Rates are per second.
 	TickRate, SnapshotRate, InputRate int
 }
@@ -23,6 +28,7 @@ type World struct {
 // view is one stay in a world. The client's lock guards it.
 type view struct {
 	*replica.Copy
+	link     *link.Link    // the one that it came on
 	filled   chan struct{} // closed at the first snapshot
 	clock    clock
 	reporter reporter
@@ -31,76 +37,108 @@ type view struct {
 
 func (v *view) world() World {
 	return World{
-		Kind: v.View.GetKind(), Key: v.View.GetKey(),
+		Kind: v.View.GetKind(), Key: v.View.GetKey(), Spectator: v.View.GetSpectator(),
 		TickRate: int(v.View.GetTickRate()), SnapshotRate: int(v.View.GetSnapshotRate()), InputRate: int(v.View.GetInputRate()),
 	}
 }
 
-// Join takes a seat in a world of the given kind, which the server starts if need
-// be. When it returns, the next Update fills the tables. A refusal is a
-// [*session.Error]. If ctx ends first, the client ends up in no world.
+// Join is [Client.JoinWorld] for any world of a kind.
 func (c *Client) Join(ctx context.Context, kind string) error {
-	err := c.request(ctx, func(id uint32) *wirepb.Control {
-		return &wirepb.Control{Message: &wirepb.Control_Join{Join: &wirepb.Join{Request: id, Kind: wire.Text(kind)}}}
-	})
-	if err != nil {
-		if ctx.Err() != nil {
-			c.link.Send(wire.Control(leaveRequest(0)))
-		}
-		return err
+	return c.JoinWorld(ctx, session.Target{Kind: kind})
+}
+
+// JoinWorld takes a seat in a world, which the server starts if need be and if it
+// allows that. When it returns, the next Update fills the tables. It does nothing
+// if the client has such a seat already. A refusal is a [*session.Error].
+// If ctx ends first, the client ends up in no world.
+func (c *Client) JoinWorld(ctx context.Context, target session.Target) error {
+	return c.join(ctx, target, false)
+}
+
+// Spectate is [Client.JoinWorld] for watching a world that exists.
+func (c *Client) Spectate(ctx context.Context, target session.Target) error {
+	return c.join(ctx, target, true)
+}
+
+func (c *Client) join(ctx context.Context, target session.Target, spectate bool) (err error) {
+	join := &wirepb.Join{
+		Kind: wire.Text(target.Kind), Key: wire.Text(target.Key), Labels: asText(target.Labels),
+		New: target.New, Private: target.Private, Spectate: spectate,
 	}
-	c.mu.Lock()
-	v := c.view
-	c.mu.Unlock()
-	if v != nil {
+	if target.Params != nil {
+		join.ParamsType = string(proto.MessageName(target.Params))
+		if join.Params, err = c.encode(target.Params); err != nil {
+			return err
+		}
+	}
+	_, err = c.request(ctx, &join.Request, &wirepb.Control{Message: &wirepb.Control_Join{Join: join}})
+	if err == nil {
+		c.awaitView(ctx)
+	} else if ctx.Err() != nil {
+		_ = c.sendReliable(wire.Control(&wirepb.Control{Message: &wirepb.Control_Leave{Leave: new(wirepb.Leave)}})) // err says more
+	}
+	return err
+}
+
+func asText(labels map[string]string) map[string]string {
+	text := make(map[string]string, len(labels))
+	for name, value := range labels {
+		text[wire.Text(name)] = wire.Text(value)
+	}
+	return text
+}
+
+// awaitView waits, within reason, for the first snapshot of the world that the client has a seat in.
+func (c *Client) awaitView(ctx context.Context) {
+	for timeout := time.After(firstSnapshotWait); ; {
+		var filled <-chan struct{}
+		c.mu.Lock()
+		if c.view != nil {
+			filled = c.view.filled
+		}
+		c.mu.Unlock()
 		select {
-		case <-v.filled:
-		case <-time.After(firstSnapshotWait):
+		case <-c.viewArrived:
+			continue
+		case <-filled:
+		case <-timeout:
 		case <-c.Done():
 		case <-ctx.Done():
 		}
+		return
 	}
-	return nil
 }
 
 // Leave gives up the client's seat, if it has one. The session goes on.
-func (c *Client) Leave(ctx context.Context) error { return c.request(ctx, leaveRequest) }
-
-func leaveRequest(id uint32) *wirepb.Control {
-	return &wirepb.Control{Message: &wirepb.Control_Leave{Leave: &wirepb.Leave{Request: id}}}
+func (c *Client) Leave(ctx context.Context) error {
+	leave := new(wirepb.Leave)
+	_, err := c.request(ctx, &leave.Request, &wirepb.Control{Message: &wirepb.Control_Leave{Leave: leave}})
+	return err
 }
 
-func (c *Client) request(ctx context.Context, build func(id uint32) *wirepb.Control) error {
-	reply := make(chan *session.Error, 1)
-	c.mu.Lock()
-	c.lastRequest++
-	id := c.lastRequest
-	c.requests[id] = reply
-	c.mu.Unlock()
-	defer func() {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		delete(c.requests, id)
-	}()
-
-	c.link.Send(wire.Control(build(id)))
-	var failure *session.Error
-	select {
-	case failure = <-reply:
-	case <-c.Done():
-		if failure = c.link.Cause(); len(reply) > 0 { // the answer came first
-			failure = <-reply
+// List returns the oldest 200 public worlds of a kind that have all the labels.
+func (c *Client) List(ctx context.Context, kind string, labels map[string]string) ([]session.WorldInfo, error) {
+	list := &wirepb.List{Kind: wire.Text(kind), Labels: asText(labels)}
+	reply, err := c.request(ctx, &list.Request, &wirepb.Control{Message: &wirepb.Control_List{List: list}})
+	if err != nil {
+		return nil, err
+	}
+	found := new(wirepb.WorldList)
+	if err := proto.Unmarshal(reply.GetPayload(), found); err != nil {
+		return nil, fmt.Errorf("decode the list of worlds: %w", err)
+	}
+	worlds := make([]session.WorldInfo, len(found.GetWorlds()))
+	for i, w := range found.GetWorlds() {
+		worlds[i] = session.WorldInfo{
+			Kind: w.GetKind(), Key: w.GetKey(), Labels: w.GetLabels(),
+			Players: int(w.GetPlayers()), Capacity: int(w.GetCapacity()), Spectators: int(w.GetSpectators()),
 		}
-	case <-ctx.Done():
-		return context.Cause(ctx)
 	}
-	if failure != nil {
-		return failure
-	}
-	return nil
+	return worlds, nil
 }
 
-// OnJoin sets a function for Update to call when the client enters a world, before any of its entities.
+// OnJoin sets a function for Update to call when the client starts a new view of a
+// world, before any of its entities: after a join, a transfer, or a reconnect.
 func (c *Client) OnJoin(joined func(World)) { c.onJoin = joined }
 
 // OnLeave sets a function for Update to call when the client is out of a world
@@ -122,5 +160,5 @@ func (c *Client) WorldTime() time.Duration {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.shown.clock.arriving(c.frame) + c.link.RTT()/2
+	return c.shown.clock.arriving(c.frame) + c.shown.link.RTT()/2
 }

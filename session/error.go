@@ -14,6 +14,9 @@ const (
 	WrongVersion  Code = "wrong_version"  // the two ends speak different protocol versions
 	Timeout       Code = "timeout"        // a deadline passed
 	OverLimit     Code = "over_limit"     // the session went past one of its [Limits]
+	Replaced      Code = "replaced"       // the player logged in elsewhere
+	BadResume     Code = "bad_resume"     // the session to resume is unknown; clients then start a new one
+	Overflow      Code = "overflow"       // the client fell too far behind; clients then start a new session
 	BadToken      Code = "bad_token"      // the login's token is missing or not valid
 	ExpiredToken  Code = "expired_token"  // the login's token was valid once
 )
@@ -25,6 +28,9 @@ const (
 	WorldFull    Code = "world_full"    // there is no seat, and no room for another world
 	WorldEnded   Code = "world_ended"   // the world has ended
 	Left         Code = "left"          // the client asked to leave
+	Transferred  Code = "transferred"   // the server moved the player to another world
+	Unhandled    Code = "unhandled"     // nothing handles this type of request or message
+	Busy         Code = "busy"          // a service has too much waiting for it
 	Internal     Code = "internal"      // the game failed; the server's log has the cause
 )
 

@@ -5,6 +5,9 @@ import (
 	"net"
 )
 
+// GuestPrefix starts the id of every guest. An [Authenticator] should give no one else such an id.
+const GuestPrefix = "guest-"
+
 // Identity says who a player is.
 type Identity struct {
 	// ID is unique to the player, and has up to 256 bytes.

@@ -51,10 +51,8 @@ func (s *Server) cores() []*sim.World {
 // seat returns the player as the server has it, and its world, or nils.
 func (p *Player) seat(cores []*sim.World) (*sim.World, *sim.Player) {
 	for _, w := range cores {
-		for seated := range w.Players() {
-			if seated.Identity().ID == p.Identity().ID {
-				return w, seated
-			}
+		if seated := w.Find(p.Identity().ID); seated != nil {
+			return w, seated
 		}
 	}
 	return nil, nil

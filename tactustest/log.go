@@ -8,7 +8,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/tactus-go/tactus/internal/sim"
+	"github.com/tactus-go/tactus/internal/fault"
 )
 
 // testLog keeps the server's log, copies it to the test's output, and fails the test on a panic.
@@ -30,7 +30,7 @@ func (l *testLog) handler() slog.Handler {
 
 func (l *testLog) inspect(_ []string, attr slog.Attr) slog.Attr {
 	if p, ok := attr.Value.Any().(error); ok && !l.allowPanics {
-		if panicked, ok := errors.AsType[*sim.PanicError](p); ok {
+		if panicked, ok := errors.AsType[*fault.PanicError](p); ok {
 			l.t.Errorf("game code panicked: %v\n%s", panicked.Value, panicked.Stack)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/tactus-go/tactus/client"
 	"github.com/tactus-go/tactus/internal/netsim"
+	"github.com/tactus-go/tactus/session"
 )
 
 // patience is how long the kit waits for anything, in virtual time.
@@ -81,6 +82,28 @@ func (s *Server) Network(link Link) client.Network { return s.network.NewLink(li
 func (p *Player) Join(kind string) error {
 	return p.do(func(ctx context.Context) error { return p.Client.Join(ctx, kind) })
 }
+
+// JoinWorld is [client.Client.JoinWorld], while time passes for everyone.
+func (p *Player) JoinWorld(target session.Target) error {
+	return p.do(func(ctx context.Context) error { return p.Client.JoinWorld(ctx, target) })
+}
+
+// Spectate is [client.Client.Spectate], while time passes for everyone.
+func (p *Player) Spectate(target session.Target) error {
+	return p.do(func(ctx context.Context) error { return p.Client.Spectate(ctx, target) })
+}
+
+// Request is [client.Request], while time passes for everyone.
+func Request[Answer proto.Message](p *Player, question proto.Message) (answer Answer, err error) {
+	err = p.do(func(ctx context.Context) error {
+		answer, err = client.Request[Answer](ctx, p.Client, question)
+		return err
+	})
+	return answer, err
+}
+
+// Close is [client.Client.Close], while time passes for everyone.
+func (p *Player) Close() { p.server.await(p.Client.Close) }
 
 // Leave is [client.Client.Leave], while time passes for everyone.
 func (p *Player) Leave() error { return p.do(p.Client.Leave) }

@@ -60,6 +60,7 @@ func (s *Server) Await(call func(context.Context) error) (err error) {
 
 func (s *Server) await(call func()) {
 	done := make(chan struct{})
+	s.release()
 	go func() {
 		defer close(done)
 		call()

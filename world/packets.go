@@ -1,18 +1,34 @@
 package world
 
 import (
+	"fmt"
+
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"github.com/tactus-go/tactus/internal/post"
 	"github.com/tactus-go/tactus/internal/sim"
 )
 
 // Handle declares the handler for players' packets of type T, reliable or not.
 // One player's reliable packets are handled in the order sent. The handler may
-// keep the packet. Its error or panic is logged, and the player stays connected.
+// keep the packet. Its error or panic is logged, and the player stays connected;
+// an error from [Refuse] is told to the player instead.
 func Handle[T proto.Message](w *World, handler func(p *Player, packet T) error) {
-	w.core().Handle(typeOf[T](), func(p *sim.Player, m proto.Message) error {
-		return handler((*Player)(p), as[T](m))
+	declare[T](w, "Handle", handler == nil, &w.core().Handlers().Packets, sim.PacketHandler{
+		Handle: func(p *sim.Player, m proto.Message) (proto.Message, error) {
+			return nil, handler((*Player)(p), post.As[T](m))
+		},
+	})
+}
+
+// HandleRequest is [Handle] for packets whose sender waits for an answer.
+func HandleRequest[T, Answer proto.Message](w *World, handler func(p *Player, request T) (Answer, error)) {
+	declare[T](w, "HandleRequest", handler == nil, &w.core().Handlers().Packets, sim.PacketHandler{
+		Handle: func(p *sim.Player, m proto.Message) (proto.Message, error) {
+			return handler((*Player)(p), post.As[T](m))
+		},
+		Answers: true,
 	})
 }
 
@@ -21,32 +37,29 @@ func Handle[T proto.Message](w *World, handler func(p *Player, packet T) error) 
 // drop the packet, or return [PutOff]. It must not keep handle.
 type Runner func(p *Player, packet protoreflect.MessageType, handle func() error) error
 
-// PutOff, returned by a [Runner], has the packet handled just before the next
+// PutOff is what a [Runner] returns to have a packet handled just before the next
 // Update. The player's later reliable packets wait behind it.
-var PutOff = sim.ErrPutOff //nolint:errname,revive,staticcheck // a verdict, like fs.SkipDir
+var PutOff = sim.ErrPutOff
 
 // RunHandlersWith declares the world's [Runner].
 func (w *World) RunHandlersWith(runner Runner) {
-	w.core().SetHook("RunHandlersWith", func(h *sim.Hooks) bool {
-		taken := h.Runner != nil
+	h := w.core().Hooks()
+	w.hook("RunHandlersWith", runner == nil, h.Runner != nil, func() {
 		h.Runner = func(p *sim.Player, packet protoreflect.MessageType, handle func() error) error {
 			return runner((*Player)(p), packet, handle)
 		}
-		return taken
 	})
 }
 
-func typeOf[T proto.Message]() protoreflect.MessageType {
-	var zero T
-	if any(zero) == nil {
-		panic("tactus: the type must be that of one generated message, such as *pb.Move, and not an interface")
-	}
-	return zero.ProtoReflect().Type()
+// declare adds a handler for messages of type T.
+func declare[T proto.Message, F any](w *World, what string, isNil bool, handlers *post.Handlers[F], handler F) {
+	message := post.TypeOf[T]()
+	w.core().Declare(fmt.Sprintf("%s for %s", what, message.Descriptor().FullName()), func() error {
+		if isNil {
+			return errNilFunction
+		}
+		return handlers.Add(message, handler)
+	})
 }
 
-func newMessage[T proto.Message]() T { return as[T](typeOf[T]().New().Interface()) }
-
-// as converts a message that is known to be a T.
-func as[T proto.Message](m proto.Message) T {
-	return m.(T) //nolint:errcheck,forcetypeassert // it was made from T's type
-}
+func newMessage[T proto.Message]() T { return post.As[T](post.TypeOf[T]().New().Interface()) }

@@ -20,6 +20,18 @@ func (p *Player) ID() string { return p.core().Identity().ID }
 // Name returns the player's name for display.
 func (p *Player) Name() string { return p.core().Identity().Name }
 
+// Attribute returns one of the attributes that the server's authenticator gave the player, or "".
+func (p *Player) Attribute(name string) string { return p.core().Identity().Attributes[name] }
+
+// Spectator reports whether the player only watches.
+func (p *Player) Spectator() bool { return p.core().Spectator() }
+
+// Away reports whether the player's connection is lost, and its seat is being kept.
+func (p *Player) Away() bool { return p.core().Away() }
+
+// Origin returns the world from which the player was transferred, or the zero address.
+func (p *Player) Origin() Address { return Address(p.core().Origin()) }
+
 // RTT returns the round-trip time to the player's client, updated once a second.
 func (p *Player) RTT() time.Duration { return p.core().RTT() }
 

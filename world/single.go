@@ -18,7 +18,11 @@ func NewSingle[T proto.Message](w *World, name string, visibility Visibility) *S
 		if visibility == OwnerOnly {
 			return errors.New("a single message has no owner: use NewPerPlayer")
 		}
-		w.core().BeforeStart(func() { table.Spawn(newMessage[T]()) })
+		w.core().BeforeStart(func() {
+			if table.Len() == 0 {
+				table.Spawn(newMessage[T]())
+			}
+		})
 		return nil
 	})
 	return &Single[T]{table}
@@ -38,7 +42,11 @@ type PerPlayer[T proto.Message] struct{ table *Table[T] }
 // NewPerPlayer declares a message for each player, who owns it. Each starts empty.
 func NewPerPlayer[T proto.Message](w *World, name string, visibility Visibility) *PerPlayer[T] {
 	table := NewTable(w, name, TableConfig[T]{Visibility: visibility})
-	w.core().BeforeJoin(func(p *sim.Player) { table.SpawnFor((*Player)(p), newMessage[T]()) })
+	w.core().BeforeJoin(func(p *sim.Player) {
+		if table.IDOf((*Player)(p)) == 0 {
+			table.SpawnFor((*Player)(p), newMessage[T]())
+		}
+	})
 	return &PerPlayer[T]{table}
 }
 

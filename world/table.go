@@ -5,6 +5,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/tactus-go/tactus/internal/post"
 	"github.com/tactus-go/tactus/internal/replica"
 	"github.com/tactus-go/tactus/internal/sim"
 )
@@ -63,7 +64,7 @@ func (t *Table[T]) Len() int { return t.core.Len() }
 func (t *Table[T]) All() iter.Seq2[ID, T] {
 	return func(yield func(ID, T) bool) {
 		for e := range t.core.All() {
-			if !yield(e.ID(), as[T](e.Message)) {
+			if !yield(e.ID(), post.As[T](e.Message)) {
 				return
 			}
 		}
@@ -94,7 +95,7 @@ func (t *Table[T]) Teleport(id ID) bool { return t.with(id, (*replica.Entity).Te
 // no further back than [TableConfig.Rewind], whatever the client claims. For the
 // player's own entities it gives the present.
 func (t *Table[T]) AsSeenBy(p *Player, id ID) (entity T) {
-	t.with(id, func(e *replica.Entity) { entity = as[T](t.world.AsSeenBy(p.core(), e)) })
+	t.with(id, func(e *replica.Entity) { entity = post.As[T](t.world.AsSeenBy(p.core(), e)) })
 	return entity
 }
 
@@ -108,7 +109,7 @@ func (t *Table[T]) with(id ID, do func(*replica.Entity)) bool {
 
 func stateOf[T proto.Message](e *replica.Entity) (state T) {
 	if e != nil {
-		state = as[T](e.Message)
+		state = post.As[T](e.Message)
 	}
 	return state
 }

@@ -9,6 +9,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/tactus-go/tactus/internal/post"
 	"github.com/tactus-go/tactus/internal/replica"
 	"github.com/tactus-go/tactus/internal/sim"
 )
@@ -73,17 +74,17 @@ func (c TableConfig[T]) check() error {
 func (c TableConfig[T]) untyped(name string) sim.TableConfig {
 	config := sim.TableConfig{
 		TableConfig: replica.TableConfig{
-			Name: name, Type: typeOf[T](), Visibility: replica.Visibility(c.Visibility),
+			Name: name, Type: post.TypeOf[T](), Visibility: replica.Visibility(c.Visibility),
 			Radius: c.ViewRadius, Hysteresis: c.Hysteresis, Priority: cmp.Or(c.Priority, 1),
 		},
 		Window: c.Rewind,
 	}
 	if c.Position != nil {
-		config.Locate = func(m proto.Message) (x, y float32) { return c.Position(as[T](m)) }
+		config.Locate = func(m proto.Message) (x, y float32) { return c.Position(post.As[T](m)) }
 	}
 	if c.Filter != nil {
 		config.Shows = func(p *sim.Player, e *replica.Entity) bool {
-			return c.Filter((*Player)(p), e.ID(), as[T](e.Message))
+			return c.Filter((*Player)(p), e.ID(), post.As[T](e.Message))
 		}
 	}
 	return config

@@ -13,13 +13,14 @@ import (
 
 // Game is the behaviour of one world.
 type Game interface {
-	// Start runs once, before the first tick and the first join. An error ends the world.
+	// Start runs once in a world's life, not after a restore, and before the first tick and the first join. An error ends the world.
 	Start() error
 	// Update runs on every tick, after that tick's timers. Elapsed is always one period.
 	// A panic skips the rest of the tick, and the state stays as the panic left it.
 	Update(elapsed time.Duration)
 	// Stop runs after the last tick, while the players can still be sent packets.
 	// Final says that the world is ending for good, and its players will leave.
+	// Otherwise it will be restored from its checkpoint, with them in it.
 	Stop(final bool)
 }
 
@@ -58,11 +59,16 @@ func (w *World) Rand() *rand.Rand { return w.core().Rand() }
 // Log returns the server's logger, with the world's address added.
 func (w *World) Log() *slog.Logger { return w.core().Log() }
 
-// Players returns the players in the order in which they joined. It includes one
-// whose join hook is running, and none who is leaving.
-func (w *World) Players() iter.Seq[*Player] {
+// Players returns the players in the order in which they joined, those who are away
+// too. It includes one whose join hook is running, and none who is leaving.
+func (w *World) Players() iter.Seq[*Player] { return publicly(w.core().Players()) }
+
+// Spectators is [World.Players] for those who only watch.
+func (w *World) Spectators() iter.Seq[*Player] { return publicly(w.core().Spectators()) }
+
+func publicly(players iter.Seq[*sim.Player]) iter.Seq[*Player] {
 	return func(yield func(*Player) bool) {
-		for p := range w.core().Players() {
+		for p := range players {
 			if !yield((*Player)(p)) {
 				return
 			}
@@ -70,15 +76,8 @@ func (w *World) Players() iter.Seq[*Player] {
 	}
 }
 
-// Player returns the player with the id, or nil if it is not in this world.
-func (w *World) Player(id string) *Player {
-	for p := range w.Players() {
-		if p.ID() == id {
-			return p
-		}
-	}
-	return nil
-}
+// Player returns the player or spectator with the id, or nil if it is not in this world.
+func (w *World) Player(id string) *Player { return (*Player)(w.core().Find(id)) }
 
 // PlayerCount returns the number of [World.Players].
 func (w *World) PlayerCount() (count int) {
@@ -88,7 +87,26 @@ func (w *World) PlayerCount() (count int) {
 	return count
 }
 
-// Broadcast is [Player.Send] for every player.
+// Params returns a copy of the parameters that the world was created with, or nil if it has none of type T.
+func Params[T proto.Message](w *World) (params T) {
+	if m := newMessage[T](); w.core().Params(m) {
+		params = m
+	}
+	return params
+}
+
+// Label returns the value of one of the labels by which the world is listed and matched, or "".
+func (w *World) Label(name string) string { return w.core().Listing().Labels[name] }
+
+// SetLabel sets a label or, with an empty value, removes it. A world may have 16,
+// with names and values of up to 128 bytes.
+func (w *World) SetLabel(name, value string) { w.core().SetLabel(name, value) }
+
+// SetPrivate takes the world out of listings and matchmaking, as when a match has
+// begun, or puts it back. A private world can still be joined by its key.
+func (w *World) SetPrivate(private bool) { w.core().SetPrivate(private) }
+
+// Broadcast is [Player.Send] for every player and spectator.
 func (w *World) Broadcast(packet proto.Message) { w.core().Broadcast(packet, true) }
 
 // BroadcastUnreliable is [Player.SendUnreliable] for every player.

@@ -60,7 +60,7 @@ type rig struct {
 
 func newRig(b *testing.B, s Scenario) *rig {
 	kind := &sim.Kind{
-		Name: s.Name, TickRate: TickRate, SnapshotRate: TickRate, Bandwidth: 256 << 10,
+		Name: s.Name, TickRate: TickRate, SnapshotRate: TickRate, Bandwidth: 256 << 10, Capacity: s.Players, EmptyTimeout: time.Minute,
 		NewGame: func(w *sim.World) sim.Game { return s.newGame((*world.World)(w)) },
 	}
 	w, err := sim.New(sim.Config{Kind: kind, Log: slog.Default(), Counters: new(stats.Counters)})
@@ -69,9 +69,11 @@ func newRig(b *testing.B, s Scenario) *rig {
 	must(b, w.Start(r.now))
 	for i := range s.Players {
 		p, name := &peer{b: b, random: rand.New(rand.NewPCG(1, uint64(i)))}, "bot-"+strconv.Itoa(i)
-		if refusal := w.Join(sim.Seat{Identity: session.Identity{ID: name, Name: name}, Peer: p, View: 1}); refusal != nil {
+		if refusal := w.Join(sim.Seat{Identity: session.Identity{ID: name, Name: name}}); refusal != nil {
 			b.Fatal(refusal)
 		}
+		p.player = w.Find(name)
+		w.Connect(p.player, p, p, 1)
 		r.peers = append(r.peers, p)
 	}
 	return r
@@ -83,7 +85,7 @@ func (r *rig) serve(b *testing.B) {
 		if p.report != nil {
 			report, err := wire.ParseReport(p.report[1:])
 			must(b, err)
-			r.world.Report(p.player, report)
+			must(b, r.world.Report(p.player, report))
 		}
 	}
 	r.now = r.now.Add(time.Second / TickRate)
@@ -119,7 +121,6 @@ type peer struct {
 
 func (p *peer) HasDatagrams() bool         { return true }
 func (p *peer) Behind() bool               { return false }
-func (p *peer) Joined(player *sim.Player)  { p.player = player }
 func (p *peer) Close(cause *session.Error) { p.b.Fatal(cause) }
 
 func (p *peer) Send(view []byte) {

@@ -10,24 +10,20 @@ import (
 	"github.com/tactus-go/tactus/session"
 )
 
-const (
-	pingInterval = time.Second
-	// maxSilentBeats is how many pings in a row may pass with nothing heard.
-	maxSilentBeats = 8
-)
+const pingInterval = time.Second
 
 // heart pings the peer, to measure the round trip and to notice silence.
 type heart struct {
 	epoch time.Time
-	heard atomic.Bool
+	heard atomic.Int64 // when, since epoch
 	// deaf is set while the receiver holds up the stream. Silence then says nothing of the peer.
 	deaf atomic.Bool
 	rtt  atomic.Int64
 
-	mu      sync.Mutex
-	timer   *time.Timer
-	silent  int
-	stopped bool
+	mu       sync.Mutex
+	timer    *time.Timer
+	nextPing time.Duration
+	stopped  bool
 }
 
 // RTT returns the smoothed round-trip time, or zero before the first measurement.
@@ -40,20 +36,33 @@ func (l *Link) beat() {
 	if h.stopped {
 		return
 	}
-	if h.silent++; h.heard.Swap(false) || h.deaf.Load() {
-		h.silent = 0
+	now := time.Since(h.epoch)
+	if h.deaf.Load() {
+		h.hear()
 	}
-	if h.silent > maxSilentBeats {
-		l.Close(&session.Error{Code: session.Lost, Reason: "Connection lost: the other end fell silent"})
+	deadline := time.Duration(h.heard.Load()) + l.config.MaxSilence
+	if now >= deadline {
+		l.Abort(&session.Error{Code: session.Lost, Reason: "Connection lost: the other end fell silent"})
 		return
 	}
-	if h.timer == nil { // the first frame must be the handshake's
-		h.timer = time.AfterFunc(pingInterval, l.beat)
-		return
+	if now >= h.nextPing {
+		h.nextPing = now + pingInterval
+		l.Ping()
+		if l.config.OnBeat != nil {
+			l.config.OnBeat()
+		}
 	}
-	l.Ping()
-	h.timer.Reset(pingInterval)
+	h.timer.Reset(min(h.nextPing, deadline) - now)
 }
+
+// startBeating sends no ping yet, since the first frame must be the handshake's.
+func (l *Link) startBeating() {
+	l.heart.mu.Lock()
+	defer l.heart.mu.Unlock()
+	l.heart.timer = time.AfterFunc(pingInterval, l.beat)
+}
+
+func (h *heart) hear() { h.heard.Store(int64(time.Since(h.epoch))) }
 
 // Ping measures the round trip now, rather than at the next beat.
 func (l *Link) Ping() {

@@ -13,6 +13,12 @@ import (
 
 const readBuffer = 2 << 10
 
+// The ends of a link that need no more words.
+var (
+	ErrLost   = &session.Error{Code: session.Lost, Reason: "Connection lost"}
+	ErrClosed = &session.Error{Code: session.Closed, Reason: "The client closed the connection"}
+)
+
 // Receiver takes the peer's messages, and may keep their bytes. An error closes the link.
 type Receiver interface {
 	// Control and Reliable are called in order on one goroutine. While they
@@ -31,10 +37,10 @@ func (l *Link) Run(receiver Receiver) *session.Error {
 	if l.hasDatagrams {
 		running.Go(func() { l.readDatagrams(receiver) })
 	}
-	l.beat()
+	l.startBeating()
 	l.readStream(receiver)
 
-	l.Abort(&session.Error{Code: session.Lost, Reason: "Connection lost"})
+	l.Abort(ErrLost)
 	running.Wait()
 	l.linger.Stop()
 	l.heart.stop()
@@ -44,7 +50,7 @@ func (l *Link) Run(receiver Receiver) *session.Error {
 func (l *Link) readStream(receiver Receiver) {
 	r := bufio.NewReaderSize(meter{l}, readBuffer)
 	for {
-		message, err := wire.ReadFrame(r, l.maxFrame)
+		message, err := wire.ReadFrame(r, l.config.MaxFrame)
 		if bad, ok := errors.AsType[*session.Error](err); ok {
 			l.Close(bad)
 			_, _ = io.Copy(io.Discard, r) // the framing is lost; wait for the hang-up
@@ -66,7 +72,7 @@ func (l *Link) deliverFrame(receiver Receiver, message []byte) error {
 			return err
 		}
 		if cause := control.GetClose(); cause != nil {
-			l.Abort(wire.Error(cause))
+			l.Abort(l.peerCause(wire.Error(cause)))
 		}
 		if l.isClosing() {
 			return nil
@@ -78,6 +84,17 @@ func (l *Link) deliverFrame(receiver Receiver, message []byte) error {
 		return nil
 	default:
 		return receiver.Reliable(kind, body)
+	}
+}
+
+func (l *Link) peerCause(given *session.Error) *session.Error {
+	switch {
+	case !l.config.Untrusted:
+		return given
+	case given.Code == session.Lost:
+		return ErrLost
+	default:
+		return ErrClosed
 	}
 }
 
@@ -130,8 +147,8 @@ func (l *Link) isClosing() bool {
 }
 
 func (l *Link) received(size int) {
-	l.counters.BytesReceived.Add(uint64(size))
-	l.heart.heard.Store(true)
+	l.config.Counters.BytesReceived.Add(uint64(size))
+	l.heart.hear()
 }
 
 // meter reads the stream, and counts what arrives.

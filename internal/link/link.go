@@ -23,7 +23,13 @@ const lingerTime = 2 * time.Second
 type Config struct {
 	MaxFrame  int // bytes in a frame from the peer
 	MaxQueued int // bytes waiting for the stream
+	// MaxSilence is how long the peer may send nothing before the link is lost.
+	MaxSilence time.Duration
+	// Untrusted says that the peer's own words for why it closes are not to be passed on.
+	Untrusted bool
 	Counters  *stats.Counters
+	// OnBeat, if set, is called once a second.
+	OnBeat func()
 	// OnClose, if set, is told the cause as soon as there is one. It must not use the link.
 	OnClose func(*session.Error)
 }
@@ -32,10 +38,7 @@ type Config struct {
 type Link struct {
 	conn         transport.Conn
 	hasDatagrams bool
-	maxFrame     int
-	maxQueued    int
-	counters     *stats.Counters
-	onClose      func(*session.Error)
+	config       Config
 	heart        heart
 
 	wake    chan struct{}
@@ -55,10 +58,7 @@ func New(conn transport.Conn, config Config) *Link {
 	return &Link{
 		conn:         conn,
 		hasDatagrams: conn.HasDatagrams(),
-		maxFrame:     config.MaxFrame,
-		maxQueued:    config.MaxQueued,
-		counters:     config.Counters,
-		onClose:      config.OnClose,
+		config:       config,
 		heart:        heart{epoch: time.Now()},
 		wake:         make(chan struct{}, 1),
 		closing:      make(chan struct{}),
@@ -85,8 +85,8 @@ func (l *Link) close(cause *session.Error) {
 	l.linger = time.AfterFunc(lingerTime, l.hangUp)
 	close(l.closing)
 	l.wakeWriter()
-	if l.onClose != nil {
-		l.onClose(cause)
+	if l.config.OnClose != nil {
+		l.config.OnClose(cause)
 	}
 }
 

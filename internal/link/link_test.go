@@ -17,7 +17,10 @@ import (
 	"github.com/tactus-go/tactus/session"
 )
 
-const testQueue = 4 * maxUnreliableBacklog
+const (
+	testQueue   = 4 * maxUnreliableBacklog
+	testSilence = 8 * time.Second
+)
 
 // pipe is a connection without datagrams or a buffer: a write waits for the peer's read.
 type pipe struct{ net.Conn }
@@ -49,7 +52,7 @@ func (e *end) Reliable(_ wire.Kind, body []byte) error {
 }
 
 func start(conn net.Conn) *end {
-	config := Config{MaxFrame: 2000, MaxQueued: testQueue, Counters: new(stats.Counters)}
+	config := Config{MaxFrame: 2000, MaxQueued: testQueue, MaxSilence: testSilence, Counters: new(stats.Counters)}
 	e := &end{Link: New(pipe{conn}, config), ended: make(chan *session.Error, 1)}
 	go func() { e.ended <- e.Run(e) }()
 	return e
@@ -106,7 +109,7 @@ func TestASilentPeerIsGivenUp(t *testing.T) {
 	run(t, func(t *testing.T, near *end, _ net.Conn) {
 		began := time.Now()
 		near.wantEnd(t, session.Lost, "fell silent")
-		if waited := time.Since(began); waited != maxSilentBeats*pingInterval+lingerTime {
+		if waited := time.Since(began); waited != testSilence {
 			t.Errorf("that took %v", waited)
 		}
 	})
@@ -148,13 +151,13 @@ func TestAPeerThatDoesNotReadCostsBoundedMemory(t *testing.T) {
 		for range 2 * testQueue / len(message) {
 			near.SendUnreliablePacket(message)
 		}
-		if near.Cause() != nil || near.counters.Drops()["slow_link"] == 0 {
-			t.Fatalf("unreliable packets gave the cause %v and the drops %v", near.Cause(), near.counters.Drops())
+		if near.Cause() != nil || near.config.Counters.Drops()["slow_link"] == 0 {
+			t.Fatalf("unreliable packets gave the cause %v and the drops %v", near.Cause(), near.config.Counters.Drops())
 		}
 		for range 2 * testQueue / len(message) {
 			near.Send(message)
 		}
-		near.wantEnd(t, session.OverLimit, "too slow")
+		near.wantEnd(t, session.Overflow, "too slow")
 	})
 }
 

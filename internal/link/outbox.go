@@ -66,7 +66,7 @@ func (l *Link) sendUnreliable(message []byte) {
 		lane = &l.queued.datagrams
 	}
 	if len(*lane) > maxUnreliableBacklog {
-		l.counters.Drop(stats.SlowLink, 1)
+		l.config.Counters.Drop(stats.SlowLink, 1)
 	} else if l.admit(len(message)) {
 		*lane = wire.AppendFrame(*lane, message)
 		l.wakeWriter()
@@ -92,11 +92,11 @@ func (l *Link) Behind() bool { return l.behind.Load() }
 
 // admit reports whether size more bytes may be queued.
 func (l *Link) admit(size int) bool {
-	if l.cause == nil && len(l.queued.stream)+size > l.maxQueued {
+	if l.cause == nil && len(l.queued.stream)+size > l.config.MaxQueued {
 		l.queued.reset()
 		l.close(&session.Error{
-			Code:   session.OverLimit,
-			Reason: fmt.Sprintf("Connection too slow: more than %d bytes were waiting to be sent", l.maxQueued),
+			Code:   session.Overflow,
+			Reason: fmt.Sprintf("Connection too slow: more than %d bytes were waiting to be sent", l.config.MaxQueued),
 		})
 	}
 	return l.cause == nil
@@ -141,7 +141,7 @@ func (l *Link) flush(b *batch) error {
 		}
 		sent += len(datagram)
 	}
-	l.counters.BytesSent.Add(uint64(sent))
+	l.config.Counters.BytesSent.Add(uint64(sent))
 	if len(b.stream) == 0 {
 		return nil
 	}

@@ -35,6 +35,7 @@ type Entity struct {
 	rested  [2]uint64 // by audience: the last tick of the latest idle spell
 	jumped  uint64    // the tick of the latest teleport
 	past    track[[]byte]
+	hash    uint64 // its part of the digest
 
 	cachedAt uint64
 	cached   []cachedValues
@@ -73,6 +74,9 @@ func (e *Entity) Teleport() {
 	e.shadow.live = nil
 }
 
+// JumpedSince reports whether a teleport was captured after a tick.
+func (e *Entity) JumpedSince(tick uint64) bool { return e.jumped > tick }
+
 func (e *Entity) captured() bool { return e.changed[owner] != 0 }
 
 // capture notes which fields differ from the last capture. On an error the last capture stands.
@@ -99,6 +103,7 @@ func (e *Entity) capture() error {
 		e.compare(encoded)
 		e.encoded = append(e.encoded[:0], encoded...)
 		e.remember()
+		s.digest.update(e)
 		e.jumping = false
 	}
 	e.handed = false

@@ -6,7 +6,7 @@ import "math/bits"
 // Both the old sights and the candidates are sorted by key, so one merge finds
 // what enters, stays and leaves.
 func (b *builder) look(tables []*Table, v *Viewer) {
-	v.updateViewpoint()
+	v.UpdateViewpoint()
 	before := v.view.sights
 	b.sights, b.left = b.sights[:0], b.left[:0]
 	for _, t := range tables {
@@ -14,7 +14,7 @@ func (b *builder) look(tables []*Table, v *Viewer) {
 		for word, candidates := range b.candidates {
 			for ; candidates != 0; candidates &= candidates - 1 {
 				e := t.entities[word<<6|bits.TrailingZeros64(candidates)]
-				for ; len(before) > 0 && before[0].key < e.key; before = before[1:] {
+				for ; len(before) > 0 && before[0].key <= e.key && before[0].entity != e; before = before[1:] {
 					b.drop(before[0])
 				}
 				stays := len(before) > 0 && before[0].key == e.key

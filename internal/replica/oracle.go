@@ -54,7 +54,7 @@ func (t *Table) mayAndMustShow(e *Entity, v *Viewer) (may, must bool) {
 	case t.Radius == 0:
 		return true, true
 	default:
-		v.updateViewpoint()
+		v.UpdateViewpoint()
 		return v.near(e, t.Radius+t.Hysteresis), v.near(e, t.Radius)
 	}
 }

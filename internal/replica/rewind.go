@@ -1,12 +1,19 @@
 package replica
 
-import "google.golang.org/protobuf/proto"
+import (
+	"bytes"
+
+	"google.golang.org/protobuf/proto"
+)
 
 // remember adds the entity's newly captured state to its history.
 func (e *Entity) remember() {
 	s, keep := e.table.source, e.table.Rewind
 	if keep == 0 {
 		return
+	}
+	if n := len(e.past.samples); n > 0 && !e.jumping && bytes.Equal(e.past.samples[n-1].value, e.encoded) {
+		return // it was restored, and has not changed
 	}
 	from := s.previous
 	if e.jumping {
@@ -32,8 +39,8 @@ func (e *Entity) At(tick float64) proto.Message {
 
 // decode parses what capture marshalled.
 func (t *Table) decode(encoded []byte) proto.Message {
-	m := t.Type.New().Interface()
-	if err := (proto.UnmarshalOptions{AllowPartial: true}).Unmarshal(encoded, m); err != nil {
+	m, err := t.parse(encoded)
+	if err != nil {
 		panic(err)
 	}
 	return m

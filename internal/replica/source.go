@@ -25,6 +25,8 @@ type Source struct {
 	tick, previous uint64 // of the last two captures
 	arena          []byte // the values encoded for this tick
 
+	digest *digest // nil unless the world is recorded or replayed
+
 	// Scratch space.
 	marshalled []byte
 	spans      [maxFields]span

@@ -90,6 +90,7 @@ func (t *Table) add(serial uint64, m proto.Message) *Entity {
 func (e *Entity) Despawn() {
 	e.SetOwner(nil)
 	e.dead = true
+	e.table.source.digest.update(e)
 	delete(e.table.source.byID, e.ID())
 	e.table.live--
 }
@@ -101,7 +102,7 @@ func (t *Table) capture(fault func(*Entity, error)) {
 			e.index = i
 		}
 	}
-	if t.Visibility == ServerOnly && t.Rewind == 0 && t.Position == nil {
+	if t.Visibility == ServerOnly && t.Rewind == 0 && t.Position == nil && t.source.digest == nil {
 		return
 	}
 	size := t.shape.goType.Size()

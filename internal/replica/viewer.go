@@ -70,7 +70,8 @@ func (v *Viewer) LookFrom(x, y float32) {
 	v.following, v.x, v.y, v.placed = nil, x, y, true
 }
 
-func (v *Viewer) updateViewpoint() {
+// UpdateViewpoint moves the viewpoint to where the followed entity was last captured.
+func (v *Viewer) UpdateViewpoint() {
 	if e := v.following; e != nil && e.captured() {
 		v.x, v.y, v.placed = e.x, e.y, true
 	}

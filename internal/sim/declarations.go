@@ -7,7 +7,9 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
-	"github.com/tactus-go/tactus/internal/wire"
+	"github.com/tactus-go/tactus/internal/fault"
+	"github.com/tactus-go/tactus/internal/post"
+	"github.com/tactus-go/tactus/session"
 )
 
 // Runner is world.Runner.
@@ -15,10 +17,34 @@ type Runner func(p *Player, packet protoreflect.MessageType, handle func() error
 
 // Hooks are the game's optional callbacks.
 type Hooks struct {
-	Join       func(*Player) error
-	Leave      func(*Player)
-	ForcedStop func()
-	Runner     Runner
+	Join, Spectate      func(*Player) error
+	Leave, Drop, Return func(*Player)
+	TransferFailed      func(players []*Player, carried proto.Message, cause *session.Error)
+	Restore             func() error
+	Migrate             func(*Saved) error
+	ForcedStop          func()
+	Runner              Runner
+}
+
+// Handlers are the game's callbacks by type of message.
+type Handlers struct {
+	Packets  post.Handlers[PacketHandler]
+	Messages post.Handlers[MessageHandler]
+	Answers  post.Handlers[func(question proto.Message, answer *post.Letter) error]
+	Bounces  post.Handlers[func(proto.Message, *session.Error) error]
+	Arrivals post.Handlers[func([]*Player, proto.Message) error]
+}
+
+// PacketHandler handles a player's packet or, if it Answers, a request.
+type PacketHandler struct {
+	Handle  func(*Player, proto.Message) (answer proto.Message, err error)
+	Answers bool
+}
+
+// MessageHandler handles an actor's message or, if it Answers, a question.
+type MessageHandler struct {
+	Handle  func(proto.Message) (answer proto.Message, err error)
+	Answers bool
 }
 
 // declarations are what the game's constructor registers. They do not change afterwards.
@@ -27,23 +53,15 @@ type declarations struct {
 	mistakes  []error
 
 	hooks       Hooks
+	handlers    Handlers
 	beforeStart []func()
 	beforeJoin  []func(*Player)
-	handlers    map[wire.TypeID]handler
-	receivers   map[protoreflect.FullName]func(proto.Message) error
 	inputs      *Inputs
 }
 
-type handler struct {
-	packet protoreflect.MessageType
-	handle func(*Player, proto.Message) error
-}
-
 func (w *World) declare() error {
-	w.handlers = map[wire.TypeID]handler{}
-	w.receivers = map[protoreflect.FullName]func(proto.Message) error{}
 	w.declaring = true
-	err := try(func() error {
+	err := fault.Try(func() error {
 		if w.game = w.config.Kind.NewGame(w); w.game == nil {
 			return errors.New("the constructor returned no game")
 		}
@@ -63,59 +81,46 @@ func (w *World) Declare(what string, declare func() error) {
 	}
 }
 
-// SetHook declares a hook. Set assigns it, and reports whether it was taken already.
-func (w *World) SetHook(name string, set func(*Hooks) (taken bool)) {
-	w.Declare(name, func() error {
-		if set(&w.hooks) {
-			return errors.New("it is called twice: do both things in one function")
-		}
-		return nil
-	})
+// mustBeConstructed keeps state out of the constructor, which also runs before a restore.
+func (w *World) mustBeConstructed(what string) {
+	if w.declaring {
+		panic(fmt.Errorf("tactus: %s comes too early: move it from the game's constructor into Start", what))
+	}
 }
 
-// Handle declares the handler of a type of packet.
-func (w *World) Handle(packet protoreflect.MessageType, handle func(*Player, proto.Message) error) {
-	name := packet.Descriptor().FullName()
-	w.Declare(fmt.Sprintf("Handle for %s", name), func() error {
-		id := wire.TypeOf(name)
-		if other, ok := w.handlers[id]; ok {
-			if otherName := other.packet.Descriptor().FullName(); otherName != name {
-				return fmt.Errorf("its name has the same hash as %s: rename one of them", otherName)
-			}
-			return errors.New("the type has a handler already: remove one of the two")
-		}
-		w.handlers[id] = handler{packet, handle}
-		return nil
-	})
-}
+// Hooks returns the hooks, to be set inside Declare.
+func (w *World) Hooks() *Hooks { return &w.hooks }
 
-// Receive declares the receiver of a type of message.
-func (w *World) Receive(name protoreflect.FullName, receive func(proto.Message) error) {
-	w.Declare(fmt.Sprintf("Receive for %s", name), func() error {
-		if w.receivers[name] != nil {
-			return errors.New("the type has a receiver already: remove one of the two")
-		}
-		w.receivers[name] = receive
-		return nil
-	})
-}
+// Handlers returns the handlers, to be added to inside Declare.
+func (w *World) Handlers() *Handlers { return &w.handlers }
 
-// BeforeStart adds a step that prepares state for the game's Start.
+// BeforeStart adds a step that makes sure of some state, before Start and after a restore.
 func (w *World) BeforeStart(prepare func()) { w.beforeStart = append(w.beforeStart, prepare) }
 
-// BeforeJoin adds a step that prepares state for the game's join hook.
+// BeforeJoin adds a step that makes sure of a player's state, before its join hook and after a restore.
 func (w *World) BeforeJoin(prepare func(*Player)) { w.beforeJoin = append(w.beforeJoin, prepare) }
+
+func (w *World) prepare() {
+	for _, prepare := range w.beforeStart {
+		prepare()
+	}
+	for p := range w.Players() {
+		w.prepareFor(p)
+	}
+}
+
+func (w *World) prepareFor(p *Player) {
+	for _, prepare := range w.beforeJoin {
+		prepare(p)
+	}
+}
 
 // ForceStop runs the forced-stop hook. Unlike every other method, it may run beside a delivery.
 func (w *World) ForceStop() {
 	if w.hooks.ForcedStop == nil {
 		return
 	}
-	err := try(func() error {
-		w.hooks.ForcedStop()
-		return nil
-	})
-	if err != nil {
-		w.log.Error("the forced-stop hook failed", ErrorAttrs(err)...)
+	if err := fault.Call(w.hooks.ForcedStop); err != nil {
+		w.Log().Error("the forced-stop hook failed", fault.Attrs(err)...)
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/tactus-go/tactus/internal/stats"
+	"github.com/tactus-go/tactus/internal/storagepb"
 	"github.com/tactus-go/tactus/internal/wire"
 	"github.com/tactus-go/tactus/ticker"
 )
@@ -67,25 +68,25 @@ func (in *Inputs) Due(m proto.Message, yield func(*Player) bool) {
 	}
 }
 
-// Report delivers a player's ack and inputs.
-func (w *World) Report(p *Player, report wire.Report) {
-	if p.gone {
-		return
-	}
+// Report delivers a player's ack and inputs. It fails if the ack cannot be true.
+func (w *World) Report(p *Player, report wire.Report) error {
 	if err := p.viewer.Ack(report.Ack, w.clock); err != nil {
-		p.peer.Close(wire.Malformed("report", err))
-		return
+		return err
 	}
 	for input := range report.Inputs() {
-		w.Input(p, input)
+		w.input(p, input)
 	}
+	return nil
 }
 
-// Input queues one input, unless it is a repeat or was overtaken.
-func (w *World) Input(p *Player, input wire.Input) {
+// input queues one input, unless it is a repeat or was overtaken.
+func (w *World) input(p *Player, input wire.Input) {
 	q := &p.inputs
-	if w.inputs == nil || input.Number <= q.newest {
+	if w.inputs == nil || p.spectator || input.Number <= q.newest {
 		return
+	}
+	if w.recorder != nil {
+		w.record(p, &storagepb.Event{Delivery: &storagepb.Event_Input{Input: inputProto(input)}})
 	}
 	if len(q.waiting) == maxQueuedInputs {
 		p.discardInputs(1)

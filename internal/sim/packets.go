@@ -3,11 +3,15 @@ package sim
 import (
 	"errors"
 	"log/slog"
+	"slices"
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/tactus-go/tactus/internal/fault"
 	"github.com/tactus-go/tactus/internal/stats"
+	"github.com/tactus-go/tactus/internal/storagepb"
 	"github.com/tactus-go/tactus/internal/wire"
+	"github.com/tactus-go/tactus/session"
 )
 
 // maxPutOff bounds the unreliable packets that wait for the next tick. Credits bound the reliable ones.
@@ -16,20 +20,41 @@ const maxPutOff = 128
 // ErrPutOff is world.PutOff.
 var ErrPutOff = errors.New("put off until the next Update")
 
+var errDropped = &session.Error{Code: session.Refused, Reason: "The request was dropped"}
+
 type packet struct {
 	wire.Packet
 	reliable bool
 	offered  bool // to the runner, which put it off
+	orphan   bool // it was restored, and no session waits for it
 }
 
-// Packet delivers one of a player's packets.
+func (pk *packet) proto() *storagepb.Packet {
+	return &storagepb.Packet{
+		Type: uint32(pk.Type), Seen: uint64(pk.Seen), Payload: pk.Payload,
+		Reliable: pk.reliable, Request: pk.Request, Offered: pk.offered,
+	}
+}
+
+func packetOf(saved *storagepb.Packet) packet {
+	return packet{
+		Packet: wire.Packet{
+			Type: wire.TypeID(saved.GetType()), Seen: wire.Moment(saved.GetSeen()), Payload: saved.GetPayload(), Request: saved.GetRequest(),
+		},
+		reliable: saved.GetReliable(), offered: saved.GetOffered(), orphan: true,
+	}
+}
+
+// Packet delivers one of a player's packets or requests.
 func (w *World) Packet(p *Player, delivered wire.Packet, reliable bool) {
 	pk := packet{Packet: delivered, reliable: reliable}
+	if w.recorder != nil {
+		w.record(p, &storagepb.Event{Delivery: &storagepb.Event_Packet{Packet: pk.proto()}})
+	}
 	switch {
-	case p.gone:
-	case reliable && p.hasReliablePutOff():
+	case reliable && slices.ContainsFunc(p.putOff, func(waiting packet) bool { return waiting.reliable }):
 		p.putOff = append(p.putOff, pk)
-	case w.process(p, pk, !w.stopped):
+	case w.process(p, pk, w.stage == running):
 	case reliable || len(p.putOff) < maxPutOff:
 		pk.offered = true
 		p.putOff = append(p.putOff, pk)
@@ -37,15 +62,6 @@ func (w *World) Packet(p *Player, delivered wire.Packet, reliable bool) {
 		w.config.Counters.Drop(stats.DatagramFlood, 1)
 	}
 	w.settle()
-}
-
-func (p *Player) hasReliablePutOff() bool {
-	for _, pk := range p.putOff {
-		if pk.reliable {
-			return true
-		}
-	}
-	return false
 }
 
 func (w *World) handlePutOff() {
@@ -66,58 +82,59 @@ func (w *World) drainPutOff(p *Player) {
 
 // process takes a packet through the runner to its handler, and reports whether it completed.
 func (w *World) process(p *Player, pk packet, mayPutOff bool) bool {
-	h, known := w.handlers[pk.Type]
+	h := w.handlers.Packets[pk.Type]
+	if pk.Request && !h.Func.Answers {
+		h.Type = nil
+	}
+	var result wire.Result
 	handled, expired := false, false
-	handle := func() error {
+	handle := func() (err error) {
 		if expired {
 			panic("tactus: a packet was handled after its runner returned: return world.PutOff instead")
 		}
-		if handled {
-			return nil
+		if !handled && h.Type != nil {
+			handled = true
+			result, err = w.dispatch(p, pk.Packet, h.Type.New().Interface(), h.Func)
 		}
-		handled = true
-		return w.dispatch(p, pk.Packet, h)
+		return err
 	}
 
 	err := ErrPutOff
 	if w.hooks.Runner != nil && !pk.offered {
-		err = try(func() error { return w.hooks.Runner(p, h.packet, handle) })
+		err = fault.Try(func() error { return w.hooks.Runner(p, h.Type, handle) })
 		if expired = errors.Is(err, ErrPutOff) && mayPutOff && !handled; expired {
 			return false
 		}
 	}
 	if errors.Is(err, ErrPutOff) {
-		err = try(handle)
+		err = fault.Try(handle)
 	}
 	expired = true
 
-	var name string
-	if known {
-		name = string(h.packet.Descriptor().FullName())
-	} else {
+	switch result.Failure = w.refusal("a handler failed", h.Name(), err, "player", p.identity.ID); {
+	case h.Type == nil:
 		w.config.Counters.Drop(stats.UnknownPacket, 1)
-		w.report(slog.LevelWarn, "ignored a packet of a type without a handler", "", nil,
-			"player", p.identity.ID, "type", pk.Type)
+		w.report(slog.LevelWarn, "ignored a packet of a type without a handler", "", nil, "player", p.identity.ID, "type", pk.Type)
+		result.Failure = fault.Unhandled("that type of request")
+	case result.Failure == nil && pk.Request && result.Type == 0:
+		result.Failure = errDropped
 	}
-	if err != nil {
-		w.fail("a handler failed", name, err, "player", p.identity.ID)
-	}
-	if pk.reliable {
-		p.peer.Handled()
+	if pk.reliable && !pk.orphan {
+		p.peer.Handled(result)
 	}
 	return true
 }
 
-func (w *World) dispatch(p *Player, pk wire.Packet, h handler) error {
-	if h.packet == nil {
-		return nil
-	}
-	m := h.packet.New().Interface()
+func (w *World) dispatch(p *Player, pk wire.Packet, m proto.Message, h PacketHandler) (wire.Result, error) {
 	if !p.decode(pk.Payload, m) {
-		return nil
+		return wire.Result{}, nil
 	}
 	p.seen = pk.Seen
-	return h.handle(p, m)
+	answer, err := h.Handle(p, m)
+	if err != nil || !pk.Request {
+		return wire.Result{}, err
+	}
+	return w.censor.Result(answer), nil
 }
 
 // decode parses what the player sent, or closes its session.

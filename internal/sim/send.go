@@ -6,12 +6,9 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/tactus-go/tactus/internal/replica"
+	"github.com/tactus-go/tactus/internal/post"
 	"github.com/tactus-go/tactus/internal/wire"
 )
-
-// maxPacket is the size of the largest packet to a player, well within what a session may queue.
-const maxPacket = 4 << 20
 
 // outgoing is an encoded packet.
 type outgoing struct {
@@ -24,44 +21,40 @@ func (p *Player) Send(m proto.Message, reliable bool) {
 	p.send(outgoing{p.world.encode(m), reliable})
 }
 
-// Broadcast sends every player a packet.
-func (w *World) Broadcast(m proto.Message, reliable bool) {
-	out := outgoing{w.encode(m), reliable}
+// Broadcast sends every player and spectator a packet.
+func (w *World) Broadcast(m proto.Message, reliable bool) { w.BroadcastEncoded(w.encode(m), reliable) }
+
+// BroadcastEncoded is Broadcast for a packet's message.
+func (w *World) BroadcastEncoded(message []byte, reliable bool) {
 	for _, p := range w.players {
-		p.send(out)
+		p.send(outgoing{message, reliable})
+	}
+	if w.config.OnBroadcast != nil {
+		w.config.OnBroadcast(message)
 	}
 }
 
 func (p *Player) send(out outgoing) {
 	switch {
 	case p.gone:
-	case !p.seated:
+	case !p.connected:
 		p.greeting = append(p.greeting, outgoing{slices.Clone(out.message), out.reliable})
 	case out.reliable:
 		p.peer.Send(out.message)
-	default:
-		p.peer.SendUnreliablePacket(out.message)
+	case p.screen != nil:
+		p.screen.SendUnreliablePacket(out.message)
 	}
 }
 
 // encode returns a packet's message, valid until the next call. It panics if m cannot be sent.
 func (w *World) encode(m proto.Message) []byte {
-	mustExist(m)
-	descriptor := m.ProtoReflect().Descriptor()
-	name := descriptor.FullName()
-	if !w.sendable[name] {
-		if hidden := replica.HiddenField(descriptor); hidden != nil {
-			panic(fmt.Errorf("tactus: sending %s would reveal the hidden field %s: send a message without it",
-				name, hidden.FullName()))
-		}
-		w.sendable[name] = true
-	}
+	w.censor.Check(m)
 	message, err := wire.AppendPacket(w.scratch[:0], m, 0)
-	if err == nil && len(message) > maxPacket {
-		err = wire.TooLarge("packet", uint64(len(message)), maxPacket)
+	if err == nil && len(message) > post.MaxBody {
+		err = wire.TooLarge("packet", uint64(len(message)), post.MaxBody)
 	}
 	if err != nil {
-		panic(fmt.Errorf("tactus: cannot send %s: %w", name, err))
+		panic(fmt.Errorf("tactus: cannot send %s: %w", proto.MessageName(m), err))
 	}
 	w.scratch = message
 	return message

@@ -9,6 +9,8 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/tactus-go/tactus/internal/fault"
+	"github.com/tactus-go/tactus/internal/post"
 	"github.com/tactus-go/tactus/internal/replica"
 	"github.com/tactus-go/tactus/internal/wire"
 	"github.com/tactus-go/tactus/ticker"
@@ -50,20 +52,13 @@ func (w *World) guarded(config TableConfig) replica.TableConfig {
 	}
 	if config.Locate != nil {
 		guarded.Position = func(m proto.Message) (x, y float32, err error) {
-			err = try(func() error {
-				x, y = config.Locate(m)
-				return nil
-			})
+			err = fault.Call(func() { x, y = config.Locate(m) })
 			return x, y, err
 		}
 	}
 	if config.Shows != nil {
 		guarded.Filter = func(v *replica.Viewer, e *replica.Entity) (shown bool) {
-			err := try(func() error {
-				shown = config.Shows(PlayerOf(v), e)
-				return nil
-			})
-			if err != nil {
+			if err := fault.Call(func() { shown = config.Shows(PlayerOf(v), e) }); err != nil {
 				w.report(slog.LevelError, "a table's filter failed", "", err, "table", config.Name, "entity", e.ID())
 			}
 			return shown
@@ -74,16 +69,9 @@ func (w *World) guarded(config TableConfig) replica.TableConfig {
 
 // Spawn adds an entity to a table.
 func (w *World) Spawn(t *replica.Table, m proto.Message) *replica.Entity {
-	mustExist(m)
+	post.MustExist(m)
 	w.mustBeConstructed("spawning an entity")
 	return t.Spawn(m)
-}
-
-// mustBeConstructed keeps state out of the constructor, which also runs to check a game at start-up.
-func (w *World) mustBeConstructed(what string) {
-	if w.declaring {
-		panic(fmt.Errorf("tactus: %s comes too early: move it from the game's constructor into Start", what))
-	}
 }
 
 // AsSeenBy returns a copy of an entity as the player was drawing it when it sent

@@ -20,8 +20,5 @@ func (w *World) Paused() bool { return w.paused }
 // Resume undoes Pause.
 func (w *World) Resume() { w.pausing, w.paused = false, false }
 
-// QueuedInputs returns how many of the player's inputs are waiting.
-func (p *Player) QueuedInputs() int { return len(p.inputs.waiting) }
-
 // Kind returns what the world shares with the others of its kind.
 func (w *World) Kind() *Kind { return w.config.Kind }

@@ -4,16 +4,19 @@
 package sim
 
 import (
-	"errors"
 	"log/slog"
 	"math/rand/v2"
 	"time"
 
 	"google.golang.org/protobuf/proto"
-	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/types/known/anypb"
 
+	"github.com/tactus-go/tactus/internal/fault"
+	"github.com/tactus-go/tactus/internal/post"
 	"github.com/tactus-go/tactus/internal/replica"
 	"github.com/tactus-go/tactus/internal/stats"
+	"github.com/tactus-go/tactus/internal/storagepb"
+	"github.com/tactus-go/tactus/internal/wire"
 	"github.com/tactus-go/tactus/session"
 	"github.com/tactus-go/tactus/ticker"
 )
@@ -25,24 +28,12 @@ type Game interface {
 	Stop(final bool)
 }
 
-// Address is world.Address.
-type Address struct{ Kind, Key string }
-
-func (a Address) String() string { return a.Kind + "/" + a.Key }
-
-// ActorKind is the kind in the address of a plain Proto.Actor actor.
-const ActorKind = "actor"
-
-// Kind is what the worlds of one kind share. Its values have been checked.
-type Kind struct {
-	Name                   string
-	NewGame                func(*World) Game
-	TickRate, SnapshotRate int
-	Bandwidth              int // bytes a second for each player
-	Capacity               int
-	Standing, MaxWorlds    int
-	EmptyTimeout           time.Duration
-	Seed                   uint64 // zero for a random one
+// Host is what a world needs of its actor. No call may block.
+type Host interface {
+	// Post sends a letter to another actor.
+	Post(*post.Letter)
+	// Arrived says that a transfer has brought a player, whose session must now Connect or Leave.
+	Arrived(*Player)
 }
 
 // Config sets up one world.
@@ -51,51 +42,72 @@ type Config struct {
 	Key      string
 	Standing bool // it does not end when empty
 	Seed     [32]byte
+	Target   *storagepb.Target // its labels, privacy and parameters; may be nil
 	Log      *slog.Logger
 	Counters *stats.Counters
-	// Send delivers a message, which it may keep, to another actor.
-	Send func(to Address, m proto.Message)
+	Host     Host // nil sends nothing
+	// OnBroadcast, if set, sees each broadcast packet's message.
+	OnBroadcast func(message []byte)
 }
+
+// The stages of a world's life.
+const (
+	running   = storagepb.Stage_STAGE_RUNNING
+	suspended = storagepb.Stage_STAGE_SUSPENDED
+	ended     = storagepb.Stage_STAGE_ENDED
+)
 
 // World is one world. It has no exported field, since a game holds it under another name.
 type World struct {
 	config Config
-	log    *slog.Logger
 	game   Game
 	declarations
 
+	// What a checkpoint holds.
+	stage    storagepb.Stage
+	ending   *session.Error // set by End
 	tick     uint64
 	wall     time.Time
 	chacha   *rand.ChaCha8
-	random   *rand.Rand
+	occupied time.Duration // the last time at which it had a player
 	entities *replica.Source
-	players  []*Player // in the order of joining
+	lastSeat uint64
+	players  []*Player // with the spectators, in the order of joining
 	timers   timers
-	occupied time.Duration  // the last time at which it had a player
-	ending   *session.Error // set by End
-	stopped  bool           // no Update will follow
+	ledger   *post.Ledger
+	topics   []string
+	listing  Listing
+	params   *anypb.Any
 
 	clock           time.Time // paces snapshots; unlike wall, it goes on while paused
 	pausing, paused bool
+	recorder        *recorder
 
-	sender    Address // of the message being handled
-	unsettled bool    // a player is waiting for its leave
-	throttles map[string]*stats.Throttle
-	sendable  map[protoreflect.FullName]bool
+	random    *rand.Rand
+	sender    post.Address // of the message being handled
+	unsettled bool         // a player is waiting for its leave
+	relisted  bool         // the listing has changed
+	reporter  fault.Reporter
+	censor    post.Censor
 	scratch   []byte
 }
 
 // New runs the game's constructor. It fails if that panics or makes a mistake in its declarations.
 func New(config Config) (*World, error) {
-	w := &World{
-		config:    config,
-		chacha:    rand.NewChaCha8(config.Seed),
-		entities:  replica.NewSource(config.Kind.Bandwidth / config.Kind.SnapshotRate),
-		throttles: map[string]*stats.Throttle{},
-		sendable:  map[protoreflect.FullName]bool{},
+	if config.Host == nil {
+		config.Host = nobody{}
 	}
-	w.log = config.Log.With("world", w.Address().String())
-	w.random = rand.New(w.chacha) //nolint:gosec // ChaCha8 is a cryptographic generator
+	w := &World{
+		config:   config,
+		chacha:   rand.NewChaCha8(config.Seed),
+		entities: replica.NewSource(config.Kind.Bandwidth / config.Kind.SnapshotRate),
+		ledger:   post.NewLedger(nil),
+		listing:  Listing{Labels: config.Target.GetLabels(), Private: config.Target.GetPrivate()},
+		params:   config.Target.GetParams(),
+		censor:   post.Censor{},
+	}
+	w.reporter.Log = config.Log.With("world", w.Address().String())
+	w.random = rand.New(w.chacha)
 	if err := w.declare(); err != nil {
 		return nil, err
 	}
@@ -104,11 +116,12 @@ func New(config Config) (*World, error) {
 
 // Start calls the game's Start.
 func (w *World) Start(wall time.Time) error {
-	w.wall, w.clock = wall, wall
-	return try(func() error {
-		for _, prepare := range w.beforeStart {
-			prepare()
-		}
+	if w.recorder != nil {
+		w.record(nil, &storagepb.Event{Delivery: &storagepb.Event_Start{Start: wall.UnixNano()}})
+	}
+	w.stage, w.wall, w.clock = running, wall, wall
+	return fault.Try(func() error {
+		w.prepare()
 		return w.game.Start()
 	})
 }
@@ -119,6 +132,19 @@ func (w *World) Tick(wall time.Time, dropped int) {
 		w.replicate()
 		return
 	}
+	before := w.wall
+	captured := w.step(wall, dropped)
+	if w.recorder != nil {
+		w.recordTick(before, dropped, captured)
+	}
+	if captured {
+		w.replicate()
+		w.paused = w.pausing
+	}
+}
+
+// step is all of a tick that the game can see. It reports whether it ended with a capture.
+func (w *World) step(wall time.Time, dropped int) bool {
 	w.tick++
 	w.wall = wall
 	w.config.Counters.Ticks.Add(1)
@@ -127,7 +153,7 @@ func (w *World) Tick(wall time.Time, dropped int) {
 	w.fireTimers()
 	w.handlePutOff()
 	w.scheduleInputs(dropped)
-	err := try(w.update)
+	err := fault.Try(w.update)
 	w.consumeInputs()
 	w.settle()
 	w.endIfEmpty()
@@ -135,11 +161,16 @@ func (w *World) Tick(wall time.Time, dropped int) {
 	if err != nil {
 		w.config.Counters.FailedTicks.Add(1)
 		w.report(slog.LevelError, "Update failed", "", err)
-	} else if w.share(w.config.Kind.SnapshotRate) > 0 {
-		w.entities.Capture(w.tick, w.reportEntity)
-		w.replicate()
-		w.paused = w.pausing
+		return false
 	}
+	if w.share(w.config.Kind.SnapshotRate) == 0 {
+		return false
+	}
+	w.entities.Capture(w.tick, w.reportEntity)
+	for _, p := range w.players {
+		p.viewer.UpdateViewpoint()
+	}
+	return true
 }
 
 func (w *World) update() error {
@@ -156,17 +187,17 @@ func (w *World) share(rate int) int {
 // replicate sends each player what it lacks of the last snapshot tick. It changes nothing that a game can see.
 func (w *World) replicate() {
 	for _, p := range w.players {
-		if p.peer.Behind() {
+		if p.screen == nil || p.screen.Behind() {
 			continue
 		}
 		if stream, datagrams := w.entities.Snapshot(&p.viewer, w.clock); len(stream)+len(datagrams) > 0 {
-			p.peer.SendSnapshot(stream, datagrams)
+			p.screen.SendSnapshot(stream, datagrams)
 		}
 	}
 }
 
 func (w *World) endIfEmpty() {
-	if len(w.players) > 0 || w.config.Standing {
+	if w.listing.Players > 0 || w.config.Standing {
 		w.occupied = w.Now()
 	} else if w.Now()-w.occupied >= w.config.Kind.EmptyTimeout {
 		w.End("The world was empty")
@@ -176,34 +207,33 @@ func (w *World) endIfEmpty() {
 // End asks for the world to end for good. The first reason stands.
 func (w *World) End(reason string) {
 	if w.ending == nil {
-		w.ending = &session.Error{Code: session.WorldEnded, Reason: reason}
+		w.ending = &session.Error{Code: session.WorldEnded, Reason: wire.Text(reason)}
 	}
 }
 
 // Ending returns the cause given to End, or nil.
 func (w *World) Ending() *session.Error { return w.ending }
 
+// Ended reports whether the game has been stopped for good.
+func (w *World) Ended() bool { return w.stage == ended }
+
 // Stop calls the game's Stop. Packets and messages are still handled afterwards; ticks are not.
 func (w *World) Stop(final bool) {
-	w.handlePutOff()
-	w.stopped = true
-	w.call("Stop failed", func() error {
-		w.game.Stop(final)
-		return nil
-	})
-	w.settle()
-}
-
-// Vacate makes every player leave.
-func (w *World) Vacate(cause *session.Error) {
-	for _, p := range w.players {
-		p.dismiss(cause)
+	if w.recorder != nil {
+		w.record(nil, &storagepb.Event{Delivery: &storagepb.Event_Stop{Stop: final}})
 	}
+	w.handlePutOff()
+	if w.stage = suspended; final {
+		w.stage = ended
+	}
+	w.call("Stop failed", func() { w.game.Stop(final) })
 	w.settle()
 }
 
 // Address returns the world's address.
-func (w *World) Address() Address { return Address{Kind: w.config.Kind.Name, Key: w.config.Key} }
+func (w *World) Address() post.Address {
+	return post.Address{Kind: w.config.Kind.Name, Key: w.config.Key}
+}
 
 // Ticks returns the number of the current tick, or zero before the first.
 func (w *World) Ticks() uint64 { return w.tick }
@@ -217,14 +247,8 @@ func (w *World) WallTime() time.Time { return time.Unix(0, w.wall.UnixNano()).UT
 // Rand returns the world's random source.
 func (w *World) Rand() *rand.Rand { return w.random }
 
-// Log returns the world's logger.
-func (w *World) Log() *slog.Logger { return w.log }
-
-var errNilMessage = errors.New("tactus: the message is nil")
-
-// mustExist panics at the game's call, where the stack shows the mistake.
-func mustExist(m proto.Message) {
-	if m == nil || !m.ProtoReflect().IsValid() {
-		panic(errNilMessage)
-	}
+// Params decodes the world's parameters into m, and reports whether they are of its type.
+func (w *World) Params(m proto.Message) bool {
+	w.mustBeConstructed("reading the parameters")
+	return w.params.MessageIs(m) && w.params.UnmarshalTo(m) == nil
 }

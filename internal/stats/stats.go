@@ -1,16 +1,24 @@
 // Package stats counts what a server does, and keeps repeated faults out of its log.
 package stats
 
-import "sync/atomic"
+import (
+	"maps"
+	"sync"
+	"sync/atomic"
+)
 
 // Counters are one server's totals and gauges. Any goroutine may use them.
 type Counters struct {
-	Connections, Worlds, Players     atomic.Int64
-	Ticks, DroppedTicks, FailedTicks atomic.Uint64
-	FailedHandlers                   atomic.Uint64
-	BytesSent, BytesReceived         atomic.Uint64
+	Connections, Sessions, Worlds, Services, Players atomic.Int64
+	Ticks, DroppedTicks, FailedTicks                 atomic.Uint64
+	FailedSaves, FailedRestores, FailedRecordings    atomic.Uint64
+	FailedHandlers, HeldFrames                       atomic.Uint64
+	BytesSent, BytesReceived                         atomic.Uint64
 
 	drops [len(dropNames)]atomic.Uint64
+
+	mu     sync.Mutex
+	closes map[string]uint64
 }
 
 // Drop is a reason to discard a message.
@@ -20,10 +28,11 @@ type Drop int
 const (
 	UnknownPacket  Drop = iota // a packet of a type without a handler
 	UnknownMessage             // likewise, from an actor or a timer
+	NoReceiver                 // a message to an address where nobody is
 	NoWorld                    // the client is in no world
 	Stale                      // a datagram that was overtaken, or belongs to another view
 	DatagramFlood              // too many of one client's datagrams are waiting
-	MailboxFull                // too many messages from other actors are waiting for a world
+	MailboxFull                // too many messages from other actors are waiting for one
 	SlowLink                   // an unreliable packet for a client whose link is behind
 	SurplusInput               // an input for which no time was left
 )
@@ -31,6 +40,7 @@ const (
 var dropNames = [...]string{
 	UnknownPacket:  "unknown_packet",
 	UnknownMessage: "unknown_message",
+	NoReceiver:     "no_receiver",
 	NoWorld:        "no_world",
 	Stale:          "stale",
 	DatagramFlood:  "datagram_flood",
@@ -49,4 +59,21 @@ func (c *Counters) Drops() map[string]uint64 {
 		drops[name] = c.drops[reason].Load()
 	}
 	return drops
+}
+
+// Close counts a connection that closed. The code must not be of a client's choosing.
+func (c *Counters) Close(code string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.closes == nil {
+		c.closes = map[string]uint64{}
+	}
+	c.closes[code]++
+}
+
+// Closes returns the number of closed connections by code.
+func (c *Counters) Closes() map[string]uint64 {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return maps.Clone(c.closes)
 }

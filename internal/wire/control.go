@@ -27,10 +27,18 @@ func ParseControl(body []byte) (*wirepb.Control, error) {
 	return c, nil
 }
 
-// Reply encodes the end of a request. A nil failure means success.
-func Reply(request uint32, failure *session.Error) []byte {
-	reply := &wirepb.Reply{Request: request, Error: Cause(failure)}
+// Reply encodes the end of a request.
+func Reply(request uint32, result Result) []byte {
+	reply := &wirepb.Reply{Request: request, Error: Cause(result.Failure)}
+	if result.Failure == nil {
+		reply.Type, reply.Payload = uint32(result.Type), result.Payload
+	}
 	return Control(&wirepb.Control{Message: &wirepb.Control_Reply{Reply: reply}})
+}
+
+// Receipt encodes a count of the numbered frames received.
+func Receipt(received uint64) []byte {
+	return Control(&wirepb.Control{Message: &wirepb.Control_Receipt{Receipt: &wirepb.Receipt{Received: received}}})
 }
 
 // Cause converts an error for the wire. It keeps nil.

@@ -21,6 +21,9 @@ const Version = 1
 // MaxServerFrame is the longest frame that a client accepts.
 const MaxServerFrame = 16 << 20
 
+// MaxHello is the longest frame that every server accepts, whatever its limit on packets. A token must fit in it.
+const MaxHello = 16 << 10
+
 // MaxDatagram is the longest message that goes in a datagram.
 const MaxDatagram = 1100
 

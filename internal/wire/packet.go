@@ -8,10 +8,12 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/reflect/protoregistry"
+
+	"github.com/tactus-go/tactus/session"
 )
 
-// PacketOverhead is the most that a packet's message holds besides its payload.
-const PacketOverhead = 1 + 2*binary.MaxVarintLen64 + 4
+// PacketOverhead is the most that the message of a packet or a request holds besides its payload.
+const PacketOverhead = 40
 
 // TypeID stands for a packet's type on the wire.
 type TypeID uint32
@@ -56,14 +58,30 @@ type Packet struct {
 	// Seen is the moment that the client was drawing when it sent the packet.
 	Seen    Moment
 	Payload []byte
+	// Request says that the client waits for an answer.
+	Request bool
+}
+
+// Result is how a packet or a request ended.
+type Result struct {
+	Type    TypeID // of the answer; zero if there is none
+	Payload []byte
+	Failure *session.Error
 }
 
 // AppendPacket appends a reliable packet's message.
 func AppendPacket(b []byte, m proto.Message, seen Moment) ([]byte, error) {
-	b = append(b, byte(KindPacket))
-	b = binary.LittleEndian.AppendUint32(b, uint32(TypeOf(m.ProtoReflect().Descriptor().FullName())))
-	b = binary.AppendUvarint(b, uint64(seen))
-	return proto.MarshalOptions{}.MarshalAppend(b, m)
+	return proto.MarshalOptions{}.MarshalAppend(appendPacketHead(b, proto.MessageName(m), seen), m)
+}
+
+// EncodedPacket returns the message of a reliable packet whose payload is marshalled already.
+func EncodedPacket(name protoreflect.FullName, seen Moment, payload []byte) []byte {
+	return append(appendPacketHead(nil, name, seen), payload...)
+}
+
+func appendPacketHead(b []byte, name protoreflect.FullName, seen Moment) []byte {
+	b = binary.LittleEndian.AppendUint32(append(b, byte(KindPacket)), uint32(TypeOf(name)))
+	return binary.AppendUvarint(b, uint64(seen))
 }
 
 // AppendUnreliablePacket appends the unreliable form of a reliable packet's message.

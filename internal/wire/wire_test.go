@@ -86,7 +86,7 @@ func TestATypeIDIsTheFNVHashOfTheName(t *testing.T) {
 }
 
 func TestAReasonThatIsNotUTF8StillGoesOut(t *testing.T) {
-	control, err := ParseControl(Reply(3, &session.Error{Code: session.Kicked, Reason: "bad \xff"})[1:])
+	control, err := ParseControl(Reply(3, Result{Failure: &session.Error{Code: session.Kicked, Reason: "bad \xff"}})[1:])
 	if err != nil {
 		t.Fatal(err)
 	}

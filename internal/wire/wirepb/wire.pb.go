@@ -105,6 +105,9 @@ type Control struct {
 	//	*Control_View
 	//	*Control_Left
 	//	*Control_Flush
+	//	*Control_Receipt
+	//	*Control_Request
+	//	*Control_List
 	Message       isControl_Message `protobuf_oneof:"message"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -228,6 +231,33 @@ func (x *Control) GetFlush() *Flush {
 	return nil
 }
 
+func (x *Control) GetReceipt() *Receipt {
+	if x != nil {
+		if x, ok := x.Message.(*Control_Receipt); ok {
+			return x.Receipt
+		}
+	}
+	return nil
+}
+
+func (x *Control) GetRequest() *Request {
+	if x != nil {
+		if x, ok := x.Message.(*Control_Request); ok {
+			return x.Request
+		}
+	}
+	return nil
+}
+
+func (x *Control) GetList() *List {
+	if x != nil {
+		if x, ok := x.Message.(*Control_List); ok {
+			return x.List
+		}
+	}
+	return nil
+}
+
 type isControl_Message interface {
 	isControl_Message()
 }
@@ -268,6 +298,18 @@ type Control_Flush struct {
 	Flush *Flush `protobuf:"bytes,9,opt,name=flush,proto3,oneof"`
 }
 
+type Control_Receipt struct {
+	Receipt *Receipt `protobuf:"bytes,10,opt,name=receipt,proto3,oneof"`
+}
+
+type Control_Request struct {
+	Request *Request `protobuf:"bytes,11,opt,name=request,proto3,oneof"`
+}
+
+type Control_List struct {
+	List *List `protobuf:"bytes,12,opt,name=list,proto3,oneof"`
+}
+
 func (*Control_Hello) isControl_Message() {}
 
 func (*Control_Welcome) isControl_Message() {}
@@ -286,11 +328,23 @@ func (*Control_Left) isControl_Message() {}
 
 func (*Control_Flush) isControl_Message() {}
 
+func (*Control_Receipt) isControl_Message() {}
+
+func (*Control_Request) isControl_Message() {}
+
+func (*Control_List) isControl_Message() {}
+
 // Hello is the client's first frame, in every version of the protocol.
 type Hello struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Version       uint32                 `protobuf:"varint,1,opt,name=version,proto3" json:"version,omitempty"`
-	Name          string                 `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Version uint32                 `protobuf:"varint,1,opt,name=version,proto3" json:"version,omitempty"`
+	Name    string                 `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	// For the server's authenticator.
+	Token string `protobuf:"bytes,3,opt,name=token,proto3" json:"token,omitempty"`
+	// A secret of the client's choosing, from which a guest's id is derived.
+	GuestKey string `protobuf:"bytes,4,opt,name=guest_key,json=guestKey,proto3" json:"guest_key,omitempty"`
+	// If present, the hello goes on with a session, and the three fields above are unused.
+	Resume        *Resume `protobuf:"bytes,5,opt,name=resume,proto3" json:"resume,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -339,6 +393,90 @@ func (x *Hello) GetName() string {
 	return ""
 }
 
+func (x *Hello) GetToken() string {
+	if x != nil {
+		return x.Token
+	}
+	return ""
+}
+
+func (x *Hello) GetGuestKey() string {
+	if x != nil {
+		return x.GuestKey
+	}
+	return ""
+}
+
+func (x *Hello) GetResume() *Resume {
+	if x != nil {
+		return x.Resume
+	}
+	return nil
+}
+
+// Resume identifies a session whose connection was lost.
+type Resume struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	PlayerId string                 `protobuf:"bytes,1,opt,name=player_id,json=playerId,proto3" json:"player_id,omitempty"`
+	// From the latest welcome.
+	Token string `protobuf:"bytes,2,opt,name=token,proto3" json:"token,omitempty"`
+	// How many numbered frames the client has received in the session.
+	Received      uint64 `protobuf:"varint,3,opt,name=received,proto3" json:"received,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Resume) Reset() {
+	*x = Resume{}
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Resume) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Resume) ProtoMessage() {}
+
+func (x *Resume) ProtoReflect() protoreflect.Message {
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Resume.ProtoReflect.Descriptor instead.
+func (*Resume) Descriptor() ([]byte, []int) {
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Resume) GetPlayerId() string {
+	if x != nil {
+		return x.PlayerId
+	}
+	return ""
+}
+
+func (x *Resume) GetToken() string {
+	if x != nil {
+		return x.Token
+	}
+	return ""
+}
+
+func (x *Resume) GetReceived() uint64 {
+	if x != nil {
+		return x.Received
+	}
+	return 0
+}
+
 // Welcome is the server's answer to a Hello that it accepts.
 type Welcome struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
@@ -346,14 +484,20 @@ type Welcome struct {
 	PlayerId string                 `protobuf:"bytes,2,opt,name=player_id,json=playerId,proto3" json:"player_id,omitempty"`
 	Name     string                 `protobuf:"bytes,3,opt,name=name,proto3" json:"name,omitempty"`
 	// The largest packet that the server accepts, in bytes of protobuf.
-	MaxPacket     uint32 `protobuf:"varint,4,opt,name=max_packet,json=maxPacket,proto3" json:"max_packet,omitempty"`
+	MaxPacket uint32 `protobuf:"varint,4,opt,name=max_packet,json=maxPacket,proto3" json:"max_packet,omitempty"`
+	// Good for one resume.
+	ResumeToken string `protobuf:"bytes,5,opt,name=resume_token,json=resumeToken,proto3" json:"resume_token,omitempty"`
+	// How many numbered frames the server has received in the session.
+	Received uint64 `protobuf:"varint,6,opt,name=received,proto3" json:"received,omitempty"`
+	// The player has a seat in a world, so a view will follow.
+	Seated        bool `protobuf:"varint,7,opt,name=seated,proto3" json:"seated,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Welcome) Reset() {
 	*x = Welcome{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[2]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -365,7 +509,7 @@ func (x *Welcome) String() string {
 func (*Welcome) ProtoMessage() {}
 
 func (x *Welcome) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[2]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -378,7 +522,7 @@ func (x *Welcome) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Welcome.ProtoReflect.Descriptor instead.
 func (*Welcome) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{2}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Welcome) GetVersion() uint32 {
@@ -409,6 +553,72 @@ func (x *Welcome) GetMaxPacket() uint32 {
 	return 0
 }
 
+func (x *Welcome) GetResumeToken() string {
+	if x != nil {
+		return x.ResumeToken
+	}
+	return ""
+}
+
+func (x *Welcome) GetReceived() uint64 {
+	if x != nil {
+		return x.Received
+	}
+	return 0
+}
+
+func (x *Welcome) GetSeated() bool {
+	if x != nil {
+		return x.Seated
+	}
+	return false
+}
+
+// Receipt says how many numbered frames its sender has received, so that the other end may forget them.
+type Receipt struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Received      uint64                 `protobuf:"varint,1,opt,name=received,proto3" json:"received,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Receipt) Reset() {
+	*x = Receipt{}
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Receipt) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Receipt) ProtoMessage() {}
+
+func (x *Receipt) ProtoReflect() protoreflect.Message {
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Receipt.ProtoReflect.Descriptor instead.
+func (*Receipt) Descriptor() ([]byte, []int) {
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *Receipt) GetReceived() uint64 {
+	if x != nil {
+		return x.Received
+	}
+	return 0
+}
+
 // Cause says why a session or a stay in a world ended, or why a request failed.
 type Cause struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -422,7 +632,7 @@ type Cause struct {
 
 func (x *Cause) Reset() {
 	*x = Cause{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[3]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -434,7 +644,7 @@ func (x *Cause) String() string {
 func (*Cause) ProtoMessage() {}
 
 func (x *Cause) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[3]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -447,7 +657,7 @@ func (x *Cause) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Cause.ProtoReflect.Descriptor instead.
 func (*Cause) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{3}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Cause) GetCode() string {
@@ -464,18 +674,29 @@ func (x *Cause) GetReason() string {
 	return ""
 }
 
-// Join asks for a seat in any world of a kind.
+// Join asks for a seat in a world.
 type Join struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Request       uint32                 `protobuf:"varint,1,opt,name=request,proto3" json:"request,omitempty"`
-	Kind          string                 `protobuf:"bytes,2,opt,name=kind,proto3" json:"kind,omitempty"`
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Request uint32                 `protobuf:"varint,1,opt,name=request,proto3" json:"request,omitempty"`
+	Kind    string                 `protobuf:"bytes,2,opt,name=kind,proto3" json:"kind,omitempty"`
+	// If set, only the world with this key will do.
+	Key string `protobuf:"bytes,3,opt,name=key,proto3" json:"key,omitempty"`
+	// A world must have all of these. A new one is given them.
+	Labels map[string]string `protobuf:"bytes,4,rep,name=labels,proto3" json:"labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// For a new world: the full name of a message, and the message.
+	ParamsType string `protobuf:"bytes,5,opt,name=params_type,json=paramsType,proto3" json:"params_type,omitempty"`
+	Params     []byte `protobuf:"bytes,6,opt,name=params,proto3" json:"params,omitempty"`
+	// Only a new world will do. A private one is new too.
+	New           bool `protobuf:"varint,7,opt,name=new,proto3" json:"new,omitempty"`
+	Private       bool `protobuf:"varint,8,opt,name=private,proto3" json:"private,omitempty"`
+	Spectate      bool `protobuf:"varint,9,opt,name=spectate,proto3" json:"spectate,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Join) Reset() {
 	*x = Join{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[4]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -487,7 +708,7 @@ func (x *Join) String() string {
 func (*Join) ProtoMessage() {}
 
 func (x *Join) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[4]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -500,7 +721,7 @@ func (x *Join) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Join.ProtoReflect.Descriptor instead.
 func (*Join) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{4}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Join) GetRequest() uint32 {
@@ -517,6 +738,315 @@ func (x *Join) GetKind() string {
 	return ""
 }
 
+func (x *Join) GetKey() string {
+	if x != nil {
+		return x.Key
+	}
+	return ""
+}
+
+func (x *Join) GetLabels() map[string]string {
+	if x != nil {
+		return x.Labels
+	}
+	return nil
+}
+
+func (x *Join) GetParamsType() string {
+	if x != nil {
+		return x.ParamsType
+	}
+	return ""
+}
+
+func (x *Join) GetParams() []byte {
+	if x != nil {
+		return x.Params
+	}
+	return nil
+}
+
+func (x *Join) GetNew() bool {
+	if x != nil {
+		return x.New
+	}
+	return false
+}
+
+func (x *Join) GetPrivate() bool {
+	if x != nil {
+		return x.Private
+	}
+	return false
+}
+
+func (x *Join) GetSpectate() bool {
+	if x != nil {
+		return x.Spectate
+	}
+	return false
+}
+
+// List asks for the public worlds of a kind that have all the labels. The reply's payload is a WorldList.
+type List struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Request       uint32                 `protobuf:"varint,1,opt,name=request,proto3" json:"request,omitempty"`
+	Kind          string                 `protobuf:"bytes,2,opt,name=kind,proto3" json:"kind,omitempty"`
+	Labels        map[string]string      `protobuf:"bytes,3,rep,name=labels,proto3" json:"labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *List) Reset() {
+	*x = List{}
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *List) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*List) ProtoMessage() {}
+
+func (x *List) ProtoReflect() protoreflect.Message {
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use List.ProtoReflect.Descriptor instead.
+func (*List) Descriptor() ([]byte, []int) {
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *List) GetRequest() uint32 {
+	if x != nil {
+		return x.Request
+	}
+	return 0
+}
+
+func (x *List) GetKind() string {
+	if x != nil {
+		return x.Kind
+	}
+	return ""
+}
+
+func (x *List) GetLabels() map[string]string {
+	if x != nil {
+		return x.Labels
+	}
+	return nil
+}
+
+// WorldList holds up to 200 worlds, oldest first.
+type WorldList struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Worlds        []*ListedWorld         `protobuf:"bytes,1,rep,name=worlds,proto3" json:"worlds,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *WorldList) Reset() {
+	*x = WorldList{}
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *WorldList) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*WorldList) ProtoMessage() {}
+
+func (x *WorldList) ProtoReflect() protoreflect.Message {
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use WorldList.ProtoReflect.Descriptor instead.
+func (*WorldList) Descriptor() ([]byte, []int) {
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *WorldList) GetWorlds() []*ListedWorld {
+	if x != nil {
+		return x.Worlds
+	}
+	return nil
+}
+
+// ListedWorld describes a running world.
+type ListedWorld struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Kind          string                 `protobuf:"bytes,1,opt,name=kind,proto3" json:"kind,omitempty"`
+	Key           string                 `protobuf:"bytes,2,opt,name=key,proto3" json:"key,omitempty"`
+	Labels        map[string]string      `protobuf:"bytes,3,rep,name=labels,proto3" json:"labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Players       uint32                 `protobuf:"varint,4,opt,name=players,proto3" json:"players,omitempty"`
+	Capacity      uint32                 `protobuf:"varint,5,opt,name=capacity,proto3" json:"capacity,omitempty"`
+	Spectators    uint32                 `protobuf:"varint,6,opt,name=spectators,proto3" json:"spectators,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListedWorld) Reset() {
+	*x = ListedWorld{}
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListedWorld) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListedWorld) ProtoMessage() {}
+
+func (x *ListedWorld) ProtoReflect() protoreflect.Message {
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListedWorld.ProtoReflect.Descriptor instead.
+func (*ListedWorld) Descriptor() ([]byte, []int) {
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *ListedWorld) GetKind() string {
+	if x != nil {
+		return x.Kind
+	}
+	return ""
+}
+
+func (x *ListedWorld) GetKey() string {
+	if x != nil {
+		return x.Key
+	}
+	return ""
+}
+
+func (x *ListedWorld) GetLabels() map[string]string {
+	if x != nil {
+		return x.Labels
+	}
+	return nil
+}
+
+func (x *ListedWorld) GetPlayers() uint32 {
+	if x != nil {
+		return x.Players
+	}
+	return 0
+}
+
+func (x *ListedWorld) GetCapacity() uint32 {
+	if x != nil {
+		return x.Capacity
+	}
+	return 0
+}
+
+func (x *ListedWorld) GetSpectators() uint32 {
+	if x != nil {
+		return x.Spectators
+	}
+	return 0
+}
+
+// Request is a reliable packet that gets a reply.
+type Request struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Request       uint32                 `protobuf:"varint,1,opt,name=request,proto3" json:"request,omitempty"`
+	Type          uint32                 `protobuf:"fixed32,2,opt,name=type,proto3" json:"type,omitempty"`
+	Seen          uint64                 `protobuf:"varint,3,opt,name=seen,proto3" json:"seen,omitempty"`
+	Payload       []byte                 `protobuf:"bytes,4,opt,name=payload,proto3" json:"payload,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Request) Reset() {
+	*x = Request{}
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Request) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Request) ProtoMessage() {}
+
+func (x *Request) ProtoReflect() protoreflect.Message {
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Request.ProtoReflect.Descriptor instead.
+func (*Request) Descriptor() ([]byte, []int) {
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *Request) GetRequest() uint32 {
+	if x != nil {
+		return x.Request
+	}
+	return 0
+}
+
+func (x *Request) GetType() uint32 {
+	if x != nil {
+		return x.Type
+	}
+	return 0
+}
+
+func (x *Request) GetSeen() uint64 {
+	if x != nil {
+		return x.Seen
+	}
+	return 0
+}
+
+func (x *Request) GetPayload() []byte {
+	if x != nil {
+		return x.Payload
+	}
+	return nil
+}
+
 // Leave gives up the client's seat, if it has one.
 type Leave struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -527,7 +1057,7 @@ type Leave struct {
 
 func (x *Leave) Reset() {
 	*x = Leave{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[5]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -539,7 +1069,7 @@ func (x *Leave) String() string {
 func (*Leave) ProtoMessage() {}
 
 func (x *Leave) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[5]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -552,7 +1082,7 @@ func (x *Leave) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Leave.ProtoReflect.Descriptor instead.
 func (*Leave) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{5}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Leave) GetRequest() uint32 {
@@ -572,7 +1102,7 @@ type Flush struct {
 
 func (x *Flush) Reset() {
 	*x = Flush{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[6]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -584,7 +1114,7 @@ func (x *Flush) String() string {
 func (*Flush) ProtoMessage() {}
 
 func (x *Flush) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[6]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -597,7 +1127,7 @@ func (x *Flush) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Flush.ProtoReflect.Descriptor instead.
 func (*Flush) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{6}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Flush) GetRequest() uint32 {
@@ -607,19 +1137,22 @@ func (x *Flush) GetRequest() uint32 {
 	return 0
 }
 
-// Reply ends the request with the same number.
+// Reply ends the request with the same number. With number zero, it says that a plain packet failed.
 type Reply struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
 	Request uint32                 `protobuf:"varint,1,opt,name=request,proto3" json:"request,omitempty"`
 	// Absent on success.
-	Error         *Cause `protobuf:"bytes,2,opt,name=error,proto3" json:"error,omitempty"`
+	Error *Cause `protobuf:"bytes,2,opt,name=error,proto3" json:"error,omitempty"`
+	// The answer to a Request or a List.
+	Type          uint32 `protobuf:"fixed32,3,opt,name=type,proto3" json:"type,omitempty"`
+	Payload       []byte `protobuf:"bytes,4,opt,name=payload,proto3" json:"payload,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Reply) Reset() {
 	*x = Reply{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[7]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -631,7 +1164,7 @@ func (x *Reply) String() string {
 func (*Reply) ProtoMessage() {}
 
 func (x *Reply) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[7]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -644,7 +1177,7 @@ func (x *Reply) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Reply.ProtoReflect.Descriptor instead.
 func (*Reply) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{7}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Reply) GetRequest() uint32 {
@@ -657,6 +1190,20 @@ func (x *Reply) GetRequest() uint32 {
 func (x *Reply) GetError() *Cause {
 	if x != nil {
 		return x.Error
+	}
+	return nil
+}
+
+func (x *Reply) GetType() uint32 {
+	if x != nil {
+		return x.Type
+	}
+	return 0
+}
+
+func (x *Reply) GetPayload() []byte {
+	if x != nil {
+		return x.Payload
 	}
 	return nil
 }
@@ -674,13 +1221,14 @@ type View struct {
 	// The full name of the input message. Empty if the world takes no inputs.
 	InputType     string   `protobuf:"bytes,7,opt,name=input_type,json=inputType,proto3" json:"input_type,omitempty"`
 	Tables        []*Table `protobuf:"bytes,8,rep,name=tables,proto3" json:"tables,omitempty"`
+	Spectator     bool     `protobuf:"varint,9,opt,name=spectator,proto3" json:"spectator,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *View) Reset() {
 	*x = View{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[8]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -692,7 +1240,7 @@ func (x *View) String() string {
 func (*View) ProtoMessage() {}
 
 func (x *View) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[8]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -705,7 +1253,7 @@ func (x *View) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use View.ProtoReflect.Descriptor instead.
 func (*View) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{8}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *View) GetNumber() uint32 {
@@ -764,6 +1312,13 @@ func (x *View) GetTables() []*Table {
 	return nil
 }
 
+func (x *View) GetSpectator() bool {
+	if x != nil {
+		return x.Spectator
+	}
+	return false
+}
+
 // Table describes the entities of one table.
 type Table struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -778,7 +1333,7 @@ type Table struct {
 
 func (x *Table) Reset() {
 	*x = Table{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[9]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -790,7 +1345,7 @@ func (x *Table) String() string {
 func (*Table) ProtoMessage() {}
 
 func (x *Table) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[9]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -803,7 +1358,7 @@ func (x *Table) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Table.ProtoReflect.Descriptor instead.
 func (*Table) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{9}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Table) GetName() string {
@@ -843,7 +1398,7 @@ type Field struct {
 
 func (x *Field) Reset() {
 	*x = Field{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[10]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -855,7 +1410,7 @@ func (x *Field) String() string {
 func (*Field) ProtoMessage() {}
 
 func (x *Field) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[10]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -868,7 +1423,7 @@ func (x *Field) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Field.ProtoReflect.Descriptor instead.
 func (*Field) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{10}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Field) GetNumber() uint32 {
@@ -917,7 +1472,7 @@ var File_tactus_wire_v1_wire_proto protoreflect.FileDescriptor
 
 const file_tactus_wire_v1_wire_proto_rawDesc = "" +
 	"\n" +
-	"\x19tactus/wire/v1/wire.proto\x12\x0etactus.wire.v1\"\xb9\x03\n" +
+	"\x19tactus/wire/v1/wire.proto\x12\x0etactus.wire.v1\"\xcf\x04\n" +
 	"\aControl\x12-\n" +
 	"\x05hello\x18\x01 \x01(\v2\x15.tactus.wire.v1.HelloH\x00R\x05hello\x123\n" +
 	"\awelcome\x18\x02 \x01(\v2\x17.tactus.wire.v1.WelcomeH\x00R\awelcome\x12-\n" +
@@ -927,30 +1482,85 @@ const file_tactus_wire_v1_wire_proto_rawDesc = "" +
 	"\x05reply\x18\x06 \x01(\v2\x15.tactus.wire.v1.ReplyH\x00R\x05reply\x12*\n" +
 	"\x04view\x18\a \x01(\v2\x14.tactus.wire.v1.ViewH\x00R\x04view\x12+\n" +
 	"\x04left\x18\b \x01(\v2\x15.tactus.wire.v1.CauseH\x00R\x04left\x12-\n" +
-	"\x05flush\x18\t \x01(\v2\x15.tactus.wire.v1.FlushH\x00R\x05flushB\t\n" +
-	"\amessage\"5\n" +
+	"\x05flush\x18\t \x01(\v2\x15.tactus.wire.v1.FlushH\x00R\x05flush\x123\n" +
+	"\areceipt\x18\n" +
+	" \x01(\v2\x17.tactus.wire.v1.ReceiptH\x00R\areceipt\x123\n" +
+	"\arequest\x18\v \x01(\v2\x17.tactus.wire.v1.RequestH\x00R\arequest\x12*\n" +
+	"\x04list\x18\f \x01(\v2\x14.tactus.wire.v1.ListH\x00R\x04listB\t\n" +
+	"\amessage\"\x98\x01\n" +
 	"\x05Hello\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\rR\aversion\x12\x12\n" +
-	"\x04name\x18\x02 \x01(\tR\x04name\"s\n" +
+	"\x04name\x18\x02 \x01(\tR\x04name\x12\x14\n" +
+	"\x05token\x18\x03 \x01(\tR\x05token\x12\x1b\n" +
+	"\tguest_key\x18\x04 \x01(\tR\bguestKey\x12.\n" +
+	"\x06resume\x18\x05 \x01(\v2\x16.tactus.wire.v1.ResumeR\x06resume\"W\n" +
+	"\x06Resume\x12\x1b\n" +
+	"\tplayer_id\x18\x01 \x01(\tR\bplayerId\x12\x14\n" +
+	"\x05token\x18\x02 \x01(\tR\x05token\x12\x1a\n" +
+	"\breceived\x18\x03 \x01(\x04R\breceived\"\xca\x01\n" +
 	"\aWelcome\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\rR\aversion\x12\x1b\n" +
 	"\tplayer_id\x18\x02 \x01(\tR\bplayerId\x12\x12\n" +
 	"\x04name\x18\x03 \x01(\tR\x04name\x12\x1d\n" +
 	"\n" +
-	"max_packet\x18\x04 \x01(\rR\tmaxPacket\"3\n" +
+	"max_packet\x18\x04 \x01(\rR\tmaxPacket\x12!\n" +
+	"\fresume_token\x18\x05 \x01(\tR\vresumeToken\x12\x1a\n" +
+	"\breceived\x18\x06 \x01(\x04R\breceived\x12\x16\n" +
+	"\x06seated\x18\a \x01(\bR\x06seated\"%\n" +
+	"\aReceipt\x12\x1a\n" +
+	"\breceived\x18\x01 \x01(\x04R\breceived\"3\n" +
 	"\x05Cause\x12\x12\n" +
 	"\x04code\x18\x01 \x01(\tR\x04code\x12\x16\n" +
-	"\x06reason\x18\x02 \x01(\tR\x06reason\"4\n" +
+	"\x06reason\x18\x02 \x01(\tR\x06reason\"\xbc\x02\n" +
 	"\x04Join\x12\x18\n" +
 	"\arequest\x18\x01 \x01(\rR\arequest\x12\x12\n" +
-	"\x04kind\x18\x02 \x01(\tR\x04kind\"!\n" +
+	"\x04kind\x18\x02 \x01(\tR\x04kind\x12\x10\n" +
+	"\x03key\x18\x03 \x01(\tR\x03key\x128\n" +
+	"\x06labels\x18\x04 \x03(\v2 .tactus.wire.v1.Join.LabelsEntryR\x06labels\x12\x1f\n" +
+	"\vparams_type\x18\x05 \x01(\tR\n" +
+	"paramsType\x12\x16\n" +
+	"\x06params\x18\x06 \x01(\fR\x06params\x12\x10\n" +
+	"\x03new\x18\a \x01(\bR\x03new\x12\x18\n" +
+	"\aprivate\x18\b \x01(\bR\aprivate\x12\x1a\n" +
+	"\bspectate\x18\t \x01(\bR\bspectate\x1a9\n" +
+	"\vLabelsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xa9\x01\n" +
+	"\x04List\x12\x18\n" +
+	"\arequest\x18\x01 \x01(\rR\arequest\x12\x12\n" +
+	"\x04kind\x18\x02 \x01(\tR\x04kind\x128\n" +
+	"\x06labels\x18\x03 \x03(\v2 .tactus.wire.v1.List.LabelsEntryR\x06labels\x1a9\n" +
+	"\vLabelsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"@\n" +
+	"\tWorldList\x123\n" +
+	"\x06worlds\x18\x01 \x03(\v2\x1b.tactus.wire.v1.ListedWorldR\x06worlds\"\x85\x02\n" +
+	"\vListedWorld\x12\x12\n" +
+	"\x04kind\x18\x01 \x01(\tR\x04kind\x12\x10\n" +
+	"\x03key\x18\x02 \x01(\tR\x03key\x12?\n" +
+	"\x06labels\x18\x03 \x03(\v2'.tactus.wire.v1.ListedWorld.LabelsEntryR\x06labels\x12\x18\n" +
+	"\aplayers\x18\x04 \x01(\rR\aplayers\x12\x1a\n" +
+	"\bcapacity\x18\x05 \x01(\rR\bcapacity\x12\x1e\n" +
+	"\n" +
+	"spectators\x18\x06 \x01(\rR\n" +
+	"spectators\x1a9\n" +
+	"\vLabelsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"e\n" +
+	"\aRequest\x12\x18\n" +
+	"\arequest\x18\x01 \x01(\rR\arequest\x12\x12\n" +
+	"\x04type\x18\x02 \x01(\aR\x04type\x12\x12\n" +
+	"\x04seen\x18\x03 \x01(\x04R\x04seen\x12\x18\n" +
+	"\apayload\x18\x04 \x01(\fR\apayload\"!\n" +
 	"\x05Leave\x12\x18\n" +
 	"\arequest\x18\x01 \x01(\rR\arequest\"!\n" +
 	"\x05Flush\x12\x18\n" +
-	"\arequest\x18\x01 \x01(\rR\arequest\"N\n" +
+	"\arequest\x18\x01 \x01(\rR\arequest\"|\n" +
 	"\x05Reply\x12\x18\n" +
 	"\arequest\x18\x01 \x01(\rR\arequest\x12+\n" +
-	"\x05error\x18\x02 \x01(\v2\x15.tactus.wire.v1.CauseR\x05error\"\xf3\x01\n" +
+	"\x05error\x18\x02 \x01(\v2\x15.tactus.wire.v1.CauseR\x05error\x12\x12\n" +
+	"\x04type\x18\x03 \x01(\aR\x04type\x12\x18\n" +
+	"\apayload\x18\x04 \x01(\fR\apayload\"\x91\x02\n" +
 	"\x04View\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\rR\x06number\x12\x12\n" +
 	"\x04kind\x18\x02 \x01(\tR\x04kind\x12\x10\n" +
@@ -961,7 +1571,8 @@ const file_tactus_wire_v1_wire_proto_rawDesc = "" +
 	"input_rate\x18\x06 \x01(\rR\tinputRate\x12\x1d\n" +
 	"\n" +
 	"input_type\x18\a \x01(\tR\tinputType\x12-\n" +
-	"\x06tables\x18\b \x03(\v2\x15.tactus.wire.v1.TableR\x06tables\"^\n" +
+	"\x06tables\x18\b \x03(\v2\x15.tactus.wire.v1.TableR\x06tables\x12\x1c\n" +
+	"\tspectator\x18\t \x01(\bR\tspectator\"^\n" +
 	"\x05Table\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04type\x18\x02 \x01(\tR\x04type\x12-\n" +
@@ -996,40 +1607,57 @@ func file_tactus_wire_v1_wire_proto_rawDescGZIP() []byte {
 }
 
 var file_tactus_wire_v1_wire_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_tactus_wire_v1_wire_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
+var file_tactus_wire_v1_wire_proto_msgTypes = make([]protoimpl.MessageInfo, 20)
 var file_tactus_wire_v1_wire_proto_goTypes = []any{
-	(Encoding)(0),   // 0: tactus.wire.v1.Encoding
-	(*Control)(nil), // 1: tactus.wire.v1.Control
-	(*Hello)(nil),   // 2: tactus.wire.v1.Hello
-	(*Welcome)(nil), // 3: tactus.wire.v1.Welcome
-	(*Cause)(nil),   // 4: tactus.wire.v1.Cause
-	(*Join)(nil),    // 5: tactus.wire.v1.Join
-	(*Leave)(nil),   // 6: tactus.wire.v1.Leave
-	(*Flush)(nil),   // 7: tactus.wire.v1.Flush
-	(*Reply)(nil),   // 8: tactus.wire.v1.Reply
-	(*View)(nil),    // 9: tactus.wire.v1.View
-	(*Table)(nil),   // 10: tactus.wire.v1.Table
-	(*Field)(nil),   // 11: tactus.wire.v1.Field
+	(Encoding)(0),       // 0: tactus.wire.v1.Encoding
+	(*Control)(nil),     // 1: tactus.wire.v1.Control
+	(*Hello)(nil),       // 2: tactus.wire.v1.Hello
+	(*Resume)(nil),      // 3: tactus.wire.v1.Resume
+	(*Welcome)(nil),     // 4: tactus.wire.v1.Welcome
+	(*Receipt)(nil),     // 5: tactus.wire.v1.Receipt
+	(*Cause)(nil),       // 6: tactus.wire.v1.Cause
+	(*Join)(nil),        // 7: tactus.wire.v1.Join
+	(*List)(nil),        // 8: tactus.wire.v1.List
+	(*WorldList)(nil),   // 9: tactus.wire.v1.WorldList
+	(*ListedWorld)(nil), // 10: tactus.wire.v1.ListedWorld
+	(*Request)(nil),     // 11: tactus.wire.v1.Request
+	(*Leave)(nil),       // 12: tactus.wire.v1.Leave
+	(*Flush)(nil),       // 13: tactus.wire.v1.Flush
+	(*Reply)(nil),       // 14: tactus.wire.v1.Reply
+	(*View)(nil),        // 15: tactus.wire.v1.View
+	(*Table)(nil),       // 16: tactus.wire.v1.Table
+	(*Field)(nil),       // 17: tactus.wire.v1.Field
+	nil,                 // 18: tactus.wire.v1.Join.LabelsEntry
+	nil,                 // 19: tactus.wire.v1.List.LabelsEntry
+	nil,                 // 20: tactus.wire.v1.ListedWorld.LabelsEntry
 }
 var file_tactus_wire_v1_wire_proto_depIdxs = []int32{
 	2,  // 0: tactus.wire.v1.Control.hello:type_name -> tactus.wire.v1.Hello
-	3,  // 1: tactus.wire.v1.Control.welcome:type_name -> tactus.wire.v1.Welcome
-	4,  // 2: tactus.wire.v1.Control.close:type_name -> tactus.wire.v1.Cause
-	5,  // 3: tactus.wire.v1.Control.join:type_name -> tactus.wire.v1.Join
-	6,  // 4: tactus.wire.v1.Control.leave:type_name -> tactus.wire.v1.Leave
-	8,  // 5: tactus.wire.v1.Control.reply:type_name -> tactus.wire.v1.Reply
-	9,  // 6: tactus.wire.v1.Control.view:type_name -> tactus.wire.v1.View
-	4,  // 7: tactus.wire.v1.Control.left:type_name -> tactus.wire.v1.Cause
-	7,  // 8: tactus.wire.v1.Control.flush:type_name -> tactus.wire.v1.Flush
-	4,  // 9: tactus.wire.v1.Reply.error:type_name -> tactus.wire.v1.Cause
-	10, // 10: tactus.wire.v1.View.tables:type_name -> tactus.wire.v1.Table
-	11, // 11: tactus.wire.v1.Table.fields:type_name -> tactus.wire.v1.Field
-	0,  // 12: tactus.wire.v1.Field.encoding:type_name -> tactus.wire.v1.Encoding
-	13, // [13:13] is the sub-list for method output_type
-	13, // [13:13] is the sub-list for method input_type
-	13, // [13:13] is the sub-list for extension type_name
-	13, // [13:13] is the sub-list for extension extendee
-	0,  // [0:13] is the sub-list for field type_name
+	4,  // 1: tactus.wire.v1.Control.welcome:type_name -> tactus.wire.v1.Welcome
+	6,  // 2: tactus.wire.v1.Control.close:type_name -> tactus.wire.v1.Cause
+	7,  // 3: tactus.wire.v1.Control.join:type_name -> tactus.wire.v1.Join
+	12, // 4: tactus.wire.v1.Control.leave:type_name -> tactus.wire.v1.Leave
+	14, // 5: tactus.wire.v1.Control.reply:type_name -> tactus.wire.v1.Reply
+	15, // 6: tactus.wire.v1.Control.view:type_name -> tactus.wire.v1.View
+	6,  // 7: tactus.wire.v1.Control.left:type_name -> tactus.wire.v1.Cause
+	13, // 8: tactus.wire.v1.Control.flush:type_name -> tactus.wire.v1.Flush
+	5,  // 9: tactus.wire.v1.Control.receipt:type_name -> tactus.wire.v1.Receipt
+	11, // 10: tactus.wire.v1.Control.request:type_name -> tactus.wire.v1.Request
+	8,  // 11: tactus.wire.v1.Control.list:type_name -> tactus.wire.v1.List
+	3,  // 12: tactus.wire.v1.Hello.resume:type_name -> tactus.wire.v1.Resume
+	18, // 13: tactus.wire.v1.Join.labels:type_name -> tactus.wire.v1.Join.LabelsEntry
+	19, // 14: tactus.wire.v1.List.labels:type_name -> tactus.wire.v1.List.LabelsEntry
+	10, // 15: tactus.wire.v1.WorldList.worlds:type_name -> tactus.wire.v1.ListedWorld
+	20, // 16: tactus.wire.v1.ListedWorld.labels:type_name -> tactus.wire.v1.ListedWorld.LabelsEntry
+	6,  // 17: tactus.wire.v1.Reply.error:type_name -> tactus.wire.v1.Cause
+	16, // 18: tactus.wire.v1.View.tables:type_name -> tactus.wire.v1.Table
+	17, // 19: tactus.wire.v1.Table.fields:type_name -> tactus.wire.v1.Field
+	0,  // 20: tactus.wire.v1.Field.encoding:type_name -> tactus.wire.v1.Encoding
+	21, // [21:21] is the sub-list for method output_type
+	21, // [21:21] is the sub-list for method input_type
+	21, // [21:21] is the sub-list for extension type_name
+	21, // [21:21] is the sub-list for extension extendee
+	0,  // [0:21] is the sub-list for field type_name
 }
 
 func init() { file_tactus_wire_v1_wire_proto_init() }
@@ -1047,6 +1675,9 @@ func file_tactus_wire_v1_wire_proto_init() {
 		(*Control_View)(nil),
 		(*Control_Left)(nil),
 		(*Control_Flush)(nil),
+		(*Control_Receipt)(nil),
+		(*Control_Request)(nil),
+		(*Control_List)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -1054,7 +1685,7 @@ func file_tactus_wire_v1_wire_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tactus_wire_v1_wire_proto_rawDesc), len(file_tactus_wire_v1_wire_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   11,
+			NumMessages:   20,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

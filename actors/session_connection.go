@@ -1,0 +1,157 @@
+package actors
+
+import (
+	"crypto/rand"
+	"crypto/subtle"
+	"slices"
+	"time"
+
+	"github.com/tactus-go/tactus/internal/link"
+	"github.com/tactus-go/tactus/internal/wire"
+	"github.com/tactus-go/tactus/internal/wire/wirepb"
+	"github.com/tactus-go/tactus/session"
+)
+
+var (
+	errReplaced  = &session.Error{Code: session.Replaced, Reason: "You logged in somewhere else"}
+	errBadResume = &session.Error{Code: session.BadResume, Reason: "The session cannot be resumed: its token is unknown, used or expired"}
+	errNoReturn  = &session.Error{Code: session.Lost, Reason: "Connection lost"}
+)
+
+type (
+	// attach brings a connection, by way of the directory. Without resume it starts a new session.
+	attach struct {
+		own
+		connection *connection
+		identity   session.Identity
+		resume     *wirepb.Resume
+	}
+	// kick ends the session for a world.
+	kick struct {
+		own
+		cause *session.Error
+	}
+	expired struct {
+		own
+		absence int
+	}
+	// depart waits in line, and then gives up the seat of a session that has ended.
+	depart struct{ cause *session.Error }
+)
+
+// attachment is a session actor's state as regards connections.
+type attachment struct {
+	connection *connection // nil while away
+	// tokens resume the session. The one before the last stays good until the client shows that it has the last.
+	tokens []string
+	// farewell is for the holder of endedTokens, who may have missed it.
+	farewell    *session.Error
+	endedTokens []string
+
+	expiry     *time.Timer // runs while the player may yet come back
+	absences   int
+	departures int // waiting in line
+}
+
+func (a *sessionActor) attach(m *attach) {
+	a.taken++
+	channel, kept := a.client.channel.Load(), []string{m.resume.GetToken()}
+	switch {
+	case m.resume == nil:
+		a.endSession(errReplaced)
+		a.identity, channel, kept = m.identity, link.NewChannel(a.node.config.Limits.MaxQueued), nil
+	case holds(a.endedTokens, m.resume.GetToken()):
+		m.connection.Close(a.farewell)
+		return
+	case channel == nil || !holds(a.tokens, m.resume.GetToken()):
+		m.connection.Close(errBadResume)
+		return
+	}
+	token := rand.Text()
+	err := channel.Attach(m.connection.Link, m.resume.GetReceived(), func(received uint64) {
+		m.connection.Send(wire.Control(&wirepb.Control{Message: &wirepb.Control_Welcome{Welcome: &wirepb.Welcome{
+			Version: wire.Version, PlayerId: a.identity.ID, Name: a.identity.Name, MaxPacket: uint32(a.node.config.Limits.MaxPacket),
+			ResumeToken: token, Received: received, Seated: a.world != nil && a.departures == 0,
+		}}}))
+	})
+	if err != nil {
+		m.connection.Close(errBadResume)
+		return
+	}
+	if m.resume == nil {
+		a.client.channel.Store(channel)
+	}
+	a.tokens = append(kept, token)
+	a.bind(m.connection, channel)
+}
+
+func holds(tokens []string, token string) bool {
+	return slices.ContainsFunc(tokens, func(t string) bool { return subtle.ConstantTimeCompare([]byte(t), []byte(token)) == 1 })
+}
+
+func (a *sessionActor) bind(c *connection, channel *link.Channel) {
+	if a.connection != nil {
+		a.connection.Close(errReplaced)
+	}
+	stop(a.expiry)
+	a.connection, a.expiry = c, nil
+	c.binding.Store(&binding{client: a.client, channel: channel})
+	close(c.bound)
+	c.Ping()
+	if cause := c.Cause(); cause != nil { // it closed too early to tell anyone
+		a.disconnected(&disconnected{connection: c, cause: cause})
+	}
+}
+
+func (a *sessionActor) welcomed(m *welcomed) {
+	if m.connection == a.connection {
+		a.tokens = a.tokens[len(a.tokens)-1:]
+	}
+}
+
+func (a *sessionActor) disconnected(m *disconnected) {
+	if m.connection != a.connection {
+		return
+	}
+	a.connection = nil
+	if code := m.cause.Code; (code == session.Lost || code == session.Overflow) && a.node.config.Limits.ResumeTimeout > 0 {
+		a.awaitReturn()
+	} else {
+		a.end(m.cause)
+	}
+}
+
+func (a *sessionActor) awaitReturn() {
+	stop(a.expiry)
+	a.absences++
+	message := &expired{absence: a.absences}
+	a.expiry = time.AfterFunc(a.node.config.Limits.ResumeTimeout, func() { a.node.send(a.client.pid, message) })
+}
+
+func (a *sessionActor) expired(m *expired) {
+	if a.expiry != nil && m.absence == a.absences {
+		a.end(errNoReturn)
+	}
+}
+
+// end ends the session, and gives up the seat after the frames that came before.
+func (a *sessionActor) end(cause *session.Error) {
+	a.endSession(cause)
+	stop(a.expiry)
+	if a.expiry = nil; cause.Code == session.Kicked {
+		a.awaitReturn() // only to tell a client that missed it
+	}
+	a.departures++
+	a.waiting.push(&depart{cause})
+}
+
+func (a *sessionActor) endSession(cause *session.Error) {
+	if a.connection != nil {
+		a.connection.Close(cause)
+	}
+	if cause.Code == session.Kicked || cause.Code == session.Replaced && a.tokens != nil {
+		a.farewell, a.endedTokens = cause, a.tokens
+	}
+	a.connection, a.tokens = nil, nil
+	a.client.channel.Store(nil)
+}

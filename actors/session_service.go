@@ -1,0 +1,82 @@
+package actors
+
+import (
+	"log/slog"
+	"time"
+
+	"github.com/tactus-go/tactus/internal/fault"
+	"github.com/tactus-go/tactus/internal/post"
+	"github.com/tactus-go/tactus/internal/service"
+	"github.com/tactus-go/tactus/internal/wire"
+	"github.com/tactus-go/tactus/session"
+)
+
+var errLate = &session.Error{Code: session.Timeout, Reason: "The server took too long"}
+
+type (
+	// serviceCall is a frame on its way to a service, through the directory.
+	serviceCall struct {
+		own
+		frame    *frame
+		to       post.Address
+		identity session.Identity
+		deadline time.Time
+
+		// These belong to the session.
+		timer *time.Timer
+		late  bool
+	}
+	// serviceDone comes back through the directory too, so that it follows what the handler sent the player.
+	serviceDone struct {
+		own
+		call   *serviceCall
+		result wire.Result
+	}
+	serviceLate struct {
+		own
+		call *serviceCall
+	}
+)
+
+func (a *sessionActor) callService(f *frame, route *service.Route) {
+	key, err := route.Key(a.identity, f.packet.Payload)
+	if err != nil {
+		refusal := fault.Refusal(err)
+		if refusal == nil {
+			a.node.report(slog.LevelError, "a service's Key function failed", route.Kind.Name, err)
+			refusal = fault.ErrInternal
+		}
+		a.finishCall(f, wire.Result{Failure: refusal}, false)
+		return
+	}
+	call := &serviceCall{
+		frame: f, to: post.Address{Kind: route.Kind.Name, Key: key},
+		identity: a.identity, deadline: time.Now().Add(route.Kind.Timeout),
+	}
+	call.timer = time.AfterFunc(route.Kind.Timeout, func() { a.node.send(a.client.pid, &serviceLate{call: call}) })
+	a.call = call
+	a.node.send(a.node.directory, call)
+}
+
+// serviceLate tells the client of a missed deadline. The line still waits for the handler.
+func (a *sessionActor) serviceLate(m *serviceLate) {
+	if m.call == a.call {
+		m.call.late = true
+		a.reply(m.call.frame, wire.Result{Failure: errLate})
+	}
+}
+
+func (a *sessionActor) serviceDone(m *serviceDone) {
+	stop(m.call.timer)
+	a.call = nil
+	a.finishCall(m.call.frame, m.result, m.call.late)
+}
+
+func (a *sessionActor) finishCall(f *frame, result wire.Result, replied bool) {
+	if failure := result.Failure; failure != nil && failure.Code == session.ProtocolError {
+		f.channel.CloseLink(failure)
+	} else if !replied {
+		a.reply(f, result)
+	}
+	<-a.client.credits
+}

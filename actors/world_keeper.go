@@ -1,0 +1,148 @@
+package actors
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"github.com/tactus-go/tactus/internal/post"
+	"github.com/tactus-go/tactus/internal/seal"
+	"github.com/tactus-go/tactus/internal/storagepb"
+	"github.com/tactus-go/tactus/store"
+)
+
+const (
+	storeTimeout = 10 * time.Second
+	storeRetry   = time.Second
+	// lastAttempts is how many times a world tries the store at shutdown.
+	lastAttempts = 3
+)
+
+// keeper is a world actor's state as regards the store. One write is in flight at a time.
+type keeper struct {
+	stored   bool   // the store may have had the world before it started
+	epoch    uint64 // zero until the record is claimed
+	writing  bool
+	lastSave time.Time
+	retryAt  time.Time
+	current  bool // a checkpoint has been taken since the players went
+	failures int  // at shutdown
+}
+
+// saved is the outcome of a write.
+type saved struct {
+	own
+	epoch   uint64
+	version uint64 // of the ledger
+	deleted bool
+	err     error
+}
+
+func (a *worldActor) recordName() string { return post.RecordName(post.WorldRecord, a.handle.address) }
+
+// claim takes over the world's record, and returns its checkpoint or nil. It
+// blocks, but only a world that has nothing else to do yet.
+func (a *worldActor) claim() (checkpoint *storagepb.Checkpoint, err error) {
+	if !a.keeper.stored {
+		return nil, nil
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), storeTimeout)
+	defer cancel()
+	var data []byte
+	if a.keeper.epoch, data, err = a.node.config.Store.Claim(ctx, a.recordName()); err != nil || len(data) == 0 {
+		return nil, err
+	}
+	checkpoint = new(storagepb.Checkpoint)
+	return checkpoint, seal.Decode(data, checkpoint)
+}
+
+// save takes a checkpoint, and writes it in the background, unless the store is busy or has just failed.
+func (a *worldActor) save(now time.Time) {
+	if k := &a.keeper; a.config.Kind.Saved && !k.writing && !now.Before(k.retryAt) && !a.handle.abandoned.Load() {
+		k.writing, k.lastSave, k.current = true, now, true
+		go a.write(a.core.Checkpoint(), &saved{epoch: k.epoch, version: a.core.Ledger().Version()})
+	}
+}
+
+// write saves a checkpoint or, with nil, deletes the record. It runs beside the actor.
+func (a *worldActor) write(checkpoint *storagepb.Checkpoint, outcome *saved) {
+	defer a.node.send(a.handle.pid, outcome)
+	ctx, cancel := context.WithTimeout(context.Background(), storeTimeout)
+	defer cancel()
+	s, name := a.node.config.Store, a.recordName()
+	if outcome.deleted = checkpoint == nil; outcome.deleted {
+		outcome.err = s.Delete(ctx, name, outcome.epoch)
+		return
+	}
+	var data []byte
+	if outcome.epoch == 0 {
+		if outcome.epoch, data, outcome.err = s.Claim(ctx, name); outcome.err == nil && len(data) > 0 {
+			outcome.err = store.ErrFenced // the key was another world's
+		}
+	}
+	if outcome.err == nil {
+		data, outcome.err = seal.Encode(checkpoint)
+	}
+	if outcome.err == nil {
+		outcome.err = s.Save(ctx, name, outcome.epoch, store.Record{Data: data, Active: true})
+	}
+}
+
+func (a *worldActor) saved(m *saved) {
+	k := &a.keeper
+	k.writing, k.epoch = false, m.epoch
+	fenced := errors.Is(m.err, store.ErrFenced)
+	switch {
+	case m.deleted && (m.err == nil || fenced):
+		k.epoch = 0
+	case m.err == nil:
+		a.core.Ledger().Saved(m.version)
+	case fenced:
+		a.node.counters.FailedSaves.Add(1)
+		a.core.Log().Error("another server has claimed this world, so it stops here")
+		a.abandon()
+	default:
+		a.node.counters.FailedSaves.Add(1)
+		a.node.report(slog.LevelError, "a world could not be saved, and will try again", "", m.err, "world", a.handle.address.String())
+		k.current, k.lastSave, k.retryAt = false, time.Time{}, time.Now().Add(storeRetry)
+		if a.shuttingDown && a.phase == closing {
+			if k.failures++; k.failures == lastAttempts {
+				a.handle.saveErr = fmt.Errorf("the last checkpoint of world %s was not saved: %w", a.handle.address, m.err)
+				a.finish(true)
+			}
+		}
+	}
+}
+
+// abandon stops a world that is no longer this server's.
+func (a *worldActor) abandon() {
+	if a.phase == running {
+		a.stopped(errWorldGone)
+		a.core.Stop(false)
+	}
+	if a.phase == draining {
+		a.dismiss()
+	}
+	a.finish(true)
+}
+
+// settleAccounts takes a world that has no players left to its end. One that has
+// ended stays, in the store too, until no durable letter depends on it.
+func (a *worldActor) settleAccounts(now time.Time) {
+	k, ledger := &a.keeper, a.core.Ledger()
+	over := a.core.Ended() && ledger.Empty()
+	switch {
+	case k.writing || now.Before(k.retryAt):
+	case over && k.epoch == 0:
+		a.finish(false)
+	case over:
+		k.writing = true
+		go a.write(nil, &saved{epoch: k.epoch})
+	case a.config.Kind.Saved && (!k.current || ledger.Unsaved()):
+		a.save(now)
+	case a.shuttingDown:
+		a.finish(a.config.Kind.Saved)
+	}
+}

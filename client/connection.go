@@ -1,0 +1,132 @@
+package client
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/tactus-go/tactus/internal/link"
+	"github.com/tactus-go/tactus/internal/transport"
+	"github.com/tactus-go/tactus/internal/wire"
+	"github.com/tactus-go/tactus/internal/wire/wirepb"
+	"github.com/tactus-go/tactus/session"
+)
+
+const (
+	// maxQueued is how many bytes of reliable packets may wait for the server.
+	maxQueued        = 32 << 20
+	handshakeTimeout = 10 * time.Second
+	// maxSilence is how long the server may send nothing before the client connects again.
+	maxSilence = 3 * time.Second
+)
+
+var (
+	errNoWelcome  = wire.Malformed("handshake", errors.New("the server's first control message must be a welcome"))
+	errBacklog    = &session.Error{Code: session.OverLimit, Reason: "Too much is waiting to be sent"}
+	errNewSession = &session.Error{Code: session.Lost, Reason: "The session was lost, and a new one has begun"}
+)
+
+// connection is one link to the server.
+type connection struct {
+	*link.Link
+	client    *Client
+	transport Transport
+	channel   *link.Channel
+	resuming  bool
+
+	welcomed chan struct{}
+	seated   bool // valid once welcomed
+	finished chan struct{}
+
+	newestUnreliable uint64 // guarded by the client's lock
+}
+
+// greet starts a session on a new connection or resumes the client's, and waits for the server's welcome.
+func (c *Client) greet(ctx context.Context, conn transport.Conn, resume bool) (*connection, error) {
+	r := &connection{
+		client: c, transport: Transport(conn.Kind()), channel: link.NewChannel(maxQueued), resuming: resume,
+		welcomed: make(chan struct{}), finished: make(chan struct{}),
+	}
+	c.mu.Lock()
+	hello := &wirepb.Hello{Version: wire.Version}
+	if resume {
+		r.channel = c.channel
+		hello.Resume = &wirepb.Resume{PlayerId: c.welcome.GetPlayerId(), Token: c.welcome.GetResumeToken(), Received: c.channel.Received()}
+	} else {
+		hello.Name, hello.Token, hello.GuestKey = wire.Text(c.config.Name), wire.Text(c.config.Token), wire.Text(c.config.GuestKey)
+	}
+	c.mu.Unlock()
+
+	r.Link = link.New(conn, link.Config{
+		MaxFrame: wire.MaxServerFrame, MaxQueued: 2 * maxQueued, MaxSilence: maxSilence, Counters: &c.counters, OnBeat: r.channel.Report,
+	})
+	r.Send(wire.Control(&wirepb.Control{Message: &wirepb.Control_Hello{Hello: hello}}))
+	go func() {
+		defer close(r.finished)
+		_ = r.Run(r) // its cause is the link's
+	}()
+	if err := r.awaitWelcome(ctx); err != nil {
+		r.Abort(link.ErrLost)
+		<-r.finished
+		return nil, err
+	}
+	return r, nil
+}
+
+func (r *connection) awaitWelcome(ctx context.Context) error {
+	select {
+	case <-r.welcomed:
+		return nil
+	case <-r.Closing():
+		if isClosed(r.welcomed) {
+			return nil
+		}
+		return r.Cause()
+	case <-time.After(handshakeTimeout):
+		return &session.Error{Code: session.Timeout, Reason: "The server did not answer the handshake"}
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
+func (r *connection) takeWelcome(welcome *wirepb.Welcome) error {
+	if welcome == nil {
+		return errNoWelcome
+	}
+	if welcome.GetVersion() != wire.Version {
+		return wire.WrongVersion(wire.Version, welcome.GetVersion())
+	}
+	// The receipt also tells the server that its new resume token has arrived.
+	if err := r.channel.Attach(r.Link, welcome.GetReceived(), func(received uint64) { r.Send(wire.Receipt(received)) }); err != nil {
+		return err
+	}
+	r.Ping()
+
+	c := r.client
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.connection != nil {
+		c.noteReconnect(r.resuming, welcome.GetSeated())
+	}
+	c.connection, c.channel, c.welcome, r.seated = r, r.channel, welcome, welcome.GetSeated()
+	close(r.welcomed)
+	return nil
+}
+
+// noteReconnect tells the game, and lets go of what belonged to a lost session. The caller holds the lock.
+func (c *Client) noteReconnect(resumed, seated bool) {
+	c.inbox.add(event{notice: func() {
+		if c.onReconnect != nil {
+			c.onReconnect(resumed)
+		}
+	}})
+	if resumed {
+		return
+	}
+	for id := range c.requests {
+		c.takeReply(&wirepb.Reply{Request: id, Error: wire.Cause(errNewSession)})
+	}
+	if !seated {
+		c.takeLeft(errNewSession)
+	}
+}

@@ -1,0 +1,135 @@
+package link
+
+import (
+	"errors"
+	"sync"
+
+	"github.com/tactus-go/tactus/internal/wire"
+	"github.com/tactus-go/tactus/internal/wire/wirepb"
+	"github.com/tactus-go/tactus/session"
+)
+
+// A receipt is sent at each beat, and sooner after this many bytes.
+const receiptBytes = 32 << 10
+
+var errBadCount = wire.Malformed("receipt", errors.New("it counts frames that were never sent, or forgets some"))
+
+// Channel carries a session's numbered frames exactly once and in order, over one
+// link after another. It keeps each frame until the peer has counted it.
+// Any goroutine may call its methods, and none blocks.
+type Channel struct {
+	limit int
+
+	mu              sync.Mutex
+	link            *Link
+	retained        []byte // frames
+	confirmed, sent uint64
+	received        uint64
+	unreported      int // bytes
+}
+
+// NewChannel returns a channel that keeps up to limit bytes.
+func NewChannel(limit int) *Channel { return &Channel{limit: limit} }
+
+// Send queues a copy of a message, and reports whether there was room.
+func (c *Channel) Send(message []byte) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if len(c.retained)+len(message) > c.limit {
+		return false
+	}
+	c.retained = wire.AppendFrame(c.retained, message)
+	c.sent++
+	if c.link != nil {
+		c.link.Send(message)
+	}
+	return true
+}
+
+// Attach moves the channel to a link whose peer has received so many frames. It
+// calls greet with its own count, and then sends again what the peer lacks.
+func (c *Channel) Attach(l *Link, peerReceived uint64, greet func(received uint64)) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if err := c.confirm(peerReceived); err != nil {
+		return err
+	}
+	c.link = l
+	greet(c.received)
+	for r := wire.NewReader(c.retained); r.Len() > 0; {
+		l.Send(r.Bytes(r.Varint()))
+	}
+	return nil
+}
+
+// Received returns how many frames have been counted.
+func (c *Channel) Received() uint64 {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.received
+}
+
+// Receive counts a frame of some size and calls deliver, unless its link is no
+// longer the channel's: the peer will then send it again. It reports which.
+func (c *Channel) Receive(from *Link, size int, deliver func()) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if from != c.link {
+		return false
+	}
+	c.received++
+	deliver()
+	if c.unreported += 1 + size; c.unreported >= receiptBytes {
+		c.report()
+	}
+	return true
+}
+
+// Confirm takes a receipt from the peer.
+func (c *Channel) Confirm(from *Link, receipt *wirepb.Receipt) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if from != c.link {
+		return nil
+	}
+	return c.confirm(receipt.GetReceived())
+}
+
+func (c *Channel) confirm(count uint64) error {
+	if count < c.confirmed || count > c.sent {
+		return errBadCount
+	}
+	r := wire.NewReader(c.retained)
+	for ; c.confirmed < count; c.confirmed++ {
+		r.Bytes(r.Varint())
+	}
+	if rest := c.retained[len(c.retained)-r.Len():]; len(rest) > 0 {
+		c.retained = rest
+	} else {
+		c.retained = nil
+	}
+	return nil
+}
+
+// Report sends the peer a receipt, if there is anything new to count.
+func (c *Channel) Report() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.unreported > 0 {
+		c.report()
+	}
+}
+
+func (c *Channel) report() {
+	c.unreported = 0
+	c.link.Send(wire.Receipt(c.received))
+}
+
+// CloseLink closes the channel's present link, if it has one.
+func (c *Channel) CloseLink(cause *session.Error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.link != nil {
+		c.link.Close(cause)
+	}
+}

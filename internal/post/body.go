@@ -1,0 +1,102 @@
+package post
+
+import (
+	"errors"
+	"fmt"
+
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/types/known/anypb"
+
+	"github.com/tactus-go/tactus/internal/replica"
+	"github.com/tactus-go/tactus/internal/wire"
+)
+
+// MaxBody is the size of the largest message or packet that a game may send.
+const MaxBody = 4 << 20
+
+// MustExist panics at the game's call, where the stack shows the mistake.
+func MustExist(m proto.Message) {
+	if m == nil || !m.ProtoReflect().IsValid() {
+		panic(errors.New("tactus: the message is nil"))
+	}
+}
+
+// Pack copies a game's message into a letter's body. It panics if that cannot be done.
+func Pack(m proto.Message) *anypb.Any {
+	MustExist(m)
+	value, err := proto.MarshalOptions{Deterministic: true}.Marshal(m)
+	if err == nil && len(value) > MaxBody {
+		err = wire.TooLarge("message", uint64(len(value)), MaxBody)
+	}
+	if err != nil {
+		panic(fmt.Errorf("tactus: cannot send %s: %w", proto.MessageName(m), err))
+	}
+	return &anypb.Any{TypeUrl: TypeURL(proto.MessageName(m)), Value: value}
+}
+
+// TypeURL returns how a body names its type.
+func TypeURL(name protoreflect.FullName) string { return "/" + string(name) }
+
+// Unpack decodes a body as a message of the given type.
+func Unpack(body *anypb.Any, as protoreflect.MessageType) (proto.Message, error) {
+	m := as.New().Interface()
+	if got, want := body.MessageName(), as.Descriptor().FullName(); got != want {
+		return nil, fmt.Errorf("the message is a %s, not a %s", got, want)
+	}
+	return m, proto.Unmarshal(body.GetValue(), m)
+}
+
+// Censor keeps hidden fields from clients. It remembers the types that it has passed.
+type Censor map[protoreflect.FullName]bool
+
+// Check panics if m is nil, or if its type has a field that is not for every player.
+func (c Censor) Check(m proto.Message) {
+	MustExist(m)
+	descriptor := m.ProtoReflect().Descriptor()
+	if c[descriptor.FullName()] {
+		return
+	}
+	if hidden := replica.HiddenField(descriptor); hidden != nil {
+		panic(fmt.Errorf("tactus: sending %s would reveal the hidden field %s: send a message without it",
+			descriptor.FullName(), hidden.FullName()))
+	}
+	c[descriptor.FullName()] = true
+}
+
+// Letter returns a plain letter. One that may reach a client is checked.
+func (c Censor) Letter(from, to Address, m proto.Message) *Letter {
+	if to.Kind == PlayerKind || to.Kind == TopicKind {
+		c.Check(m)
+	}
+	return &Letter{From: from.Proto(), To: to.Proto(), Body: Pack(m)}
+}
+
+// Result returns the answer to a client's request. It panics if that cannot be sent.
+func (c Censor) Result(answer proto.Message) wire.Result {
+	c.Check(answer)
+	return wire.Result{Type: wire.TypeOf(proto.MessageName(answer)), Payload: Pack(answer).GetValue()}
+}
+
+// MustKeepLedger panics if an address is of a kind that cannot take a durable message.
+func MustKeepLedger(to Address) {
+	switch to.Kind {
+	case "", ActorKind, PlayerKind, TopicKind:
+		panic(fmt.Errorf("tactus: a durable message must go to a world or a service, not to %q", to))
+	}
+}
+
+// TypeOf returns the type of a generated message.
+func TypeOf[T proto.Message]() protoreflect.MessageType {
+	var zero T
+	if any(zero) == nil {
+		panic("tactus: the type must be that of one generated message, such as *pb.Move, and not an interface")
+	}
+	return zero.ProtoReflect().Type()
+}
+
+// As converts a message that is known to be a T, or nil.
+func As[T proto.Message](m proto.Message) T {
+	typed, _ := m.(T)
+	return typed
+}

@@ -1,0 +1,52 @@
+package post
+
+import (
+	"errors"
+	"fmt"
+
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/types/known/anypb"
+
+	"github.com/tactus-go/tactus/internal/wire"
+)
+
+// Handlers holds one handler for each type of message.
+type Handlers[F any] map[wire.TypeID]Handler[F]
+
+// Handler is a function with the type of message that it takes. Type is nil if there is none.
+type Handler[F any] struct {
+	Type protoreflect.MessageType
+	Func F
+}
+
+// Name returns the full name of the handler's type, or "".
+func (h Handler[F]) Name() string {
+	if h.Type == nil {
+		return ""
+	}
+	return string(h.Type.Descriptor().FullName())
+}
+
+// Add adds a handler, or says why it cannot.
+func (hs *Handlers[F]) Add(message protoreflect.MessageType, f F) error {
+	added := Handler[F]{message, f}
+	id := wire.TypeOf(message.Descriptor().FullName())
+	switch other := (*hs)[id]; {
+	case other.Name() == added.Name():
+		return errors.New("the type has one already: remove one of the two")
+	case other.Type != nil:
+		return fmt.Errorf("its name has the same hash as %s: rename one of them", other.Name())
+	case *hs == nil:
+		*hs = Handlers[F]{}
+	}
+	(*hs)[id] = added
+	return nil
+}
+
+// For returns the handler for a letter's body.
+func (hs Handlers[F]) For(body *anypb.Any) Handler[F] {
+	if h := hs[wire.TypeOf(body.MessageName())]; h.Name() == string(body.MessageName()) {
+		return h
+	}
+	return Handler[F]{}
+}

@@ -1,0 +1,77 @@
+package service
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/tactus-go/tactus/internal/post"
+	"github.com/tactus-go/tactus/session"
+)
+
+// host returns the way to other actors, which the constructor may not use.
+func (s *Service) host() Host {
+	if s.declaring {
+		panic(errors.New("tactus: a service's constructor only declares: send from OnStart or a handler"))
+	}
+	return s.config.Host
+}
+
+// Sender returns where the message being handled came from, or the zero address.
+func (s *Service) Sender() post.Address { return post.AddressOf(s.handling.GetFrom()) }
+
+// DeliveryID returns the id of the durable message being handled, or "".
+func (s *Service) DeliveryID() string {
+	if s.handling.GetKind() != post.Durable {
+		return ""
+	}
+	return s.handling.GetId()
+}
+
+// Send sends another actor a copy of a message.
+func (s *Service) Send(to post.Address, m proto.Message) {
+	if l := s.censor.Letter(s.Address(), to, m); to != (post.Address{}) {
+		s.host().Post(l)
+	}
+}
+
+// SendDurable adds a copy of a message to the running handler's transaction.
+func (s *Service) SendDurable(to post.Address, m proto.Message) {
+	s.host()
+	post.MustKeepLedger(to)
+	if s.config.Store == nil {
+		panic(errors.New("tactus: SendDurable needs a store: set tactus.Config.Store"))
+	}
+	s.sending = append(s.sending, s.censor.Letter(s.Address(), to, m))
+}
+
+// After sends the service itself a copy of a message after a delay.
+func (s *Service) After(delay time.Duration, m proto.Message) {
+	l := s.censor.Letter(s.Address(), s.Address(), m)
+	if host := s.host(); s.declared.Messages.For(l.GetBody()).Type != nil {
+		host.PostAfter(delay, l)
+		return
+	}
+	panic(fmt.Errorf("tactus: a timer's message %s has no receiver: declare one with service.Receive", proto.MessageName(m)))
+}
+
+// Subscribe starts or ends an actor's subscription to a topic.
+func (s *Service) Subscribe(topic string, subscriber post.Address, on bool) {
+	s.host().Post(post.Subscription(topic, subscriber, on))
+}
+
+// Ask asks another actor a question, and decodes the answer into a message.
+func (s *Service) Ask(ctx context.Context, to post.Address, question, answer proto.Message) error {
+	if to == s.Address() {
+		return errAskedItself
+	}
+	return post.Ask(ctx, s.host().Ask, s.Address(), to, question, answer)
+}
+
+// OpenWorld finds or starts a world.
+func (s *Service) OpenWorld(ctx context.Context, target session.Target) (post.Address, error) {
+	return post.OpenWorld(ctx, s.host().Ask, target)
+}

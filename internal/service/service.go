@@ -1,0 +1,152 @@
+// Package service is the core of a service: its handlers, and the transaction
+// around each of them. The service actor drives it.
+package service
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/tactus-go/tactus/internal/fault"
+	"github.com/tactus-go/tactus/internal/post"
+	"github.com/tactus-go/tactus/internal/stats"
+	"github.com/tactus-go/tactus/session"
+	"github.com/tactus-go/tactus/store"
+)
+
+// Kind is what the services of one kind share. Its values have been checked.
+type Kind struct {
+	Name                 string
+	Declare              func(*Service)
+	Timeout, IdleTimeout time.Duration
+	MaxQueued            int
+	// Key may be nil.
+	Key func(session.Identity, proto.Message) (string, error)
+}
+
+// Host is what a service needs of its actor.
+type Host interface {
+	Post(*post.Letter)
+	PostAfter(time.Duration, *post.Letter)
+	// Ask waits for a letter's answer.
+	Ask(context.Context, *post.Letter) (*post.Letter, error)
+}
+
+// Config sets up one service.
+type Config struct {
+	Kind     *Kind
+	Key      string
+	Store    store.Store // may be nil
+	Log      *slog.Logger
+	Counters *stats.Counters
+	Host     Host
+}
+
+// Declarations are what a service's constructor registers.
+type Declarations struct {
+	Start    func(context.Context) error
+	Stop     func(context.Context) error
+	State    proto.Message
+	Packets  post.Handlers[PacketHandler]
+	Messages post.Handlers[MessageHandler]
+	Bounces  post.Handlers[func(context.Context, proto.Message, *session.Error) error]
+}
+
+// PacketHandler handles a player's packet or, if it Answers, a request.
+type PacketHandler struct {
+	Handle  func(context.Context, session.Identity, proto.Message) (answer proto.Message, err error)
+	Answers bool
+}
+
+// MessageHandler handles an actor's message or, if it Answers, a question.
+type MessageHandler struct {
+	Handle  func(context.Context, proto.Message) (answer proto.Message, err error)
+	Answers bool
+}
+
+// Service is one service. It has no exported field, since a program holds it under another name.
+type Service struct {
+	config    Config
+	declared  Declarations
+	declaring bool
+	mistakes  []error
+	record
+
+	handling *post.Letter // nil unless a letter is being handled
+	reporter fault.Reporter
+	censor   post.Censor
+}
+
+// New runs the service's constructor. It fails if that panics or makes a mistake in its declarations.
+func New(config Config) (*Service, error) {
+	s := &Service{config: config, censor: post.Censor{}, declaring: true}
+	s.reporter.Log = config.Log.With("service", s.Address().String())
+	s.ledger = post.NewLedger(nil)
+	err := fault.Call(func() { config.Kind.Declare(s) })
+	s.declaring = false
+	if s.declared.State != nil && config.Store == nil {
+		s.mistakes = append(s.mistakes, errors.New("NewState needs a store: set tactus.Config.Store"))
+	}
+	return s, errors.Join(append(s.mistakes, err)...)
+}
+
+// Declare makes a declaration. An error from it fails the service's construction.
+func (s *Service) Declare(what string, declare func(*Declarations) error) {
+	if !s.declaring {
+		panic(fmt.Errorf("tactus: %s comes too late: move it into the service's constructor", what))
+	}
+	if err := declare(&s.declared); err != nil {
+		s.mistakes = append(s.mistakes, fmt.Errorf("%s: %w", what, err))
+	}
+}
+
+// Open loads the service's state, and runs its start hook. With always, it reads its record even if it has no state.
+func (s *Service) Open(ctx context.Context, always bool) error {
+	if always || s.declared.State != nil {
+		if err := s.load(ctx); err != nil {
+			return err
+		}
+	}
+	if s.declared.Start == nil {
+		return nil
+	}
+	return s.transact(func() error { return s.declared.Start(ctx) }, nil)
+}
+
+// Close runs the stop hook, and leaves the record as it should stay.
+func (s *Service) Close(ctx context.Context) {
+	var err error
+	if s.declared.Stop != nil {
+		err = s.transact(func() error { return s.declared.Stop(ctx) }, nil)
+	}
+	if err = errors.Join(err, s.tidy()); err != nil {
+		s.fail("a service failed to stop", "", err)
+	}
+	s.Flush(time.Now())
+}
+
+// Address returns the service's address.
+func (s *Service) Address() post.Address {
+	return post.Address{Kind: s.config.Kind.Name, Key: s.config.Key}
+}
+
+// Log returns the service's logger.
+func (s *Service) Log() *slog.Logger { return s.reporter.Log }
+
+func (s *Service) fail(failure, subject string, err error) {
+	s.config.Counters.FailedHandlers.Add(1)
+	s.reporter.Report(time.Now(), slog.LevelError, failure, subject, err)
+}
+
+// refusal returns what to tell the other side of a handler's error, and logs one that is not meant for it.
+func (s *Service) refusal(subject string, err error) *session.Error {
+	if refusal := fault.Refusal(err); err == nil || refusal != nil {
+		return refusal
+	}
+	s.fail("a service's handler failed", subject, err)
+	return fault.ErrInternal
+}

@@ -1,0 +1,149 @@
+package sim
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/tactus-go/tactus/internal/fault"
+	"github.com/tactus-go/tactus/internal/post"
+	"github.com/tactus-go/tactus/internal/storagepb"
+	"github.com/tactus-go/tactus/internal/wire"
+	"github.com/tactus-go/tactus/ticker"
+)
+
+// Checkpoint returns all of the world. It shares no memory that the world will change.
+func (w *World) Checkpoint() *storagepb.Checkpoint {
+	kind := w.config.Kind
+	c := &storagepb.Checkpoint{
+		Address: w.Address().Proto(), GameVersion: kind.Version,
+		Settings: &storagepb.Settings{
+			TickRate: uint32(kind.TickRate), SnapshotRate: uint32(kind.SnapshotRate),
+			Capacity: uint32(kind.Capacity), MaxSpectators: uint32(kind.MaxSpectators),
+			EmptyTimeout: int64(kind.EmptyTimeout), Standing: w.config.Standing, Saved: kind.Saved,
+		},
+		Stage: w.stage, Ending: post.CauseProto(w.ending),
+		Tick: w.tick, Occupied: int64(w.occupied), LastSeat: w.lastSeat,
+		Ledger: w.ledger.Proto(), Topics: slices.Clone(w.topics),
+		Labels: w.listing.Labels, Private: w.listing.Private, Params: w.params,
+	}
+	if !w.wall.IsZero() {
+		c.WallTime = w.wall.UnixNano()
+	}
+	c.Random, _ = w.chacha.MarshalBinary() // it never fails
+	w.entities.Save(c, w.reportEntity)
+	w.timers.save(c)
+	for _, p := range w.players {
+		c.Players = append(c.Players, p.save())
+	}
+	return c
+}
+
+func (p *Player) save() *storagepb.Player {
+	q := &p.inputs
+	saved := &storagepb.Player{
+		Seat: p.seat, Identity: post.IdentityProto(p.identity), Spectator: p.spectator, Away: p.away,
+		JoinedAt: p.joinedAt, Origin: p.origin.Proto(), Transfer: p.transfer,
+		Rtt: int64(p.rtt), Seen: uint64(p.seen), Viewer: p.viewer.Save(),
+		Inputs: &storagepb.InputQueue{Newest: q.newest, Owed: uint32(q.owed), Slack: uint32(q.slack), Hurry: uint32(q.hurry)},
+	}
+	for _, input := range q.waiting {
+		saved.Inputs.Waiting = append(saved.Inputs.Waiting, inputProto(input))
+	}
+	for _, pk := range p.putOff {
+		saved.PutOff = append(saved.PutOff, pk.proto())
+	}
+	return saved
+}
+
+func inputProto(in wire.Input) *storagepb.Input {
+	return &storagepb.Input{Number: in.Number, Seen: uint64(in.Seen), Payload: in.Payload}
+}
+
+func inputOf(in *storagepb.Input) wire.Input {
+	return wire.Input{Number: in.GetNumber(), Seen: wire.Moment(in.GetSeen()), Payload: in.GetPayload()}
+}
+
+// Restore puts a new world in the state of a checkpoint, which it may change. After an error the world is unusable.
+func (w *World) Restore(c *storagepb.Checkpoint) error {
+	if rate := c.GetSettings().GetTickRate(); rate == 0 || c.GetTick()>>53 != 0 {
+		return errors.New("it is damaged: its clock is impossible")
+	}
+	if err := w.migrate(c); err != nil {
+		return err
+	}
+	w.adaptToTickRate(c)
+	w.stage, w.ending = c.GetStage(), post.CauseOf(c.GetEnding())
+	w.tick, w.occupied, w.lastSeat = c.GetTick(), time.Duration(c.GetOccupied()), c.GetLastSeat()
+	w.ledger, w.topics, w.params = post.NewLedger(c.GetLedger()), slices.Clone(c.GetTopics()), c.GetParams()
+	w.listing, w.relisted = Listing{Labels: c.GetLabels(), Private: c.GetPrivate()}, true
+	if c.GetWallTime() != 0 {
+		w.wall = time.Unix(0, c.GetWallTime())
+	}
+	if err := errors.Join(w.chacha.UnmarshalBinary(c.GetRandom()), w.entities.Restore(c), w.restoreTimers(c)); err != nil {
+		return err
+	}
+	for _, saved := range c.GetPlayers() {
+		w.restorePlayer(saved)
+	}
+	if w.stage == storagepb.Stage_STAGE_UNSPECIFIED {
+		return nil
+	}
+	err := fault.Try(func() error {
+		if w.prepare(); w.hooks.Restore == nil {
+			return nil
+		}
+		return w.hooks.Restore()
+	})
+	if err != nil {
+		return fmt.Errorf("the restore hook failed: %w", err)
+	}
+	return nil
+}
+
+func (w *World) restorePlayer(saved *storagepb.Player) {
+	q := saved.GetInputs()
+	p := &Player{
+		seat: saved.GetSeat(), identity: post.IdentityOf(saved.GetIdentity()), spectator: saved.GetSpectator(), away: saved.GetAway(),
+		joinedAt: saved.GetJoinedAt(), origin: post.AddressOf(saved.GetOrigin()), transfer: saved.GetTransfer(),
+		rtt: time.Duration(saved.GetRtt()), seen: wire.Moment(saved.GetSeen()),
+		inputs:    inputQueue{newest: q.GetNewest(), owed: int(q.GetOwed()), slack: int(q.GetSlack()), hurry: int(q.GetHurry())},
+		connected: true, // to nobody: its old session is gone
+	}
+	for _, input := range q.GetWaiting() {
+		p.inputs.waiting = append(p.inputs.waiting, inputOf(input))
+	}
+	for _, pk := range saved.GetPutOff() {
+		p.putOff = append(p.putOff, packetOf(pk))
+	}
+	w.add(p)
+	p.viewer.Restore(w.entities, saved.GetViewer())
+}
+
+// adaptToTickRate renumbers a checkpoint's tick if the rate has changed, so that the world's clock goes on.
+func (w *World) adaptToTickRate(c *storagepb.Checkpoint) {
+	if was, is := int(c.GetSettings().GetTickRate()), w.config.Kind.TickRate; was != is {
+		c.Tick, c.Captured = ticker.Count(ticker.Time(c.GetTick(), was), is), 0
+		forgetHistory(c)
+	}
+}
+
+func forgetHistory(c *storagepb.Checkpoint) {
+	for _, t := range c.GetTables() {
+		for _, e := range t.GetEntities() {
+			e.History = nil
+		}
+	}
+}
+
+// Revive makes a restored world run again, unless it has ended.
+func (w *World) Revive(now time.Time) {
+	if w.clock = now; w.stage == ended {
+		return
+	}
+	w.stage = running
+	for _, topic := range w.topics {
+		w.config.Host.Post(post.Subscription(topic, w.Address(), true))
+	}
+}

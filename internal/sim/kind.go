@@ -1,0 +1,37 @@
+package sim
+
+import (
+	"time"
+
+	"github.com/tactus-go/tactus/internal/journal"
+	"github.com/tactus-go/tactus/session"
+)
+
+// Kind is what the worlds of one kind share. Its values have been checked.
+type Kind struct {
+	Name                   string
+	NewGame                func(*World) Game
+	Version                uint32
+	TickRate, SnapshotRate int
+	Bandwidth              int // bytes a second for each player
+
+	Capacity, MaxSpectators int
+	Standing, MaxWorlds     int
+	EmptyTimeout            time.Duration
+	ServerCreated           bool
+	AllowCreate             func(session.Identity, session.Target) error
+	Seed                    uint64 // zero for a random one
+
+	Saved              bool
+	CheckpointInterval time.Duration
+	// NewJournal is nil unless the kind is recorded.
+	NewJournal func(key string) Journal
+	// Detailed makes recordings hold every change of every entity.
+	Detailed bool
+}
+
+// Journal takes one world's recording. It may keep a block's data, and must not block.
+type Journal interface {
+	Write(journal.Block)
+	Close()
+}

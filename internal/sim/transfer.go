@@ -1,0 +1,134 @@
+package sim
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/tactus-go/tactus/internal/fault"
+	"github.com/tactus-go/tactus/internal/post"
+	"github.com/tactus-go/tactus/session"
+)
+
+// A transfer is a durable letter that names players. They stay in the sending
+// world until the receiving one has seated them all, and their sessions leave.
+
+var errGroupRefused = &session.Error{Code: session.Refused, Reason: "The rest of the group could not come"}
+
+// Transfer starts to move players to another world. Carried may be nil.
+func (w *World) Transfer(to session.Target, carried proto.Message, players []*Player) error {
+	if len(players) == 0 {
+		return errors.New("a transfer needs a player")
+	}
+	if refusal := post.CheckLabels(to.Labels); refusal != nil {
+		return refusal
+	}
+	l := &post.Letter{From: w.Address().Proto(), Target: post.TargetProto(to)}
+	for i, p := range players {
+		switch {
+		case p == nil || p.world != w || p.leaving != nil || p.spectator:
+			return errors.New("only this world's players can be transferred")
+		case p.transfer != "" || slices.Contains(players[:i], p):
+			return &session.Error{Code: session.Refused, Reason: p.identity.Name + " is on the way to another world already"}
+		}
+		l.Players = append(l.Players, post.IdentityProto(p.identity))
+	}
+	if carried != nil {
+		l.Body = post.Pack(carried)
+	}
+	w.dispatchTransfer(l, players)
+	return nil
+}
+
+func (w *World) dispatchTransfer(l *post.Letter, players []*Player) {
+	w.ledger.Send(l)
+	for _, p := range players {
+		p.transfer = l.GetId()
+	}
+}
+
+// Transferring reports whether any player is part of a transfer.
+func (w *World) Transferring() bool {
+	return slices.ContainsFunc(w.players, func(p *Player) bool { return p.transfer != "" })
+}
+
+// takeOpened learns which world a transfer is for, or that there is none.
+func (w *World) takeOpened(l *post.Letter) {
+	if l.GetRefusal() == nil {
+		w.ledger.Route(l.GetId(), l.GetSubject())
+	} else if w.ledger.Unrouted(l.GetId()) {
+		w.takeReceipt(l)
+	}
+}
+
+func (w *World) endTransfer(l *post.Letter, refusal *session.Error) {
+	var players []*Player
+	for p := range w.Players() {
+		if p.transfer == l.GetId() {
+			p.transfer, players = "", append(players, p)
+		}
+	}
+	switch {
+	case refusal == nil:
+	case refusal.Code == session.WorldFull && l.GetTo() != nil && l.GetTarget().GetKey() == "" && !l.GetTarget().GetNew():
+		// Others took the seats since the directory chose. Ask for a world of their own.
+		again := proto.CloneOf(l)
+		again.To, again.Target.New = nil, true
+		w.dispatchTransfer(again, players)
+	case w.hooks.TransferFailed == nil:
+		w.report(slog.LevelWarn, "a transfer failed: tell the players with OnTransferFailed", "", refusal)
+	default:
+		w.call("the hook for a failed transfer failed", func() { w.hooks.TransferFailed(players, carriedBy(l), refusal) })
+	}
+}
+
+func carriedBy(l *post.Letter) proto.Message {
+	if l.GetBody() == nil {
+		return nil
+	}
+	m, err := l.GetBody().UnmarshalNew()
+	if err != nil {
+		panic(fmt.Errorf("tactus: what a transfer carried cannot be read: %w", err))
+	}
+	return m
+}
+
+// arrive seats all of a transfer's players, or none.
+func (w *World) arrive(l *post.Letter) (refusal *session.Error) {
+	h := w.handlers.Arrivals.For(l.GetBody())
+	if name := l.GetBody().MessageName(); l.GetBody() != nil && h.Type == nil {
+		w.report(slog.LevelError, "refused a transfer: take what it carries with world.OnArrival", string(name), nil)
+		return fault.Unhandled(name)
+	}
+	if w.listing.Players+len(l.GetPlayers()) > w.config.Kind.Capacity {
+		return ErrFull
+	}
+	var seated []*Player
+	for _, identity := range l.GetPlayers() {
+		p := &Player{identity: post.IdentityOf(identity), origin: post.AddressOf(l.GetFrom())}
+		if refusal = w.admit(p); refusal != nil {
+			break
+		}
+		seated = append(seated, p)
+	}
+	if refusal == nil && h.Type != nil {
+		refusal = w.refusal("the handler of an arrival failed", h.Name(), fault.Try(func() error {
+			m, err := post.Unpack(l.GetBody(), h.Type)
+			if err != nil {
+				return err
+			}
+			return h.Func(slices.Clone(seated), m)
+		}))
+	}
+	for _, p := range seated {
+		if refusal != nil {
+			p.dismiss(errGroupRefused)
+		} else if p.leaving == nil {
+			w.config.Host.Arrived(p)
+		}
+	}
+	return refusal
+}

@@ -1,0 +1,115 @@
+package replay
+
+import (
+	"context"
+	_ "embed" // for the page
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"sync"
+
+	"github.com/tactus-go/tactus"
+	"github.com/tactus-go/tactus/internal/blueprint"
+	"github.com/tactus-go/tactus/world"
+)
+
+//go:embed watch.html
+var watchPage []byte
+
+const maxSpeed = 16
+
+// serve runs a server whose one world mirrors the recording, and whose /replay/
+// page puts controls around the game's own.
+func serve(ctx context.Context, game *tactus.Server, r *Recording, addr string, out io.Writer) error {
+	plan, kind := blueprint.Of(game), r.playback.World().Kind()
+	d := &deck{status: status{World: r.World().Address().String(), Rate: kind.TickRate, Tick: r.World().Tick(), Speed: 1}}
+	d.status.First, d.status.Last = r.Ticks()
+
+	routes := http.NewServeMux()
+	if plan.Handler != nil {
+		routes.Handle("/", plan.Handler)
+	}
+	routes.HandleFunc("GET /replay/{$}", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(watchPage) })
+	routes.Handle("/replay/deck", http.NewCrossOriginProtection().Handler(d))
+
+	server := tactus.New(tactus.Config{Addr: addr, Handler: routes, Log: plan.Log})
+	server.AddWorld(kind.Name, func(w *world.World) world.Game { return newMirror(w, r, d) }, world.Config{
+		TickRate: kind.TickRate, SnapshotRate: kind.SnapshotRate, Bandwidth: 4 << 20, Standing: 1, MaxWorlds: 1,
+	})
+	server.OnReady(func(at tactus.Listening) {
+		fmt.Fprintf(out, "Watch %s at %s/replay/?name=Watcher (Ctrl+C stops it)\n", r.path, at.URL)
+	})
+	return server.Run(ctx)
+}
+
+// deck is the controls, between the page and the mirror. It starts paused.
+type deck struct {
+	mu     sync.Mutex
+	status status
+	seek   *uint64
+}
+
+type status struct {
+	World   string  `json:"world"`
+	Rate    int     `json:"rate"`
+	First   uint64  `json:"first"`
+	Last    uint64  `json:"last"`
+	Tick    uint64  `json:"tick"`
+	Playing bool    `json:"playing"`
+	Speed   float64 `json:"speed"`
+	Error   string  `json:"error,omitempty"`
+}
+
+// ServeHTTP returns the status. A POST first changes any of playing, speed and tick.
+func (d *deck) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	var change struct {
+		Playing *bool
+		Speed   *float64
+		Tick    *uint64
+	}
+	if r.Method == http.MethodPost {
+		if err := json.NewDecoder(http.MaxBytesReader(w, r.Body, 1<<10)).Decode(&change); err != nil {
+			http.Error(w, err.Error(), http.StatusBadRequest)
+			return
+		}
+	}
+	d.mu.Lock()
+	s := &d.status
+	if change.Playing != nil {
+		s.Playing = *change.Playing
+	}
+	if change.Speed != nil {
+		s.Speed = min(max(*change.Speed, 1.0/maxSpeed), maxSpeed)
+	}
+	if change.Tick != nil {
+		s.Tick = min(max(*change.Tick, s.First), s.Last)
+		d.seek = new(s.Tick)
+	}
+	now := *s
+	d.mu.Unlock()
+	w.Header().Set("Content-Type", "application/json")
+	w.Header().Set("Cache-Control", "no-store")
+	_ = json.NewEncoder(w).Encode(now) // the page asks again
+}
+
+// take returns how many ticks to play, and where to go first, if anywhere.
+func (d *deck) take() (speed float64, seek *uint64) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if seek, d.seek = d.seek, nil; d.status.Playing {
+		speed = d.status.Speed
+	}
+	return speed, seek
+}
+
+func (d *deck) report(tick uint64, more bool, err error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.seek == nil {
+		d.status.Tick, d.status.Playing = tick, d.status.Playing && more && err == nil
+	}
+	if err != nil {
+		d.status.Error = err.Error()
+	}
+}

@@ -1,0 +1,66 @@
+package service
+
+import (
+	"context"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/tactus-go/tactus/internal/post"
+	"github.com/tactus-go/tactus/session"
+	"github.com/tactus-go/tactus/world"
+)
+
+// Send sends a copy of a message at once, and at most once: to a world, a service,
+// a [world.Client] or a [world.Topic]. Sending to the zero address does nothing.
+func (s *Service) Send(to world.Address, message proto.Message) {
+	s.core().Send(post.Address(to), message)
+}
+
+// SendDurable sends a world or a service a copy of a message that takes effect
+// exactly once, even across a crash. It is part of the handler's transaction: see
+// [NewState]. It panics if the server has no store.
+func (s *Service) SendDurable(to world.Address, message proto.Message) {
+	s.core().SendDurable(post.Address(to), message)
+}
+
+// Ask sends a world or another service a copy of a question, and waits for the answer
+// until ctx ends. A refusal is a [*session.Error]. Two services that ask each other
+// at the same time both wait until then.
+func Ask[Answer proto.Message](ctx context.Context, s *Service, to world.Address, question proto.Message) (Answer, error) {
+	answer := post.TypeOf[Answer]().New().Interface()
+	if err := s.core().Ask(ctx, post.Address(to), question, answer); err != nil {
+		return post.As[Answer](nil), err
+	}
+	return post.As[Answer](answer), nil
+}
+
+// Sender returns, in a receiver, where the message came from. It is zero if that was no actor.
+func (s *Service) Sender() world.Address { return world.Address(s.core().Sender()) }
+
+// DeliveryID returns, in a receiver, the unique id of a durable message, or else "".
+// A service that writes to a database of its own records the id in the same
+// transaction there, since a crash just after that write brings the message again.
+func (s *Service) DeliveryID() string { return s.core().DeliveryID() }
+
+// After sends the service a copy of a message after a delay, and keeps it from going
+// idle until then. The timer does not survive a restart.
+func (s *Service) After(delay time.Duration, message proto.Message) { s.core().After(delay, message) }
+
+// Subscribe has the messages sent to a [world.Topic] delivered to a subscriber: this
+// service, another, or a [world.Client]. That lasts until the server stops, or the
+// client's player has gone for good.
+func (s *Service) Subscribe(topic string, subscriber world.Address) {
+	s.core().Subscribe(topic, post.Address(subscriber), true)
+}
+
+// Unsubscribe undoes [Service.Subscribe].
+func (s *Service) Unsubscribe(topic string, subscriber world.Address) {
+	s.core().Subscribe(topic, post.Address(subscriber), false)
+}
+
+// OpenWorld finds or starts a world, and returns its address.
+func (s *Service) OpenWorld(ctx context.Context, target session.Target) (world.Address, error) {
+	address, err := s.core().OpenWorld(ctx, target)
+	return world.Address(address), err
+}

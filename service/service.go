@@ -1,0 +1,103 @@
+// Package service is what a game's services are written against: the state and work
+// that lie outside any world, such as a wallet, a party or a mailbox.
+//
+// A service is an actor with a kind and a key. It starts when something is sent to it,
+// and stops when it has been idle for a while. Its handlers run one at a time, and
+// may block. Nothing in this package may be used from another goroutine.
+//
+//   - Hear from players: [Handle], [HandleRequest].
+//   - Hear from worlds and other services: [Receive], [ReceiveQuestion].
+//   - Talk to them, or to a player: [Service.Send], [Ask], [Service.Subscribe].
+//   - Keep state across restarts: [NewState].
+//   - Hand over something of value: [Service.SendDurable], [OnBounce].
+package service
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/tactus-go/tactus/internal/post"
+	core "github.com/tactus-go/tactus/internal/service"
+	"github.com/tactus-go/tactus/session"
+	"github.com/tactus-go/tactus/world"
+)
+
+// Config holds the settings of a kind of service. Zero means the default.
+type Config struct {
+	// Key picks the service that a player's packet goes to. The default is the
+	// player's id. It must not block. Its error goes the way of a handler's.
+	Key func(from session.Identity, packet proto.Message) (string, error)
+	// Timeout is how long a handler has before its context ends. For a player's
+	// packet it includes the wait in the mailbox. The default is 10 s.
+	Timeout time.Duration
+	// IdleTimeout is how long a service stays with nothing to do. The default is a minute.
+	IdleTimeout time.Duration
+	// MaxQueued is how many messages may wait for one service. More are refused,
+	// or dropped if nobody waits for them. The default is 1,024.
+	MaxQueued int
+}
+
+// Service is a program's handle on one running service.
+type Service core.Service
+
+func (s *Service) core() *core.Service { return (*core.Service)(s) }
+
+// Address returns the service's own address.
+func (s *Service) Address() world.Address { return world.Address(s.core().Address()) }
+
+// Key returns the key of the service's address.
+func (s *Service) Key() string { return s.Address().Key }
+
+// Log returns the server's logger, with the service's address added.
+func (s *Service) Log() *slog.Logger { return s.core().Log() }
+
+// Refuse returns an error whose reason is shown to the player, or given to the actor
+// that asked. Any other error is logged, and they are told only that something went wrong.
+func Refuse(reason string) error { return world.Refuse(reason) }
+
+// NewState declares the message that the service keeps in the server's store, and
+// returns it. It is filled before the first handler runs.
+//
+// Each handler is a transaction. If it returns nil, its changes to the state, its
+// durable sends and the receipt of its durable message are saved together, before its
+// answer goes. If it fails, they are undone; its ordinary sends have gone already.
+func NewState[T proto.Message](s *Service) T {
+	state := post.TypeOf[T]().New().Interface()
+	s.core().Declare("NewState", func(d *core.Declarations) error {
+		if d.State != nil {
+			return errors.New("a service has one state: put it all in one message")
+		}
+		d.State = state
+		return nil
+	})
+	return post.As[T](state)
+}
+
+// OnStart declares what happens before the service's first handler. If it fails, so
+// does the message that started the service, and the next one tries again.
+func (s *Service) OnStart(start func(context.Context) error) {
+	s.core().Declare("OnStart", func(d *core.Declarations) error { return setHook(&d.Start, start) })
+}
+
+// OnStop declares what happens when the service is idle, or the server shuts down.
+// It does not run after a crash or a failed save.
+func (s *Service) OnStop(stop func(context.Context) error) {
+	s.core().Declare("OnStop", func(d *core.Declarations) error { return setHook(&d.Stop, stop) })
+}
+
+var errNilFunction = errors.New("the function is nil")
+
+func setHook(slot *func(context.Context) error, hook func(context.Context) error) error {
+	if hook == nil {
+		return errNilFunction
+	}
+	if *slot != nil {
+		return errors.New("it is called twice: do both things in one function")
+	}
+	*slot = hook
+	return nil
+}

@@ -1,0 +1,67 @@
+package tactus
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/tactus-go/tactus/internal/post"
+	core "github.com/tactus-go/tactus/internal/service"
+	"github.com/tactus-go/tactus/service"
+	"github.com/tactus-go/tactus/world"
+)
+
+// AddService adds a kind of service.
+//
+// Declare is called for each service of the kind as it starts, and once more at
+// start-up to learn which packets it handles. So it should only declare, and always the same.
+func (s *Server) AddService(kind string, declare func(*service.Service), config service.Config) {
+	s.mustBeNew("AddService")
+	added := &core.Kind{
+		Name:        kind,
+		Key:         config.Key,
+		Timeout:     cmp.Or(config.Timeout, 10*time.Second),
+		IdleTimeout: cmp.Or(config.IdleTimeout, time.Minute),
+		MaxQueued:   cmp.Or(config.MaxQueued, 1024),
+	}
+	if declare != nil {
+		added.Declare = func(s *core.Service) { declare((*service.Service)(s)) }
+	}
+	s.plan.Services = append(s.plan.Services, added)
+}
+
+// checkService checks a kind's settings, and returns a service of it that has only been declared.
+func (s *Server) checkService(kind *core.Kind) (*core.Service, error) {
+	if kind.Declare == nil {
+		return nil, errNilConstructor
+	}
+	err := cmp.Or(positive("Timeout", kind.Timeout), positive("IdleTimeout", kind.IdleTimeout), positive("MaxQueued", kind.MaxQueued))
+	if err != nil {
+		return nil, err
+	}
+	return core.New(core.Config{Kind: kind, Store: s.plan.Store, Log: s.config.Log, Counters: s.counters})
+}
+
+// Send sends a copy of a message to a world, a service, a [world.Client] or a
+// [world.Topic], at most once. It does nothing unless the server is running.
+func (s *Server) Send(to world.Address, message proto.Message) {
+	letter := post.Censor{}.Letter(post.Address{}, post.Address(to), message)
+	if node := s.node.Load(); node != nil {
+		node.Post(letter)
+	}
+}
+
+// Ask sends a world or a service a copy of a question, as an HTTP handler might, and
+// waits for the answer until ctx ends. Game code must not call it: a world may not block.
+func Ask[Answer proto.Message](ctx context.Context, s *Server, to world.Address, question proto.Message) (Answer, error) {
+	node, answer := s.node.Load(), post.TypeOf[Answer]().New().Interface()
+	if node == nil {
+		return post.As[Answer](nil), errNotRunning
+	}
+	if err := post.Ask(ctx, node.Ask, post.Address{}, post.Address(to), question, answer); err != nil {
+		return post.As[Answer](nil), err
+	}
+	return post.As[Answer](answer), nil
+}
