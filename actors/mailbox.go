@@ -39,6 +39,9 @@ type mailbox struct {
 	system, user queue[any]
 	foreign      int
 	awake        bool
+	// parked, if set, is where the goroutine waits for more instead of ending. An actor
+	// that wakes for every message would otherwise grow a new stack for each.
+	parked *sync.Cond
 }
 
 func newMailbox(log *slog.Logger, counters *stats.Counters, limit int) *mailbox {
@@ -92,7 +95,15 @@ func (m *mailbox) wake() {
 	if !m.awake {
 		m.awake = true
 		m.dispatcher.Schedule(m.run)
+	} else if m.parked != nil {
+		m.parked.Signal()
 	}
+}
+
+// keepGoroutine makes one goroutine serve the actor until it stops.
+func (m *mailbox) keepGoroutine() *mailbox {
+	m.parked = sync.NewCond(&m.mu)
+	return m
 }
 
 func (m *mailbox) deliverAll() {
@@ -112,6 +123,9 @@ func (m *mailbox) deliverNext() (more bool) {
 	switch {
 	case m.system.len() > 0:
 		message := m.system.pop()
+		if _, stopping := message.(*actor.Stop); stopping {
+			m.parked = nil
+		}
 		m.mu.Unlock()
 		m.invoker.InvokeSystemMessage(message)
 	case m.user.len() > 0:
@@ -121,6 +135,9 @@ func (m *mailbox) deliverNext() (more bool) {
 		}
 		m.mu.Unlock()
 		m.invoker.InvokeUserMessage(message)
+	case m.parked != nil:
+		m.parked.Wait()
+		m.mu.Unlock()
 	default:
 		m.awake = false
 		m.mu.Unlock()

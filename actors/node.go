@@ -75,7 +75,7 @@ func New(config Config) *Node {
 	}
 	n.serving, n.stopServing = context.WithCancel(context.Background())
 	n.directory, n.datagrams = n.newPID("directory"), n.newPID("datagrams")
-	n.spawn(n.datagrams, &datagramActor{routes: map[*connection]*route{}}, maxForeign)
+	n.spawnWith(n.datagrams, &datagramActor{routes: map[*connection]*route{}}, newMailbox(n.log, n.counters, maxForeign).keepGoroutine())
 	n.spawn(n.directory, newDirectory(n), maxLetters)
 	return n
 }

@@ -39,8 +39,11 @@ func (n *Node) worldPID(address post.Address) *actor.PID {
 
 // spawn starts an actor for which up to limit foreign messages may wait.
 func (n *Node) spawn(pid *actor.PID, a actor.Actor, limit int) {
-	props := actor.PropsFromProducer(func() actor.Actor { return a },
-		actor.WithMailbox(func() actor.Mailbox { return newMailbox(n.log, n.counters, limit) }))
+	n.spawnWith(pid, a, newMailbox(n.log, n.counters, limit))
+}
+
+func (n *Node) spawnWith(pid *actor.PID, a actor.Actor, m *mailbox) {
+	props := actor.PropsFromProducer(func() actor.Actor { return a }, actor.WithMailbox(func() actor.Mailbox { return m }))
 	if _, err := n.system.Root.SpawnNamed(props, pid.GetId()); err != nil {
 		panic(err) // the names are ours, and unique
 	}

@@ -94,7 +94,7 @@ func TestAReasonThatIsNotUTF8StillGoesOut(t *testing.T) {
 }
 
 func FuzzFrames(f *testing.F) {
-	f.Add(AppendFrame(AppendFrame(nil, Reply(1, TooLarge("Frame", 2, 1))), make([]byte, 200)))
+	f.Add(AppendFrame(AppendFrame(nil, Reply(1, Result{Failure: TooLarge("Frame", 2, 1)})), make([]byte, 200)))
 	f.Add([]byte{0xff, 0xff, 0xff, 0xff, 0x7f})
 	f.Fuzz(func(t *testing.T, stream []byte) {
 		const limit = 300
