@@ -22,6 +22,7 @@ import (
 	"github.com/tactus-go/tactus/internal/sim"
 	"github.com/tactus-go/tactus/internal/stats"
 	"github.com/tactus-go/tactus/internal/transport"
+	"github.com/tactus-go/tactus/session"
 	"github.com/tactus-go/tactus/world"
 )
 
@@ -71,6 +72,12 @@ func New(config Config) *Server {
 func (s *Server) OnInit(initialize func(context.Context) error) {
 	s.mustBeNew("OnInit")
 	s.plan.Initializers = append(s.plan.Initializers, initialize)
+}
+
+// OnLogin sets the function that decides who each client is. The default lets everyone in as a guest.
+func (s *Server) OnLogin(authenticate session.Authenticator) {
+	s.mustBeNew("OnLogin")
+	s.config.Authenticate = authenticate
 }
 
 // OnReady adds a function to call once the server listens and its standing worlds

@@ -1,4 +1,4 @@
-// Demo serves an arena to browsers, and can fill it with bots.
+// Demo serves a small online RPG to browsers, and can fill it with bots.
 //
 //	go run ./cmd/demo
 //	go run ./cmd/demo bots -n 50
@@ -8,15 +8,12 @@ import (
 	"fmt"
 	"os"
 	"strings"
-
-	"github.com/tactus-go/tactus"
-	"github.com/tactus-go/tactus/cmd/demo/arena"
-	"github.com/tactus-go/tactus/world"
 )
 
 const usage = `Usage:
-  demo [serve] [flags]   serve the arena and its page
-  demo bots [flags]      play in it with bots
+  demo [serve] [flags]       serve the game and its page
+  demo bots [flags]          play in it with bots
+  demo replay [flags] PATH   check, inspect or watch recordings
 `
 
 func main() {
@@ -36,12 +33,9 @@ func run(args []string) error {
 		return serve(args)
 	case "bots":
 		return runBots(args)
+	case "replay":
+		return runReplay(args)
 	default:
 		return fmt.Errorf("unknown command %q\n%s", command, strings.TrimSpace(usage))
 	}
-}
-
-// addWorlds adds the demo's games to a server.
-func addWorlds(server *tactus.Server) {
-	server.AddWorld(arena.Kind, arena.New, world.Config{Standing: 1})
 }

@@ -3,10 +3,14 @@ package main
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"time"
 
 	"github.com/tactus-go/tactus"
+	"github.com/tactus-go/tactus/cmd/demo/game"
 	"github.com/tactus-go/tactus/cmd/demo/web"
+	"github.com/tactus-go/tactus/store/sqlite"
+	"github.com/tactus-go/tactus/world"
 )
 
 func serve(args []string) error {
@@ -15,17 +19,24 @@ func serve(args []string) error {
 	flags.StringVar(&config.Addr, "addr", defaultAddr, "`host:port` to listen on, for both UDP and TCP")
 	flags.StringVar(&config.CertFile, "cert", "", "PEM `file` of the certificate (default: a self-signed one)")
 	flags.StringVar(&config.KeyFile, "key", "", "PEM `file` of its private key")
+	data := flags.String("data", "./data", "the `folder` for accounts, mail and checkpoints")
+	record := flags.String("record", "", "a `folder` to record every world in, for demo replay")
 	if err := parse(flags, args); err != nil {
 		return err
 	}
+	store, err := sqlite.Open(filepath.Join(*data, "demo.db"))
+	if err != nil {
+		return fmt.Errorf("-data: %w", err)
+	}
+	config.Store = store
 
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
 
 	server := tactus.New(config)
-	addWorlds(server)
+	game.Add(server, world.RecordConfig{Dir: *record})
 	server.OnReady(func(at tactus.Listening) {
-		fmt.Printf("The arena is open at %s (Ctrl+C stops it)\n", at.URL)
+		fmt.Printf("The town is open at %s (Ctrl+C stops it)\n", at.URL)
 		go printStatus(ctx, server)
 	})
 	return server.Run(ctx)

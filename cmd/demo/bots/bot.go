@@ -8,8 +8,9 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tactus-go/tactus/client"
-	"github.com/tactus-go/tactus/cmd/demo/arena"
-	"github.com/tactus-go/tactus/cmd/demo/arena/arenapb"
+	"github.com/tactus-go/tactus/cmd/demo/mission"
+	"github.com/tactus-go/tactus/cmd/demo/motion"
+	"github.com/tactus-go/tactus/cmd/demo/pb"
 )
 
 // aimError is how far a bot's aim is typically off, in radians, so that people can beat it.
@@ -17,8 +18,8 @@ const aimError = 0.12
 
 // bot plays as a person does: it sees what the server sends it, and works the controls.
 type bot struct {
-	layout *client.Table[*arenapb.Layout]
-	bodies *client.Table[*arenapb.Body]
+	layout *client.Table[*pb.Layout]
+	bodies *client.Table[*pb.Body]
 
 	// Its plan, and when it makes the next.
 	course, miss float64
@@ -30,12 +31,12 @@ type bot struct {
 // attach puts a bot at a client's controls.
 func attach(c *client.Client) {
 	b := &bot{
-		layout: client.NewTable[*arenapb.Layout](c, "layout"),
-		bodies: client.NewTable[*arenapb.Body](c, "bodies"),
+		layout: client.NewTable[*pb.Layout](c, "layout"),
+		bodies: client.NewTable[*pb.Body](c, "bodies"),
 		course: 2 * math.Pi * rand.Float64(),
 	}
-	client.Predict(b.bodies, func(body *arenapb.Body, controls *arenapb.Controls, period time.Duration) {
-		arena.Step(b.layout.First(), body, controls, period)
+	client.Predict(b.bodies, func(body *pb.Body, controls *pb.Controls, period time.Duration) {
+		motion.Step(b.layout.First(), body, controls, period)
 	})
 	c.SampleInputs(b.controls)
 }
@@ -50,7 +51,7 @@ func (b *bot) controls() proto.Message {
 		b.plan(id, me)
 	}
 	sin, cos := math.Sincos(b.course)
-	controls := &arenapb.Controls{Dx: float32(cos), Dy: float32(sin), Aim: float32(math.Atan2(sin, cos))}
+	controls := &pb.Controls{Dx: float32(cos), Dy: float32(sin), Aim: float32(math.Atan2(sin, cos))}
 	// No need to lead the target: the server judges a shot against what Smooth gave.
 	if target := b.bodies.Smooth(b.target); target.GetHealth() > 0 {
 		controls.Aim = float32(math.Atan2(target.Y-me.Y, target.X-me.X) + b.miss)
@@ -59,7 +60,7 @@ func (b *bot) controls() proto.Message {
 	return controls
 }
 
-func (b *bot) plan(id client.ID, me *arenapb.Body) {
+func (b *bot) plan(id client.ID, me *pb.Body) {
 	b.until = time.Now().Add(300*time.Millisecond + rand.N(500*time.Millisecond))
 	b.miss, b.firing = aimError*rand.NormFloat64(), rand.IntN(3) == 0
 
@@ -69,7 +70,7 @@ func (b *bot) plan(id client.ID, me *arenapb.Body) {
 	b.course += 0.8 * rand.NormFloat64()
 
 	b.target = 0
-	nearest := float64(arena.Range)
+	nearest := float64(mission.Range)
 	for other, body := range b.bodies.All() {
 		if distance := math.Hypot(body.X-me.X, body.Y-me.Y); other != id && body.Health > 0 && distance < nearest {
 			b.target, nearest = other, distance

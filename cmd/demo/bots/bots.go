@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/tactus-go/tactus/client"
-	"github.com/tactus-go/tactus/cmd/demo/arena"
+	"github.com/tactus-go/tactus/cmd/demo/realm"
 	"github.com/tactus-go/tactus/session"
 )
 
@@ -90,7 +90,7 @@ func join(ctx context.Context, config Config) (*client.Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := c.Join(ctx, arena.Kind); err != nil {
+	if err := c.Join(ctx, realm.Town); err != nil {
 		c.Close()
 		return nil, err
 	}

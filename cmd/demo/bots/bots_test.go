@@ -10,8 +10,8 @@ import (
 	"github.com/tactus-go/tactus"
 	"github.com/tactus-go/tactus/client"
 	"github.com/tactus-go/tactus/cmd/demo/arena"
-	"github.com/tactus-go/tactus/cmd/demo/arena/arenapb"
 	"github.com/tactus-go/tactus/cmd/demo/bots"
+	"github.com/tactus-go/tactus/cmd/demo/pb"
 	"github.com/tactus-go/tactus/tactustest"
 	"github.com/tactus-go/tactus/world"
 )
@@ -43,7 +43,7 @@ func TestBotsFightUntilInterrupted(t *testing.T) {
 		defer interrupt()
 		wait := start(ctx, s, tactustest.Link{}, 0)
 		ann := s.Join(arena.Kind, "Ann")
-		bodies := client.NewTable[*arenapb.Body](ann.Client, "bodies")
+		bodies := client.NewTable[*pb.Body](ann.Client, "bodies")
 		s.Until("a bot has fired", func() bool {
 			for _, body := range bodies.All() {
 				if strings.HasPrefix(body.Name, "Bot ") && body.Shots > 0 {

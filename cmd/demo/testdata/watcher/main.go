@@ -10,18 +10,18 @@ import (
 
 	"github.com/tactus-go/tactus"
 	"github.com/tactus-go/tactus/cmd/demo/arena"
-	"github.com/tactus-go/tactus/cmd/demo/arena/arenapb"
+	"github.com/tactus-go/tactus/cmd/demo/pb"
 	"github.com/tactus-go/tactus/cmd/demo/web"
 	"github.com/tactus-go/tactus/world"
 )
 
 func newShow(w *world.World) world.Game {
-	layout := world.NewSingle[*arenapb.Layout](w, "layout", world.Public)
-	bodies := world.NewTable(w, "bodies", world.TableConfig[*arenapb.Body]{})
+	layout := world.NewSingle[*pb.Layout](w, "layout", world.Public)
+	bodies := world.NewTable(w, "bodies", world.TableConfig[*pb.Body]{})
 	return world.UpdateFunc(func(time.Duration) {
 		if bodies.Len() == 0 {
 			layout.Get().Size = 2000
-			bodies.Spawn(&arenapb.Body{Name: "Ann", Health: 100, Y: 1000})
+			bodies.Spawn(&pb.Body{Name: "Ann", Health: 100, Y: 1000})
 		}
 		for _, body := range bodies.All() {
 			body.X = 1000 + 500*math.Sin(w.Now().Seconds())

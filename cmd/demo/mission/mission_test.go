@@ -1,4 +1,4 @@
-package arena
+package mission
 
 import (
 	"fmt"
@@ -11,7 +11,7 @@ import (
 
 	"github.com/tactus-go/tactus"
 	"github.com/tactus-go/tactus/client"
-	"github.com/tactus-go/tactus/cmd/demo/arena/arenapb"
+	"github.com/tactus-go/tactus/cmd/demo/pb"
 	"github.com/tactus-go/tactus/tactustest"
 	"github.com/tactus-go/tactus/world"
 )
@@ -26,10 +26,10 @@ type match struct {
 type player struct {
 	*tactustest.Player
 	id       world.ID
-	body     *arenapb.Body // the server's
-	bodies   *client.Table[*arenapb.Body]
-	board    *client.Table[*arenapb.Board]
-	controls *arenapb.Controls
+	body     *pb.Body // the server's
+	bodies   *client.Table[*pb.Body]
+	board    *client.Table[*pb.Board]
+	controls *pb.Controls
 }
 
 func play(t *testing.T, test func(*testing.T, match)) {
@@ -59,10 +59,10 @@ func duel(t *testing.T, test func(t *testing.T, m match, ann, bob *player)) {
 
 func (m match) join(name string) *player {
 	p := &player{Player: m.Join(Kind, name)}
-	p.bodies = client.NewTable[*arenapb.Body](p.Client, "bodies")
-	p.board = client.NewTable[*arenapb.Board](p.Client, "board")
-	layout := client.NewTable[*arenapb.Layout](p.Client, "layout")
-	client.Predict(p.bodies, func(body *arenapb.Body, controls *arenapb.Controls, period time.Duration) {
+	p.bodies = client.NewTable[*pb.Body](p.Client, "bodies")
+	p.board = client.NewTable[*pb.Board](p.Client, "board")
+	layout := client.NewTable[*pb.Layout](p.Client, "layout")
+	client.Predict(p.bodies, func(body *pb.Body, controls *pb.Controls, period time.Duration) {
 		Step(layout.First(), body, controls, period)
 	})
 	p.SampleInputs(func() proto.Message { return p.controls })
@@ -81,13 +81,13 @@ func (m match) put(id world.ID, x, y float64) {
 // fire shoots once, at a body as the player draws it.
 func (m match) fire(p *player, target world.ID) {
 	me, seen := p.bodies.Smooth(p.id), p.bodies.Smooth(target)
-	_ = p.SendInput(&arenapb.Controls{Aim: float32(math.Atan2(seen.Y-me.Y, seen.X-me.X)), Fire: true})
+	_ = p.SendInput(&pb.Controls{Aim: float32(math.Atan2(seen.Y-me.Y, seen.X-me.X)), Fire: true})
 	m.Settle()
 }
 
 func TestPlayersSeeEachOtherMove(t *testing.T) {
 	duel(t, func(t *testing.T, m match, ann, bob *player) {
-		ann.controls = &arenapb.Controls{Dy: 1}
+		ann.controls = &pb.Controls{Dy: 1}
 		m.Advance(time.Second)
 		ann.controls = nil
 		m.Settle()
@@ -100,7 +100,7 @@ func TestPlayersSeeEachOtherMove(t *testing.T) {
 func TestPredictionEndsExactlyWhereTheServerDoes(t *testing.T) {
 	duel(t, func(t *testing.T, m match, ann, _ *player) {
 		ann.SetLink(tactustest.Link{Latency: 75 * time.Millisecond, Loss: 0.05})
-		ann.controls = &arenapb.Controls{Dx: -1, Dy: -1}
+		ann.controls = &pb.Controls{Dx: -1, Dy: -1}
 		m.AdvanceTicks(2)
 		if drawn := ann.bodies.Smooth(ann.id); drawn.X >= 900 || ann.body.X != 900 {
 			t.Errorf("Ann is drawn at %v while the server has %v", drawn.X, ann.body.X)
@@ -173,7 +173,7 @@ func TestTheBoardHoldsTheBestOfThosePresent(t *testing.T) {
 }
 
 func TestTheSameSeedGivesTheSameDrones(t *testing.T) {
-	var runs [2][]*arenapb.Body
+	var runs [2][]*pb.Body
 	for i := range runs {
 		play(t, func(_ *testing.T, m match) {
 			m.AdvanceTicks(600)

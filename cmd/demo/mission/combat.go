@@ -1,9 +1,10 @@
-package arena
+package mission
 
 import (
 	"math"
 
-	"github.com/tactus-go/tactus/cmd/demo/arena/arenapb"
+	"github.com/tactus-go/tactus/cmd/demo/motion"
+	"github.com/tactus-go/tactus/cmd/demo/pb"
 	"github.com/tactus-go/tactus/world"
 )
 
@@ -14,25 +15,26 @@ const (
 	playerDamage  = 20
 	droneDamage   = 10
 	healthPerKill = 40
+	bounty        = 2 // gold for each drone
 )
 
-// shoot hurts the first body in the line of fire, unless a pillar comes before it.
+// shoot hurts the first foe in the line of fire, unless a pillar comes before it.
 func (g *game) shoot(id world.ID) {
-	shooter := g.bodies.Get(id)
+	shooter := g.Bodies.Get(id)
 	shot := newBeam(shooter)
-	for _, pillar := range g.layout.Get().Pillars {
+	for _, pillar := range g.Layout.Get().Pillars {
 		shot.stopAt(pillar.X, pillar.Y, pillar.Radius)
 	}
 	var victim world.ID
-	for other, body := range g.bodies.All() {
-		if other == id || body.Health == 0 {
+	for other, body := range g.Bodies.All() {
+		if body.Drone == shooter.Drone || body.Health == 0 {
 			continue
 		}
 		// Lag compensation: a player aims at what its screen shows, which is the past.
-		if p := g.bodies.Owner(id); p != nil {
-			body = g.bodies.AsSeenBy(p, other)
+		if p := g.Bodies.Owner(id); p != nil {
+			body = g.Bodies.AsSeenBy(p, other)
 		}
-		if body.Health > 0 && shot.stopAt(body.X, body.Y, bodyRadius) {
+		if body.Health > 0 && shot.stopAt(body.X, body.Y, motion.Radius) {
 			victim = other
 		}
 	}
@@ -43,8 +45,8 @@ func (g *game) shoot(id world.ID) {
 }
 
 func (g *game) hurt(id, by world.ID) {
-	victim, shooter := g.bodies.Get(id), g.bodies.Get(by)
-	if victim.Shielded || victim.Drone && shooter.Drone {
+	victim, shooter := g.Bodies.Get(id), g.Bodies.Get(by)
+	if victim.Shielded || victim.Away || g.over() {
 		return
 	}
 	damage := min(playerDamage, victim.Health)
@@ -53,10 +55,10 @@ func (g *game) hurt(id, by world.ID) {
 	}
 	victim.Health -= damage
 	if victim.Drone {
-		victim.Enemy = by
+		victim.Target = by
 	}
-	if p := g.bodies.Owner(by); p != nil {
-		p.SendUnreliable(&arenapb.Hit{Victim: id, Damage: damage})
+	if p := g.Bodies.Owner(by); p != nil {
+		p.SendUnreliable(&pb.Hit{Victim: id, Damage: damage})
 	}
 	if victim.Health == 0 {
 		g.kill(id, by)
@@ -64,19 +66,23 @@ func (g *game) hurt(id, by world.ID) {
 }
 
 func (g *game) kill(id, by world.ID) {
-	victim, killer := g.bodies.Get(id), g.bodies.Get(by)
+	victim, killer := g.Bodies.Get(id), g.Bodies.Get(by)
 	victim.Deaths++
 	killer.Kills++
-	killer.Health = min(killer.Health+healthPerKill, fullHealth)
+	killer.Health = min(killer.Health+healthPerKill, motion.FullHealth)
 	g.rank()
-	g.w.Broadcast(&arenapb.Kill{Killer: by, KillerName: killer.Name, Victim: id, VictimName: victim.Name})
-	g.w.After(respawnDelay, &arenapb.Respawn{Body: id})
+	if p := g.Bodies.Owner(by); p != nil {
+		g.progress.Get().Kills++
+		g.Pay(p, bounty, victim)
+	}
+	g.World.Broadcast(&pb.Kill{Killer: by, KillerName: killer.Name, Victim: id, VictimName: victim.Name})
+	g.World.After(respawnDelay, &pb.Respawn{Body: id})
 }
 
 // beam is a shot's path: a start, a direction of length 1, and how far it gets.
 type beam struct{ x, y, dx, dy, reach float64 }
 
-func newBeam(from *arenapb.Body) beam {
+func newBeam(from *pb.Body) beam {
 	dy, dx := math.Sincos(from.Aim)
 	return beam{x: from.X, y: from.Y, dx: dx, dy: dy, reach: Range}
 }
@@ -96,6 +102,6 @@ func (b *beam) stopAt(x, y, radius float64) bool {
 	return true
 }
 
-func (b *beam) end() *arenapb.Point {
-	return &arenapb.Point{X: float32(b.x + b.dx*b.reach), Y: float32(b.y + b.dy*b.reach)}
+func (b *beam) end() *pb.Point {
+	return &pb.Point{X: float32(b.x + b.dx*b.reach), Y: float32(b.y + b.dy*b.reach)}
 }

@@ -1,4 +1,4 @@
-package arena
+package motion
 
 import (
 	"encoding/json"
@@ -11,7 +11,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"pgregory.net/rapid"
 
-	"github.com/tactus-go/tactus/cmd/demo/arena/arenapb"
+	"github.com/tactus-go/tactus/cmd/demo/pb"
 )
 
 // vectors is testdata/steps.json, which the page's tests read too. Its messages are in protobuf's JSON.
@@ -42,14 +42,14 @@ func TestStepPassesTheSharedVectorsExactly(t *testing.T) {
 	if err != nil || len(v.Cases) == 0 {
 		t.Fatalf("read %d cases: %v", len(v.Cases), err)
 	}
-	layout := decode(t, v.Layout, &arenapb.Layout{})
+	layout := decode(t, v.Layout, &pb.Layout{})
 	for _, c := range v.Cases {
 		t.Run(c.Name, func(t *testing.T) {
-			body, controls := decode(t, c.Before, &arenapb.Body{}), decode(t, c.Controls, &arenapb.Controls{})
+			body, controls := decode(t, c.Before, &pb.Body{}), decode(t, c.Controls, &pb.Controls{})
 			for range c.Inputs {
 				Step(layout, body, controls, time.Second/time.Duration(v.InputRate))
 			}
-			if want := decode(t, c.After, &arenapb.Body{}); !proto.Equal(body, want) {
+			if want := decode(t, c.After, &pb.Body{}); !proto.Equal(body, want) {
 				t.Errorf("got  %v\nwant %v", body, want)
 			}
 		})
@@ -57,16 +57,16 @@ func TestStepPassesTheSharedVectorsExactly(t *testing.T) {
 }
 
 func TestNoInputTakesABodyTooFarOrOffTheFloor(t *testing.T) {
-	layout := &arenapb.Layout{}
+	layout := &pb.Layout{}
 	build(layout)
 	wild := rapid.OneOf(rapid.Float32(), rapid.SampledFrom([]float32{float32(math.NaN()), float32(math.Inf(1)), float32(math.Inf(-1))}))
 	const period, slack = time.Second / 60, 1e-9
 
 	rapid.Check(t, func(t *rapid.T) {
 		spot := rapid.Float64Range(0, size)
-		body := &arenapb.Body{X: spot.Draw(t, "x"), Y: spot.Draw(t, "y"), Health: 1}
+		body := &pb.Body{X: spot.Draw(t, "x"), Y: spot.Draw(t, "y"), Health: 1}
 		collide(layout, body)
-		controls := &arenapb.Controls{Dx: wild.Draw(t, "dx"), Dy: wild.Draw(t, "dy"), Aim: wild.Draw(t, "aim")}
+		controls := &pb.Controls{Dx: wild.Draw(t, "dx"), Dy: wild.Draw(t, "dy"), Aim: wild.Draw(t, "aim")}
 		for range 100 {
 			x, y := body.X, body.Y
 			Step(layout, body, controls, period)

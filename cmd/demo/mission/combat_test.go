@@ -1,4 +1,4 @@
-package arena
+package mission
 
 import (
 	"testing"
@@ -6,7 +6,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/tactus-go/tactus/cmd/demo/arena/arenapb"
+	"github.com/tactus-go/tactus/cmd/demo/pb"
 	"github.com/tactus-go/tactus/tactustest"
 )
 
@@ -30,10 +30,10 @@ func TestWhatAShotHits(t *testing.T) {
 				m.put(bob.id, c.bobX, c.bobY)
 				bob.body.Shielded = c.shielded
 				m.Settle()
-				_ = ann.SendInput(&arenapb.Controls{Fire: true})
+				_ = ann.SendInput(&pb.Controls{Fire: true})
 				m.Settle()
 
-				hurt, told := bob.body.Health == fullHealth-playerDamage, len(tactustest.Received[*arenapb.Hit](ann.Player)) == 1
+				hurt, told := bob.body.Health == fullHealth-playerDamage, len(tactustest.Received[*pb.Hit](ann.Player)) == 1
 				if ann.body.Shots != 1 || hurt != c.hit || told != c.hit {
 					t.Errorf("after %d shots Bob has %d health, and Ann was told of a hit: %v", ann.body.Shots, bob.body.Health, told)
 				}
@@ -62,7 +62,7 @@ func TestAShotIsJudgedAsItsPlayerSawItWithinLimits(t *testing.T) {
 				ann.OnFrame(func() { ann.bodies.Smooth(bob.id) })
 				m.put(bob.id, 1100, 550)
 				m.Advance(5 * time.Second)
-				bob.controls = &arenapb.Controls{Dy: 1}
+				bob.controls = &pb.Controls{Dy: 1}
 				m.Advance(1500 * time.Millisecond)
 
 				if behind := bob.body.Y - ann.bodies.Smooth(bob.id).Y; behind < bodyRadius {
@@ -79,17 +79,17 @@ func TestAShotIsJudgedAsItsPlayerSawItWithinLimits(t *testing.T) {
 
 func TestAKillScoresAndItsVictimRespawnsWithoutSliding(t *testing.T) {
 	duel(t, func(t *testing.T, m match, ann, bob *player) {
-		ann.controls = &arenapb.Controls{Fire: true}
+		ann.controls = &pb.Controls{Fire: true}
 		m.Until("Bob is dead", func() bool { return bob.body.Health == 0 })
-		ann.controls, bob.controls = nil, &arenapb.Controls{Dx: 1, Fire: true}
+		ann.controls, bob.controls = nil, &pb.Controls{Dx: 1, Fire: true}
 		m.Advance(respawnDelay / 2)
 		bob.controls = nil
 
 		if bob.body.X != 1100 || bob.body.Shots != 0 {
 			t.Errorf("dead Bob acted: %v", bob.body)
 		}
-		want := &arenapb.Kill{Killer: ann.id, KillerName: "Ann", Victim: bob.id, VictimName: "Bob"}
-		if kills := tactustest.Received[*arenapb.Kill](bob.Player); len(kills) != 1 || !proto.Equal(kills[0], want) {
+		want := &pb.Kill{Killer: ann.id, KillerName: "Ann", Victim: bob.id, VictimName: "Bob"}
+		if kills := tactustest.Received[*pb.Kill](bob.Player); len(kills) != 1 || !proto.Equal(kills[0], want) {
 			t.Errorf("Bob was told %v", kills)
 		}
 		if leaders := bob.board.First().Leaders; leaders[0].Kills != 1 || leaders[1].Deaths != 1 {
@@ -121,7 +121,7 @@ func TestAPlayerMayLeaveWhileDeadOrShielded(t *testing.T) {
 
 func TestADroneRoamsInPeaceUntilItIsShot(t *testing.T) {
 	duel(t, func(t *testing.T, m match, ann, bob *player) {
-		drone := &arenapb.Body{Drone: true, X: 900, Y: 900, Health: fullHealth, Energy: 1}
+		drone := &pb.Body{Drone: true, X: 900, Y: 900, Health: fullHealth, Energy: 1}
 		id := m.game.bodies.Spawn(drone)
 		m.Advance(5 * time.Second)
 		if length(drone.X-900, drone.Y-900) < 50 || drone.Shots != 0 {

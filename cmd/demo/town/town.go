@@ -1,0 +1,111 @@
+// Package town is the world in which players meet, pick up coins, and set out on missions.
+package town
+
+import (
+	"strings"
+	"time"
+
+	"github.com/tactus-go/tactus/cmd/demo/motion"
+	"github.com/tactus-go/tactus/cmd/demo/pb"
+	"github.com/tactus-go/tactus/cmd/demo/place"
+	"github.com/tactus-go/tactus/session"
+	"github.com/tactus-go/tactus/world"
+)
+
+const (
+	squareRadius = 260 // where players arrive
+	townRadius   = motion.Size/2 - 80
+
+	coinCount    = 24
+	coinReach    = motion.Radius + 12
+	coinInterval = 20 * time.Second // until one that was picked up is replaced
+)
+
+// Config returns the settings of a town. A full one spills into another.
+func Config() world.Config { return world.Config{TickRate: 20, Capacity: 50, Standing: 1} }
+
+type town struct {
+	place.Place
+	coins *world.Table[*pb.Coin]
+}
+
+// New declares a town in a world.
+func New(w *world.World) world.Game {
+	t := &town{Place: place.New(w, 0), coins: world.NewTable(w, "coins", world.TableConfig[*pb.Coin]{})}
+	w.OnJoin(t.join)
+	world.Receive(w, t.travel)
+	world.Receive(w, t.dropCoin)
+	world.Receive(w, t.hush)
+	return t
+}
+
+func (t *town) Start() error {
+	t.Open()
+	key := t.World.Address().Key
+	build(t.Layout.Get(), "Town "+strings.ToUpper(key[:min(len(key), 3)]))
+	t.settle()
+	for range coinCount {
+		_ = t.dropCoin(nil) // it never fails
+	}
+	return nil
+}
+
+func (t *town) Update(elapsed time.Duration) {
+	for p, controls := range t.Controls.Due() {
+		controls.Fire = false
+		motion.Step(t.Layout.Get(), t.Bodies.Of(p), controls, t.Controls.Period())
+	}
+	for p := range t.World.Players() {
+		t.pickUpCoins(p)
+	}
+	for id, body := range t.Bodies.All() {
+		if body.Townsfolk {
+			t.stroll(id, body, elapsed)
+		}
+	}
+}
+
+func (t *town) Stop(bool) {}
+
+func (t *town) join(p *world.Player) error {
+	t.bringToLife(t.Bodies.Get(t.Spawn(p)), squareRadius)
+	t.Announce(p)
+	return nil
+}
+
+func (t *town) bringToLife(body *pb.Body, within float64) {
+	body.Health, body.Energy = motion.FullHealth, 1
+	motion.Place(t.Layout.Get(), body, t.World.Rand(), within)
+}
+
+// travel sends those of the players who are still here away together.
+func (t *town) travel(order *pb.Travel) error {
+	var players []*world.Player
+	for _, id := range order.Players {
+		if p := t.World.Player(id); p != nil {
+			players = append(players, p)
+		}
+	}
+	if len(players) == 0 {
+		return nil
+	}
+	return t.World.Transfer(session.Target{Kind: order.WorldKind, Key: order.WorldKey}, nil, players...)
+}
+
+func (t *town) dropCoin(*pb.DropCoin) error {
+	spot := new(pb.Body) // a body's place is one that a body can reach
+	motion.Place(t.Layout.Get(), spot, t.World.Rand(), townRadius)
+	t.coins.Spawn(&pb.Coin{X: float32(spot.X), Y: float32(spot.Y), Gold: 1 + t.World.Rand().Uint32N(3)})
+	return nil
+}
+
+func (t *town) pickUpCoins(p *world.Player) {
+	body := t.Bodies.Of(p)
+	for id, coin := range t.coins.All() {
+		if motion.Distance(body, coin.X, coin.Y) < coinReach {
+			t.coins.Despawn(id)
+			t.Pay(p, int64(coin.Gold), body)
+			t.World.After(coinInterval, &pb.DropCoin{})
+		}
+	}
+}
