@@ -1,7 +1,7 @@
-// The twin of arena/step.go. Both must pass arena/testdata/steps.json to the last bit,
+// The twin of motion/step.go. Both must pass motion/testdata/steps.json to the last bit,
 // so the arithmetic keeps to the same order.
 
-import type { Body, Controls, Layout } from "./gen/arena/v1/arena_pb.js";
+import type { Body, Controls, Layout } from "./gen/demo/v1/world_pb.js";
 
 export const bodyRadius = 18;
 const speed = 280; // units a second

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { fromBinary, fromJson, toBinary, type JsonValue } from "@bufbuild/protobuf";
 import { expect, test } from "vitest";
-import { BodySchema, ControlsSchema, LayoutSchema } from "../src/gen/arena/v1/arena_pb.js";
+import { BodySchema, ControlsSchema, LayoutSchema } from "../src/gen/demo/v1/world_pb.js";
 import { step } from "../src/step.js";
 
 interface Vectors {
@@ -10,7 +10,7 @@ interface Vectors {
   cases: { name: string; before: JsonValue; controls: JsonValue; inputs: number; after: JsonValue }[];
 }
 
-const vectors = JSON.parse(readFileSync(new URL("../../arena/testdata/steps.json", import.meta.url), "utf8")) as Vectors;
+const vectors = JSON.parse(readFileSync(new URL("../../motion/testdata/steps.json", import.meta.url), "utf8")) as Vectors;
 const layout = fromJson(LayoutSchema, vectors.layout);
 const seconds = Math.floor(1e9 / vectors.inputRate) / 1e9; // a period is a whole number of nanoseconds
 

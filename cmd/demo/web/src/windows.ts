@@ -1,0 +1,127 @@
+import { element, make, setText } from "./dom.js";
+import type { Shortcuts } from "./shortcuts.js";
+
+export interface WindowConfig {
+  /** Its element gets the id "ID-window", by which CSS places it; its toolbar button "ID-button"; and its action this one. */
+  id: string;
+  title: string;
+  /** The default keys that toggle it. */
+  keys: string[];
+}
+
+/** A count of unread things, hidden at zero. */
+export class Badge {
+  readonly element = make("span", { className: "badge", hidden: true });
+
+  set(count: number): void {
+    this.element.hidden = count === 0;
+    setText(this.element, count > 99 ? "99+" : String(count));
+  }
+}
+
+/** A window over the canvas, with its button in the toolbar. */
+export class GameWindow {
+  readonly element: HTMLElement;
+  /** For the window's module to fill. */
+  readonly body = make("div", "window-body");
+  readonly badge = new Badge();
+  /** Called when it has been shown, before it takes the focus. */
+  onOpen: (() => void) | undefined;
+  onClose: (() => void) | undefined;
+
+  readonly #button: HTMLButtonElement;
+  /** The open windows, the front one last. */
+  readonly #stack: GameWindow[];
+  #opener: Element | null = null;
+
+  constructor({ id, title }: WindowConfig, stack: GameWindow[]) {
+    this.#stack = stack;
+    const close = make("button", { type: "button", className: "close", ariaLabel: `Close ${title}`, onclick: () => this.close() }, "×");
+    const header = make("header", "", make("h2", "", title), close);
+    this.element = make("section", { id: `${id}-window`, className: "window", role: "dialog", ariaLabel: title, tabIndex: -1, hidden: true }, header, this.body);
+    for (const type of ["pointerdown", "focusin"]) this.element.addEventListener(type, () => this.isOpen && this.#raise());
+
+    this.#button = make("button", { id: `${id}-button`, type: "button", ariaExpanded: "false", onclick: () => this.toggle() }, title, this.badge.element);
+    // A click leaves the focus where it is, so that the space bar stays the game's.
+    this.#button.onmousedown = (event) => event.preventDefault();
+    element("toolbar", HTMLElement).append(this.#button);
+    element("windows", HTMLElement).append(this.element);
+  }
+
+  get isOpen(): boolean {
+    return this.#stack.includes(this);
+  }
+
+  /** Shows it in front. Unless told not to, it focuses its element with the class "first-focus", or else itself. */
+  open({ focus = true } = {}): void {
+    const wasOpen = this.isOpen;
+    this.#show(true);
+    this.#raise();
+    if (!wasOpen) this.onOpen?.();
+    if (!focus) return;
+    if (!this.element.contains(document.activeElement)) this.#opener = document.activeElement;
+    const first = [...this.body.querySelectorAll<HTMLElement>(".first-focus")].find(({ offsetParent }) => offsetParent);
+    (first ?? this.element).focus();
+  }
+
+  /** Hides it. If it had the focus, that goes back to the button that opened it, or else to the game. */
+  close(): void {
+    if (!this.isOpen) return;
+    const focused = document.activeElement;
+    if (focused instanceof HTMLElement && this.element.contains(focused)) {
+      focused.blur();
+      if (this.#opener instanceof HTMLButtonElement) this.#opener.focus();
+    }
+    this.#opener = null;
+    this.#stack.splice(this.#stack.indexOf(this), 1);
+    this.#show(false);
+    this.onClose?.();
+  }
+
+  toggle(): void {
+    if (this.isOpen) this.close();
+    else this.open();
+  }
+
+  #show(shown: boolean): void {
+    this.element.hidden = !shown;
+    this.#button.ariaExpanded = String(shown);
+  }
+
+  #raise(): void {
+    if (this.isOpen) this.#stack.splice(this.#stack.indexOf(this), 1);
+    this.#stack.push(this);
+    for (const [depth, { element }] of this.#stack.entries()) element.style.zIndex = String(depth + 1);
+  }
+}
+
+/** All of the windows. */
+export class Windows {
+  readonly #shortcuts: Shortcuts;
+  readonly #stack: GameWindow[] = [];
+
+  constructor(shortcuts: Shortcuts) {
+    this.#shortcuts = shortcuts;
+    // On the document, so after a window's own listeners, which may call preventDefault, and before the shortcuts.
+    document.addEventListener("keydown", (event) => {
+      if (event.key !== "Escape" || event.defaultPrevented || event.isComposing) return;
+      const open = this.#stack.filter(({ element }) => !element.classList.contains("pinned"));
+      const closing = open.find(({ element }) => element.contains(document.activeElement)) ?? (document.activeElement === document.body ? open.at(-1) : undefined);
+      if (closing) closing.close();
+      else if (document.activeElement instanceof HTMLElement && document.activeElement !== document.body) document.activeElement.blur();
+      else return;
+      event.preventDefault();
+    });
+  }
+
+  /** Adds a closed window. If its element is given the class "pinned", Escape leaves it open, and only takes the focus from it. */
+  add(config: WindowConfig): GameWindow {
+    const added = new GameWindow(config, this.#stack);
+    this.#shortcuts.add({ id: config.id, label: `${config.title} window`, keys: config.keys, run: () => added.toggle() });
+    return added;
+  }
+
+  closeAll(): void {
+    for (const open of [...this.#stack]) open.close();
+  }
+}
