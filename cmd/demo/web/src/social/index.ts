@@ -1,6 +1,13 @@
 import type { Context } from "../context.js";
+import { mountChat } from "./chat.js";
+import { mountMail } from "./mail.js";
+import { mountParty } from "./party.js";
+import { People } from "./people.js";
 
 /** Makes the chat, party and mail windows. */
 export function mountSocial(context: Context): void {
-  void context;
+  const people = new People(context);
+  mountChat(context, people);
+  mountParty(context, people);
+  mountMail(context, people);
 }

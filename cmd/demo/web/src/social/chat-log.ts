@@ -1,0 +1,102 @@
+import { make } from "../dom.js";
+import { Channel } from "../gen/demo/v1/chat_pb.js";
+import { Tabs } from "../tabs.js";
+import type { GameWindow } from "../windows.js";
+import { ChatHistory, type Entry } from "./history.js";
+import type { People } from "./people.js";
+import { keepRows } from "./rows.js";
+
+export const channels = [
+  { channel: Channel.MAP, id: "map", label: "Map" },
+  { channel: Channel.PARTY, id: "party", label: "Party" },
+  { channel: Channel.GLOBAL, id: "global", label: "Global" },
+  { channel: Channel.WHISPER, id: "whisper", label: "Whisper" },
+];
+
+const clock = new Intl.DateTimeFormat(undefined, { timeStyle: "short" });
+
+/** The chat window's tabs and lines, and the unread marks. */
+export class ChatLog {
+  onTab: ((channel: Channel) => void) | undefined;
+  onName: ((name: string) => void) | undefined;
+
+  readonly #window: GameWindow;
+  readonly #people: People;
+  readonly #lines = make("div", { className: "chat-lines", role: "log", tabIndex: 0 });
+  readonly #tabs = new Tabs("Channels", [{ id: "all", label: "All" }, ...channels].map(({ id, label }) => ({ id, label, panel: this.#lines })));
+  readonly #showLines = keepRows<Entry>(this.#lines, (entry) => entry, (entry) => ({ element: this.#line(entry) }));
+  #history = new ChatHistory();
+  #following = true; // false while the player has scrolled back
+
+  constructor(window: GameWindow, people: People) {
+    this.#window = window;
+    this.#people = people;
+    window.body.append(this.#tabs.list, this.#lines);
+    window.onOpen = () => this.#showLatest();
+    this.#tabs.onSelect = () => {
+      this.#showLatest();
+      if (this.#channel) this.onTab?.(this.#channel);
+    };
+    const lines = this.#lines;
+    lines.onscroll = () => (this.#following = lines.scrollHeight - lines.scrollTop - lines.clientHeight < 24);
+    new ResizeObserver(() => this.#follow()).observe(lines);
+  }
+
+  get history(): ChatHistory {
+    return this.#history;
+  }
+
+  set history(history: ChatHistory) {
+    this.#history = history;
+    this.#showLatest();
+  }
+
+  /** Makes sure that a channel's next line is seen. */
+  reveal(channel: Channel): void {
+    if (this.#shows(channel)) this.#showLatest();
+    else this.#tabs.select("all");
+  }
+
+  draw(): void {
+    const entries = this.#history.entries.filter(({ from }) => !from || !this.#people.ignores(from));
+    const shown = entries.filter(({ channel }) => this.#shows(channel));
+    if (this.#window.isOpen) for (const entry of shown) entry.unread = false;
+    this.#showLines(shown);
+    this.#follow();
+
+    const unread = entries.filter((entry) => entry.unread);
+    this.#window.badge.set(unread.length);
+    for (const { id, channel } of channels) this.#tabs.setBadge(id, unread.filter((entry) => entry.channel === channel).length);
+  }
+
+  /** The selected tab's, or undefined for all. */
+  get #channel(): Channel | undefined {
+    return channels.find(({ id }) => id === this.#tabs.selected)?.channel;
+  }
+
+  #shows(channel: Channel): boolean {
+    return !this.#channel || channel === this.#channel || channel === Channel.UNSPECIFIED;
+  }
+
+  #showLatest(): void {
+    this.#following = true;
+    this.draw();
+  }
+
+  #follow(): void {
+    if (this.#following) this.#lines.scrollTop = this.#lines.scrollHeight;
+  }
+
+  #line({ channel, text, from, to, at }: Entry): HTMLElement {
+    const title = clock.format(at);
+    const kind = channels.find((kind) => kind.channel === channel);
+    if (!kind) return make("p", { className: "notice", title }, text);
+
+    const sent = to !== "" && this.#people.isMe(from);
+    const name = sent ? to : from;
+    const speaker = make("bdi", "speaker", name);
+    if (!this.#people.isMe(name)) Object.assign(speaker, { title: "Whisper", onclick: () => this.onName?.(name) });
+    const tag = to ? (sent ? "To" : "From") : kind.label;
+    return make("p", { className: kind.id, title }, make("span", "tag", tag), " ", speaker, ": ", make("bdi", "text", text));
+  }
+}
