@@ -3,6 +3,7 @@ import type { Client } from "@tactus/client";
 import { element, make, reasonOf } from "./dom.js";
 import { AccountSchema, GetAccountSchema, NoticeSchema, OptionsSchema, SaveOptionsSchema, type Options } from "./gen/demo/v1/account_pb.js";
 import { GetPartySchema, PartySchema } from "./gen/demo/v1/party_pb.js";
+import { emptyScene } from "./scene.js";
 import { Shortcuts } from "./shortcuts.js";
 import { Watched } from "./watched.js";
 import { Windows } from "./windows.js";
@@ -20,6 +21,8 @@ export class Context {
   readonly options = new Watched(create(OptionsSchema));
   /** A request that is answered with the Party should `set` it. */
   readonly party = new Watched(create(PartySchema));
+  /** Set at each frame. */
+  readonly scene = new Watched(emptyScene);
 
   #client: Client | undefined;
   #playerId = "";

@@ -2,7 +2,7 @@ type Tags = HTMLElementTagNameMap;
 export type Child = Node | string | false | undefined;
 
 /** An element's own properties, such as className or onclick, less those that parse markup. */
-type Properties<T> = Partial<Omit<T, "innerHTML" | "outerHTML" | "srcdoc" | "style" | "dataset">> & { attributes?: Record<string, string> };
+type Properties<T> = Partial<Omit<T, "attributes" | "innerHTML" | "outerHTML" | "srcdoc" | "style" | "dataset">> & { attributes?: Record<string, string> };
 
 /**
  * Makes an element, from its class name or its properties. Strings become text, never markup,
@@ -10,7 +10,8 @@ type Properties<T> = Partial<Omit<T, "innerHTML" | "outerHTML" | "srcdoc" | "sty
  */
 export function make<Tag extends keyof Tags>(tag: Tag, properties: string | Properties<Tags[Tag]> = {}, ...children: Child[]): Tags[Tag] {
   const made = document.createElement(tag);
-  const { attributes = {}, ...rest } = typeof properties === "string" ? { className: properties } : properties;
+  const { attributes = {}, ...rest }: { attributes?: Record<string, string>; className?: unknown } =
+    typeof properties === "string" ? { className: properties } : properties;
   Object.assign(made, rest);
   for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
   fill(made, ...children);

@@ -1,14 +1,24 @@
-import { connect } from "@tactus/client";
+// Puts the page together. The way in and out is in login.ts, and what happens in between in game.ts.
+
 import { Context } from "./context.js";
+import { Controls } from "./controls.js";
+import { element } from "./dom.js";
+import { Stage } from "./draw/stage.js";
+import { mountHud } from "./hud/index.js";
+import { Login } from "./login.js";
+import { mountMap } from "./map.js";
+import { mountMenu } from "./menu.js";
+import { mountOptions } from "./options/index.js";
+import { Lab } from "./options/lab.js";
 import { mountSocial } from "./social/index.js";
 
+const canvas = element("world", HTMLCanvasElement);
 const context = new Context();
-mountSocial(context);
+const lab = new Lab();
+const login = new Login({ context, lab, stage: new Stage(canvas, context), controls: new Controls(canvas, context.shortcuts) });
 
-const client = await connect({ name: new URLSearchParams(location.search).get("name") ?? "", guestKey: (localStorage.guestKey ??= crypto.randomUUID()) as string });
-context.attach(client);
-if (!client.world) await client.join("town");
-await context.startSession();
-context.shortcuts.enabled = true;
-Object.assign(document.body.dataset, { state: "playing", transport: client.transport, world: "town" });
-await client.run();
+mountHud(context);
+mountSocial(context);
+mountMap(context);
+mountMenu(context, mountOptions(context, lab), () => login.logOut());
+login.start();

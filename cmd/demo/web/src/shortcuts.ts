@@ -49,7 +49,7 @@ export class Shortcuts {
   #press(event: KeyboardEvent): void {
     const { code, target } = event;
     if (!this.enabled || event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey || takesText(target)) return;
-    if (target !== document.body && widgetKeys.test(code)) return;
+    if (target instanceof HTMLElement && target.tabIndex >= 0 && widgetKeys.test(code)) return;
     for (const { run } of this.actionsOf(code)) {
       event.preventDefault(); // or the key would be typed into a field that the action focuses
       this.#down.add(code);

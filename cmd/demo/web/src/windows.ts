@@ -121,7 +121,8 @@ export class Windows {
     return added;
   }
 
-  closeAll(): void {
-    for (const open of [...this.#stack]) open.close();
+  /** Someone who only watches has no use for windows. */
+  set available(available: boolean) {
+    for (const id of ["toolbar", "windows"]) element(id, HTMLElement).hidden = !available;
   }
 }

@@ -206,7 +206,7 @@ export const MailboxRecordSchema: GenMessage<MailboxRecord> = /*@__PURE__*/
   messageDesc(file_demo_v1_mail, 6);
 
 /**
- * OpenMailbox is the durable message from a new account to its mailbox.
+ * OpenMailbox gives a mailbox its owner, at each login. It is answered with Done.
  *
  * @generated from message demo.v1.OpenMailbox
  */

@@ -13,7 +13,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file demo/v1/world.proto.
  */
 export const file_demo_v1_world: GenFile = /*@__PURE__*/
-  fileDesc("ChNkZW1vL3YxL3dvcmxkLnByb3RvEgdkZW1vLnYxIqUDCgRCb2R5EhoKAXgYASABKAFCD4reIgsRAAAAAABAn0AYEBIaCgF5GAIgASgBQg+K3iILEQAAAAAAQJ9AGBASFQoDYWltGAMgASgBQgiK3iIEGAggARIMCgRuYW1lGAQgASgJEg0KBWRyb25lGAUgASgIEhEKCXRvd25zZm9saxgQIAEoCBIOCgZwbGF5ZXIYESABKAkSDAoEYXdheRgSIAEoCBIOCgZzcGVlY2gYEyABKAkSDgoGaGVhbHRoGAYgASgNEhAKCHNoaWVsZGVkGAcgASgIEg0KBXNob3RzGAggASgNEh4KBmltcGFjdBgJIAEoCzIOLmRlbW8udjEuUG9pbnQSFgoGZW5lcmd5GAogASgBQgaK3iICKAESFgoGcmVsb2FkGAsgASgBQgaK3iICKAESFQoFa2lsbHMYDCABKA1CBoreIgIoARIWCgZkZWF0aHMYDSABKA1CBoreIgIoARIoCgh3YXlwb2ludBgOIAEoCzIOLmRlbW8udjEuUG9pbnRCBoreIgIoAhIWCgZ0YXJnZXQYDyABKA1CBoreIgIoAiIdCgVQb2ludBIJCgF4GAEgASgCEgkKAXkYAiABKAIiRgoGTGF5b3V0EgwKBHNpemUYASABKAESIAoHcGlsbGFycxgCIAMoCzIPLmRlbW8udjEuUGlsbGFyEgwKBG5hbWUYAyABKAkiSwoGUGlsbGFyEgkKAXgYASABKAESCQoBeRgCIAEoARIOCgZyYWRpdXMYAyABKAESGwoEbG9vaxgEIAEoDjINLmRlbW8udjEuTG9vayIqCgRDb2luEgkKAXgYASABKAISCQoBeRgCIAEoAhIMCgRnb2xkGAMgASgNIlEKBkJlYWNvbhIJCgF4GAEgASgCEgkKAXkYAiABKAISDgoGcmFkaXVzGAMgASgCEiEKCHByb2dyZXNzGAQgASgCQg+K3iILEQAAAAAAAPA/GAgihgEKCFByb2dyZXNzEiEKB21pc3Npb24YASABKAsyEC5kZW1vLnYxLk1pc3Npb24SDwoHYmVhY29ucxgCIAEoDRINCgVraWxscxgDIAEoDRIUCgxzZWNvbmRzX2xlZnQYBCABKA0SIQoHb3V0Y29tZRgFIAEoDjIQLmRlbW8udjEuT3V0Y29tZSIJCgdBYmFuZG9uIjIKBkVhcm5lZBIMCgRnb2xkGAEgASgDEhoKAmF0GAIgASgLMg4uZGVtby52MS5Qb2ludCI5CgVCb2FyZBIPCgdwbGF5ZXJzGAEgASgNEh8KB2xlYWRlcnMYAiADKAsyDi5kZW1vLnYxLlNjb3JlIkIKBVNjb3JlEgwKBGJvZHkYASABKA0SDAoEbmFtZRgCIAEoCRINCgVraWxscxgDIAEoDRIOCgZkZWF0aHMYBCABKA0iPQoIQ29udHJvbHMSCgoCZHgYASABKAISCgoCZHkYAiABKAISCwoDYWltGAMgASgCEgwKBGZpcmUYBCABKAgiJQoDSGl0Eg4KBnZpY3RpbRgBIAEoDRIOCgZkYW1hZ2UYAiABKA0iUAoES2lsbBIOCgZraWxsZXIYASABKA0SEwoLa2lsbGVyX25hbWUYAiABKAkSDgoGdmljdGltGAMgASgNEhMKC3ZpY3RpbV9uYW1lGAQgASgJIhcKB1Jlc3Bhd24SDAoEYm9keRgBIAEoDSIaCgpEcm9wU2hpZWxkEgwKBGJvZHkYASABKA0iDAoKVGFrZUNlbnN1cyIHCgVTd2VlcCIKCghEcm9wQ29pbiIUCgRIdXNoEgwKBGJvZHkYASABKA0iCwoJQ291bnRkb3duIggKBkdvSG9tZSpOCgRMb29rEhQKEExPT0tfVU5TUEVDSUZJRUQQABINCglMT09LX1RSRUUQARIOCgpMT09LX0hPVVNFEAISEQoNTE9PS19GT1VOVEFJThADKkUKB091dGNvbWUSFwoTT1VUQ09NRV9VTlNQRUNJRklFRBAAEg8KC09VVENPTUVfV09OEAESEAoMT1VUQ09NRV9MT1NUEAJCKVonZ2l0aHViLmNvbS90YWN0dXMtZ28vdGFjdHVzL2NtZC9kZW1vL3BiYgZwcm90bzM", [file_demo_v1_party, file_tactus_v1_options]);
+  fileDesc("ChNkZW1vL3YxL3dvcmxkLnByb3RvEgdkZW1vLnYxIqUDCgRCb2R5EhoKAXgYASABKAFCD4reIgsRAAAAAABAn0AYEBIaCgF5GAIgASgBQg+K3iILEQAAAAAAQJ9AGBASFQoDYWltGAMgASgBQgiK3iIEGAggARIMCgRuYW1lGAQgASgJEg0KBWRyb25lGAUgASgIEhEKCXRvd25zZm9saxgQIAEoCBIOCgZwbGF5ZXIYESABKAkSDAoEYXdheRgSIAEoCBIOCgZzcGVlY2gYEyABKAkSDgoGaGVhbHRoGAYgASgNEhAKCHNoaWVsZGVkGAcgASgIEg0KBXNob3RzGAggASgNEh4KBmltcGFjdBgJIAEoCzIOLmRlbW8udjEuUG9pbnQSFgoGZW5lcmd5GAogASgBQgaK3iICKAESFgoGcmVsb2FkGAsgASgBQgaK3iICKAESFQoFa2lsbHMYDCABKA1CBoreIgIoARIWCgZkZWF0aHMYDSABKA1CBoreIgIoARIoCgh3YXlwb2ludBgOIAEoCzIOLmRlbW8udjEuUG9pbnRCBoreIgIoAhIWCgZ0YXJnZXQYDyABKA1CBoreIgIoAiIdCgVQb2ludBIJCgF4GAEgASgCEgkKAXkYAiABKAIiRgoGTGF5b3V0EgwKBHNpemUYASABKAESIAoHcGlsbGFycxgCIAMoCzIPLmRlbW8udjEuUGlsbGFyEgwKBG5hbWUYAyABKAkiSwoGUGlsbGFyEgkKAXgYASABKAESCQoBeRgCIAEoARIOCgZyYWRpdXMYAyABKAESGwoEbG9vaxgEIAEoDjINLmRlbW8udjEuTG9vayIqCgRDb2luEgkKAXgYASABKAISCQoBeRgCIAEoAhIMCgRnb2xkGAMgASgNIlEKBkJlYWNvbhIJCgF4GAEgASgCEgkKAXkYAiABKAISDgoGcmFkaXVzGAMgASgCEiEKCHByb2dyZXNzGAQgASgCQg+K3iILEQAAAAAAAPA/GAgihgEKCFByb2dyZXNzEiEKB21pc3Npb24YASABKAsyEC5kZW1vLnYxLk1pc3Npb24SDwoHYmVhY29ucxgCIAEoDRINCgVraWxscxgDIAEoDRIUCgxzZWNvbmRzX2xlZnQYBCABKA0SIQoHb3V0Y29tZRgFIAEoDjIQLmRlbW8udjEuT3V0Y29tZSIJCgdBYmFuZG9uIjIKBkVhcm5lZBIMCgRnb2xkGAEgASgDEhoKAmF0GAIgASgLMg4uZGVtby52MS5Qb2ludCI5CgVCb2FyZBIPCgdwbGF5ZXJzGAEgASgNEh8KB2xlYWRlcnMYAiADKAsyDi5kZW1vLnYxLlNjb3JlIkIKBVNjb3JlEgwKBGJvZHkYASABKA0SDAoEbmFtZRgCIAEoCRINCgVraWxscxgDIAEoDRIOCgZkZWF0aHMYBCABKA0iPQoIQ29udHJvbHMSCgoCZHgYASABKAISCgoCZHkYAiABKAISCwoDYWltGAMgASgCEgwKBGZpcmUYBCABKAgiJQoDSGl0Eg4KBnZpY3RpbRgBIAEoDRIOCgZkYW1hZ2UYAiABKA0iUAoES2lsbBIOCgZraWxsZXIYASABKA0SEwoLa2lsbGVyX25hbWUYAiABKAkSDgoGdmljdGltGAMgASgNEhMKC3ZpY3RpbV9uYW1lGAQgASgJIhcKB1Jlc3Bhd24SDAoEYm9keRgBIAEoDSIaCgpEcm9wU2hpZWxkEgwKBGJvZHkYASABKA0iDAoKVGFrZUNlbnN1cyIKCghEcm9wQ29pbiIUCgRIdXNoEgwKBGJvZHkYASABKA0iCwoJQ291bnRkb3duIggKBkdvSG9tZSpOCgRMb29rEhQKEExPT0tfVU5TUEVDSUZJRUQQABINCglMT09LX1RSRUUQARIOCgpMT09LX0hPVVNFEAISEQoNTE9PS19GT1VOVEFJThADKkUKB091dGNvbWUSFwoTT1VUQ09NRV9VTlNQRUNJRklFRBAAEg8KC09VVENPTUVfV09OEAESEAoMT1VUQ09NRV9MT1NUEAJCKVonZ2l0aHViLmNvbS90YWN0dXMtZ28vdGFjdHVzL2NtZC9kZW1vL3BiYgZwcm90bzM", [file_demo_v1_party, file_tactus_v1_options]);
 
 /**
  * Body is a player, a drone or one of the townsfolk, in the table "bodies".
@@ -591,21 +591,6 @@ export const TakeCensusSchema: GenMessage<TakeCensus> = /*@__PURE__*/
   messageDesc(file_demo_v1_world, 16);
 
 /**
- * Sweep is the timer with which the party service forgets those who are gone.
- *
- * @generated from message demo.v1.Sweep
- */
-export type Sweep = Message<"demo.v1.Sweep"> & {
-};
-
-/**
- * Describes the message demo.v1.Sweep.
- * Use `create(SweepSchema)` to create a new message.
- */
-export const SweepSchema: GenMessage<Sweep> = /*@__PURE__*/
-  messageDesc(file_demo_v1_world, 17);
-
-/**
  * DropCoin is the timer that replaces a coin.
  *
  * @generated from message demo.v1.DropCoin
@@ -618,7 +603,7 @@ export type DropCoin = Message<"demo.v1.DropCoin"> & {
  * Use `create(DropCoinSchema)` to create a new message.
  */
 export const DropCoinSchema: GenMessage<DropCoin> = /*@__PURE__*/
-  messageDesc(file_demo_v1_world, 18);
+  messageDesc(file_demo_v1_world, 17);
 
 /**
  * Hush is the timer that ends what one of the townsfolk is saying.
@@ -637,7 +622,7 @@ export type Hush = Message<"demo.v1.Hush"> & {
  * Use `create(HushSchema)` to create a new message.
  */
 export const HushSchema: GenMessage<Hush> = /*@__PURE__*/
-  messageDesc(file_demo_v1_world, 19);
+  messageDesc(file_demo_v1_world, 18);
 
 /**
  * Countdown is a mission's timer, once a second.
@@ -652,7 +637,7 @@ export type Countdown = Message<"demo.v1.Countdown"> & {
  * Use `create(CountdownSchema)` to create a new message.
  */
 export const CountdownSchema: GenMessage<Countdown> = /*@__PURE__*/
-  messageDesc(file_demo_v1_world, 20);
+  messageDesc(file_demo_v1_world, 19);
 
 /**
  * GoHome is the timer that takes a party back to town.
@@ -667,7 +652,7 @@ export type GoHome = Message<"demo.v1.GoHome"> & {
  * Use `create(GoHomeSchema)` to create a new message.
  */
 export const GoHomeSchema: GenMessage<GoHome> = /*@__PURE__*/
-  messageDesc(file_demo_v1_world, 21);
+  messageDesc(file_demo_v1_world, 20);
 
 /**
  * Look is how a pillar is drawn.

@@ -1,0 +1,24 @@
+import type { Context } from "../context.js";
+import { make, setText } from "../dom.js";
+import { fullHealth } from "../scene.js";
+
+/** The player's name, place and gold, and on a mission its health and energy. */
+export function playerPanel(context: Context): HTMLElement {
+  const name = make("bdi", "grow");
+  const gold = make("span", { id: "gold" });
+  const place = make("small");
+  const health = make("progress", { id: "health", max: fullHealth, ariaLabel: "Health", title: "Health" });
+  const energy = make("progress", { id: "energy", max: 1, ariaLabel: "Energy", title: "Energy" });
+
+  context.account.watch((account) => {
+    setText(name, account.name);
+    setText(gold, account.gold.toLocaleString("en"));
+  });
+  context.scene.watch(({ me, layout }) => {
+    setText(place, layout?.name ?? "Travelling…");
+    health.value = me?.health ?? 0;
+    energy.value = me?.energy ?? 0;
+  });
+  const heading = make("div", "row", name, make("span", "gold", gold, " gold"));
+  return make("section", { id: "player", className: "panel", ariaLabel: "You" }, heading, place, make("div", "row vitals", health, energy));
+}

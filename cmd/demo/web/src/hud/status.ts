@@ -1,0 +1,35 @@
+import type { Client, Stats } from "@tactus/client";
+import type { Context } from "../context.js";
+import { make, setText } from "../dom.js";
+import { isOn } from "../options/switches.js";
+
+const transportNames = { webtransport: "WebTransport", websocket: "WebSocket" };
+
+/** The connection's figures. Rates are measured over the last second. */
+export function statusPanel(context: Context): HTMLElement {
+  const panel = make("dl", { id: "status", className: "panel", ariaLabel: "Connection" });
+  const row = (id: string, label: string) => {
+    const value = make("dd", { id }, "…");
+    panel.append(make("dt", "", label), value);
+    return value;
+  };
+  const [transport, ping, ticks, down, up] = [row("transport", "Transport"), row("ping", "Ping"), row("ticks", "Tick rate"), row("down", "Down"), row("up", "Up")];
+  let last: (Stats & { client: Client; at: number }) | undefined;
+
+  context.options.watch((options) => (panel.hidden = !isOn(options, "status")));
+  context.scene.watch(({ layout }) => {
+    if (!layout) return;
+    const { client } = context;
+    const [before, at] = [last, performance.now()];
+    setText(transport, transportNames[client.transport]);
+    setText(ticks, `${client.world?.tickRate ?? 0} Hz`);
+    if (before && at - before.at < 1000) return;
+    last = { ...client.stats(), client, at };
+    if (before?.client !== client) return;
+    const rate = (bytes: number) => `${(bytes / (at - before.at)).toFixed(1)} kB/s`;
+    setText(ping, client.connected ? `${Math.ceil(last.rtt)} ms` : "…");
+    setText(down, rate(last.bytesReceived - before.bytesReceived));
+    setText(up, rate(last.bytesSent - before.bytesSent));
+  });
+  return panel;
+}
