@@ -22,6 +22,7 @@ func runBots(args []string) error {
 	flags := newFlags("bots")
 	addr := flags.String("addr", defaultAddr, "the server's `host:port` or URL")
 	count := flags.Int("n", 10, "how many bots")
+	name := flags.String("name", "Bot", "what their names start with; a second crowd needs another")
 	transport := flags.String("transport", "quic", "quic, webtransport or websocket")
 	seconds := flags.Float64("seconds", 0, "how long to play (default: until Ctrl+C)")
 	if err := parse(flags, args); err != nil {
@@ -42,6 +43,7 @@ func runBots(args []string) error {
 	defer stop()
 	return bots.Run(ctx, bots.Config{
 		Addr:           *addr,
+		Name:           *name,
 		Count:          *count,
 		Client:         client.Config{Transport: via},
 		PlayTime:       time.Duration(*seconds * float64(time.Second)),

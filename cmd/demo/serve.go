@@ -58,7 +58,7 @@ func printStatus(ctx context.Context, server *tactus.Server) {
 
 func status(before, now tactus.Stats, interval time.Duration) string {
 	rate := func(count uint64) float64 { return float64(count) / interval.Seconds() }
-	return fmt.Sprintf("players %d, worlds %d, %.0f ticks/s, out %.1f kB/s, in %.1f kB/s",
-		now.Players, now.Worlds, rate(now.Ticks-before.Ticks),
+	return fmt.Sprintf("players %d, worlds %d, %.0f ticks/s, %d dropped so far, out %.1f kB/s, in %.1f kB/s",
+		now.Players, now.Worlds, rate(now.Ticks-before.Ticks), now.DroppedTicks,
 		rate(now.BytesSent-before.BytesSent)/1000, rate(now.BytesReceived-before.BytesReceived)/1000)
 }

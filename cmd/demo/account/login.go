@@ -19,14 +19,21 @@ func Login(ctx context.Context, server *tactus.Server, login session.Login) (ses
 	if err != nil {
 		return session.Identity{}, err
 	}
+	if id == "guest" { // which is also what the server calls a client that gives no name
+		return session.Identity{}, service.Refuse("The name cannot be empty or “Guest”: pick one of your own")
+	}
 	found, err := tactus.Ask[*pb.Account](ctx, server, realm.AccountOf(id), &pb.Claim{Name: name, Holder: login.Guest.ID})
-	return session.Identity{ID: id, Name: found.GetName()}, err
+	if err != nil {
+		return session.Identity{}, err
+	}
+	// Before the player is in, so that no letter can find its mailbox closed.
+	_, err = tactus.Ask[*pb.Done](ctx, server, realm.MailboxOf(id), &pb.OpenMailbox{Owner: found.Name})
+	return session.Identity{ID: id, Name: found.Name}, err
 }
 
 func (a *account) claim(_ context.Context, claim *pb.Claim) (*pb.Account, error) {
 	if a.state.Holder == "" {
 		a.state.Holder, a.state.Account = claim.Holder, &pb.Account{Name: claim.Name, Gold: startingGold}
-		a.s.SendDurable(realm.MailboxOf(a.s.Key()), &pb.OpenMailbox{Owner: claim.Name})
 	}
 	if a.state.Holder != claim.Holder {
 		return nil, service.Refuse("That name is taken: pick another")

@@ -1,79 +1,97 @@
 package bots
 
 import (
-	"math"
+	"context"
 	"math/rand/v2"
 	"time"
 
-	"google.golang.org/protobuf/proto"
-
 	"github.com/tactus-go/tactus/client"
-	"github.com/tactus-go/tactus/cmd/demo/mission"
 	"github.com/tactus-go/tactus/cmd/demo/motion"
 	"github.com/tactus-go/tactus/cmd/demo/pb"
+	"github.com/tactus-go/tactus/cmd/demo/realm"
 )
 
-// aimError is how far a bot's aim is typically off, in radians, so that people can beat it.
-const aimError = 0.12
-
 // bot plays as a person does: it sees what the server sends it, and works the controls.
+// All of it runs inside its client's Run, so it needs no lock.
 type bot struct {
-	layout *client.Table[*pb.Layout]
-	bodies *client.Table[*pb.Body]
+	client *client.Client
+	config Config
+	number int
+	random *rand.Rand
 
-	// Its plan, and when it makes the next.
-	course, miss float64
-	target       client.ID
-	firing       bool
-	until        time.Time
+	layout   *client.Table[*pb.Layout]
+	bodies   *client.Table[*pb.Body]
+	coins    *client.Table[*pb.Coin]
+	beacons  *client.Table[*pb.Beacon]
+	progress *client.Table[*pb.Progress]
+	party    *pb.Party
+
+	plan
+	recruiting bool
+	// When it next does each thing.
+	thinkAt, talkAt, setOutAt time.Time
 }
 
-// attach puts a bot at a client's controls.
-func attach(c *client.Client) {
+func newBot(c *client.Client, config Config, number int) *bot {
 	b := &bot{
-		layout: client.NewTable[*pb.Layout](c, "layout"),
-		bodies: client.NewTable[*pb.Body](c, "bodies"),
-		course: 2 * math.Pi * rand.Float64(),
+		client: c, config: config, number: number, random: rand.New(rand.NewPCG(rand.Uint64(), 0)),
+		layout:   client.NewTable[*pb.Layout](c, "layout"),
+		bodies:   client.NewTable[*pb.Body](c, "bodies"),
+		coins:    client.NewTable[*pb.Coin](c, "coins"),
+		beacons:  client.NewTable[*pb.Beacon](c, "beacons"),
+		progress: client.NewTable[*pb.Progress](c, "progress"),
 	}
 	client.Predict(b.bodies, func(body *pb.Body, controls *pb.Controls, period time.Duration) {
 		motion.Step(b.layout.First(), body, controls, period)
 	})
 	c.SampleInputs(b.controls)
+	c.OnJoin(func(client.World) {
+		b.plan = plan{}
+		b.rest()
+	})
+	client.Handle(c, func(party *pb.Party) { b.party = party })
+	client.Handle(c, b.hear)
+	b.pauseTalk()
+	return b
 }
 
-func (b *bot) controls() proto.Message {
-	id, _ := b.bodies.Mine()
-	me := b.bodies.Smooth(id)
-	if me.GetHealth() == 0 {
+// enter goes to town, unless the server has kept a seat for the bot, and catches up with its party.
+func (b *bot) enter(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, joinTimeout)
+	defer cancel()
+	party, err := client.Request[*pb.Party](ctx, b.client, &pb.GetParty{})
+	if err != nil {
+		return err
+	}
+	b.party = party
+	if err := b.client.Update(); err != nil {
+		return err
+	}
+	if _, seated := b.client.World(); seated {
 		return nil
 	}
-	if time.Now().After(b.until) {
-		b.plan(id, me)
-	}
-	sin, cos := math.Sincos(b.course)
-	controls := &pb.Controls{Dx: float32(cos), Dy: float32(sin), Aim: float32(math.Atan2(sin, cos))}
-	// No need to lead the target: the server judges a shot against what Smooth gave.
-	if target := b.bodies.Smooth(b.target); target.GetHealth() > 0 {
-		controls.Aim = float32(math.Atan2(target.Y-me.Y, target.X-me.X) + b.miss)
-		controls.Fire = b.firing
-	}
-	return controls
+	return b.client.Join(ctx, realm.Town)
 }
 
-func (b *bot) plan(id client.ID, me *pb.Body) {
-	b.until = time.Now().Add(300*time.Millisecond + rand.N(500*time.Millisecond))
-	b.miss, b.firing = aimError*rand.NormFloat64(), rand.IntN(3) == 0
-
-	if middle := b.layout.First().GetSize() / 2; math.Hypot(middle-me.X, middle-me.Y) > 0.85*middle {
-		b.course = math.Atan2(middle-me.Y, middle-me.X)
+// think runs in every frame, and makes up the bot's mind about twice a second.
+func (b *bot) think(ctx context.Context) {
+	if time.Now().Before(b.thinkAt) || !b.client.Connected() {
+		return
 	}
-	b.course += 0.8 * rand.NormFloat64()
-
-	b.target = 0
-	nearest := float64(mission.Range)
-	for other, body := range b.bodies.All() {
-		if distance := math.Hypot(body.X-me.X, body.Y-me.Y); other != id && body.Health > 0 && distance < nearest {
-			b.target, nearest = other, distance
-		}
+	b.thinkAt = within(300*time.Millisecond, 800*time.Millisecond)
+	_, me := b.bodies.Mine()
+	switch world, seated := b.client.World(); {
+	case !seated: // as after a crash that came before the checkpoint with its seat
+		_ = b.enter(ctx) // the next thought tries again
+	case me == nil:
+	case world.Kind == realm.Town:
+		b.stroll(me)
+		b.organize()
+		b.talk()
+	default:
+		b.fight(me)
 	}
 }
+
+// within returns a random time between two delays from now.
+func within(least, most time.Duration) time.Time { return time.Now().Add(least + rand.N(most-least)) }

@@ -1,27 +1,36 @@
-// Package bots plays in the demo's arena through the Go client, one connection for each bot.
+// Package bots plays the demo through the Go client, one connection for each bot.
 package bots
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"maps"
+	"math/rand/v2"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/tactus-go/tactus/client"
-	"github.com/tactus-go/tactus/cmd/demo/realm"
 	"github.com/tactus-go/tactus/session"
 )
 
-const joinTimeout = 15 * time.Second
+const (
+	joinTimeout    = 15 * time.Second
+	restartTimeout = 30 * time.Second
+	// joinInterval spreads out the logins, each of which writes to the server's store.
+	joinInterval = 20 * time.Millisecond
+)
 
 // Config says how the bots play.
 type Config struct {
 	Addr  string
 	Count int
-	// Client holds each bot's settings but its name.
+	// Name is what the bots' names start with. The default is "Bot".
+	Name string
+	// Client holds each bot's settings but its name and guest key.
 	Client client.Config
 	// PlayTime is how long each bot stays. The default is no limit.
 	PlayTime time.Duration
@@ -30,11 +39,13 @@ type Config struct {
 }
 
 // Run plays until ctx ends or no bot is left, and then writes why their sessions
-// ended. It fails unless each bot either left or saw the server shut down.
+// ended. Bots wait for a server that restarts. Run fails unless each bot
+// either left or saw the server shut down.
 func Run(ctx context.Context, config Config, out io.Writer) error {
+	config.Name = cmp.Or(strings.TrimSpace(config.Name), "Bot")
 	joined, ended := make(chan *client.Client), make(chan error)
 	for i := range config.Count {
-		go func() { ended <- play(ctx, config, fmt.Sprintf("Bot %d", i+1), joined) }()
+		go func() { ended <- play(ctx, config, i+1, joined) }()
 	}
 
 	meter := meter{}
@@ -63,38 +74,74 @@ func Run(ctx context.Context, config Config, out io.Writer) error {
 	return nil
 }
 
-// play is one bot's whole session. It returns why that ended, which is never nil.
-func play(ctx context.Context, config Config, name string, joined chan<- *client.Client) error {
-	config.Client.Name = name
-	c, err := join(ctx, config)
+func (config Config) nameOf(number int) string { return fmt.Sprint(config.Name, " ", number) }
+
+// play is one bot's whole run. It returns why that ended, which is never nil.
+func play(ctx context.Context, config Config, number int, joined chan<- *client.Client) error {
+	if !sleep(ctx, time.Duration(number-1)*joinInterval) {
+		return ctx.Err()
+	}
+	b, err := join(ctx, config, number)
 	if err != nil {
 		return err
 	}
-	joined <- c
-
 	if config.PlayTime > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, config.PlayTime)
 		defer cancel()
 	}
-	attach(c)
-	_ = c.Run(ctx, nil) // Err has the reason, whichever side ends the session
-	c.Close()
-	return c.Err()
+	for b != nil {
+		joined <- b.client
+		_ = b.client.Run(ctx, func() { b.think(ctx) }) // Err has the reason, whichever side ends the session
+		b.client.Close()
+		err = b.client.Err()
+		// The client gets a lost connection back by itself, but takes a shutdown as final.
+		if cause, ok := errors.AsType[*session.Error](err); !ok || cause.Code != session.Shutdown {
+			break
+		}
+		b = rejoin(ctx, config, number)
+	}
+	return err
 }
 
-func join(ctx context.Context, config Config) (*client.Client, error) {
+// rejoin waits for the server to start again, and returns nil if it does not.
+func rejoin(ctx context.Context, config Config, number int) *bot {
+	ctx, cancel := context.WithTimeout(ctx, restartTimeout)
+	defer cancel()
+	for sleep(ctx, time.Second+rand.N(3*time.Second)) {
+		if b, err := join(ctx, config, number); err == nil {
+			return b
+		}
+	}
+	return nil
+}
+
+// sleep reports false if ctx ends first.
+func sleep(ctx context.Context, delay time.Duration) bool {
+	select {
+	case <-time.After(delay):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
+func join(ctx context.Context, config Config, number int) (*bot, error) {
 	ctx, cancel := context.WithTimeout(ctx, joinTimeout)
 	defer cancel()
+	// The same key in every run gets the bot its account back. It is no secret, so neither is that account.
+	config.Client.Name = config.nameOf(number)
+	config.Client.GuestKey = "the key of the bot " + strings.ToLower(config.Client.Name)
 	c, err := client.Dial(ctx, config.Addr, config.Client)
 	if err != nil {
 		return nil, err
 	}
-	if err := c.Join(ctx, realm.Town); err != nil {
+	b := newBot(c, config, number)
+	if err := b.enter(ctx); err != nil {
 		c.Close()
 		return nil, err
 	}
-	return c, nil
+	return b, nil
 }
 
 func orderly(err error) bool {

@@ -3,89 +3,172 @@ package bots_test
 import (
 	"context"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
-	"github.com/tactus-go/tactus"
 	"github.com/tactus-go/tactus/client"
-	"github.com/tactus-go/tactus/cmd/demo/arena"
 	"github.com/tactus-go/tactus/cmd/demo/bots"
+	"github.com/tactus-go/tactus/cmd/demo/demotest"
 	"github.com/tactus-go/tactus/cmd/demo/pb"
+	"github.com/tactus-go/tactus/cmd/demo/realm"
 	"github.com/tactus-go/tactus/tactustest"
-	"github.com/tactus-go/tactus/world"
 )
 
-func withArena(t *testing.T, test func(*testing.T, *tactustest.Server)) {
+// crowd is a run of bots.
+type crowd struct {
+	demo      demotest.Demo
+	interrupt context.CancelFunc
+	out       strings.Builder
+	done      chan error
+}
+
+func start(t *testing.T, d demotest.Demo, config bots.Config, link tactustest.Link) *crowd {
+	ctx, interrupt := context.WithCancel(t.Context())
+	c := &crowd{demo: d, interrupt: interrupt, done: make(chan error, 1)}
+	config.Addr, config.Client.Network = tactustest.Addr, d.Network(link)
+	go func() { c.done <- bots.Run(ctx, config, &c.out) }()
+	return c
+}
+
+// startSome uses WebSocket, on which a long test costs least.
+func startSome(t *testing.T, d demotest.Demo, count int) *crowd {
+	c := start(t, d, bots.Config{Count: count, Client: client.Config{Transport: client.WebSocket}}, tactustest.Link{})
+	d.Until("the bots are in", func() bool { return d.Stats().Players >= count })
+	return c
+}
+
+func (c *crowd) wait() (string, error) {
+	err := c.demo.Await(func(context.Context) error { return <-c.done })
+	return c.out.String(), err
+}
+
+func (c *crowd) stop(t *testing.T) {
 	t.Helper()
-	setup := func(s *tactus.Server) { s.AddWorld(arena.Kind, arena.New, world.Config{Standing: 1}) }
-	tactustest.Run(t, tactustest.Config{Setup: setup}, test)
-}
-
-// start runs four bots, and returns a function that waits for their end.
-func start(ctx context.Context, s *tactustest.Server, link tactustest.Link, playTime time.Duration) (wait func() (string, error)) {
-	config := bots.Config{
-		Addr: tactustest.Addr, Count: 4, Client: client.Config{Network: s.Network(link)},
-		PlayTime: playTime, StatusInterval: time.Second,
-	}
-	var out strings.Builder
-	done := make(chan error, 1)
-	go func() { done <- bots.Run(ctx, config, &out) }()
-	return func() (string, error) {
-		err := s.Await(func(context.Context) error { return <-done })
-		return out.String(), err
+	c.interrupt()
+	if out, err := c.wait(); err != nil {
+		t.Errorf("got %v after:\n%s", err, out)
 	}
 }
 
-func TestBotsFightUntilInterrupted(t *testing.T) {
-	withArena(t, func(t *testing.T, s *tactustest.Server) {
-		ctx, interrupt := context.WithCancel(t.Context())
-		defer interrupt()
-		wait := start(ctx, s, tactustest.Link{}, 0)
-		ann := s.Join(arena.Kind, "Ann")
-		bodies := client.NewTable[*pb.Body](ann.Client, "bodies")
-		s.Until("a bot has fired", func() bool {
-			for _, body := range bodies.All() {
-				if strings.HasPrefix(body.Name, "Bot ") && body.Shots > 0 {
-					return true
-				}
-			}
-			return false
-		})
-		interrupt()
-		if out, err := wait(); err != nil || !strings.Contains(out, "4 of 4 ended") {
-			t.Errorf("got %v after:\n%s", err, out)
+func playersIn(d demotest.Demo, kind string) (players int) {
+	for _, w := range d.Worlds() {
+		if w.Address.Kind == kind {
+			players += w.Players
 		}
+	}
+	return players
+}
+
+func goldOf(t *testing.T, d demotest.Demo, name string) int64 {
+	t.Helper()
+	p, err := d.Connect(client.Config{Name: name, GuestKey: "the key of the bot " + strings.ToLower(name)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	account, err := tactustest.Request[*pb.Account](p, &pb.GetAccount{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return account.Gold
+}
+
+func TestBotsFormAPartyAndSetOutTogether(t *testing.T) {
+	demotest.Run(t, func(t *testing.T, d demotest.Demo) {
+		defer startSome(t, d, 3).stop(t)
+		d.Until("all three are in one mission", func() bool { return playersIn(d, realm.Mission) == 3 && len(d.Worlds()) == 2 })
+	})
+}
+
+func TestALoneBotWinsTheSurveyAndComesHome(t *testing.T) {
+	demotest.Run(t, func(t *testing.T, d demotest.Demo) {
+		c := startSome(t, d, 1)
+		d.Until("it has set out", func() bool { return playersIn(d, realm.Mission) == 1 })
+		d.Until("it is home, long before time is up", func() bool { return len(d.Worlds()) == 1 })
+		c.stop(t)
+		if gold := goldOf(t, d, "Bot 1"); gold < 30 {
+			t.Errorf("it has %d gold", gold)
+		}
+	})
+}
+
+func TestBotsJoinAPersonsPartyAndHuntDrones(t *testing.T) {
+	demotest.Run(t, func(t *testing.T, d demotest.Demo) {
+		defer startSome(t, d, 2).stop(t)
+		ann := d.Enter("Ann")
+		demotest.Must[*pb.Done](ann, &pb.Say{Channel: pb.Channel_CHANNEL_WHISPER, To: "bot 2", Text: "Hello?"})
+		demotest.Must[*pb.Party](ann, &pb.Invite{Name: "Bot 1"})
+		demotest.Must[*pb.Party](ann, &pb.Invite{Name: "Bot 2"})
+		ann.UntilNotice("Bot 1 joined")
+		ann.UntilNotice("Bot 2 joined")
+		if !slices.ContainsFunc(tactustest.Received[*pb.Line](ann.Player), func(l *pb.Line) bool { return l.From == "Bot 2" && l.To == "Ann" }) {
+			t.Error("the whisper got no answer")
+		}
+		demotest.Must[*pb.Party](ann, &pb.StartMission{Id: "hunt"})
+		d.Until("the bots have shot two drones", func() bool { return ann.Progress.First().GetKills() >= 2 })
+	})
+}
+
+func TestBotsPickUpCoinsAndTalkWithoutFlooding(t *testing.T) {
+	demotest.Run(t, func(t *testing.T, d demotest.Demo) {
+		ann := d.Enter("Ann")
+		ann.SetFrameRate(10)
+		defer startSome(t, d, 2).stop(t)
+		coins, began := ann.Coins.Len(), time.Now()
+		d.Until("a coin is gone", func() bool { return ann.Coins.Len() < coins })
+		d.Until("a bot has spoken", func() bool { return len(tactustest.Received[*pb.Line](ann.Player)) > 0 })
+		if lines := tactustest.Received[*pb.Line](ann.Player); len(lines) > 4+int(time.Since(began)/(3*time.Second)) {
+			t.Errorf("in %v they said %v", time.Since(began), lines)
+		}
+	})
+}
+
+func TestBotsOutlastARestartAndCanBeRunAgain(t *testing.T) {
+	demotest.Run(t, func(t *testing.T, d demotest.Demo) {
+		c := start(t, d, bots.Config{Count: 2}, tactustest.Link{})
+		playing := func() bool { return d.Stats().Connections == 2 && d.Stats().Players == 2 }
+		d.Until("the bots are in", playing)
+		d.Restart() // before any checkpoint has their seats
+		d.Until("they are back after a crash", playing)
+		if err := d.Shutdown(); err != nil {
+			t.Fatal(err)
+		}
+		d.Start()
+		d.Until("they are back after a shutdown", playing)
+		c.stop(t)
+		d.Until("the seats are free", func() bool { return d.Stats().Players == 0 })
+		startSome(t, d, 2).stop(t)
 	})
 }
 
 func TestBotsReportTheirStatusAndLeaveOnTime(t *testing.T) {
-	withArena(t, func(t *testing.T, s *tactustest.Server) {
-		out, err := start(t.Context(), s, tactustest.Link{Latency: 20 * time.Millisecond}, 3*time.Second)()
-		status := regexp.MustCompile(`bots 4, each: ping 4\d\.\d ms, 60 snapshots/s`)
+	demotest.Run(t, func(t *testing.T, d demotest.Demo) {
+		config := bots.Config{Count: 4, PlayTime: 3 * time.Second, StatusInterval: time.Second}
+		out, err := start(t, d, config, tactustest.Link{Latency: 20 * time.Millisecond}).wait()
+		status := regexp.MustCompile(`bots 4, each: ping 4\d\.\d ms, 20 snapshots/s`)
 		if err != nil || !status.MatchString(out) || !strings.Contains(out, "4 of 4 ended") {
 			t.Errorf("got %v after:\n%s", err, out)
 		}
-		s.Until("the seats are free", func() bool { return s.Stats().Players == 0 })
 	})
 }
 
-func TestBotsEndCleanlyWhenTheServerShutsDown(t *testing.T) {
-	withArena(t, func(t *testing.T, s *tactustest.Server) {
-		wait := start(t.Context(), s, tactustest.Link{}, 0)
-		s.Advance(time.Second)
-		if err := s.Shutdown(); err != nil {
+func TestBotsEndCleanlyWhenTheServerStaysDown(t *testing.T) {
+	demotest.Run(t, func(t *testing.T, d demotest.Demo) {
+		c := startSome(t, d, 2)
+		if err := d.Shutdown(); err != nil {
 			t.Fatal(err)
 		}
-		if out, err := wait(); err != nil || !strings.HasSuffix(out, "4 of 4 ended: Server shutting down\n") {
+		if out, err := c.wait(); err != nil || !strings.HasSuffix(out, "2 of 2 ended: Server shutting down\n") {
 			t.Errorf("got %v after:\n%s", err, out)
 		}
 	})
 }
 
 func TestBotsThatCannotConnectFail(t *testing.T) {
-	withArena(t, func(t *testing.T, s *tactustest.Server) {
-		if out, err := start(t.Context(), s, tactustest.Link{Down: true}, 0)(); err == nil || !strings.Contains(out, tactustest.Addr) {
+	demotest.Run(t, func(t *testing.T, d demotest.Demo) {
+		out, err := start(t, d, bots.Config{Count: 2}, tactustest.Link{Down: true}).wait()
+		if err == nil || !strings.Contains(out, tactustest.Addr) {
 			t.Errorf("got %v after:\n%s", err, out)
 		}
 	})

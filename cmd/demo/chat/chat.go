@@ -4,7 +4,6 @@ package chat
 import (
 	"cmp"
 	"context"
-	"strings"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -34,7 +33,7 @@ func New(s *service.Service) {
 }
 
 func (sp *speaker) say(ctx context.Context, from session.Identity, say *pb.Say) (*pb.Done, error) {
-	text, err := realm.Text("The message", strings.Join(strings.Fields(say.Text), " "), maxLength)
+	text, err := realm.Line("The message", say.Text, maxLength)
 	if err != nil {
 		return nil, err
 	}
@@ -43,10 +42,13 @@ func (sp *speaker) say(ctx context.Context, from session.Identity, say *pb.Say) 
 	}
 	line := &pb.Line{Channel: say.Channel, Text: text, FromId: from.ID, From: from.Name}
 	listeners, err := sp.listeners(ctx, line, say.To)
+	if err != nil {
+		return nil, err
+	}
 	for _, listener := range listeners {
 		sp.s.Send(listener, line)
 	}
-	return &pb.Done{}, err
+	return &pb.Done{}, nil
 }
 
 // listeners returns where a line goes. A world passes it on to everyone in it.
@@ -85,7 +87,7 @@ func (sp *speaker) whisper(ctx context.Context, line *pb.Line, to string) ([]wor
 		return nil, service.Refuse("You cannot whisper to yourself")
 	}
 	found, err := sp.locate(ctx, id)
-	if err != nil || found.Whereabouts == nil {
+	if !found.GetWhereabouts().GetOnline() {
 		return nil, cmp.Or(err, service.Refuse("Nobody called "+name+" is online"))
 	}
 	line.To = found.Whereabouts.Name

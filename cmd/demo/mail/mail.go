@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/tactus-go/tactus/cmd/demo/pb"
@@ -22,7 +21,7 @@ const maxSubject, maxBody = 60, 2000
 
 // Compose checks what a player wrote, and makes a letter of it.
 func Compose(from string, draft *pb.SendMail, now time.Time) (*pb.Mail, error) {
-	subject, subjectErr := realm.Text("The subject", strings.Join(strings.Fields(draft.Subject), " "), maxSubject)
+	subject, subjectErr := realm.Line("The subject", draft.Subject, maxSubject)
 	body, bodyErr := realm.Text("The letter", draft.Body, maxBody)
 	if err := cmp.Or(subjectErr, bodyErr); err != nil {
 		return nil, err
@@ -45,7 +44,7 @@ func New(s *service.Service) {
 	service.HandleRequest(s, m.list)
 	service.HandleRequest(s, m.read)
 	service.HandleRequest(s, m.delete)
-	service.Receive(s, m.open)
+	service.ReceiveQuestion(s, m.open)
 	service.ReceiveQuestion(s, m.check)
 	service.Receive(s, m.deliver)
 }
@@ -70,9 +69,9 @@ func (m *mailbox) delete(_ context.Context, _ session.Identity, request *pb.Dele
 	return m.contents(), nil
 }
 
-func (m *mailbox) open(_ context.Context, opening *pb.OpenMailbox) error {
+func (m *mailbox) open(_ context.Context, opening *pb.OpenMailbox) (*pb.Done, error) {
 	m.state.Owner = opening.Owner
-	return nil
+	return &pb.Done{}, nil
 }
 
 func (m *mailbox) check(context.Context, *pb.CheckMailbox) (*pb.Done, error) {

@@ -7,8 +7,6 @@ import (
 	"github.com/tactus-go/tactus/cmd/demo/pb"
 )
 
-const leaderCount = 8
-
 // rank rewrites the board. Among equals, whoever joined first leads.
 func (g *game) rank() {
 	var scores []*pb.Score
@@ -20,5 +18,5 @@ func (g *game) rank() {
 		return cmp.Or(cmp.Compare(b.Kills, a.Kills), cmp.Compare(a.Deaths, b.Deaths))
 	})
 	board := g.board.Get()
-	board.Players, board.Leaders = uint32(len(scores)), scores[:min(len(scores), leaderCount)]
+	board.Players, board.Leaders = uint32(len(scores)), scores
 }

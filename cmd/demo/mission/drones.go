@@ -25,7 +25,7 @@ func (g *game) pilot(drone *pb.Body, elapsed time.Duration) *pb.Controls {
 	controls := &pb.Controls{Dx: float32(droneThrottle * cos), Dy: float32(droneThrottle * sin)}
 
 	facing := course
-	if enemy := g.Bodies.Get(drone.Target); enemy.GetHealth() > 0 && motion.Distance(drone, enemy.X, enemy.Y) < Range {
+	if enemy := g.Bodies.Get(drone.Target); exposed(enemy) && motion.Distance(drone, enemy.X, enemy.Y) < Range {
 		facing = math.Atan2(enemy.Y-drone.Y, enemy.X-drone.X)
 	} else {
 		drone.Target = 0
@@ -42,12 +42,15 @@ func (g *game) pilot(drone *pb.Body, elapsed time.Duration) *pb.Controls {
 
 func (g *game) playerNear(drone *pb.Body) uint32 {
 	for p := range g.World.Players() {
-		if body := g.Bodies.Of(p); !p.Away() && motion.Distance(drone, body.X, body.Y) < droneSight {
+		if body := g.Bodies.Of(p); exposed(body) && motion.Distance(drone, body.X, body.Y) < droneSight {
 			return g.Bodies.IDOf(p)
 		}
 	}
 	return 0
 }
+
+// exposed reports whether a body, which may be nil, is there to be fought and to take beacons.
+func exposed(body *pb.Body) bool { return body.GetHealth() > 0 && !body.Away }
 
 // wrap brings an angle between -π and π.
 func wrap(angle float64) float64 { return math.Remainder(angle, 2*math.Pi) }

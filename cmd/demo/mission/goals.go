@@ -35,7 +35,7 @@ func (g *game) pursueGoals(elapsed time.Duration) {
 	progress.Beacons = 0
 	for _, beacon := range g.beacons.All() {
 		for p := range g.World.Players() {
-			if body := g.Bodies.Of(p); body.Health > 0 && motion.Distance(body, beacon.X, beacon.Y) < beaconRadius {
+			if body := g.Bodies.Of(p); exposed(body) && motion.Distance(body, beacon.X, beacon.Y) < beaconRadius {
 				beacon.Progress = min(beacon.Progress+float32(elapsed.Seconds()/captureTime.Seconds()), 1)
 			}
 		}
@@ -60,7 +60,7 @@ func (g *game) countDown(*pb.Countdown) error {
 	return nil
 }
 
-// finish sends the party home, again and again until it has gone. The world then ends, being empty.
+// finish sends the party home, again and again until it has gone.
 func (g *game) finish(outcome pb.Outcome) {
 	g.progress.Get().Outcome = outcome
 	g.World.Every(debriefTime, &pb.GoHome{})

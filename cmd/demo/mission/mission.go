@@ -34,7 +34,7 @@ func New(w *world.World) world.Game {
 		beacons:  world.NewTable(w, "beacons", world.TableConfig[*pb.Beacon]{}),
 	}
 	w.OnJoin(g.join)
-	w.OnLeave(func(*world.Player) { g.rank() })
+	w.OnLeave(g.leave)
 	world.Handle(w, g.abandon)
 	world.Receive(w, g.respawn)
 	world.Receive(w, g.dropShield)
@@ -81,6 +81,14 @@ func (g *game) join(p *world.Player) error {
 	g.rank()
 	g.Announce(p)
 	return nil
+}
+
+func (g *game) leave(p *world.Player) {
+	g.Depart(p)
+	g.rank()
+	if g.World.PlayerCount() == 0 { // at once, or starting and abandoning missions would pile them up
+		g.World.End("The mission is over")
+	}
 }
 
 // act runs the part that clients predict, and then the part that only the server may decide.

@@ -1,190 +1,166 @@
-package mission
+package mission_test
 
 import (
-	"fmt"
-	"math"
-	"strings"
 	"testing"
 	"time"
 
-	"google.golang.org/protobuf/proto"
-
-	"github.com/tactus-go/tactus"
-	"github.com/tactus-go/tactus/client"
+	"github.com/tactus-go/tactus/cmd/demo/demotest"
+	"github.com/tactus-go/tactus/cmd/demo/motion"
 	"github.com/tactus-go/tactus/cmd/demo/pb"
+	"github.com/tactus-go/tactus/cmd/demo/realm"
+	"github.com/tactus-go/tactus/cmd/demo/town"
+	"github.com/tactus-go/tactus/session"
 	"github.com/tactus-go/tactus/tactustest"
 	"github.com/tactus-go/tactus/world"
 )
 
-// match is a running arena, seen from both sides.
-type match struct {
-	*tactustest.Server
-	game *game
-}
-
-// player is a client, which holds its controls as the test last set them.
-type player struct {
-	*tactustest.Player
-	id       world.ID
-	body     *pb.Body // the server's
-	bodies   *client.Table[*pb.Body]
-	board    *client.Table[*pb.Board]
-	controls *pb.Controls
-}
-
-func play(t *testing.T, test func(*testing.T, match)) {
-	t.Helper()
-	setup := func(s *tactus.Server) { s.AddWorld(Kind, New, world.Config{Standing: 1, Seed: 1}) }
-	tactustest.Run(t, tactustest.Config{Setup: setup}, func(t *testing.T, s *tactustest.Server) {
-		t.Helper()
-		test(t, match{s, tactustest.Game[*game](s)})
-	})
-}
-
-// duel is play with no drones, and with Bob 200 units to the right of Ann.
-func duel(t *testing.T, test func(t *testing.T, m match, ann, bob *player)) {
-	t.Helper()
-	play(t, func(t *testing.T, m match) {
-		t.Helper()
-		for id := range m.game.bodies.All() {
-			m.game.bodies.Despawn(id)
-		}
-		ann, bob := m.join("Ann"), m.join("Bob")
-		m.put(ann.id, 900, 1000)
-		m.put(bob.id, 1100, 1000)
-		m.Advance(shieldTime)
-		test(t, m, ann, bob)
-	})
-}
-
-func (m match) join(name string) *player {
-	p := &player{Player: m.Join(Kind, name)}
-	p.bodies = client.NewTable[*pb.Body](p.Client, "bodies")
-	p.board = client.NewTable[*pb.Board](p.Client, "board")
-	layout := client.NewTable[*pb.Layout](p.Client, "layout")
-	client.Predict(p.bodies, func(body *pb.Body, controls *pb.Controls, period time.Duration) {
-		Step(layout.First(), body, controls, period)
-	})
-	p.SampleInputs(func() proto.Message { return p.controls })
-	m.Settle()
-	p.id, _ = p.bodies.Mine()
-	p.body = m.game.bodies.Get(p.id)
-	return p
-}
-
-func (m match) put(id world.ID, x, y float64) {
-	body := m.game.bodies.Get(id)
-	body.X, body.Y = x, y
-	m.game.bodies.Teleport(id)
-}
-
-// fire shoots once, at a body as the player draws it.
-func (m match) fire(p *player, target world.ID) {
-	me, seen := p.bodies.Smooth(p.id), p.bodies.Smooth(target)
-	_ = p.SendInput(&pb.Controls{Aim: float32(math.Atan2(seen.Y-me.Y, seen.X-me.X)), Fire: true})
-	m.Settle()
-}
-
-func TestPlayersSeeEachOtherMove(t *testing.T) {
-	duel(t, func(t *testing.T, m match, ann, bob *player) {
-		ann.controls = &pb.Controls{Dy: 1}
-		m.Advance(time.Second)
-		ann.controls = nil
-		m.Settle()
-		if seen := bob.bodies.Get(ann.id); seen.Name != "Ann" || math.Abs(seen.Y-(1000+speed)) > 5 {
-			t.Errorf("Bob sees %v", seen)
-		}
-	})
-}
-
-func TestPredictionEndsExactlyWhereTheServerDoes(t *testing.T) {
-	duel(t, func(t *testing.T, m match, ann, _ *player) {
-		ann.SetLink(tactustest.Link{Latency: 75 * time.Millisecond, Loss: 0.05})
-		ann.controls = &pb.Controls{Dx: -1, Dy: -1}
-		m.AdvanceTicks(2)
-		if drawn := ann.bodies.Smooth(ann.id); drawn.X >= 900 || ann.body.X != 900 {
-			t.Errorf("Ann is drawn at %v while the server has %v", drawn.X, ann.body.X)
-		}
-		m.Advance(5 * time.Second) // past a pillar and into a wall
-		ann.controls = nil
-		m.Advance(2 * time.Second)
-		if drawn := ann.bodies.Smooth(ann.id); !proto.Equal(drawn, ann.body) {
-			t.Errorf("Ann is drawn as %v, and the server has %v", drawn, ann.body)
-		}
-	})
-}
-
-func TestBodiesOutOfViewAndHiddenFieldsAreNotSent(t *testing.T) {
-	play(t, func(t *testing.T, m match) {
-		ann, bob := m.join("Ann"), m.join("Bob")
-		if mine, other := ann.bodies.Get(ann.id), ann.bodies.Get(bob.id); mine.Energy != 1 || other.Energy != 0 {
-			t.Errorf("Ann has her energy as %v and Bob's as %v", mine.Energy, other.Energy)
-		}
-		m.put(bob.id, 50, 50)
-		m.Settle()
-		if ann.bodies.Get(bob.id) != nil || ann.bodies.Len() < 2 {
-			t.Errorf("Ann sees %d bodies, and Bob as %v", ann.bodies.Len(), ann.bodies.Get(bob.id))
-		}
-		for _, body := range ann.bodies.All() {
-			if body.Waypoint != nil {
-				t.Errorf("Ann knows the plans of %v", body)
-			}
-		}
-	})
-}
-
-func TestNamesAreTidiedOrRefused(t *testing.T) {
-	play(t, func(t *testing.T, m match) {
-		longest := strings.Repeat("ü", maxNameLength)
-		for typed, want := range map[string]string{"": "Guest", " Ann \r\n Lee": "Ann Lee", "<b>": "<b>", longest: longest} {
-			if got := m.join(typed).body.Name; got != want {
-				t.Errorf("%q became %q, want %q", typed, got, want)
-			}
-		}
-		p, err := m.Connect(client.Config{Name: longest + "x"})
-		if err != nil {
-			t.Fatal(err)
-		}
-		if err := p.Join(Kind); err == nil || !strings.Contains(err.Error(), "20 characters") {
-			t.Errorf("a long name got %v", err)
-		}
-	})
-}
-
-func TestTheBoardHoldsTheBestOfThosePresent(t *testing.T) {
-	play(t, func(t *testing.T, m match) {
-		var players []*player
-		for i := range leaderCount + 2 {
-			players = append(players, m.join(fmt.Sprint("P", i)))
-		}
-		players[9].body.Kills = 1
-		players[1].body.Deaths = 1
-		players[0].Close()
-		m.Until("one has left", func() bool { return players[1].board.First().Players == leaderCount+1 })
-
-		var names []string
-		for _, score := range players[1].board.First().Leaders {
-			names = append(names, score.Name)
-		}
-		if got, want := strings.Join(names, " "), "P9 P2 P3 P4 P5 P6 P7 P8"; got != want {
-			t.Errorf("the leaders are %s, want %s", got, want)
-		}
-	})
-}
-
-func TestTheSameSeedGivesTheSameDrones(t *testing.T) {
-	var runs [2][]*pb.Body
-	for i := range runs {
-		play(t, func(_ *testing.T, m match) {
-			m.AdvanceTicks(600)
-			for _, body := range m.game.bodies.All() {
-				runs[i] = append(runs[i], proto.CloneOf(body))
-			}
-		})
+// begin puts players who have not been to town, and so have their 20 gold, in a mission of the test's own.
+func begin(d demotest.Demo, mission *pb.Mission, players ...*demotest.Player) {
+	orders := &pb.Orders{Mission: mission}
+	for _, p := range players {
+		orders.Players = append(orders.Players, p.Identity().ID)
 	}
-	for i := range droneCount {
-		if !proto.Equal(runs[0][i], runs[1][i]) {
-			t.Errorf("one run has %v, and the other %v", runs[0][i], runs[1][i])
+	at := d.Open(realm.Mission, orders)
+	for _, p := range players {
+		p.Go(at)
+	}
+}
+
+func walkToBeacon(d demotest.Demo, p *demotest.Player) {
+	d.Until("the beacon is reached", func() bool {
+		beacon := p.Beacons.First()
+		p.Head(beacon.X, beacon.Y)
+		return motion.Distance(p.Body(), beacon.X, beacon.Y) < float64(beacon.Radius)-motion.Radius
+	})
+	p.Controls = nil
+}
+
+func untilOutcome(d demotest.Demo, p *demotest.Player, want pb.Outcome) {
+	d.Until("the outcome is "+want.String(), func() bool { return p.Progress.First().GetOutcome() == want })
+}
+
+func TestAPartyWinsTheSurveyIsPaidAndGoesHome(t *testing.T) {
+	demotest.Run(t, func(t *testing.T, d demotest.Demo) {
+		ann, bob := d.Enter("Ann"), d.Enter("Bob")
+		d.Party(ann, bob)
+		survey := demotest.Must[*pb.Missions](ann, &pb.ListMissions{}).Missions[0]
+		demotest.Must[*pb.Party](ann, &pb.StartMission{Id: survey.Id})
+		d.UntilIn(realm.Mission, ann, bob)
+		if w, _ := ann.World(); w.TickRate != 60 {
+			t.Errorf("the mission is %+v", w)
 		}
+		walkToBeacon(d, ann)
+		before := bob.Gold()
+		untilOutcome(d, bob, pb.Outcome_OUTCOME_WON)
+		if d.Advance(time.Second); bob.Gold() != before+survey.Reward {
+			t.Errorf("Bob had %d gold, and has %d", before, bob.Gold())
+		}
+		d.UntilIn(realm.Town, ann, bob)
+		d.Until("the mission has ended", func() bool { return len(d.Worlds()) == 1 })
+	})
+}
+
+func TestALostMissionPaysNothingAndItsPartyFindsATownWithRoom(t *testing.T) {
+	demotest.Run(t, func(t *testing.T, d demotest.Demo) {
+		ann, bob := d.Login("Ann"), d.Login("Bob")
+		d.Crowd(town.Config().Capacity - 1)
+		begin(d, &pb.Mission{Beacons: 1, Seconds: 1, Reward: 50}, ann, bob)
+		untilOutcome(d, ann, pb.Outcome_OUTCOME_LOST)
+		if d.UntilIn(realm.Town, ann, bob); ann.Gold() >= 50 || ann.At().Key == "1" {
+			t.Errorf("Ann has %d gold, in %s", ann.Gold(), ann.At())
+		}
+	})
+}
+
+func TestOneWhoAbandonsMissesTheRewardAndTheLastEndsTheMission(t *testing.T) {
+	demotest.Run(t, func(t *testing.T, d demotest.Demo) {
+		ann, bob := d.Login("Ann"), d.Login("Bob")
+		begin(d, &pb.Mission{Beacons: 1, Seconds: 60, Reward: 50}, ann, bob)
+		_, _ = bob.Send(&pb.Abandon{}), bob.Send(&pb.Abandon{})
+		d.UntilIn(realm.Town, bob)
+		walkToBeacon(d, ann)
+		untilOutcome(d, ann, pb.Outcome_OUTCOME_WON)
+		if board := ann.Board.First(); board.Players != 1 {
+			t.Errorf("the board is %v", board)
+		}
+		_ = ann.Send(&pb.Abandon{})
+		d.UntilIn(realm.Town, ann)
+		if d.Advance(time.Second); ann.Gold() < 70 || bob.Gold() >= 50 || len(d.Worlds()) != 1 {
+			t.Errorf("Ann has %d gold and Bob %d, and the worlds are %v", ann.Gold(), bob.Gold(), d.Worlds())
+		}
+	})
+}
+
+func TestAMemberWhoIsAwayIsPaidAndTakenHome(t *testing.T) {
+	demotest.Run(t, func(t *testing.T, d demotest.Demo) {
+		ann, bob := d.Login("Ann"), d.Login("Bob")
+		begin(d, &pb.Mission{Beacons: 1, Seconds: 60, Reward: 50}, ann, bob)
+		id, _ := bob.Bodies.Mine()
+		bob.SetLink(tactustest.Link{Down: true})
+		d.Until("Bob is away", func() bool { return ann.Bodies.Get(id).GetAway() })
+		walkToBeacon(d, ann)
+		d.UntilIn(realm.Town, ann)
+		bob.SetLink(tactustest.Link{})
+		if d.UntilIn(realm.Town, ann, bob); bob.Gold() != 20+bob.Earned() || bob.Gold() < 70 {
+			t.Errorf("Bob has %d gold", bob.Gold())
+		}
+	})
+}
+
+func TestAMissionIsPrivate(t *testing.T) {
+	demotest.Run(t, func(t *testing.T, d demotest.Demo) {
+		ann, eve := d.Enter("Ann"), d.Login("Eve")
+		demotest.Must[*pb.Party](ann, &pb.StartMission{Id: "survey"})
+		d.UntilIn(realm.Mission, ann)
+		hers := session.Target{Kind: realm.Mission, Key: ann.At().Key}
+		own := session.Target{Kind: realm.Mission, Private: true, Params: &pb.Orders{Mission: &pb.Mission{Reward: 1e6}, Players: []string{"eve"}}}
+		demotest.Refused(t, eve.JoinWorld(hers), "not open to you")
+		demotest.Refused(t, eve.JoinWorld(own), "does not let clients")
+		demotest.Refused(t, eve.Join(realm.Mission), "does not let clients")
+		if eve.Spectate(hers) == nil {
+			t.Error("Eve may watch")
+		}
+	})
+}
+
+const checkpointInterval = 5 * time.Second // the default
+
+func TestAMissionThatACrashLeavesEmptyEndsAndItsPlayerCanGoToTown(t *testing.T) {
+	demotest.Run(t, func(_ *testing.T, d demotest.Demo) {
+		ann := d.Login("Ann")
+		begin(d, &pb.Mission{Beacons: 1, Seconds: 120}, ann)
+		d.Restart(ann) // before any checkpoint has her seat
+		ann.Go(world.Address{Kind: realm.Town})
+		d.Until("the mission has ended", func() bool { return len(d.Worlds()) == 1 })
+	})
+}
+
+func TestTheRewardIsPaidOnceWheneverTheServerCrashes(t *testing.T) {
+	for moment, reached := range map[string]func(*demotest.Player) bool{
+		"half way":   func(p *demotest.Player) bool { return p.Beacons.First().Progress > 0.5 },
+		"at the win": func(p *demotest.Player) bool { return p.Earned() > 0 },
+		"going home": func(p *demotest.Player) bool { return p.At().Kind == realm.Town },
+	} {
+		t.Run(moment, func(t *testing.T) {
+			demotest.Run(t, func(t *testing.T, d demotest.Demo) {
+				const reward = 1000 // far more than any coins in town
+				ann := d.Login("Ann")
+				begin(d, &pb.Mission{Beacons: 1, Seconds: 120, Reward: reward}, ann)
+				d.Advance(checkpointInterval)
+				walkToBeacon(d, ann)
+				d.Until(moment, func() bool { return reached(ann) })
+				d.Restart(ann)
+				d.Until("Ann is in town", func() bool {
+					if beacon := ann.Beacons.First(); beacon != nil { // the checkpoint may be from her way there
+						ann.Head(beacon.X, beacon.Y)
+					}
+					return ann.At().Kind == realm.Town
+				})
+				ann.Controls = nil
+				if d.Advance(2 * time.Second); ann.Gold()/reward != 1 {
+					t.Errorf("Ann has %d gold", ann.Gold())
+				}
+			})
+		})
 	}
 }

@@ -31,8 +31,7 @@ type desk struct {
 	state *pb.Parties
 
 	// The rest is not saved: the worlds' next census brings back what matters.
-	started     time.Time
-	sweeping    bool
+	swept       time.Time
 	sightings   map[string]sighting
 	invitations map[string][]invitation // by the invited player
 	shown       map[string]*pb.Party    // what each player was last sent
@@ -41,9 +40,10 @@ type desk struct {
 // New declares the desk.
 func New(s *service.Service) {
 	d := &desk{
-		s: s, state: service.NewState[*pb.Parties](s), started: time.Now(),
+		s: s, state: service.NewState[*pb.Parties](s),
 		sightings: map[string]sighting{}, invitations: map[string][]invitation{}, shown: map[string]*pb.Party{},
 	}
+	s.OnStart(d.start)
 	handle(d, func(context.Context, session.Identity, *pb.GetParty) error { return nil })
 	handle(d, d.invite)
 	handle(d, d.respond)
@@ -52,18 +52,16 @@ func New(s *service.Service) {
 	handle(d, d.startMission)
 	service.HandleRequest(s, listMissions)
 	service.Receive(s, d.takeCensus)
-	service.Receive(s, d.sweep)
 	service.ReceiveQuestion(s, d.locate)
 }
 
-// handle declares a request that is answered with the sender's party, and shown to whomever else it changes.
+// handle declares a request that is answered with the sender's party.
 func handle[T proto.Message](d *desk, do func(context.Context, session.Identity, T) error) {
 	service.HandleRequest(d.s, func(ctx context.Context, from session.Identity, request T) (*pb.Party, error) {
 		if err := do(ctx, from, request); err != nil {
 			return nil, err
 		}
-		d.showChanges()
-		return d.view(from.ID), nil
+		return d.show(from.ID), nil
 	})
 }
 
@@ -101,19 +99,22 @@ func (d *desk) view(id string) *pb.Party {
 	return view
 }
 
-func (d *desk) showChanges() {
-	for id := range d.sightings {
-		if view := d.view(id); !proto.Equal(view, d.shown[id]) {
-			d.shown[id] = view
-			d.s.Send(world.Client(id), view)
-		}
+// show returns a player's view, and sends it to the player if it has changed.
+func (d *desk) show(id string) *pb.Party {
+	view := d.view(id)
+	if !proto.Equal(view, d.shown[id]) {
+		d.shown[id] = view
+		d.s.Send(world.Client(id), view)
 	}
+	return view
 }
 
 func (d *desk) notify(id, text string) { d.s.Send(world.Client(id), &pb.Notice{Text: text}) }
 
-func (d *desk) notifyAll(party *pb.PartyRecord, text string) {
-	for _, member := range party.Members {
+// announce tells members of a change to their party, and shows them the result.
+func (d *desk) announce(members []*pb.Whereabouts, text string) {
+	for _, member := range members {
 		d.notify(member.Id, text)
+		d.show(member.Id)
 	}
 }

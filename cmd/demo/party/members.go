@@ -47,6 +47,7 @@ func (d *desk) invite(_ context.Context, from session.Identity, request *pb.Invi
 		return service.Refuse(guest.Name + " has too many invitations")
 	}
 	d.invitations[id] = append(d.invitations[id], invitation{from, time.Now().Add(invitationTime)})
+	d.show(id)
 	return nil
 }
 
@@ -64,6 +65,8 @@ func (d *desk) respond(_ context.Context, from session.Identity, response *pb.Re
 		return nil
 	case d.partyOf(from.ID) != nil:
 		return service.Refuse("Leave your party first")
+	case d.whereabouts(host.ID) == nil:
+		return service.Refuse(host.Name + " is no longer online")
 	case d.follows(host.ID):
 		return service.Refuse(host.Name + " no longer leads a party")
 	case len(party.GetMembers()) >= Capacity:
@@ -74,8 +77,8 @@ func (d *desk) respond(_ context.Context, from session.Identity, response *pb.Re
 	}
 	party.Members = append(party.Members, &pb.Whereabouts{Id: from.ID, Name: from.Name})
 	delete(d.invitations, from.ID)
-	d.notifyAll(party, from.Name+" joined the party")
-	d.gather(from.ID, host.ID)
+	d.announce(party.Members, from.Name+" joined the party")
+	d.gather(party, from.ID)
 	return nil
 }
 
@@ -103,11 +106,18 @@ func (d *desk) kick(_ context.Context, from session.Identity, request *pb.KickMe
 // remove takes a member out. The next in line leads, and a party of one ends.
 func (d *desk) remove(party *pb.PartyRecord, id, how string) {
 	i := slices.IndexFunc(party.Members, is(id))
-	d.notifyAll(party, party.Members[i].Name+how)
-	party.Members = slices.Delete(party.Members, i, i+1)
-	if len(party.Members) < 2 {
+	before := slices.Clone(party.Members)
+	if party.Members = slices.Delete(party.Members, i, i+1); len(party.Members) < 2 {
 		d.state.Parties = slices.DeleteFunc(d.state.Parties, func(other *pb.PartyRecord) bool { return other == party })
-	} else if i == 0 {
-		d.notifyAll(party, party.Members[0].Name+" now leads the party")
 	}
+	d.announce(before, before[i].Name+how)
+	if i == 0 && len(party.Members) > 1 {
+		d.promote(party, 0)
+	}
+}
+
+// promote makes the member at an index the leader.
+func (d *desk) promote(party *pb.PartyRecord, i int) {
+	party.Members[0], party.Members[i] = party.Members[i], party.Members[0]
+	d.announce(party.Members, party.Members[0].Name+" now leads the party")
 }

@@ -61,7 +61,7 @@ func (d *desk) travellers(leader session.Identity) (travellers []*pb.Whereabouts
 		switch at := d.whereabouts(member.Id); {
 		case at.GetWorldKind() != realm.Town && member.Id == leader.ID:
 			return nil, service.Refuse("Missions start from town")
-		case !at.GetOnline() && member.Id != leader.ID:
+		case !at.GetOnline() && member.Id != leader.ID: // stays behind
 		case at.WorldKind != realm.Town:
 			return nil, service.Refuse(at.Name + " is still on a mission")
 		default:
@@ -71,11 +71,16 @@ func (d *desk) travellers(leader session.Identity) (travellers []*pb.Whereabouts
 	return travellers, nil
 }
 
-// gather brings a new member to the leader's town, if they are in different ones.
-func (d *desk) gather(member, leader string) {
-	from, to := worldOf(d.whereabouts(member)), worldOf(d.whereabouts(leader))
-	if from.Kind == realm.Town && to.Kind == realm.Town && from != to {
-		d.send([]string{member}, from, to)
+// gather mends a party that is split over towns, after a member has joined it or arrived
+// in one. The member goes to the leader's town; if it is the leader, the others come to it.
+func (d *desk) gather(party *pb.PartyRecord, moved string) {
+	leader := party.Members[0].Id
+	to := worldOf(d.whereabouts(leader))
+	for _, member := range party.Members {
+		from := worldOf(d.whereabouts(member.Id))
+		if (moved == member.Id || moved == leader) && from.Kind == realm.Town && to.Kind == realm.Town && from != to {
+			d.send([]string{member.Id}, from, to)
+		}
 	}
 }
 

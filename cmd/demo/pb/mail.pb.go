@@ -426,7 +426,7 @@ func (x *MailboxRecord) GetLastId() uint32 {
 	return 0
 }
 
-// OpenMailbox is the durable message from a new account to its mailbox.
+// OpenMailbox gives a mailbox its owner, at each login. It is answered with Done.
 type OpenMailbox struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Owner         string                 `protobuf:"bytes,1,opt,name=owner,proto3" json:"owner,omitempty"`

@@ -1252,43 +1252,6 @@ func (*TakeCensus) Descriptor() ([]byte, []int) {
 	return file_demo_v1_world_proto_rawDescGZIP(), []int{16}
 }
 
-// Sweep is the timer with which the party service forgets those who are gone.
-type Sweep struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Sweep) Reset() {
-	*x = Sweep{}
-	mi := &file_demo_v1_world_proto_msgTypes[17]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Sweep) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Sweep) ProtoMessage() {}
-
-func (x *Sweep) ProtoReflect() protoreflect.Message {
-	mi := &file_demo_v1_world_proto_msgTypes[17]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Sweep.ProtoReflect.Descriptor instead.
-func (*Sweep) Descriptor() ([]byte, []int) {
-	return file_demo_v1_world_proto_rawDescGZIP(), []int{17}
-}
-
 // DropCoin is the timer that replaces a coin.
 type DropCoin struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -1298,7 +1261,7 @@ type DropCoin struct {
 
 func (x *DropCoin) Reset() {
 	*x = DropCoin{}
-	mi := &file_demo_v1_world_proto_msgTypes[18]
+	mi := &file_demo_v1_world_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1310,7 +1273,7 @@ func (x *DropCoin) String() string {
 func (*DropCoin) ProtoMessage() {}
 
 func (x *DropCoin) ProtoReflect() protoreflect.Message {
-	mi := &file_demo_v1_world_proto_msgTypes[18]
+	mi := &file_demo_v1_world_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1323,7 +1286,7 @@ func (x *DropCoin) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DropCoin.ProtoReflect.Descriptor instead.
 func (*DropCoin) Descriptor() ([]byte, []int) {
-	return file_demo_v1_world_proto_rawDescGZIP(), []int{18}
+	return file_demo_v1_world_proto_rawDescGZIP(), []int{17}
 }
 
 // Hush is the timer that ends what one of the townsfolk is saying.
@@ -1336,7 +1299,7 @@ type Hush struct {
 
 func (x *Hush) Reset() {
 	*x = Hush{}
-	mi := &file_demo_v1_world_proto_msgTypes[19]
+	mi := &file_demo_v1_world_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1348,7 +1311,7 @@ func (x *Hush) String() string {
 func (*Hush) ProtoMessage() {}
 
 func (x *Hush) ProtoReflect() protoreflect.Message {
-	mi := &file_demo_v1_world_proto_msgTypes[19]
+	mi := &file_demo_v1_world_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1361,7 +1324,7 @@ func (x *Hush) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Hush.ProtoReflect.Descriptor instead.
 func (*Hush) Descriptor() ([]byte, []int) {
-	return file_demo_v1_world_proto_rawDescGZIP(), []int{19}
+	return file_demo_v1_world_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Hush) GetBody() uint32 {
@@ -1380,7 +1343,7 @@ type Countdown struct {
 
 func (x *Countdown) Reset() {
 	*x = Countdown{}
-	mi := &file_demo_v1_world_proto_msgTypes[20]
+	mi := &file_demo_v1_world_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1392,7 +1355,7 @@ func (x *Countdown) String() string {
 func (*Countdown) ProtoMessage() {}
 
 func (x *Countdown) ProtoReflect() protoreflect.Message {
-	mi := &file_demo_v1_world_proto_msgTypes[20]
+	mi := &file_demo_v1_world_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1405,7 +1368,7 @@ func (x *Countdown) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Countdown.ProtoReflect.Descriptor instead.
 func (*Countdown) Descriptor() ([]byte, []int) {
-	return file_demo_v1_world_proto_rawDescGZIP(), []int{20}
+	return file_demo_v1_world_proto_rawDescGZIP(), []int{19}
 }
 
 // GoHome is the timer that takes a party back to town.
@@ -1417,7 +1380,7 @@ type GoHome struct {
 
 func (x *GoHome) Reset() {
 	*x = GoHome{}
-	mi := &file_demo_v1_world_proto_msgTypes[21]
+	mi := &file_demo_v1_world_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1429,7 +1392,7 @@ func (x *GoHome) String() string {
 func (*GoHome) ProtoMessage() {}
 
 func (x *GoHome) ProtoReflect() protoreflect.Message {
-	mi := &file_demo_v1_world_proto_msgTypes[21]
+	mi := &file_demo_v1_world_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1442,7 +1405,7 @@ func (x *GoHome) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GoHome.ProtoReflect.Descriptor instead.
 func (*GoHome) Descriptor() ([]byte, []int) {
-	return file_demo_v1_world_proto_rawDescGZIP(), []int{21}
+	return file_demo_v1_world_proto_rawDescGZIP(), []int{20}
 }
 
 var File_demo_v1_world_proto protoreflect.FileDescriptor
@@ -1531,8 +1494,7 @@ const file_demo_v1_world_proto_rawDesc = "" +
 	"DropShield\x12\x12\n" +
 	"\x04body\x18\x01 \x01(\rR\x04body\"\f\n" +
 	"\n" +
-	"TakeCensus\"\a\n" +
-	"\x05Sweep\"\n" +
+	"TakeCensus\"\n" +
 	"\n" +
 	"\bDropCoin\"\x1a\n" +
 	"\x04Hush\x12\x12\n" +
@@ -1563,7 +1525,7 @@ func file_demo_v1_world_proto_rawDescGZIP() []byte {
 }
 
 var file_demo_v1_world_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_demo_v1_world_proto_msgTypes = make([]protoimpl.MessageInfo, 22)
+var file_demo_v1_world_proto_msgTypes = make([]protoimpl.MessageInfo, 21)
 var file_demo_v1_world_proto_goTypes = []any{
 	(Look)(0),          // 0: demo.v1.Look
 	(Outcome)(0),       // 1: demo.v1.Outcome
@@ -1584,19 +1546,18 @@ var file_demo_v1_world_proto_goTypes = []any{
 	(*Respawn)(nil),    // 16: demo.v1.Respawn
 	(*DropShield)(nil), // 17: demo.v1.DropShield
 	(*TakeCensus)(nil), // 18: demo.v1.TakeCensus
-	(*Sweep)(nil),      // 19: demo.v1.Sweep
-	(*DropCoin)(nil),   // 20: demo.v1.DropCoin
-	(*Hush)(nil),       // 21: demo.v1.Hush
-	(*Countdown)(nil),  // 22: demo.v1.Countdown
-	(*GoHome)(nil),     // 23: demo.v1.GoHome
-	(*Mission)(nil),    // 24: demo.v1.Mission
+	(*DropCoin)(nil),   // 19: demo.v1.DropCoin
+	(*Hush)(nil),       // 20: demo.v1.Hush
+	(*Countdown)(nil),  // 21: demo.v1.Countdown
+	(*GoHome)(nil),     // 22: demo.v1.GoHome
+	(*Mission)(nil),    // 23: demo.v1.Mission
 }
 var file_demo_v1_world_proto_depIdxs = []int32{
 	3,  // 0: demo.v1.Body.impact:type_name -> demo.v1.Point
 	3,  // 1: demo.v1.Body.waypoint:type_name -> demo.v1.Point
 	5,  // 2: demo.v1.Layout.pillars:type_name -> demo.v1.Pillar
 	0,  // 3: demo.v1.Pillar.look:type_name -> demo.v1.Look
-	24, // 4: demo.v1.Progress.mission:type_name -> demo.v1.Mission
+	23, // 4: demo.v1.Progress.mission:type_name -> demo.v1.Mission
 	1,  // 5: demo.v1.Progress.outcome:type_name -> demo.v1.Outcome
 	3,  // 6: demo.v1.Earned.at:type_name -> demo.v1.Point
 	12, // 7: demo.v1.Board.leaders:type_name -> demo.v1.Score
@@ -1619,7 +1580,7 @@ func file_demo_v1_world_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_demo_v1_world_proto_rawDesc), len(file_demo_v1_world_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   22,
+			NumMessages:   21,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -3,6 +3,7 @@
 package place
 
 import (
+	"errors"
 	"time"
 
 	"google.golang.org/protobuf/proto"
@@ -41,16 +42,9 @@ func New(w *world.World, rewind time.Duration) Place {
 		}),
 		Controls: world.NewInputs[*pb.Controls](w, world.InputConfig{}),
 	}
-	w.OnDrop(func(p *world.Player) { pl.Bodies.Of(p).Away = true })
-	w.OnReturn(func(p *world.Player) {
-		pl.Bodies.Of(p).Away = false
-		pl.Announce(p)
-	})
-	w.OnTransferFailed(func(players []*world.Player, _ proto.Message, cause *session.Error) {
-		for _, p := range players {
-			p.Send(&pb.Notice{Text: "You could not travel. " + cause.Reason})
-		}
-	})
+	w.OnDrop(pl.markAway)
+	w.OnReturn(pl.markAway)
+	w.OnTransferFailed(func(players []*world.Player, _ proto.Message, cause *session.Error) { pl.Stay(players, cause) })
 	world.Receive(w, func(line *pb.Line) error {
 		w.Broadcast(line)
 		return nil
@@ -73,6 +67,29 @@ func (pl Place) Spawn(p *world.Player) world.ID {
 // Announce tells the party service of a player at once, ahead of the next census.
 func (pl Place) Announce(p *world.Player) {
 	pl.World.Send(realm.PartyDesk(), &pb.Census{Players: []*pb.Whereabouts{pl.whereabouts(p)}})
+}
+
+// Depart tells the party service that a player who is leaving is now nowhere, unless another place has it.
+func (pl Place) Depart(p *world.Player) {
+	if p.Leaving().Code != session.Transferred {
+		pl.World.Send(realm.PartyDesk(), &pb.Census{Players: []*pb.Whereabouts{{Id: p.ID(), Name: p.Name()}}})
+	}
+}
+
+// Stay tells players that their transfer has failed. The cause's own words name worlds by their keys.
+func (pl Place) Stay(players []*world.Player, cause error) {
+	notice := &pb.Notice{Text: "You could not travel just now"}
+	if refusal, ok := errors.AsType[*session.Error](cause); ok && refusal.Code == session.WorldFull {
+		notice.Text = "You could not travel: that town is full"
+	}
+	for _, p := range players {
+		p.Send(notice)
+	}
+}
+
+func (pl Place) markAway(p *world.Player) {
+	pl.Bodies.Of(p).Away = p.Away()
+	pl.Announce(p)
 }
 
 func (pl Place) takeCensus(*pb.TakeCensus) error {

@@ -33,8 +33,12 @@ type town struct {
 func New(w *world.World) world.Game {
 	t := &town{Place: place.New(w, 0), coins: world.NewTable(w, "coins", world.TableConfig[*pb.Coin]{})}
 	w.OnJoin(t.join)
+	w.OnLeave(t.Depart)
 	world.Receive(w, t.travel)
-	world.Receive(w, t.dropCoin)
+	world.Receive(w, func(*pb.DropCoin) error {
+		t.dropCoin()
+		return nil
+	})
 	world.Receive(w, t.hush)
 	return t
 }
@@ -45,7 +49,7 @@ func (t *town) Start() error {
 	build(t.Layout.Get(), "Town "+strings.ToUpper(key[:min(len(key), 3)]))
 	t.settle()
 	for range coinCount {
-		_ = t.dropCoin(nil) // it never fails
+		t.dropCoin()
 	}
 	return nil
 }
@@ -89,14 +93,16 @@ func (t *town) travel(order *pb.Travel) error {
 	if len(players) == 0 {
 		return nil
 	}
-	return t.World.Transfer(session.Target{Kind: order.WorldKind, Key: order.WorldKey}, nil, players...)
+	if err := t.World.Transfer(session.Target{Kind: order.WorldKind, Key: order.WorldKey}, nil, players...); err != nil {
+		t.Stay(players, err)
+	}
+	return nil
 }
 
-func (t *town) dropCoin(*pb.DropCoin) error {
+func (t *town) dropCoin() {
 	spot := new(pb.Body) // a body's place is one that a body can reach
 	motion.Place(t.Layout.Get(), spot, t.World.Rand(), townRadius)
 	t.coins.Spawn(&pb.Coin{X: float32(spot.X), Y: float32(spot.Y), Gold: 1 + t.World.Rand().Uint32N(3)})
-	return nil
 }
 
 func (t *town) pickUpCoins(p *world.Player) {

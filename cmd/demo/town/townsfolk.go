@@ -15,25 +15,29 @@ const (
 	speechTime     = 4 * time.Second
 )
 
-// folk are the townsfolk, with what each has to say.
-var folk = []struct {
+type person struct {
 	name  string
 	lines []string
-}{
-	{"Mayor", []string{"Welcome to town!", "Your map lists the missions.", "The drones are getting bolder."}},
-	{"Baker", []string{"People keep dropping coins.", "Finders keepers, I say."}},
-	{"Courier", []string{"Mail reaches people who are offline.", "A letter can carry gold."}},
-	{"Guard", []string{"Take a party of four for the siege.", "Stand on a beacon to take it."}},
-	{"Smith", []string{"Every drone has a bounty on it.", "Let your gun rest, and it recharges."}},
-	{"Gardener", []string{"Mind the trees.", "The far corners have coins too."}},
-	{"Bard", []string{"Whisper with /w and a name.", "The whole world hears /g."}},
-	{"Tinker", []string{"You can rebind any key in the options.", "Try a bad link, and feel the prediction."}},
-	{"Scholar", []string{"Restart the server. We will all still be here.", "This town ticks twenty times a second."}},
-	{"Innkeeper", []string{"Open a second tab, and bring a friend.", "A party travels together."}},
+}
+
+// folk returns the townsfolk, with what each has to say.
+func folk() []person {
+	return []person{
+		{"Mayor", []string{"Welcome to town!", "Your map lists the missions.", "The drones are getting bolder."}},
+		{"Baker", []string{"People keep dropping coins.", "Finders keepers, I say."}},
+		{"Courier", []string{"Mail reaches people who are offline.", "A letter can carry gold."}},
+		{"Guard", []string{"Take a party of four for the siege.", "Stand on a beacon to take it."}},
+		{"Smith", []string{"Every drone has a bounty on it.", "Let your gun rest, and it recharges."}},
+		{"Gardener", []string{"Mind the trees.", "The far corners have coins too."}},
+		{"Bard", []string{"Whisper with /w and a name.", "The whole world hears /g."}},
+		{"Tinker", []string{"You can rebind any key in the options.", "Try a bad link, and feel the prediction."}},
+		{"Scholar", []string{"Restart the server. We will all still be here.", "This town ticks twenty times a second."}},
+		{"Innkeeper", []string{"Open a second tab, and bring a friend.", "A party travels together."}},
+	}
 }
 
 func (t *town) settle() {
-	for _, person := range folk {
+	for _, person := range folk() {
 		body := &pb.Body{Name: person.name, Townsfolk: true}
 		t.bringToLife(body, townRadius/2)
 		t.Bodies.Spawn(body)
@@ -60,7 +64,7 @@ func (t *town) stroll(id world.ID, body *pb.Body, elapsed time.Duration) {
 
 func (t *town) visitorOf(body *pb.Body) world.ID {
 	for p := range t.World.Players() {
-		if other := t.Bodies.Of(p); motion.Distance(body, other.X, other.Y) < greetingReach {
+		if other := t.Bodies.Of(p); !p.Away() && motion.Distance(body, other.X, other.Y) < greetingReach {
 			return t.Bodies.IDOf(p)
 		}
 	}
@@ -68,7 +72,7 @@ func (t *town) visitorOf(body *pb.Body) world.ID {
 }
 
 func (t *town) greet(id world.ID, body, visitor *pb.Body) {
-	for _, person := range folk {
+	for _, person := range folk() {
 		if person.name == body.Name {
 			body.Speech = person.lines[t.World.Rand().IntN(len(person.lines))]
 		}
