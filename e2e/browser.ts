@@ -21,7 +21,7 @@ export function useChromium(): () => Promise<Page> {
   });
 
   return async () => {
-    // A small window is cheap to draw without a GPU.
+    // A small window is cheap to draw without a GPU. This is the narrowest in which the demo starts with its chat open.
     const page = await browser.newPage({ viewport: { width: 720, height: 480 } });
     page.setDefaultTimeout(60_000);
     const errors: Error[] = [];

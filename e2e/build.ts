@@ -14,7 +14,7 @@ declare module "vitest" {
 /** Builds the servers once for all the tests, with the pages' bundles as they are. */
 export default function build(project: TestProject): () => void {
   const folder = mkdtempSync(join(tmpdir(), "tactus-e2e-"));
-  const packages = ["../cmd/demo", "../examples/minimal", "../cmd/demo/testdata/watcher"];
+  const packages = ["../cmd/demo", "../examples/minimal"];
   execFileSync("go", ["build", "-o", folder, ...packages], { cwd: import.meta.dirname, stdio: "inherit" });
   project.provide("programs", folder);
   return () => rmSync(folder, { recursive: true });

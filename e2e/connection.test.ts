@@ -1,7 +1,7 @@
 import { createSocket } from "node:dgram";
 import { once } from "node:events";
 import { expect, onTestFinished, test } from "vitest";
-import { expectState, hideWebTransport, join } from "./arena.js";
+import { expectState, hideWebTransport, join } from "./demo.js";
 import { useChromium } from "./browser.js";
 import { serve } from "./server.js";
 
@@ -16,7 +16,7 @@ test("without WebTransport, the form joins over WebSocket", async () => {
 
   await expectState(page, "playing");
   expect(await page.getAttribute("body", "data-transport")).toBe("websocket");
-  expect(await page.textContent("#leaders td")).toBe("Ann");
+  expect(await page.textContent("#player bdi")).toBe("Ann");
 });
 
 test("with UDP blocked, the page falls back to WebSocket", async () => {
@@ -50,17 +50,20 @@ test("a failure to connect says what to check", async () => {
   const [server, page] = await Promise.all([serve("demo"), newPage()]);
   await page.goto(server.url);
   await server.stop();
+  await page.getByLabel("Your name").fill("Ann");
   await page.getByRole("button", { name: "Play" }).click();
   await expect.poll(() => page.getByRole("alert").textContent()).toMatch(/^Cannot connect.*check that the server is running/);
 });
 
-test("a refused name is explained, and can be mended", async () => {
-  const [server, page] = await Promise.all([serve("demo"), newPage()]);
-  await page.goto(`${server.url}/?name=${"A".repeat(21)}`);
+test("a name that another browser has taken is refused, and can be mended", async () => {
+  const [server, ann, page] = await Promise.all([serve("demo"), newPage(), newPage()]);
+  await join(ann, server, "Zoë");
+  await page.goto(`${server.url}/?name=${encodeURIComponent(" ZOE\u0308")}`);
   await expectState(page, "closed");
-  expect(await page.getByRole("alert").textContent()).toContain("20 characters");
+  expect(await page.getByRole("alert").textContent()).toContain("That name is taken");
 
-  await page.getByLabel("Your name").fill("Ann");
+  await page.getByLabel("Your name").fill("Bob");
   await page.keyboard.press("Enter");
   await expectState(page, "playing");
+  expect(await ann.getAttribute("body", "data-state")).toBe("playing");
 });

@@ -1,5 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { inject, onTestFinished } from "vitest";
 
@@ -7,14 +9,22 @@ export interface Server {
   url: string;
   /** Sends SIGTERM, and resolves to the exit code. */
   stop(): Promise<unknown>;
+  /** Runs the program again after `stop`, with the same port and data. */
+  startAgain(): Promise<Server>;
 }
 
-const freePort = "127.0.0.1:0";
+type Program = "demo" | "minimal";
 
 /** Runs one of the built programs on a free port until the end of the test. */
-export async function serve(program: "demo" | "minimal" | "watcher"): Promise<Server> {
-  const args = program === "demo" ? ["-addr", freePort] : [];
-  const child = spawn(join(inject("programs"), program), args, { env: { ...process.env, ADDR: freePort } });
+export function serve(program: Program): Promise<Server> {
+  const data = mkdtempSync(join(tmpdir(), "tactus-data-"));
+  onTestFinished(() => rmSync(data, { recursive: true }));
+  return start(program, "127.0.0.1:0", data);
+}
+
+async function start(program: Program, address: string, data: string): Promise<Server> {
+  const args = program === "demo" ? ["-addr", address, "-data", data] : [];
+  const child = spawn(join(inject("programs"), program), args, { env: { ...process.env, ADDR: address } });
   const exited = once(child, "close").then(([code]: unknown[]) => code);
   onTestFinished(async () => {
     child.kill("SIGKILL");
@@ -38,5 +48,6 @@ export async function serve(program: "demo" | "minimal" | "watcher"): Promise<Se
       child.kill("SIGTERM");
       return exited;
     },
+    startAgain: () => start(program, new URL(url).host, data),
   };
 }

@@ -20,7 +20,7 @@ export class ChatLog {
   onTab: ((channel: Channel) => void) | undefined;
   onName: ((name: string) => void) | undefined;
 
-  readonly #window: GameWindow;
+  readonly #dialog: GameWindow;
   readonly #people: People;
   readonly #lines = make("div", { className: "chat-lines", role: "log", tabIndex: 0 });
   readonly #tabs = new Tabs("Channels", [{ id: "all", label: "All" }, ...channels].map(({ id, label }) => ({ id, label, panel: this.#lines })));
@@ -28,11 +28,11 @@ export class ChatLog {
   #history = new ChatHistory();
   #following = true; // false while the player has scrolled back
 
-  constructor(window: GameWindow, people: People) {
-    this.#window = window;
+  constructor(dialog: GameWindow, people: People) {
+    this.#dialog = dialog;
     this.#people = people;
-    window.body.append(this.#tabs.list, this.#lines);
-    window.onOpen = () => this.#showLatest();
+    dialog.body.append(this.#tabs.list, this.#lines);
+    dialog.onOpen = () => this.#showLatest();
     this.#tabs.onSelect = () => {
       this.#showLatest();
       if (this.#channel) this.onTab?.(this.#channel);
@@ -60,12 +60,12 @@ export class ChatLog {
   draw(): void {
     const entries = this.#history.entries.filter(({ from }) => !from || !this.#people.ignores(from));
     const shown = entries.filter(({ channel }) => this.#shows(channel));
-    if (this.#window.isOpen) for (const entry of shown) entry.unread = false;
+    if (this.#dialog.isOpen) for (const entry of shown) entry.unread = false;
     this.#showLines(shown);
     this.#follow();
 
     const unread = entries.filter((entry) => entry.unread);
-    this.#window.badge.set(unread.length);
+    this.#dialog.badge.set(unread.length);
     for (const { id, channel } of channels) this.#tabs.setBadge(id, unread.filter((entry) => entry.channel === channel).length);
   }
 

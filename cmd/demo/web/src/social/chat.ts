@@ -2,6 +2,7 @@ import type { Context } from "../context.js";
 import { DoneSchema } from "../gen/demo/v1/account_pb.js";
 import { Channel, LineSchema, SaySchema, type Line } from "../gen/demo/v1/chat_pb.js";
 import { InviteSchema, LeavePartySchema, PartySchema } from "../gen/demo/v1/party_pb.js";
+import { Remembered } from "../remembered.js";
 import { ChatBox } from "./chat-box.js";
 import { ChatLog } from "./chat-log.js";
 import { help, parseCommand, type Audience } from "./commands.js";
@@ -10,12 +11,12 @@ import { isolate } from "./names.js";
 import type { People } from "./people.js";
 
 export function mountChat(context: Context, people: People): void {
-  const window = context.windows.add({ id: "chat", title: "Chat", keys: ["KeyC"] });
-  const log = new ChatLog(window, people);
+  const dialog = context.windows.add({ id: "chat", title: "Chat", keys: ["KeyC"] });
+  const log = new ChatLog(dialog, people);
   const box = new ChatBox(people, run);
-  window.element.classList.add("pinned");
-  window.body.append(box.element);
-  let storageKey = "";
+  dialog.element.classList.add("pinned");
+  dialog.body.append(box.element);
+  let kept: { playerId: string; history: Remembered } | undefined;
 
   log.onTab = (channel) => (box.audience = { channel, to: "" });
   log.onName = (to) => {
@@ -30,38 +31,26 @@ export function mountChat(context: Context, people: People): void {
   context.onSession((newPlayer) => {
     followPlayer();
     // On a small screen it would cover much of the world.
-    if (newPlayer && matchMedia("(width >= 720px)").matches) window.open({ focus: false });
+    if (newPlayer && matchMedia("(width >= 720px)").matches) dialog.open({ focus: false });
   });
   document.addEventListener("visibilitychange", save); // which a refresh fires too
 
   function prompt(start: string): void {
-    window.open({ focus: false });
+    dialog.open({ focus: false });
     box.prompt(start);
   }
 
   function save(): void {
-    try {
-      if (storageKey) sessionStorage.setItem(storageKey, log.history.save());
-    } catch {
-      // Storage is full or forbidden, so the history lasts only as long as the page.
-    }
-  }
-
-  function load(): string | null {
-    try {
-      return sessionStorage.getItem(storageKey);
-    } catch {
-      return null;
-    }
+    if (kept) kept.history.value = log.history.save();
   }
 
   /** Changes to the present player's history. A resumed session's lines can arrive before `onSession`. */
   function followPlayer(): void {
-    const key = `chat:${context.client.identity.id}`;
-    if (key === storageKey) return;
+    const playerId = context.client.identity.id;
+    if (playerId === kept?.playerId) return;
     save();
-    storageKey = key;
-    log.history = new ChatHistory(load());
+    kept = { playerId, history: new Remembered("tab", `chat.${playerId}`) };
+    log.history = new ChatHistory(kept.history.value);
     box.reset();
     for (const { from } of log.history.entries) people.meet(from);
   }

@@ -19,7 +19,7 @@ export class ChatHistory {
   #entries: Entry[];
 
   /** Takes what `save` returned. Anything else counts as no history. */
-  constructor(saved: string | null = null) {
+  constructor(saved = "") {
     this.#entries = parse(saved);
   }
 
@@ -38,9 +38,9 @@ export class ChatHistory {
   }
 }
 
-function parse(saved: string | null): Entry[] {
+function parse(saved: string): Entry[] {
   try {
-    const entries: unknown = JSON.parse(saved ?? "[]");
+    const entries: unknown = JSON.parse(saved);
     return Array.isArray(entries) ? entries.filter(isEntry) : [];
   } catch {
     return [];

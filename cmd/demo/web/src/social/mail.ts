@@ -12,7 +12,7 @@ import { keepRows, type Row } from "./rows.js";
 const calendar = new Intl.DateTimeFormat(undefined, { month: "short", day: "numeric", hour: "numeric", minute: "2-digit" });
 
 export function mountMail(context: Context, people: People): void {
-  const window = context.windows.add({ id: "mail", title: "Mail", keys: ["KeyL"] });
+  const dialog = context.windows.add({ id: "mail", title: "Mail", keys: ["KeyL"] });
   const list = make("ul", { className: "letters", ariaLabel: "Letters" });
   const summary = make("p", "muted");
   const overview = make("div", "overview", list, summary);
@@ -24,15 +24,15 @@ export function mountMail(context: Context, people: People): void {
     { id: "inbox", label: "Inbox", panel: inbox },
     { id: "write", label: "Write", panel: composer.element },
   ]);
-  window.body.append(tabs.list, inbox, composer.element);
+  dialog.body.append(tabs.list, inbox, composer.element);
   const showLetters = keepRows(list, ({ id }) => id, letterRow);
 
-  window.onClose = closeLetter;
+  dialog.onClose = closeLetter;
   tabs.onSelect = closeLetter;
   composer.onSent = () => {
     const hadFocus = composer.element.contains(document.activeElement);
     tabs.select("inbox");
-    if (hadFocus) window.element.focus();
+    if (hadFocus) dialog.element.focus();
   };
   context.handle(MailSchema, ({ from, gold }) => {
     context.toast(`New mail from ${isolate(from)}${gold ? `, with ${gold.toLocaleString()} gold` : ""}`);
@@ -55,7 +55,7 @@ export function mountMail(context: Context, people: People): void {
   function draw({ letters, capacity }: Mailbox): void {
     showLetters(letters.toReversed());
     const unread = letters.filter(({ read }) => !read).length;
-    window.badge.set(unread);
+    dialog.badge.set(unread);
     tabs.setBadge("inbox", unread);
     const advice = letters.length >= capacity ? ". Delete some to get more." : "";
     setText(summary, letters.length ? `${letters.length} of ${capacity} letters${advice}` : "No letters. Mail reaches players who are offline too, and can carry gold.");
@@ -98,7 +98,7 @@ export function mountMail(context: Context, people: People): void {
 
   async function remove({ id }: Mail): Promise<void> {
     if (!(await ask(DeleteMailSchema, { id }))) return;
-    if (reader.contains(document.activeElement)) window.element.focus();
+    if (reader.contains(document.activeElement)) dialog.element.focus();
     closeLetter();
   }
 

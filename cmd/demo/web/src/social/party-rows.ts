@@ -2,9 +2,8 @@
 
 import { button, make, setText } from "../dom.js";
 import type { Invitation, Whereabouts } from "../gen/demo/v1/party_pb.js";
+import { fullHealth } from "../scene.js";
 import { keepRows } from "./rows.js";
-
-const fullHealth = 100;
 
 export interface Member extends Whereabouts {
   leader: boolean;

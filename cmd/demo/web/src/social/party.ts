@@ -8,7 +8,7 @@ import { invitationRows, memberRows } from "./party-rows.js";
 import type { People } from "./people.js";
 
 export function mountParty(context: Context, people: People): void {
-  const window = context.windows.add({ id: "party", title: "Party", keys: ["KeyP"] });
+  const dialog = context.windows.add({ id: "party", title: "Party", keys: ["KeyP"] });
   const invitations = make("ul", { className: "invitations", ariaLabel: "Invitations" });
   const members = make("ul", { className: "members", ariaLabel: "Members" });
   const summary = make("p", "muted grow");
@@ -16,8 +16,8 @@ export function mountParty(context: Context, people: People): void {
   const name = people.nameBox({ ariaLabel: "Player to invite", placeholder: "Player’s name", className: "grow" });
   const inviting = form("row", () => void invite(), name, make("button", "primary", "Invite"));
   const problem = new Problem();
-  window.body.append(invitations, members, make("div", "row", summary, leave), inviting, problem.element);
-  window.onClose = () => problem.clear();
+  dialog.body.append(invitations, members, make("div", "row", summary, leave), inviting, problem.element);
+  dialog.onClose = () => problem.clear();
 
   // On the main screen.
   const frames = make("ul", { id: "party-frames", className: "members panel", ariaLabel: "Party members" });
@@ -34,17 +34,17 @@ export function mountParty(context: Context, people: People): void {
     const size = party.members.length;
     const leading = party.members[0] === undefined || people.isMe(party.members[0].name);
     const waiting = party.invitations.filter(({ from }) => !people.ignores(from));
-    const hadFocus = window.element.contains(document.activeElement);
+    const hadFocus = dialog.element.contains(document.activeElement);
 
     for (const show of memberLists) show(party.members.map((member, i) => ({ ...member, leader: i === 0, removable: leading && i > 0 })));
     for (const show of invitationLists) show(waiting);
-    window.badge.set(waiting.length);
+    dialog.badge.set(waiting.length);
     leave.hidden = size === 0;
     inviting.hidden = !leading || (size > 0 && size >= party.capacity);
     setText(summary, size ? `${size} of ${party.capacity} members` : "You are not in a party. A party has its own chat, and goes on missions together.");
 
     const focused = document.activeElement;
-    if (hadFocus && (focused === document.body || focused?.closest("[hidden]"))) window.element.focus();
+    if (hadFocus && (focused === document.body || focused?.closest("[hidden]"))) dialog.element.focus();
   }
 
   /** Makes a request that is answered with the party, and resolves to whether it was granted. */

@@ -21,8 +21,10 @@ export class People {
     });
   }
 
+  /** Those met lately, and those in view. */
   get names(): string[] {
-    return [...this.#known].reverse().filter((name) => !this.isMe(name));
+    const inView = [...this.#context.scene.value.bodies.values()].filter(({ player }) => player).map(({ name }) => name);
+    return [...new Set([...this.#known].reverse().concat(inView))].filter((name) => !this.isMe(name));
   }
 
   meet(name: string): void {
@@ -35,7 +37,9 @@ export class People {
   /** Makes a box for a name, which suggests the known ones. */
   nameBox(properties: { placeholder?: string; ariaLabel?: string; className?: string } = {}): HTMLInputElement {
     const onfocus = () => fill(this.#suggestions, ...this.names.map((value) => make("option", { value })));
-    return make("input", { ...properties, dir: "auto", autocomplete: "off", spellcheck: false, onfocus, attributes: { list: this.#suggestions.id } });
+    const box = make("input", { ...properties, dir: "auto", autocomplete: "off", spellcheck: false, onfocus });
+    box.setAttribute("list", this.#suggestions.id);
+    return box;
   }
 
   isMe(name: string): boolean {
