@@ -80,7 +80,7 @@ export class Context {
   /** Shows a line for a few seconds. */
   toast(text: string): void {
     const toasts = element("toasts", HTMLElement);
-    const toast = make("p", { dir: "auto" }, text);
+    const toast = make("p", "", text);
     toasts.append(toast);
     if (toasts.children.length > maxToasts) toasts.firstElementChild?.remove();
     setTimeout(() => toast.remove(), toastMilliseconds);

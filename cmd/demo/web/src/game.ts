@@ -66,8 +66,6 @@ export class Game {
   /** Plays until the client ends, and returns why it did. */
   async play(): Promise<SessionError> {
     await this.#startSession();
-    // After a reload or a restart, the server may have kept the player's seat.
-    if (!this.client.world) await this.#enterWorld();
     this.#page.context.shortcuts.enabled = true;
     return this.client.run(() => this.#frame());
   }
@@ -81,14 +79,17 @@ export class Game {
       this.#replay = true;
     }
     this.#page.context.windows.available = !this.#replay;
+    // After a reload or a restart, the server may have kept the player's seat.
+    if (!this.client.world) await this.#enterWorld();
   }
 
   async #enterWorld(): Promise<void> {
-    if (!this.#replay) return this.client.join("town");
-    await this.client.spectate("town").catch((error: unknown) => {
-      if (!hasCode(error, "unknown_world")) throw error;
-      return this.client.spectate("mission");
-    });
+    try {
+      await this.client.join("town");
+    } catch (error) {
+      if (!(this.#replay && hasCode(error, "unknown_world"))) throw error;
+      await this.client.join("mission");
+    }
   }
 
   #frame(): void {
@@ -130,7 +131,9 @@ export class Game {
     const { dataset } = document.body;
     const playing = this.scene.me?.health === 0 ? "dead" : "playing";
     const state = connected ? (this.#replay ? "watching" : playing) : "reconnecting";
-    for (const [name, value] of Object.entries({ state, transport, world: world?.kind ?? "" })) {
+    // The last world stays on the canvas until the next one's first snapshot.
+    const shown = (this.scene.layout ? world?.kind : dataset.world) ?? "";
+    for (const [name, value] of Object.entries({ state, transport, world: shown })) {
       if (dataset[name] !== value) dataset[name] = value;
     }
     setText(element("reconnecting", HTMLElement), connected ? "" : "Connection lost. Reconnecting…");

@@ -1,6 +1,9 @@
 import { element, make, setText } from "./dom.js";
 import type { Shortcuts } from "./shortcuts.js";
 
+/** On a screen with fewer CSS pixels across, one window is open at a time. */
+const roomForTwo = 560;
+
 export interface WindowConfig {
   /** Its element gets the id "ID-window", by which CSS places it; its toolbar button "ID-button"; and its action this one. */
   id: string;
@@ -55,6 +58,7 @@ export class GameWindow {
   /** Shows it in front. Unless told not to, it focuses its element with the class "first-focus", or else itself. */
   open({ focus = true } = {}): void {
     const wasOpen = this.isOpen;
+    if (innerWidth < roomForTwo) for (const other of this.#stack.filter((open) => open !== this)) other.close();
     this.#show(true);
     this.#raise();
     if (!wasOpen) this.onOpen?.();

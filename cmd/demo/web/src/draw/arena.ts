@@ -7,7 +7,7 @@ import type { Area, Pen } from "./pen.js";
 
 const gridStep = 100;
 const drone = new Path2D("M22 0L-14 16L-7 0L-14-16Z");
-const arrow = new Path2D("M88 0L68 12L73 0L68-12Z");
+const arrow = new Path2D("M68-10L78 0L68 10M81-10L91 0L81 10");
 
 export function drawArenaGround(pen: Pen, { size, pillars }: Layout, { left, top, right, bottom }: Area): void {
   pen.box(left, top, right - left, bottom - top, "#070b16");
@@ -63,6 +63,6 @@ export function drawArrow(pen: Pen, from: Point, goal: Point): void {
   if (distance(from, goal) < 140) return;
   pen.at(from, () => {
     pen.context.rotate(Math.atan2(goal.y - from.y, goal.x - from.x));
-    pen.shape(arrow, colors.beacon);
+    pen.shape(arrow, "", colors.beacon, 4);
   });
 }

@@ -1,7 +1,7 @@
 import type { Context } from "../context.js";
 import { EarnedSchema, HitSchema, type Layout } from "../gen/demo/v1/world_pb.js";
 import { isOn } from "../options/switches.js";
-import { viewRadius, type Point, type Scene } from "../scene.js";
+import { distance, viewRadius, type Point, type Scene } from "../scene.js";
 import { Bubbles } from "./bubbles.js";
 import { Effects } from "./effects.js";
 import { FreeView } from "./free-view.js";
@@ -54,7 +54,12 @@ export class Stage {
     this.#painter.label(scene, camera, isOn(options, "names"));
     this.#effects.update(scene, performance.now());
     this.#effects.paint(this.#painter.pen);
-    const chatter = isOn(options, "bubbles");
-    this.#bubbles.update(scene.bodies, camera, ({ speech, player }) => speech || (chatter ? this.#context.bubbleOf(player) : undefined));
+
+    // Only the nearest of the townsfolk is heard, or a crowd's bubbles would hide each other.
+    const [nearest] = [...scene.bodies.values()].filter(({ speech }) => speech).sort((a, b) => distance(centre, a) - distance(centre, b));
+    this.#bubbles.update(scene.bodies, camera, (body) => {
+      if (body === nearest) return body.speech;
+      return isOn(options, "bubbles") ? this.#context.bubbleOf(body.player) : undefined;
+    });
   }
 }

@@ -10,7 +10,7 @@ const tuft = new Path2D("M-5 0l-2-6M0 0v-9M5 0l2-6");
 export function drawTownGround(pen: Pen, { size, pillars }: Layout, area: Area): void {
   pen.box(area.left, area.top, area.right - area.left, area.bottom - area.top, "#86bf62");
   scatter(area, 190, (x, y) => pen.oval(x, y, 60 + 60 * noise(x, y), 40 + 30 * noise(y, x), pick(["#7db85c", "#8fc668"], x, y)));
-  scatter(area, 58, (x, y) => pen.at({ x, y }, () => plant(pen, x, y)));
+  scatter(area, 58, (x, y) => plant(pen, x, y));
   for (const { x, y, radius, look } of pillars) {
     if (look === Look.HOUSE) pen.oval(x, y + 0.55 * radius, 1.2 * radius, 0.75 * radius, "#b5c47a");
   }
@@ -22,14 +22,9 @@ export function drawTownGround(pen: Pen, { size, pillars }: Layout, area: Area):
     const onRoad = Math.min(Math.abs(x - size / 2), Math.abs(y - size / 2)) < roadWidth / 2 - 10;
     if (onRoad) pen.oval(x, y, 3 + 4 * noise(x, y), 2.5, "#d0ba87");
   });
-  pen.at({ x: size / 2, y: size / 2 }, () => square(pen));
-  scatter(area, 56, (x, y) => {
-    const depth = Math.max(-x, -y, x - size, y - size);
-    if (depth < 28) return;
-    pen.circle(x, y + 8, Math.min(depth + 8, 62), "#2c6140");
-    pen.circle(x, y, Math.min(depth + 4, 44), pick(["#39794a", "#418551", "#347046"], x, y));
-    pen.circle(x - 9, y - 11, 19, "#ffffff12");
-  });
+  const fromMiddle = Math.max(area.left - size / 2, size / 2 - area.right, area.top - size / 2, size / 2 - area.bottom);
+  if (fromMiddle < squareRadius + 10) pen.at({ x: size / 2, y: size / 2 }, () => square(pen));
+  woods(pen, size, area);
 }
 
 /** Calls back with one spot in each cell of a grid, in and around an area. The spots are the same each time. */
@@ -43,12 +38,11 @@ function scatter({ left, top, right, bottom }: Area, cell: number, draw: (x: num
 
 function plant(pen: Pen, x: number, y: number): void {
   const luck = noise(x, y);
-  pen.context.lineCap = "round";
-  if (luck < 0.45) pen.shape(tuft, "", "#69a54e", 2);
+  if (luck < 0.45) pen.at({ x, y }, () => pen.shape(tuft, "", "#69a54e", 2));
   if (luck < 0.84) return;
   for (const [across, down] of [[0, 0], [11, 5], [3, 12]] as const) {
-    pen.circle(across, down, 3.6, pick(["#fff8ea", "#ffb3c7", "#c9b6ff"], y, x));
-    pen.circle(across, down, 1.4, "#f2b134");
+    pen.circle(x + across, y + down, 3.6, pick(["#fff8ea", "#ffb3c7", "#c9b6ff"], y, x));
+    pen.circle(x + across, y + down, 1.4, "#f2b134");
   }
 }
 
@@ -68,6 +62,28 @@ function square(pen: Pen): void {
       pen.context.beginPath();
       pen.context.arc(0, 0, radius, radius + i * turn, radius + (i + 1) * turn - joint);
       pen.finish("", pick(radius === 184 ? ["#d9b79c", "#d3ad92"] : ["#ddd5c5", "#d7cebd", "#e3dccd"], radius, i), 22);
+    }
+  }
+}
+
+function woods(pen: Pen, size: number, area: Area): void {
+  pen.context.beginPath();
+  pen.context.rect(area.left - 1, area.top - 1, area.right - area.left + 2, area.bottom - area.top + 2);
+  pen.context.rect(-20, -20, size + 40, size + 40);
+  Object.assign(pen.context, { fillStyle: "#2c6140" }).fill("evenodd");
+  const bush = (x: number, y: number, radius: number, color: string) => {
+    pen.circle(x, y + 7, radius, "#275638");
+    pen.circle(x, y, radius, color);
+    pen.circle(x - radius / 4, y - radius / 4, radius / 2.4, "#ffffff10");
+  };
+  scatter(area, 76, (x, y) => {
+    const depth = Math.max(-x, -y, x - size, y - size);
+    if (depth > 60 && depth < 400) bush(x, y, 46, pick(depth < 220 ? ["#418551", "#39794a"] : ["#316a45", "#347046"], x, y));
+  });
+  for (let along = -20; along <= size + 20; along += 40) {
+    for (const [x, y] of [[along, -24], [along, size + 24], [-24, along], [size + 24, along]] as const) {
+      const near = x > area.left - 50 && x < area.right + 50 && y > area.top - 50 && y < area.bottom + 50;
+      if (near) bush(x, y, 27 + 7 * noise(x, y), pick(["#4a9158", "#529b5c"], y, x));
     }
   }
 }

@@ -2,13 +2,13 @@ import type { Context } from "../context.js";
 import { make, setText } from "../dom.js";
 import { fullHealth } from "../scene.js";
 
-/** The player's name, place and gold, and on a mission its health and energy. */
+/** The player's name and gold, with its place in town, or its health and energy on a mission. */
 export function playerPanel(context: Context): HTMLElement {
   const name = make("bdi", "grow");
   const gold = make("span", { id: "gold" });
   const place = make("small");
-  const health = make("progress", { id: "health", max: fullHealth, ariaLabel: "Health", title: "Health" });
-  const energy = make("progress", { id: "energy", max: 1, ariaLabel: "Energy", title: "Energy" });
+  const health = make("progress", { id: "health", max: fullHealth });
+  const energy = make("progress", { id: "energy", max: 1 });
 
   context.account.watch((account) => {
     setText(name, account.name);
@@ -20,5 +20,6 @@ export function playerPanel(context: Context): HTMLElement {
     energy.value = me?.energy ?? 0;
   });
   const heading = make("div", "row", name, make("span", "gold", gold, " gold"));
-  return make("section", { id: "player", className: "panel", ariaLabel: "You" }, heading, place, make("div", "row vitals", health, energy));
+  const vitals = make("div", "row vitals", make("label", "grow", "Health", health), make("label", "grow", "Energy", energy));
+  return make("section", { id: "player", className: "panel", ariaLabel: "You" }, heading, place, vitals);
 }
