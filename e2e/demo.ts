@@ -9,6 +9,12 @@ export const middle = 1000;
 
 export type Transport = "webtransport" | "websocket";
 
+/** Without a GPU, drawing at the full rate would take most of the processor. */
+function drawSeldom(): void {
+  window.requestAnimationFrame = (frame) => window.setTimeout(() => frame(performance.now()), 100);
+  window.cancelAnimationFrame = (id) => window.clearTimeout(id);
+}
+
 export async function hideWebTransport(page: Page): Promise<void> {
   await page.addInitScript("delete window.WebTransport");
 }
@@ -21,6 +27,7 @@ export async function hideWebTransport(page: Page): Promise<void> {
 export async function join(page: Page, server: Server, name: string, transport: Transport = "websocket"): Promise<Page> {
   if (transport === "websocket") await hideWebTransport(page);
   else await page.addInitScript("window.WebSocket = class extends EventTarget { close() {} }");
+  await page.addInitScript(drawSeldom);
   await page.goto(`${server.url}/?name=${encodeURIComponent(name)}`);
   await expectState(page, "playing");
   expect(await page.getAttribute("body", "data-transport")).toBe(transport);
@@ -34,7 +41,7 @@ export async function expectState(page: Page, state: string): Promise<void> {
 /** Waits until a page draws a body, and returns it as drawn. */
 export async function drawn(page: Page, name: string) {
   const found = await page.waitForFunction((name) => {
-    const body = [...(window.game?.scene?.bodies.values() ?? [])].find((body) => body.name === name);
+    const body = [...(window.game?.scene.bodies.values() ?? [])].find((body) => body.name === name);
     return body && { x: body.x, y: body.y };
   }, name);
   const body = await found.jsonValue();
@@ -51,7 +58,7 @@ export async function expectToSeeMove(observer: Page, mover: Page, name: string,
   const start = await drawn(observer, name);
   await expect
     .poll(async () => {
-      await mover.keyboard.press(key ?? (start.x < middle ? "a" : "d"), { delay: 60 });
+      await mover.keyboard.press(key ?? (start.x < middle ? "a" : "d"), { delay: 120 });
       const { x, y } = await drawn(observer, name);
       return Math.hypot(x - start.x, y - start.y);
     })

@@ -89,4 +89,7 @@ test("two players chat, form a party, finish a mission, send gold, rebind a key,
   await bob.keyboard.type("Any time");
   await inbox.getByRole("button", { name: "Send" }).click();
   await expectText(await openWindow(ann, "Mail"), "Re: Thanks");
+  await inbox.getByRole("button", { name: "Thanks" }).click();
+  await inbox.getByRole("button", { name: "Delete" }).click();
+  await expectText(inbox, "No letters");
 });

@@ -58,6 +58,26 @@ test("chat marks what is unread, hides the ignored, and remembers both after a r
   await expectText(chatLog(bob), "From Ann Lee: first");
 });
 
+test("an invitation is declined or accepted, and a member is kicked by keyboard while the party changes", async () => {
+  const [ann, bob] = await meet();
+  await say(ann, "/invite Bob");
+  await bob.getByRole("button", { name: "Decline" }).click();
+  await expectText(chatLog(ann), "Bob declined");
+  await say(ann, "/invite Bob");
+  await expectText(bob.locator("#party-banner"), "Ann invites you");
+  await bob.keyboard.press("p");
+  await bob.keyboard.press("Enter");
+  await expectText(bob.getByRole("dialog", { name: "Party" }), "2 of 4 members");
+  expect(await bob.getByRole("button", { name: "Kick" }).count()).toBe(0);
+
+  const party = await openWindow(ann, "Party");
+  await party.getByRole("button", { name: "Kick Bob" }).focus();
+  await bob.evaluate(() => window.game?.client.close());
+  await expectText(party, "Offline");
+  await ann.keyboard.press("Enter");
+  await expectText(party, "You are not in a party");
+});
+
 test("a refused line or letter is explained, and kept", async () => {
   const page = await join(await newPage(), await serve("demo"), "Ann");
   await say(page, "/p anyone?");

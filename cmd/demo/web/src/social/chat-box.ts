@@ -74,12 +74,17 @@ export class ChatBox {
   async #submit(): Promise<void> {
     const line = this.#line;
     const typed = line.value;
-    if (document.activeElement === this.#to && !typed) return line.focus();
     line.value = "";
-    const prompted = this.#forOneLine;
-    if (prompted || !typed.trim()) line.blur();
-    if (!typed.trim()) return this.#problem.clear();
+    if (!typed.trim()) {
+      this.#problem.clear();
+      // With nothing to send, Enter goes on from the name to the line, and from the line to the game.
+      if (document.activeElement === line) line.blur();
+      else line.focus();
+      return;
+    }
 
+    const prompted = this.#forOneLine;
+    if (prompted) line.blur();
     this.#recall.add(typed);
     if (await this.#problem.attempt(() => this.#run(typed))) return;
     // If the player has begun another line, the refused one can still be recalled.

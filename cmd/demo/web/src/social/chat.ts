@@ -85,26 +85,31 @@ export function mountChat(context: Context, people: People): void {
     switch (command.kind) {
       case "say":
         await context.client.request(SaySchema, DoneSchema, { ...command.audience, text: command.text });
-        return;
+        break;
       case "switch":
-        return switchTo(command.audience);
+        switchTo(command.audience);
+        break;
       case "invite":
         context.party.set(await context.client.request(InviteSchema, PartySchema, { name: command.name }));
-        return note(`You invited ${isolate(command.name)}`);
+        note(`You invited ${isolate(command.name)}`);
+        break;
       case "leave":
-        return context.party.set(await context.client.request(LeavePartySchema, PartySchema));
+        context.party.set(await context.client.request(LeavePartySchema, PartySchema));
+        break;
       case "ignore":
         if (people.isMe(command.name)) throw new Error("You cannot ignore yourself");
         if (await people.setIgnored(command.name, true)) note(`You are ignoring ${isolate(command.name)}`);
-        return;
+        break;
       case "unignore":
         if (!people.ignores(command.name)) throw new Error(`You are not ignoring ${isolate(command.name)}`);
         if (await people.setIgnored(command.name, false)) note(`You no longer ignore ${isolate(command.name)}`);
-        return;
+        break;
       case "listIgnored":
-        return note(`You are ignoring ${context.options.value.ignored.map(isolate).join(", ") || "nobody"}`);
+        note(`You are ignoring ${context.options.value.ignored.map(isolate).join(", ") || "nobody"}`);
+        break;
       case "help":
-        return note(help);
+        note(help);
+        break;
     }
   }
 }

@@ -87,7 +87,7 @@ export function mountMail(context: Context, people: People): void {
       make("h3", { dir: "auto" }, letter.subject),
       make("p", "row muted", "From ", make("bdi", "name", letter.from), dateOf(letter)),
       make("p", { className: "text", tabIndex: 0 }, letter.body),
-      letter.gold > 0 && make("p", "muted", goldOf(letter), " came with it, and was added to yours."),
+      letter.gold > 0 && make("p", "muted", goldOf(letter), " came with it, and is yours."),
       make("div", "row", button("Reply", reply, "primary"), button("Back", back), button("Delete", () => void remove(letter), "danger")),
     );
     overview.hidden = true;
