@@ -113,7 +113,7 @@ func TestBotsJoinAPersonsPartyAndHuntDrones(t *testing.T) {
 func TestBotsPickUpCoinsAndTalkWithoutFlooding(t *testing.T) {
 	demotest.Run(t, func(t *testing.T, d demotest.Demo) {
 		ann := d.Enter("Ann")
-		ann.SetFrameRate(10)
+		ann.SetFrameRate(5)
 		defer startSome(t, d, 2).stop(t)
 		coins, began := ann.Coins.Len(), time.Now()
 		d.Until("a coin is gone", func() bool { return ann.Coins.Len() < coins })

@@ -30,7 +30,7 @@ func heard(p *demotest.Player) string {
 
 func say(d demotest.Demo, p *demotest.Player, line *pb.Say) {
 	demotest.Must[*pb.Done](p, line)
-	d.Advance(50 * time.Millisecond)
+	d.Advance(60 * time.Millisecond)
 }
 
 func TestEachChannelReachesItsListenersAndNobodyElse(t *testing.T) {

@@ -4,7 +4,6 @@ package demotest
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -12,8 +11,10 @@ import (
 	"github.com/tactus-go/tactus"
 	"github.com/tactus-go/tactus/client"
 	"github.com/tactus-go/tactus/cmd/demo/game"
+	"github.com/tactus-go/tactus/cmd/demo/mission"
 	"github.com/tactus-go/tactus/cmd/demo/pb"
 	"github.com/tactus-go/tactus/cmd/demo/realm"
+	"github.com/tactus-go/tactus/cmd/demo/town"
 	"github.com/tactus-go/tactus/session"
 	"github.com/tactus-go/tactus/store"
 	"github.com/tactus-go/tactus/tactustest"
@@ -33,6 +34,18 @@ func Config() tactustest.Config {
 		Server:           tactus.Config{Store: store.NewMemory()},
 		CheckDeterminism: true,
 	}
+}
+
+// SmallTowns is [Config] with towns that hold only two players.
+func SmallTowns() tactustest.Config {
+	config, towns := Config(), town.Config()
+	towns.Capacity = 2
+	config.Setup = func(server *tactus.Server) {
+		server.AddWorld(realm.Town, town.New, towns)
+		server.AddWorld(realm.Mission, mission.New, mission.Config())
+		game.AddServices(server)
+	}
+	return config
 }
 
 // Run is [RunWith] the usual [Config].
@@ -72,21 +85,6 @@ func (d Demo) Enter(name string) *Player {
 	p := d.Login(name)
 	p.Go(world.Address{Kind: realm.Town})
 	return p
-}
-
-// Crowd takes seats in town with players who do nothing. Over WebSocket they cost the test least.
-func (d Demo) Crowd(count int) {
-	d.t.Helper()
-	for i := range count {
-		p, err := d.Connect(client.Config{Name: fmt.Sprint("Extra ", i), Transport: client.WebSocket})
-		if err == nil {
-			p.SetFrameRate(0)
-			err = p.Join(realm.Town)
-		}
-		if err != nil {
-			d.t.Fatal(err)
-		}
-	}
 }
 
 // Open starts another world of a kind. Orders are for a mission.

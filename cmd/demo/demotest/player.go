@@ -46,6 +46,7 @@ func newPlayer(d Demo, connected *tactustest.Player) *Player {
 		motion.Step(p.Layout.First(), body, controls, period)
 	})
 	p.SampleInputs(func() proto.Message { return p.Controls })
+	p.SetFrameRate(20) // frames are most of a test's cost
 	return p
 }
 

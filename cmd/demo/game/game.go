@@ -23,7 +23,11 @@ func Add(server *tactus.Server, record world.RecordConfig) {
 	towns.Record, missions.Record = record, record
 	server.AddWorld(realm.Town, town.New, towns)
 	server.AddWorld(realm.Mission, mission.New, missions)
+	AddServices(server)
+}
 
+// AddServices adds all but the worlds.
+func AddServices(server *tactus.Server) {
 	server.AddService(realm.Accounts, account.New, service.Config{})
 	server.AddService(realm.Mailboxes, mail.New, service.Config{})
 	server.AddService(realm.Chat, chat.New, service.Config{})

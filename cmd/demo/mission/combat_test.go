@@ -32,6 +32,7 @@ func arrange(t *testing.T, orders *pb.Mission, test func(*testing.T, field)) {
 	demotest.RunWith(t, config, func(t *testing.T, d demotest.Demo) {
 		t.Helper()
 		f := field{Demo: d, ann: d.Login("Ann")}
+		f.ann.SetFrameRate(60)
 		begin(d, orders, f.ann)
 		f.game = tactustest.GameOf[*mission.Game](f.ann.Player)
 		f.id, _ = f.ann.Bodies.Mine()

@@ -8,7 +8,6 @@ import (
 	"github.com/tactus-go/tactus/cmd/demo/motion"
 	"github.com/tactus-go/tactus/cmd/demo/pb"
 	"github.com/tactus-go/tactus/cmd/demo/realm"
-	"github.com/tactus-go/tactus/cmd/demo/town"
 	"github.com/tactus-go/tactus/session"
 	"github.com/tactus-go/tactus/tactustest"
 	"github.com/tactus-go/tactus/world"
@@ -61,9 +60,9 @@ func TestAPartyWinsTheSurveyIsPaidAndGoesHome(t *testing.T) {
 }
 
 func TestALostMissionPaysNothingAndItsPartyFindsATownWithRoom(t *testing.T) {
-	demotest.Run(t, func(t *testing.T, d demotest.Demo) {
+	demotest.RunWith(t, demotest.SmallTowns(), func(t *testing.T, d demotest.Demo) {
 		ann, bob := d.Login("Ann"), d.Login("Bob")
-		d.Crowd(town.Config().Capacity - 1)
+		d.Enter("Cy")
 		begin(d, &pb.Mission{Beacons: 1, Seconds: 1, Reward: 50}, ann, bob)
 		untilOutcome(d, ann, pb.Outcome_OUTCOME_LOST)
 		if d.UntilIn(realm.Town, ann, bob); ann.Gold() >= 50 || ann.At().Key == "1" {

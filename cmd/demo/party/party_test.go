@@ -8,11 +8,16 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/tactus-go/tactus"
 	"github.com/tactus-go/tactus/cmd/demo/demotest"
+	"github.com/tactus-go/tactus/cmd/demo/game"
 	"github.com/tactus-go/tactus/cmd/demo/motion"
 	"github.com/tactus-go/tactus/cmd/demo/party"
 	"github.com/tactus-go/tactus/cmd/demo/pb"
+	"github.com/tactus-go/tactus/cmd/demo/realm"
+	"github.com/tactus-go/tactus/cmd/demo/town"
 	"github.com/tactus-go/tactus/tactustest"
+	"github.com/tactus-go/tactus/world"
 )
 
 // shown returns the party that a player was last sent.
@@ -26,7 +31,7 @@ func shown(p *demotest.Player) *pb.Party {
 // expect checks the names, leader first, that each player is shown without asking.
 func expect(t *testing.T, d demotest.Demo, want string, players ...*demotest.Player) {
 	t.Helper()
-	d.Advance(50 * time.Millisecond)
+	d.Advance(100 * time.Millisecond)
 	for _, p := range players {
 		var names []string
 		for _, member := range shown(p).GetMembers() {
@@ -58,14 +63,35 @@ func TestAnInvitationIsDeclinedOrAccepted(t *testing.T) {
 	})
 }
 
+// withoutWorlds runs the services alone, where minutes cost nothing. The test takes the censuses.
+func withoutWorlds(t *testing.T, test func(t *testing.T, d demotest.Demo, census func(after time.Duration, ids ...string))) {
+	t.Helper()
+	config := demotest.Config()
+	config.Setup = func(server *tactus.Server) {
+		server.AddWorld(realm.Town, town.New, world.Config{}) // none is standing
+		game.AddServices(server)
+	}
+	demotest.RunWith(t, config, func(t *testing.T, d demotest.Demo) {
+		test(t, d, func(after time.Duration, ids ...string) {
+			d.Advance(after)
+			census := new(pb.Census)
+			for _, id := range ids {
+				census.Players = append(census.Players, &pb.Whereabouts{Id: id, Name: id, Online: true, WorldKind: realm.Town})
+			}
+			d.Send(realm.PartyDesk(), census)
+		})
+	})
+}
+
 func TestAnInvitationExpires(t *testing.T) {
-	demotest.Run(t, func(_ *testing.T, d demotest.Demo) {
-		ann, bob := d.Enter("Ann"), d.Enter("Bob")
-		do(ann, &pb.Invite{Name: "Bob"})
-		ann.Close()
-		bob.Refused(accept("ann"), "Ann is no longer online")
-		do(d.Enter("Cy"), &pb.Invite{Name: "Bob"})
-		d.Advance(time.Minute + time.Second)
+	withoutWorlds(t, func(_ *testing.T, d demotest.Demo, census func(time.Duration, ...string)) {
+		ann, bob, cy := d.Login("ann"), d.Login("bob"), d.Login("cy")
+		census(0, "ann", "bob", "cy")
+		do(ann, &pb.Invite{Name: "bob"})
+		do(cy, &pb.Invite{Name: "bob"})
+		census(40*time.Second, "bob", "cy")
+		bob.Refused(accept("ann"), "ann is no longer online")
+		census(21*time.Second, "bob", "cy")
 		bob.Refused(accept("cy"), "expired")
 	})
 }
@@ -136,20 +162,19 @@ func TestMembersSeeEachOthersHealthAndWhereabouts(t *testing.T) {
 }
 
 func TestALeaderWhoHasGoneLosesTheLeadAndThenItsPlace(t *testing.T) {
-	demotest.Run(t, func(t *testing.T, d demotest.Demo) {
-		ann, bob := d.Enter("Ann"), d.Enter("Bob")
+	withoutWorlds(t, func(t *testing.T, d demotest.Demo, census func(time.Duration, ...string)) {
+		ann, bob := d.Login("ann"), d.Login("bob")
+		census(0, "ann", "bob")
 		d.Party(ann, bob)
-		ann.Close()
-		ann.SetFrameRate(0)
-		d.Advance(10 * time.Second)
-		expect(t, d, "Ann Bob", bob)
-		d.Advance(10 * time.Second)
-		expect(t, d, "Bob Ann", bob)
-		bob.SetFrameRate(5)
-		d.Advance(4*time.Minute + 30*time.Second)
-		expect(t, d, "Bob Ann", bob)
-		bob.UntilNotice("Ann has been away too long")
+		census(10*time.Second, "bob")
+		expect(t, d, "ann bob", bob)
+		for range 9 {
+			census(30*time.Second, "bob")
+			expect(t, d, "bob ann", bob)
+		}
+		census(30*time.Second, "bob")
 		expect(t, d, "", bob)
+		bob.UntilNotice("ann has been away too long")
 	})
 }
 

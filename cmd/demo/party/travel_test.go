@@ -7,7 +7,6 @@ import (
 	"github.com/tactus-go/tactus/cmd/demo/demotest"
 	"github.com/tactus-go/tactus/cmd/demo/pb"
 	"github.com/tactus-go/tactus/cmd/demo/realm"
-	"github.com/tactus-go/tactus/cmd/demo/town"
 	"github.com/tactus-go/tactus/tactustest"
 )
 
@@ -25,9 +24,9 @@ func TestANewMemberComesToTheLeadersTown(t *testing.T) {
 }
 
 func TestAPartySplitByAFullTownSetsOutAndComesHomeTogether(t *testing.T) {
-	demotest.Run(t, func(t *testing.T, d demotest.Demo) {
+	demotest.RunWith(t, demotest.SmallTowns(), func(t *testing.T, d demotest.Demo) {
 		ann := d.Enter("Ann")
-		d.Crowd(town.Config().Capacity - 1)
+		d.Enter("Cy")
 		bob := d.Enter("Bob")
 		d.Party(ann, bob)
 		bob.UntilNotice("that town is full")

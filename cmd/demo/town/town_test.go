@@ -11,7 +11,6 @@ import (
 	"github.com/tactus-go/tactus/cmd/demo/demotest"
 	"github.com/tactus-go/tactus/cmd/demo/motion"
 	"github.com/tactus-go/tactus/cmd/demo/pb"
-	"github.com/tactus-go/tactus/cmd/demo/town"
 	"github.com/tactus-go/tactus/tactustest"
 )
 
@@ -45,6 +44,7 @@ func TestPredictionEndsExactlyWhereTheServerDoes(t *testing.T) {
 	demotest.Run(t, func(t *testing.T, d demotest.Demo) {
 		ann := d.Enter("Ann")
 		id, _ := ann.Bodies.Mine()
+		ann.SetFrameRate(60)
 		ann.SetLink(tactustest.Link{Latency: 75 * time.Millisecond, Loss: 0.05})
 		ann.Controls = &pb.Controls{Dx: -1, Dy: -1}
 		d.Advance(100 * time.Millisecond)
@@ -109,8 +109,8 @@ func TestACoinIsPaidOnceAndReplaced(t *testing.T) {
 }
 
 func TestAFullTownSpillsIntoAnother(t *testing.T) {
-	demotest.Run(t, func(t *testing.T, d demotest.Demo) {
-		d.Crowd(town.Config().Capacity - 1)
+	demotest.RunWith(t, demotest.SmallTowns(), func(t *testing.T, d demotest.Demo) {
+		d.Enter("Cy")
 		last, next := d.Enter("Ann"), d.Enter("Bob")
 		if a, b := last.Layout.First().Name, next.Layout.First().Name; a != "Town 1" || b == a || next.Bodies.Len() < 2 {
 			t.Errorf("Ann is in %s, and Bob in %s with %d bodies", a, b, next.Bodies.Len())
