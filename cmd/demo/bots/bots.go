@@ -20,8 +20,6 @@ import (
 const (
 	joinTimeout    = 15 * time.Second
 	restartTimeout = 30 * time.Second
-	// joinInterval spreads out the logins, each of which writes to the server's store.
-	joinInterval = 20 * time.Millisecond
 )
 
 // Config says how the bots play.
@@ -44,8 +42,9 @@ type Config struct {
 func Run(ctx context.Context, config Config, out io.Writer) error {
 	config.Name = cmp.Or(strings.TrimSpace(config.Name), "Bot")
 	joined, ended := make(chan *client.Client), make(chan error)
+	door := newDoor()
 	for i := range config.Count {
-		go func() { ended <- play(ctx, config, i+1, joined) }()
+		go func() { ended <- play(ctx, config, i+1, door, joined) }()
 	}
 
 	meter := meter{}
@@ -77,11 +76,8 @@ func Run(ctx context.Context, config Config, out io.Writer) error {
 func (config Config) nameOf(number int) string { return fmt.Sprint(config.Name, " ", number) }
 
 // play is one bot's whole run. It returns why that ended, which is never nil.
-func play(ctx context.Context, config Config, number int, joined chan<- *client.Client) error {
-	if !sleep(ctx, time.Duration(number-1)*joinInterval) {
-		return ctx.Err()
-	}
-	b, err := join(ctx, config, number)
+func play(ctx context.Context, config Config, number int, door *door, joined chan<- *client.Client) error {
+	b, err := door.pass(func() (*bot, error) { return join(ctx, config, number) })
 	if err != nil {
 		return err
 	}
