@@ -131,7 +131,10 @@ func TestAClientThatFallsSilentLeaves(t *testing.T) {
 		ann := s.Join("arena", "Ann")
 		ann.SetLink(tactustest.Link{Down: true})
 		ann.SetFrameRate(0)
-		s.Advance(12 * time.Second)
+		s.Advance(37 * time.Second) // 8 s of silence, and then the seat is kept for 30 s
+		expectEvents(t, s.seen("leave"))
+		s.expectGauges(0, 1, 1)
+		s.Advance(2 * time.Second)
 		expectEvents(t, s.seen("leave"), "leave Ann: lost")
 	})
 }

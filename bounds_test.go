@@ -1,6 +1,7 @@
 package tactus_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -29,6 +30,7 @@ func TestCreditsStopTheReadingOfReliablePacketsAndLoseNone(t *testing.T) {
 		}
 		s.Advance(900 * time.Millisecond)
 		expectBetween(t, "bytes read during the stall", s.Stats().BytesReceived-before, 32_000, 37_000)
+		expect(t, "held frames", s.Stats().HeldFrames, 1)
 
 		s.Settle()
 		expectEvents(t, s.seen("note", "leave"), notesUpTo(200)...)
@@ -110,7 +112,10 @@ func TestAClientThatFallsTooFarBehindOnReliablePacketsIsClosedAlone(t *testing.T
 			}
 		}
 		s.Advance(time.Second)
-		expectEvents(t, s.seen("leave"), "leave Deaf: over_limit")
+		expect(t, "Deaf is away", s.game().player("Deaf").Away(), true)
+		s.Advance(30 * time.Second)
+		expectEvents(t, s.seen("leave"), "leave Deaf: lost")
+		expect(t, "closes", fmt.Sprint(s.Stats().Closed), "map[overflow:1]")
 		expect(t, "dropped ticks", s.Stats().DroppedTicks, 0)
 		must(t, bob.Err())
 	})

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/tls"
 	"errors"
+	"fmt"
 	"net"
 	"net/netip"
 	"sync"
@@ -79,6 +80,10 @@ func TestClosedConnectionsLeaveNoGoroutineOrActorBehind(t *testing.T) {
 		}
 		s.Advance(5 * time.Second)
 		s.expectGauges(0, 1, 0)
+		expect(t, "sessions that linger after a kick", s.Stats().Sessions, 10)
+		expect(t, "closes", fmt.Sprint(s.Stats().Closed), "map[closed:10 kicked:10]")
+		s.Advance(30 * time.Second)
+		expect(t, "sessions", s.Stats().Sessions, 0)
 		expect(t, "actors", s.actors(), actors)
 		goleak.VerifyNone(t, running)
 	})

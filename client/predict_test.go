@@ -105,7 +105,7 @@ func TestALoopThatWasStoppedRecoversAtOnce(t *testing.T) {
 		before := s.ann.Stats().Inputs
 		s.ann.SetFrameRate(60)
 		s.Advance(tick)
-		if sent := s.ann.Stats().Inputs - before; sent != 1 || s.annAsDrawn() != s.annOnServer().X+stride {
+		if sent := s.ann.Stats().Inputs - before; sent != 1 || math.Abs(float64(s.annAsDrawn()-s.annOnServer().X)-stride/2) > 0.001 {
 			t.Errorf("the first frame sent %d inputs and drew %v, with the server at %v", sent, s.annAsDrawn(), s.annOnServer().X)
 		}
 		if delay := s.targetDelay(); delay > 150*time.Millisecond {

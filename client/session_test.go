@@ -74,10 +74,7 @@ func TestFlushWaitsForTheAnswersAndCloseForThePackets(t *testing.T) {
 		for range count {
 			must(t, s.ann.Send(&testpb.Command{Name: "bye"}))
 		}
-		must(t, s.Await(func(context.Context) error {
-			s.ann.Close()
-			return nil
-		}))
+		s.ann.Close()
 		s.Until("the player has left", func() bool { return s.yard.w.PlayerCount() == 0 })
 		if commands != count {
 			t.Errorf("%d of %d packets sent before Close were handled", commands, count)

@@ -34,7 +34,7 @@ func logLeaves(g *game) {
 }
 
 func TestARefusedJoinLeavesNoTraceAndMayBeTriedAgain(t *testing.T) {
-	internal := session.Error{Code: session.Internal, Reason: "The server could not let you in"}
+	internal := session.Error{Code: session.Internal, Reason: "Something went wrong on the server"}
 	for name, c := range map[string]struct {
 		refuse func(*world.Player) error
 		want   session.Error
