@@ -31,8 +31,7 @@ func (c *client) Send(message []byte) { c.sendOn(c.channel.Load(), message) }
 
 // sendOn sends a reliable message, unless its session has ended. A message that does not fit ends the session.
 func (c *client) sendOn(channel *link.Channel, message []byte) {
-	if channel != nil && channel == c.channel.Load() && !channel.Send(message) {
-		c.channel.CompareAndSwap(channel, nil)
-		channel.CloseLink(errOverflow)
+	if channel != nil && !channel.Send(message) {
+		channel.End(errOverflow)
 	}
 }

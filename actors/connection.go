@@ -19,6 +19,7 @@ const maxDatagrams = 256
 type connection struct {
 	*link.Link
 	node      *Node
+	number    uint64 // in the order of opening
 	addr      net.Addr
 	handshake *time.Timer
 	datagrams atomic.Int32

@@ -24,7 +24,8 @@ type (
 
 // directoryActor knows which worlds, services and players exist, starts them, and routes letters.
 //
-// directory_worlds.go has the worlds, and directory_post.go the letters and services.
+// directory_worlds.go has the worlds, directory_match.go the choice among them, and
+// directory_post.go the letters and services.
 type directoryActor struct {
 	node    *Node
 	closed  bool // joins and logins have ended
@@ -51,7 +52,7 @@ func (a *directoryActor) Receive(ctx actor.Context) {
 	case *list:
 		a.list(m.call)
 	case *listed:
-		m.world.listing, m.world.joining = m.listing, m.world.joining-m.answered
+		m.apply()
 	case *stopping:
 		m.world.stopping = true
 	case *ended:

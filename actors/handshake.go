@@ -22,6 +22,8 @@ const (
 	maxNameLength     = 64
 	maxIDSize         = 256
 	minGuestKeyLength = 16
+	// minTokenSize is the shortest token that is a secret. To hide a shorter one would only garble messages.
+	minTokenSize = 4
 )
 
 var (
@@ -55,7 +57,7 @@ func (c *connection) greet(hello *wirepb.Hello) (err error) {
 }
 
 func (c *connection) login(hello *wirepb.Hello) (session.Identity, error) {
-	name, key := strings.TrimSpace(hello.GetName()), cmp.Or(hello.GetGuestKey(), rand.Text())
+	name, key := trim(hello.GetName()), cmp.Or(trim(hello.GetGuestKey()), rand.Text())
 	if utf8.RuneCountInString(name) > maxNameLength {
 		return session.Identity{}, errLongName
 	}
@@ -72,7 +74,7 @@ func (c *connection) login(hello *wirepb.Hello) (session.Identity, error) {
 	login := session.Login{Token: hello.GetToken(), Guest: guest, Addr: c.addr}
 	identity, err := c.authenticate(login)
 	if refusal := fault.Refusal(err); refusal != nil {
-		return session.Identity{}, refusal
+		return session.Identity{}, &session.Error{Code: refusal.Code, Reason: hide(login.Token, refusal.Reason)} // it is logged too
 	}
 	if err == nil {
 		identity, err = checkIdentity(identity)
@@ -83,6 +85,9 @@ func (c *connection) login(hello *wirepb.Hello) (session.Identity, error) {
 	}
 	return identity, nil
 }
+
+// trim removes what a saved or pasted text picks up.
+func trim(text string) string { return strings.TrimSpace(strings.TrimPrefix(text, "\ufeff")) }
 
 // authenticate calls the hook, and gives up at its deadline whether or not the hook does.
 func (c *connection) authenticate(login session.Login) (session.Identity, error) {
@@ -103,7 +108,9 @@ func (c *connection) authenticate(login session.Login) (session.Identity, error)
 		}
 	case <-ctx.Done():
 	case <-c.Closing():
+		return session.Identity{}, c.Cause()
 	}
+	c.node.report(slog.LevelWarn, "the authenticator missed its deadline", "", nil, "timeout", c.node.config.Limits.LoginTimeout)
 	return session.Identity{}, errSlowLogin
 }
 
@@ -124,11 +131,19 @@ func checkIdentity(given session.Identity) (session.Identity, error) {
 
 // withoutToken keeps a token out of the log, even if the authenticator put it in its error.
 func withoutToken(err error, token string) error {
-	if token == "" {
-		return err
-	}
 	if p, ok := errors.AsType[*fault.PanicError](err); ok {
-		return &fault.PanicError{Value: strings.ReplaceAll(fmt.Sprint(p.Value), token, "[token]"), Stack: p.Stack}
+		return &fault.PanicError{Value: hide(token, fmt.Sprint(p.Value)), Stack: p.Stack}
 	}
-	return errors.New(strings.ReplaceAll(err.Error(), token, "[token]"))
+	return errors.New(hide(token, fmt.Sprint(err))) // unlike Error, Sprint survives a nil pointer
+}
+
+// hide replaces a token in a text, also where it has been trimmed or has lost a prefix such as "Bearer".
+func hide(token, text string) string {
+	token = trim(token)
+	for _, form := range []string{token, token[strings.LastIndexByte(token, ' ')+1:]} {
+		if len(form) >= minTokenSize {
+			text = strings.ReplaceAll(text, form, "[token]")
+		}
+	}
+	return text
 }

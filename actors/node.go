@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
@@ -60,6 +61,8 @@ type Node struct {
 	serving              context.Context
 	stopServing          context.CancelFunc
 
+	opened atomic.Uint64 // how many connections
+
 	mu          sync.Mutex
 	connections map[*connection]struct{} // nil once closing
 	connected   sync.WaitGroup
@@ -84,7 +87,7 @@ func New(config Config) *Node {
 func (n *Node) Serve(conn transport.Conn) {
 	<-n.open
 	limits := n.config.Limits
-	c := &connection{node: n, addr: conn.RemoteAddr(), bound: make(chan struct{})}
+	c := &connection{node: n, number: n.opened.Add(1), addr: conn.RemoteAddr(), bound: make(chan struct{})}
 	c.Link = link.New(conn, link.Config{
 		MaxFrame:   max(limits.MaxPacket+wire.PacketOverhead, wire.MaxHello),
 		MaxQueued:  limits.MaxQueued + wire.MaxServerFrame, // the session's own bound comes first

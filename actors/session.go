@@ -56,7 +56,9 @@ func (a *sessionActor) Receive(ctx actor.Context) {
 		a.expired(m)
 	case *kick:
 		a.end(m.cause)
-	case *frame, *drain:
+	case *frame:
+		a.receive(m)
+	case *drain:
 		a.waiting.push(m)
 	case *adopt:
 		a.adopt(m)
@@ -84,6 +86,15 @@ func (a *sessionActor) Receive(ctx actor.Context) {
 	if a.idle() && a.reported != a.taken {
 		a.reported = a.taken
 		a.node.send(a.node.directory, &sessionIdle{client: a.client, taken: a.taken})
+	}
+}
+
+// receive puts a frame in line, unless the end of its session overtook it: a join would then take a seat that nobody gives up.
+func (a *sessionActor) receive(f *frame) {
+	if f.channel == a.client.channel.Load() {
+		a.waiting.push(f)
+	} else {
+		<-a.client.credits
 	}
 }
 

@@ -12,6 +12,9 @@ import (
 	"github.com/tactus-go/tactus/session"
 )
 
+// maxFarewells is how many tokens of a player's ended sessions are remembered.
+const maxFarewells = 16
+
 var (
 	errReplaced  = &session.Error{Code: session.Replaced, Reason: "You logged in somewhere else"}
 	errBadResume = &session.Error{Code: session.BadResume, Reason: "The session cannot be resumed: its token is unknown, used or expired"}
@@ -37,16 +40,20 @@ type (
 	}
 	// depart waits in line, and then gives up the seat of a session that has ended.
 	depart struct{ cause *session.Error }
+	// farewell is why a session ended, for a client that missed it and would otherwise log in again.
+	farewell struct {
+		token string
+		cause *session.Error
+	}
 )
 
 // attachment is a session actor's state as regards connections.
 type attachment struct {
 	connection *connection // nil while away
+	newest     uint64      // the number of the last connection that it took
 	// tokens resume the session. The one before the last stays good until the client shows that it has the last.
-	tokens []string
-	// farewell is for the holder of endedTokens, who may have missed it.
-	farewell    *session.Error
-	endedTokens []string
+	tokens    []string
+	farewells []farewell
 
 	expiry     *time.Timer // runs while the player may yet come back
 	absences   int
@@ -55,17 +62,14 @@ type attachment struct {
 
 func (a *sessionActor) attach(m *attach) {
 	a.taken++
+	if refusal := a.check(m); refusal != nil {
+		m.connection.Close(refusal)
+		return
+	}
 	channel, kept := a.client.channel.Load(), []string{m.resume.GetToken()}
-	switch {
-	case m.resume == nil:
+	if m.resume == nil {
 		a.endSession(errReplaced)
 		a.identity, channel, kept = m.identity, link.NewChannel(a.node.config.Limits.MaxQueued), nil
-	case holds(a.endedTokens, m.resume.GetToken()):
-		m.connection.Close(a.farewell)
-		return
-	case channel == nil || !holds(a.tokens, m.resume.GetToken()):
-		m.connection.Close(errBadResume)
-		return
 	}
 	token := rand.Text()
 	err := channel.Attach(m.connection.Link, m.resume.GetReceived(), func(received uint64) {
@@ -85,8 +89,24 @@ func (a *sessionActor) attach(m *attach) {
 	a.bind(m.connection, channel)
 }
 
-func holds(tokens []string, token string) bool {
-	return slices.ContainsFunc(tokens, func(t string) bool { return subtle.ConstantTimeCompare([]byte(t), []byte(token)) == 1 })
+// check returns why a connection cannot have the session, or nil.
+func (a *sessionActor) check(m *attach) *session.Error {
+	presented := func(token string) bool {
+		return subtle.ConstantTimeCompare([]byte(token), []byte(m.resume.GetToken())) == 1
+	}
+	for _, f := range a.farewells {
+		if presented(f.token) {
+			return f.cause
+		}
+	}
+	switch {
+	case m.resume != nil && !slices.ContainsFunc(a.tokens, presented):
+		return errBadResume
+	case m.connection.number < a.newest: // a slow login, or an attempt that its client gave up on
+		return errReplaced
+	default:
+		return nil
+	}
 }
 
 func (a *sessionActor) bind(c *connection, channel *link.Channel) {
@@ -94,7 +114,7 @@ func (a *sessionActor) bind(c *connection, channel *link.Channel) {
 		a.connection.Close(errReplaced)
 	}
 	stop(a.expiry)
-	a.connection, a.expiry = c, nil
+	a.connection, a.newest, a.expiry = c, c.number, nil
 	c.binding.Store(&binding{client: a.client, channel: channel})
 	close(c.bound)
 	c.Ping()
@@ -146,12 +166,14 @@ func (a *sessionActor) end(cause *session.Error) {
 }
 
 func (a *sessionActor) endSession(cause *session.Error) {
-	if a.connection != nil {
-		a.connection.Close(cause)
+	if channel := a.client.channel.Swap(nil); channel != nil {
+		channel.End(cause)
 	}
-	if cause.Code == session.Kicked || cause.Code == session.Replaced && a.tokens != nil {
-		a.farewell, a.endedTokens = cause, a.tokens
+	if cause.Code == session.Kicked || cause.Code == session.Replaced {
+		for _, token := range a.tokens {
+			a.farewells = append(a.farewells, farewell{token, cause})
+		}
+		a.farewells = a.farewells[max(0, len(a.farewells)-maxFarewells):]
 	}
 	a.connection, a.tokens = nil, nil
-	a.client.channel.Store(nil)
 }

@@ -97,7 +97,7 @@ func (a *sessionActor) satisfies(j *wirepb.Join) bool {
 		j.GetSpectate() == a.spectator && !j.GetNew() && !j.GetPrivate()
 }
 
-func sameName(typed, name string) bool { return strings.EqualFold(strings.TrimSpace(typed), name) }
+func sameName(typed, name string) bool { return strings.EqualFold(trim(typed), name) }
 
 func (a *sessionActor) joined(m *joined) {
 	if a.world = m.world; m.world != nil {
@@ -138,16 +138,13 @@ func (a *sessionActor) left(m *left) {
 }
 
 func (a *sessionActor) adopt(m *adopt) {
-	if a.taken++; a.taken > 1 {
-		a.waiting.push(m)
-		return
+	if a.taken++; a.taken == 1 {
+		a.identity = m.identity
 	}
-	a.identity = m.identity // the player has no session, and may come back to this seat
-	a.awaitReturn()
-	a.sit(m)
+	a.waiting.push(m)
 }
 
-// move takes a transfer's seat, unless the player is no longer where the transfer began.
+// move takes an offered seat, unless the player has since left or joined a world by itself.
 func (a *sessionActor) move(m *adopt) {
 	switch {
 	case a.world != nil && a.world.address == m.from:
@@ -155,6 +152,10 @@ func (a *sessionActor) move(m *adopt) {
 		a.leave(errTransferred, func() { a.sit(m) })
 	case a.world == nil && a.evictedBy == m.from && m.from != post.Address{}:
 		a.sit(m)
+	case a.views == 0: // it has been nowhere yet, as after a restart
+		if a.sit(m); a.connection == nil && a.expiry == nil {
+			a.awaitReturn()
+		}
 	default:
 		a.node.send(m.world.pid, &leave{id: a.client.id, cause: errElsewhere})
 	}

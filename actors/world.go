@@ -17,7 +17,8 @@ import (
 
 // worldActor makes the deliveries to one world.
 //
-// world_seats.go has its players, world_life.go its start and end, and world_keeper.go its saves.
+// world_seats.go has its players, world_arrivals.go those that transfers bring,
+// world_life.go its start and end, and world_keeper.go its saves.
 type worldActor struct {
 	node   *Node
 	handle *worldHandle
@@ -25,6 +26,7 @@ type worldActor struct {
 	core   *sim.World
 	keeper keeper
 	life
+	arrivals
 
 	seats        map[string]*occupant // by player id
 	byConnection map[*connection]*occupant
@@ -112,7 +114,7 @@ func (a *worldActor) message(message any, sender *actor.PID) {
 		case sim.Visit:
 			m(a.core)
 		case *post.Letter:
-			a.core.Letter(m)
+			a.letter(m)
 		case proto.Message:
 			a.core.Letter(&post.Letter{From: addressOf(sender).Proto(), To: a.handle.address.Proto(), Body: post.Pack(m)})
 		default:
@@ -124,6 +126,3 @@ func (a *worldActor) message(message any, sender *actor.PID) {
 		a.node.report(slog.LevelError, "a message to a world could not be delivered", fmt.Sprintf("%T", message), err)
 	}
 }
-
-// Post is part of [sim.Host].
-func (a *worldActor) Post(l *post.Letter) { a.node.send(a.node.directory, l) }

@@ -3,6 +3,7 @@ package actors
 import (
 	"context"
 	"sync/atomic"
+	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
 
@@ -31,6 +32,7 @@ type worldHandle struct {
 	// These belong to the directory.
 	listing  sim.Listing
 	joining  int
+	promised []time.Time // for each seat that a transfer was promised, until when
 	stopping bool
 	creator  string
 }

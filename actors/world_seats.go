@@ -8,7 +8,10 @@ import (
 	"github.com/tactus-go/tactus/session"
 )
 
-var errFailedStart = &session.Error{Code: session.Internal, Reason: "The world failed to start"}
+var (
+	errFailedStart = &session.Error{Code: session.Internal, Reason: "The world failed to start"}
+	errUnmatched   = &session.Error{Code: session.Refused, Reason: "The world is no longer what the join asks for"}
+)
 
 // presence is a session's connection, nil while it is away, and the number of the view to start on it.
 type presence struct {
@@ -39,9 +42,12 @@ type occupant struct {
 
 func (a *worldActor) join(j *join) {
 	refusal := a.admit(j)
-	a.publish(1)
+	a.publish(j.seats())
 	switch {
-	case refusal == errWorldGone, refusal == sim.ErrFull && !j.spectate && j.target.GetKey() == "":
+	case refusal == errUnmatched: // the directory knows better by now
+		a.node.send(a.node.directory, j)
+	case refusal == errTooLate, refusal == sim.ErrFull && j.target.GetKey() == "":
+		j.setbacks = append(j.setbacks, refusal)
 		a.node.send(a.node.directory, j)
 	case refusal != nil:
 		a.node.send(j.client.pid, &joined{refusal: refusal})
@@ -62,7 +68,9 @@ func (a *worldActor) admit(j *join) *session.Error {
 	case a.handle.startErr != nil:
 		return errFailedStart
 	case a.phase != running:
-		return errWorldGone
+		return errTooLate
+	case j.matched && !matches(a.core.Listing(), j.target.GetLabels()):
+		return errUnmatched
 	default:
 		return a.core.Join(sim.Seat{Identity: j.identity, Spectator: j.spectate, RTT: rtt})
 	}
@@ -76,9 +84,16 @@ func (a *worldActor) find(id string) *sim.Player {
 }
 
 func (a *worldActor) connect(p presence) {
-	player := a.find(p.client.id)
+	player, newcomer := a.find(p.client.id), a.checkIn(p.client.id)
 	if player == nil {
-		a.node.send(p.client.pid, &left{world: a.handle, cause: errWorldGone})
+		cause := errWorldGone
+		if newcomer != nil && newcomer.Leaving() != nil {
+			cause = newcomer.Leaving()
+		}
+		if cause.Code == session.Kicked { // before the world knew its session
+			a.node.send(p.client.pid, &kick{cause: cause})
+		}
+		a.node.send(p.client.pid, &left{world: a.handle, cause: cause})
 		return
 	}
 	if old := a.seats[p.client.id]; old != nil {
@@ -96,6 +111,7 @@ func (a *worldActor) connect(p presence) {
 }
 
 func (a *worldActor) leave(m *leave) {
+	a.checkIn(m.id)
 	if player := a.find(m.id); player != nil {
 		a.core.Leave(player, m.cause)
 	}
@@ -105,18 +121,14 @@ func (a *worldActor) leave(m *leave) {
 func (a *worldActor) publish(answered int) {
 	var listing sim.Listing
 	if a.phase < closing {
-		if listing = a.core.Listing(); !a.core.TakeRelisted() && answered == 0 {
+		if listing = a.core.Listing(); !a.core.TakeRelisted() && answered+a.redeemed == 0 {
 			return
 		}
 	}
 	a.node.counters.Players.Add(int64(listing.Players - a.players))
 	a.players = listing.Players
-	a.node.send(a.node.directory, &listed{world: a.handle, listing: listing, answered: answered})
-}
-
-// Arrived is part of [sim.Host].
-func (a *worldActor) Arrived(p *sim.Player) {
-	a.node.send(a.node.directory, &adopt{world: a.handle, from: p.Origin(), identity: p.Identity()})
+	a.node.send(a.node.directory, &listed{world: a.handle, listing: listing, answered: answered, redeemed: a.redeemed})
+	a.redeemed = 0
 }
 
 func (o *occupant) unroute() {

@@ -12,7 +12,10 @@ import (
 // A receipt is sent at each beat, and sooner after this many bytes.
 const receiptBytes = 32 << 10
 
-var errBadCount = wire.Malformed("receipt", errors.New("it counts frames that were never sent, or forgets some"))
+var (
+	errBadCount = wire.Malformed("receipt", errors.New("it counts frames that were never sent, or forgets some"))
+	errEnded    = errors.New("the session has ended")
+)
 
 // Channel carries a session's numbered frames exactly once and in order, over one
 // link after another. It keeps each frame until the peer has counted it.
@@ -26,16 +29,17 @@ type Channel struct {
 	confirmed, sent uint64
 	received        uint64
 	unreported      int // bytes
+	ended           bool
 }
 
 // NewChannel returns a channel that keeps up to limit bytes.
 func NewChannel(limit int) *Channel { return &Channel{limit: limit} }
 
-// Send queues a copy of a message, and reports whether there was room.
+// Send queues a copy of a message. It reports false if there is no room, or the channel has ended.
 func (c *Channel) Send(message []byte) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if len(c.retained)+len(message) > c.limit {
+	if c.ended || len(c.retained)+len(message) > c.limit {
 		return false
 	}
 	c.retained = wire.AppendFrame(c.retained, message)
@@ -51,6 +55,9 @@ func (c *Channel) Send(message []byte) bool {
 func (c *Channel) Attach(l *Link, peerReceived uint64, greet func(received uint64)) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if c.ended {
+		return errEnded
+	}
 	if err := c.confirm(peerReceived); err != nil {
 		return err
 	}
@@ -123,6 +130,16 @@ func (c *Channel) Report() {
 func (c *Channel) report() {
 	c.unreported = 0
 	c.link.Send(wire.Receipt(c.received))
+}
+
+// End closes the present link, and lets go of the frames. Nothing passes afterwards, on any link.
+func (c *Channel) End(cause *session.Error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.link != nil {
+		c.link.Close(cause)
+	}
+	c.ended, c.link, c.retained, c.unreported = true, nil, nil, 0
 }
 
 // CloseLink closes the channel's present link, if it has one.

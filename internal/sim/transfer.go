@@ -73,8 +73,7 @@ func (w *World) endTransfer(l *post.Letter, refusal *session.Error) {
 	}
 	switch {
 	case refusal == nil:
-	case refusal.Code == session.WorldFull && l.GetTo() != nil && l.GetTarget().GetKey() == "" && !l.GetTarget().GetNew():
-		// Others took the seats since the directory chose. Ask for a world of their own.
+	case w.badChoice(l, refusal):
 		again := proto.CloneOf(l)
 		again.To, again.Target.New = nil, true
 		w.dispatchTransfer(again, players)
@@ -83,6 +82,16 @@ func (w *World) endTransfer(l *post.Letter, refusal *session.Error) {
 	default:
 		w.call("the hook for a failed transfer failed", func() { w.hooks.TransferFailed(players, carriedBy(l), refusal) })
 	}
+}
+
+// badChoice reports whether a transfer failed only because of the world that the directory
+// picked for it: one that has since filled up or ended, or this very one. A new world will do instead.
+func (w *World) badChoice(l *post.Letter, refusal *session.Error) bool {
+	if l.GetTo() == nil || l.GetTarget().GetKey() != "" || l.GetTarget().GetNew() {
+		return false
+	}
+	return refusal.Code == session.WorldFull || refusal.Code == session.WorldEnded || refusal.Code == session.UnknownWorld ||
+		post.AddressOf(l.GetTo()) == w.Address()
 }
 
 func carriedBy(l *post.Letter) proto.Message {
@@ -126,8 +135,8 @@ func (w *World) arrive(l *post.Letter) (refusal *session.Error) {
 	for _, p := range seated {
 		if refusal != nil {
 			p.dismiss(errGroupRefused)
-		} else if p.leaving == nil {
-			w.config.Host.Arrived(p)
+		} else {
+			w.config.Host.Arrived(p) // even if it was kicked just now, since its session must hear of that
 		}
 	}
 	return refusal
