@@ -1,43 +1,50 @@
-import { create, toBinary } from "@bufbuild/protobuf";
+import { create, fromBinary, toBinary } from "@bufbuild/protobuf";
 import type { DescMessage, Message, MessageInitShape, MessageShape, Registry } from "@bufbuild/protobuf";
 import { SessionError } from "./errors.js";
 import { eachFrame } from "./frame-loop.js";
-import type { Cancellable, ConnectOptions } from "./options.js";
+import type { Cancellable, ConnectOptions, RequestOptions } from "./options.js";
 import { abortable } from "./promises.js";
 import { readTable } from "./replica/binding.js";
 import { Scene } from "./scene.js";
-import { closedByClient, Session } from "./session.js";
+import { Session } from "./session.js";
+import { start } from "./start.js";
 import type { Stats } from "./stats.js";
 import type { Table } from "./table.js";
 import { parseCertificateHash } from "./transport/address.js";
 import { checkConditions, degrade, type Conditions } from "./transport/conditions.js";
-import type { Connection, Transport } from "./transport/connection.js";
+import type { Transport } from "./transport/connection.js";
 import { parseTransport, type Dialer } from "./transport/dial.js";
 import type { World } from "./view.js";
+import { typeOf } from "./wire/packet.js";
+import { join, list, type Target, type WorldInfo } from "./worlds.js";
 
 /**
- * One session with a server. The connection runs by itself, but tables change and handlers run inside `update`.
+ * One player's tie to a server. The connection runs, and comes back, by itself, but tables change and handlers run inside `update`.
  * The exception is a tab that draws no frames: when 1 MiB of packets is waiting, they are passed on without one.
  */
 export class Client {
-  readonly #session: Session;
+  readonly #session = new Session();
   readonly #scene = new Scene();
   #conditions: Readonly<Required<Conditions>>;
+  #guestKey = "";
+  #updated = false;
+  #failure: SessionError | undefined; // what `update` could not go on from
 
-  private constructor(connection: Connection, conditions: Required<Conditions>) {
-    this.#conditions = conditions;
-    this.#session = new Session(degrade(connection, () => this.#conditions));
+  private constructor(conditions: Conditions) {
+    this.#conditions = checkConditions(conditions);
     this.#session.inbox.onFull = () => this.#update(performance.now(), false);
   }
 
   /** @internal */
   static async connect(dial: Dialer, options: ConnectOptions): Promise<Client> {
-    const { address, name = "", signal } = options;
-    const conditions = checkConditions(options.conditions ?? {});
-    const transport = parseTransport(options.transport);
-    const certificateHash = options.certificateHash ? parseCertificateHash(options.certificateHash) : undefined;
-    const client = new Client(await dial({ address, transport, certificateHash }, signal), conditions);
-    await client.#session.greet(name, signal);
+    const client = new Client(options.conditions ?? {});
+    const server = {
+      address: options.address,
+      transport: parseTransport(options.transport),
+      certificateHash: options.certificateHash ? parseCertificateHash(options.certificateHash) : undefined,
+    };
+    const open = async (signal?: AbortSignal) => degrade(await dial(server, signal), () => client.#conditions);
+    client.#guestKey = await start(client.#session, open, options);
     return client;
   }
 
@@ -47,8 +54,35 @@ export class Client {
     return { id: playerId, name };
   }
 
+  /** The secret with which a later client can be the same guest. */
+  get guestKey(): string {
+    return this.#guestKey;
+  }
+
+  /** The one in use. It may be another after a reconnect. */
   get transport(): Transport {
-    return this.#session.link.connection.transport;
+    return this.#session.link?.connection.transport ?? "websocket";
+  }
+
+  /** Whether the client has a connection at this moment. */
+  get connected(): boolean {
+    return !this.#session.link?.cause;
+  }
+
+  /**
+   * Sets a function for `update` to call when the connection is lost, and the client starts trying
+   * to get it back. Meanwhile reliable packets wait, and no inputs are sampled.
+   */
+  onDrop(dropped: (cause: SessionError) => void): void {
+    this.#scene.onDrop = dropped;
+  }
+
+  /**
+   * Sets a function for `update` to call when the connection is back. If the session was not resumed, as after a server's
+   * crash, the packets that were on their way are lost; the player is the same, and keeps its seat if the server has it.
+   */
+  onReconnect(reconnected: (resumed: boolean) => void): void {
+    this.#scene.onReconnect = reconnected;
   }
 
   /** The bad link being simulated. Assign a new object to change it. */
@@ -75,19 +109,47 @@ export class Client {
     this.#scene.handlers.setForAll(registry, handler);
   }
 
-  /** Sends the world a packet, reliably and in order. It throws a RangeError if the packet is too large, and does nothing after the end. */
+  /**
+   * Sends a packet to the service that handles its type, or else to the client's world. Within a session, reliable packets
+   * are handled exactly once and in order, even if the connection is lost on the way.
+   * It throws a RangeError if the packet is too large or 32 MiB is waiting, and does nothing after the end.
+   */
   send<Schema extends DescMessage>(schema: Schema, packet?: MessageInitShape<Schema>): void {
-    this.#session.send(schema.typeName, toBinary(schema, create(schema, packet)), true);
+    this.#session.send(typeOf(schema.typeName), toBinary(schema, create(schema, packet)), true);
   }
 
-  /** Is `send` for a packet that may be lost, and is dropped if overtaken. */
+  /** Sends the client's world a packet that may be lost, and is dropped if overtaken. */
   sendUnreliable<Schema extends DescMessage>(schema: Schema, packet?: MessageInitShape<Schema>): void {
-    this.#session.send(schema.typeName, toBinary(schema, create(schema, packet)), false);
+    this.#session.send(typeOf(schema.typeName), toBinary(schema, create(schema, packet)), false);
+  }
+
+  /**
+   * Is `send` for a packet that gets an answer. An error meant for the player is a SessionError.
+   * After a timeout or a lost session, the request may or may not have had its effect.
+   */
+  async request<Question extends DescMessage, Answer extends DescMessage>(
+    questionSchema: Question,
+    answerSchema: Answer,
+    question?: MessageInitShape<Question>,
+    { timeout = 15_000, signal }: RequestOptions = {},
+  ): Promise<MessageShape<Answer>> {
+    if (!(timeout > 0)) throw new RangeError(`timeout is ${timeout}, and must be positive`);
+    const session = this.#session;
+    const payload = session.checkSize(toBinary(questionSchema, create(questionSchema, question)));
+    const packet = { type: typeOf(questionSchema.typeName), seen: BigInt(session.view?.seen ?? 0), payload };
+    const reply = await session.ask((request) => ({ case: "request", value: { ...packet, request } }), signal, timeout);
+    if (reply.type === typeOf(answerSchema.typeName)) return fromBinary(answerSchema, reply.payload);
+    throw new TypeError(`The answer to ${questionSchema.typeName} is not a ${answerSchema.typeName}`);
+  }
+
+  /** Sets a function for `update` to call when the server turns down a reliable packet that was not a request, or takes too long over it. */
+  onRefusal(refused: (cause: SessionError) => void): void {
+    this.#scene.onRefusal = refused;
   }
 
   /** Waits until the server has handled the reliable packets sent so far. What it sent back reliably is then ready for `update`. */
-  flush({ signal }: Cancellable = {}): Promise<void> {
-    return this.#session.request("flush", signal);
+  async flush({ signal }: Cancellable = {}): Promise<void> {
+    await this.#session.ask((request) => ({ case: "flush", value: { request } }), signal);
   }
 
   /**
@@ -101,26 +163,40 @@ export class Client {
   /** Sends one input now, for a program that paces its own. The world applies no more of them than its input rate allows. */
   sendInput<Schema extends DescMessage>(schema: Schema, input: MessageInitShape<Schema>): void {
     const { view, inputs } = this.#scene;
-    if (this.error) return;
+    if (!this.connected) return;
     if (!view) throw new Error("The client is in no world: call join and then update");
     inputs.add(view, schema, input);
     view.reporter.report(performance.now());
   }
 
   /**
-   * Takes a seat in a world of the given kind, which the server starts if need be. When it resolves, the next
-   * `update` fills the tables. A refusal is a SessionError. If it is cancelled, the client ends up in no world.
+   * Takes a seat in a world, given by its kind or a target, which the server starts if need be and if it allows that.
+   * When it resolves, the next `update` fills the tables. It does nothing if the client has such a seat already.
+   * A refusal is a SessionError. If it is cancelled, the client ends up in no world.
    */
-  join(kind: string, { signal }: Cancellable = {}): Promise<void> {
-    return this.#session.join(kind, signal);
+  join<Params extends DescMessage>(target: string | Target<Params>, { signal }: Cancellable = {}): Promise<void> {
+    return join(this.#session, target, false, signal);
+  }
+
+  /** Is `join` for watching a world that exists. */
+  spectate(target: string | Pick<Target, "kind" | "key" | "labels">, { signal }: Cancellable = {}): Promise<void> {
+    return join(this.#session, target, true, signal);
   }
 
   /** Gives up the client's seat, if it has one. The session goes on. */
-  leave({ signal }: Cancellable = {}): Promise<void> {
-    return this.#session.request("leave", signal);
+  async leave({ signal }: Cancellable = {}): Promise<void> {
+    await this.#session.ask((request) => ({ case: "leave", value: { request } }), signal);
   }
 
-  /** Sets a function for `update` to call when the client enters a world, before any of its entities. */
+  /** Returns the oldest 200 public worlds of a kind that have all the labels. */
+  list(kind: string, labels: Record<string, string> = {}, { signal }: Cancellable = {}): Promise<WorldInfo[]> {
+    return list(this.#session, kind, labels, signal);
+  }
+
+  /**
+   * Sets a function for `update` to call when the client starts a new view of a world,
+   * before any of its entities: after a join, a transfer, or a reconnect.
+   */
   onJoin(joined: (world: World) => void): void {
     this.#scene.onJoin = joined;
   }
@@ -130,22 +206,22 @@ export class Client {
     this.#scene.onLeave = left;
   }
 
-  /** The world that the tables show. */
+  /** The world that the tables show or, before the first `update`, the one that they will show. */
   get world(): World | undefined {
-    return this.#scene.view?.world;
+    return (this.#updated ? this.#scene : this.#session).view?.world;
   }
 
   /** Estimates what the world's clock read on the server at the last `update`, in milliseconds. */
   get worldTime(): number {
     const scene = this.#scene;
-    return scene.view ? scene.view.clock.arriving(scene.time()) + this.#session.link.heart.rtt / 2 : 0;
+    return scene.view ? scene.view.clock.arriving(scene.time()) + scene.view.link.heart.rtt / 2 : 0;
   }
 
   /**
    * Is one frame. It brings the tables up to date, runs the handlers for what has arrived, and sends the inputs
    * that are due. Entities enter and change before packets are handled, and leave after.
    *
-   * Once the session has ended it returns the reason, and the tables keep what they last held.
+   * Once the client has ended for good it returns the reason, and the tables keep what they last held.
    * It throws only what the game's own functions throw.
    */
   update(): SessionError | undefined {
@@ -154,9 +230,10 @@ export class Client {
 
   /**
    * Calls `update` and then `frame` at each animation frame, or 60 times a second where there are none.
-   * It resolves to the reason when the session ends, and rejects if one of the game's functions throws.
+   * It resolves to the reason when the client ends for good, and rejects if one of the game's functions throws.
    */
   async run(frame?: () => void, { signal }: Cancellable = {}): Promise<SessionError> {
+    this.#session.inbox.open();
     const cause = await eachFrame(abortable(this.closed, signal), (time) => {
       if (!this.#update(time, true)) frame?.();
     });
@@ -164,28 +241,27 @@ export class Client {
     return cause;
   }
 
-  /** Ends the session after the packets sent so far. It waits 2 s at most, and never rejects. */
-  close(): Promise<void> {
-    this.#session.link.close(closedByClient());
-    return this.#session.link.hungUp;
+  /** Ends the session after the packets sent so far, and gives up its seat. It waits 2 s at most, and never rejects. */
+  async close(): Promise<void> {
+    this.#session.end(new SessionError("closed", "The client closed the connection"));
+    await this.#session.link?.hungUp;
   }
 
-  /** Resolves to the reason when the session ends. It never rejects. */
+  /** Resolves to the reason when the client ends for good. It never rejects. */
   get closed(): Promise<SessionError> {
     return this.#session.ended.promise;
   }
 
-  /** Why the session ended. Undefined while it lasts. */
+  /** Why the client has ended for good. Undefined until then. */
   get error(): SessionError | undefined {
-    return this.#session.link.cause;
+    return this.#session.cause;
   }
 
   stats(): Stats {
-    const { link, view, snapshots } = this.#session;
+    const { link, traffic, view, snapshots } = this.#session;
     return {
-      rtt: link.heart.rtt,
-      bytesSent: link.bytesSent,
-      bytesReceived: link.bytesReceived,
+      rtt: link?.heart.rtt ?? 0,
+      ...traffic,
       snapshots,
       inputs: this.#scene.inputs.count,
       pendingInputs: view?.reporter.pending ?? 0,
@@ -204,14 +280,18 @@ export class Client {
   }
 
   #update(time: number, withInputs: boolean): SessionError | undefined {
-    const { link, inbox } = this.#session;
+    if (this.#failure) return this.#failure;
+    const session = this.#session;
+    this.#updated = true;
+    session.inbox.open();
     try {
-      this.#scene.catchUp(inbox, time);
-      if (withInputs && !link.cause) this.#scene.sendInputs();
+      this.#scene.catchUp(session.inbox, time);
+      if (withInputs) this.#scene.sendInputs();
     } catch (error) {
       if (!(error instanceof SessionError)) throw error;
-      link.close(error);
+      session.end((this.#failure = error));
     }
-    return link.cause;
+    session.onChange?.();
+    return this.#failure ?? session.cause;
   }
 }

@@ -9,12 +9,19 @@ export type Code =
   | "wrong_version" // the two ends speak different protocol versions
   | "timeout" // a deadline passed
   | "over_limit" // the session went past a limit
+  | "replaced" // the player logged in elsewhere
+  | "bad_resume" // the session to resume is unknown; the client then starts a new one
+  | "overflow" // the client fell too far behind; it then starts a new session
+  | "bad_token" // the login's token is missing or not valid
+  | "expired_token" // the login's token was valid once
   // These refuse a request, or end a stay in a world. The session goes on.
   | "refused" // the game said no
   | "unknown_world" // the server has no such world
   | "world_full" // there is no seat, and no room for another world
   | "world_ended" // the world has ended
   | "left" // the client asked to leave
+  | "unhandled" // nothing handles this type of request
+  | "busy" // a service has too much waiting for it
   | "internal" // the game failed; the server's log has the cause
   // This one is never on the wire.
   | "unreachable" // no connection could be made
@@ -28,9 +35,15 @@ export class SessionError extends Error {
     readonly code: Code,
     /** Meant for the player. It is also the error's message. */
     readonly reason: string,
+    options?: { cause: unknown },
   ) {
-    super(reason);
+    super(reason, options);
   }
+}
+
+/** `cause` is why the last attempt to connect again failed. */
+export function lost(cause?: unknown): SessionError {
+  return new SessionError("lost", "Connection lost", cause === undefined ? undefined : { cause });
 }
 
 export function messageOf(error: unknown): string {

@@ -1,36 +1,85 @@
 const period = 1000 / 60;
+/** The longest that a frame waits for the page's other work. */
+const maxYield = 50;
+
+/** Asks for one call of `step` with a frame's time, and returns what cancels it. */
+type Pacer = (step: (time: number) => void) => () => void;
 
 /**
  * Calls `frame` with the time of each animation frame or, where there are none, 60 times a second.
  * It stops and settles when `until` does, or rejects when `frame` throws.
  */
 export function eachFrame<T>(until: Promise<T>, frame: (time: number) => void): Promise<T> {
-  let due = performance.now();
+  const request = typeof requestAnimationFrame === "function" ? byDisplay() : byTimer();
   let cancel: () => void;
 
   const failed = new Promise<never>((_, reject) => {
-    function step(time: number): void {
+    cancel = request(function step(time) {
       try {
         frame(time);
-        request();
+        cancel = request(step);
       } catch (error) {
         reject(error instanceof Error ? error : new Error(String(error)));
       }
-    }
-
-    function request(): void {
-      if (typeof requestAnimationFrame === "function") {
-        const id = requestAnimationFrame(step);
-        cancel = () => cancelAnimationFrame(id);
-      } else {
-        const now = performance.now();
-        due = Math.max(due + period, now);
-        const timer = setTimeout(() => step(performance.now()), due - now);
-        cancel = () => clearTimeout(timer);
-      }
-    }
-
-    request();
+    });
   });
   return Promise.race([until, failed]).finally(() => cancel());
+}
+
+function byTimer(): Pacer {
+  let due = performance.now();
+  return (step) => {
+    const now = performance.now();
+    due = Math.max(due + period, now);
+    const timer = setTimeout(() => step(performance.now()), due - now);
+    return () => clearTimeout(timer);
+  };
+}
+
+/**
+ * While frames run back to back, Chromium hands over less than one WebTransport datagram for each, and the rest
+ * go stale. So after a late frame, the next is asked for only once the waiting tasks have run. A frame is late
+ * if it took longer than a period or, as on a fast display, if there was no idle moment before it.
+ */
+function byDisplay(): Pacer {
+  let began = Infinity;
+  let rested = true;
+  let stopWaiting: (() => void) | undefined;
+  return (step) => {
+    let id = 0;
+    const ask = () => {
+      id = requestAnimationFrame((time) => {
+        began = performance.now();
+        step(time);
+      });
+    };
+    const late = !rested || performance.now() - began > period;
+    if (!late) ask();
+    rested = false;
+    stopWaiting?.();
+    stopWaiting = whenIdle(() => {
+      rested = true;
+      if (late) ask();
+    });
+    return () => {
+      stopWaiting?.();
+      cancelAnimationFrame(id);
+    };
+  };
+}
+
+/** Calls back from a task that queues behind the others, and returns what cancels that. */
+function whenIdle(callback: () => void): () => void {
+  const { scheduler } = globalThis as { scheduler?: { postTask?(task: () => void, options: { priority: string }): Promise<void> } };
+  let waiting = true;
+  const cancel = () => {
+    waiting = false;
+    clearTimeout(timer);
+  };
+  const run = () => {
+    if (waiting) callback();
+    cancel();
+  };
+  const timer = setTimeout(run, scheduler?.postTask?.(run, { priority: "background" }) ? maxYield : 0);
+  return cancel;
 }

@@ -4,11 +4,19 @@ import type { Packet } from "./wire/packet.js";
 
 /** How many bytes may wait for `update`. */
 const maxSize = 1 << 20;
+/** The same until the game first asks for frames, since it may have no handlers yet. A resume can bring this much at once. */
+const maxEarlySize = 16 << 20;
 /** What an event counts for, besides its payload. */
 const eventSize = 256;
 
 /** Something for `update` to pass on. */
-export type Event = { packet: Packet } | { joined: View } | { left: SessionError };
+export type Event =
+  | { packet: Packet }
+  | { joined: View }
+  | { left: SessionError }
+  | { refused: SessionError }
+  | { dropped: SessionError }
+  | { resumed: boolean };
 
 /** Holds events between frames. */
 export class Inbox {
@@ -19,6 +27,7 @@ export class Inbox {
   onFull: (() => void) | undefined;
   readonly #events: Event[] = [];
   #size = 0;
+  #limit = maxEarlySize;
   #reported = false;
 
   /** Whether unreliable packets should be dropped. */
@@ -26,10 +35,15 @@ export class Inbox {
     return this.#size >= maxSize / 2;
   }
 
+  /** Notes that the game has its handlers. */
+  open(): void {
+    this.#limit = maxSize;
+  }
+
   add(event: Event): void {
     this.#events.push(event);
     this.#size += sizeOf(event);
-    if (this.#size < maxSize || this.#reported) return;
+    if (this.#size < this.#limit || this.#reported) return;
     this.#reported = true;
     // Later, so that an exception in the game's handler is not taken for a fault in the connection.
     queueMicrotask(() => {
@@ -42,6 +56,10 @@ export class Inbox {
     const event = this.#events.shift();
     if (event) this.#size -= sizeOf(event);
     return event;
+  }
+
+  reliablePackets(): Packet[] {
+    return this.#events.flatMap((event) => ("packet" in event && event.packet.sequence === undefined ? [event.packet] : []));
   }
 }
 

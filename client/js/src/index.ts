@@ -6,15 +6,17 @@ import { dialFromBrowser } from "./transport/dial-browser.js";
 
 export type { Client } from "./client.js";
 export { SessionError, type Code } from "./errors.js";
-export type { Cancellable, ConnectOptions } from "./options.js";
+export type { Cancellable, ConnectOptions, RequestOptions } from "./options.js";
 export type { Stats } from "./stats.js";
 export type { Table } from "./table.js";
 export type { Conditions } from "./transport/conditions.js";
 export type { Transport } from "./transport/connection.js";
 export type { World } from "./view.js";
+export type { Target, WorldInfo } from "./worlds.js";
 
 /**
  * Connects to a server. Then declare what to watch with `table` and `handle`, `join` a world, and `run`.
+ * If the player still has a seat, as after a reload, `world` says where.
  * It rejects with a SessionError that says what to check, or with a TypeError or RangeError for an invalid option.
  */
 export function connect(options: ConnectOptions = {}): Promise<Client> {

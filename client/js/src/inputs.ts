@@ -60,7 +60,7 @@ export class Inputs {
   add(view: View, schema: DescMessage, input: Init): void {
     const { inputType } = view.copy.view;
     if (schema.typeName !== inputType) {
-      throw new SessionError("protocol_error", `The input is a ${schema.typeName}, but the world takes ${inputType || "none"}`);
+      throw new SessionError("protocol_error", `The input is a ${schema.typeName}, but the world takes ${inputType || "no inputs"}`);
     }
     const payload = toBinary(schema, create(schema, input));
     if (payload.length > maxInput) throw tooLarge("Input", payload.length, maxInput);

@@ -1,4 +1,5 @@
-import { malformed, SessionError } from "./errors.js";
+import { maxUnconfirmed } from "./channel.js";
+import { lost, malformed, SessionError } from "./errors.js";
 import type { Control } from "./gen/tactus/wire/v1/wire_pb.js";
 import { Heart } from "./heart.js";
 import { defer } from "./promises.js";
@@ -7,7 +8,7 @@ import { encodeFrame, FrameSplitter } from "./wire/frames.js";
 import { decodeControl, encodeControl, Kind, maxDatagram, unexpected } from "./wire/message.js";
 
 /** How many bytes may wait for the stream before the connection is given up. */
-const maxQueued = 32 << 20;
+const maxQueued = 2 * maxUnconfirmed;
 /** How long a closing link waits for the server to hang up, which is the only proof that it has read everything. */
 const lingerTime = 2000;
 
@@ -15,36 +16,44 @@ const lingerTime = 2000;
 export interface Receiver {
   control(message: Control["message"]): void;
   message(kind: number, body: Uint8Array): void;
+  /** Is called once a second. */
+  beat(): void;
   /** The link has a cause to end, and passes on nothing more. */
   closing(cause: SessionError): void;
 }
 
+/** Bytes above the transport, counted across links. */
+interface Traffic {
+  bytesSent: number;
+  bytesReceived: number;
+}
+
 /** Turns a connection into messages. */
 export class Link {
-  bytesSent = 0;
-  bytesReceived = 0;
   /** Why the link ended. Undefined while it is open. */
   cause: SessionError | undefined;
   readonly heart: Heart;
 
-  readonly #receiver: Receiver;
+  readonly #traffic: Traffic;
   readonly #frames = new FrameSplitter();
   readonly #hungUp = defer();
   #linger: ReturnType<typeof setTimeout> | undefined;
 
   constructor(
     readonly connection: Connection,
-    receiver: Receiver,
+    traffic: Traffic,
+    public receiver: Receiver,
   ) {
-    this.#receiver = receiver;
-    this.heart = new Heart(
-      (message) => this.sendUnreliable(message),
-      () => this.abort(new SessionError("lost", "Connection lost: the other end fell silent")),
-    );
+    this.#traffic = traffic;
+    this.heart = new Heart({
+      send: (message) => this.sendUnreliable(message),
+      beat: () => this.receiver.beat(),
+      fellSilent: () => this.abort(new SessionError("lost", "Connection lost: the other end fell silent")),
+    });
     connection.listen({
       stream: (chunk) => this.#receive(chunk, false),
       datagram: (message) => this.#receive(message, true),
-      end: () => this.abort(new SessionError("lost", "Connection lost")),
+      end: () => this.abort(lost()),
     });
   }
 
@@ -56,7 +65,7 @@ export class Link {
   /** Queues a message for the stream. If the server is too far behind to take it, the link closes. */
   send(message: Uint8Array): void {
     if (this.connection.backlog() + message.length > maxQueued) {
-      this.abort(new SessionError("over_limit", `Connection too slow: more than ${maxQueued} bytes were waiting to be sent`));
+      this.abort(new SessionError("overflow", `Connection too slow: more than ${maxQueued} bytes were waiting to be sent`));
     }
     if (!this.cause) this.#write(message);
   }
@@ -65,7 +74,7 @@ export class Link {
   sendUnreliable(message: Uint8Array<ArrayBuffer>): void {
     if (this.cause) return;
     if (this.connection.hasDatagrams && message.length <= maxDatagram) {
-      this.bytesSent += message.length;
+      this.#traffic.bytesSent += message.length;
       this.connection.sendDatagram(message);
     } else if (this.connection.backlog() <= maxUnreliableBacklog) {
       this.send(message);
@@ -79,7 +88,7 @@ export class Link {
     this.heart.stop();
     this.#linger = setTimeout(() => this.abort(cause), lingerTime);
     this.#write(encodeControl({ case: "close", value: { code: cause.code, reason: cause.reason } }));
-    this.#receiver.closing(cause);
+    this.receiver.closing(cause);
   }
 
   /** Ends the link without waiting for the server, which has left or is not listening. */
@@ -92,12 +101,12 @@ export class Link {
 
   #write(message: Uint8Array): void {
     const frame = encodeFrame(message);
-    this.bytesSent += frame.length;
+    this.#traffic.bytesSent += frame.length;
     this.connection.write(frame);
   }
 
   #receive(bytes: Uint8Array, isDatagram: boolean): void {
-    this.bytesReceived += bytes.length;
+    this.#traffic.bytesReceived += bytes.length;
     this.heart.heard();
     if (this.cause) return;
     try {
@@ -116,11 +125,11 @@ export class Link {
     if (kind === Kind.ping) this.heart.takePing(body);
     else if (kind === Kind.pong) this.heart.takePong(body);
     else if (kind === Kind.control) this.#control(decodeControl(body));
-    else this.#receiver.message(kind, body);
+    else this.receiver.message(kind, body);
   }
 
   #control(control: Control["message"]): void {
     if (control.case === "close") this.abort(new SessionError(control.value.code, control.value.reason));
-    else this.#receiver.control(control);
+    else this.receiver.control(control);
   }
 }

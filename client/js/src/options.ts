@@ -6,12 +6,31 @@ export interface Cancellable {
   signal?: AbortSignal;
 }
 
+export interface RequestOptions extends Cancellable {
+  /** How long to wait for the answer, in milliseconds. The default is 15 s. */
+  timeout?: number;
+}
+
 /** A client's settings. The signal bounds only the connecting. */
 export interface ConnectOptions extends Cancellable {
   /** A port, a host and port, or a URL. The default is the page's own server, and in Node 127.0.0.1:4433. */
   address?: string;
   /** The player's name for display, of up to 64 characters. */
   name?: string;
+  /**
+   * For the server's authenticator. A function is asked at `connect`, and again for each new login after a session
+   * is lost. If it then fails it is asked again, unless it threw a SessionError such as `bad_token`, which ends the client.
+   */
+  token?: string | (() => string | undefined | Promise<string | undefined>);
+  /** A secret of at least 16 characters that makes a guest the same player each time. The default is a random one. */
+  guestKey?: string;
+  /** How long the client tries to get a lost connection back, in milliseconds. The default is a minute; 0 does not try. */
+  reconnectTimeout?: number;
+  /**
+   * Whether a reloaded page goes on with the session, if it connects with the same address, name, token and guest key.
+   * The default is true. It uses sessionStorage, and never stores the token.
+   */
+  remember?: boolean;
   /** The one transport to use. The default is WebTransport, or WebSocket if that is missing or UDP is blocked. */
   transport?: Transport | "auto";
   /**

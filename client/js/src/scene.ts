@@ -17,6 +17,9 @@ export class Scene implements Frame {
   readonly handlers = new Handlers();
   onJoin: ((world: World) => void) | undefined;
   onLeave: ((cause: SessionError) => void) | undefined;
+  onRefusal: ((cause: SessionError) => void) | undefined;
+  onDrop: ((cause: SessionError) => void) | undefined;
+  onReconnect: ((resumed: boolean) => void) | undefined;
 
   readonly #tables = new Map<string, AnyTable>();
   #time = 0;
@@ -37,7 +40,7 @@ export class Scene implements Frame {
   }
 
   sendInputs(): void {
-    if (!this.view) return;
+    if (!this.view || this.view.link.cause) return;
     this.view.startFrame();
     this.inputs.sendDue(this.view, this.#time);
   }
@@ -61,9 +64,15 @@ export class Scene implements Frame {
       this.#show(event.joined);
       this.onJoin?.(event.joined.world);
       this.#refresh();
-    } else {
+    } else if ("left" in event) {
       this.#show(undefined);
       this.onLeave?.(event.left);
+    } else if ("refused" in event) {
+      this.onRefusal?.(event.refused);
+    } else if ("dropped" in event) {
+      this.onDrop?.(event.dropped);
+    } else {
+      this.onReconnect?.(event.resumed);
     }
   }
 

@@ -1,148 +1,194 @@
-import { malformed, SessionError, tooLarge } from "./errors.js";
-import type { Control, Welcome } from "./gen/tactus/wire/v1/wire_pb.js";
+import { Channel } from "./channel.js";
+import { SessionError, tooLarge } from "./errors.js";
+import type { Control, Reply, Welcome } from "./gen/tactus/wire/v1/wire_pb.js";
 import { Inbox } from "./inbox.js";
-import { Link, type Receiver } from "./link.js";
+import type { Link, Receiver } from "./link.js";
 import { abortable, defer } from "./promises.js";
-import type { Connection } from "./transport/connection.js";
+import { Requests } from "./requests.js";
 import { View } from "./view.js";
-import { encodeControl, Kind, unexpected, version, type ControlInit } from "./wire/message.js";
-import { decodePacket, encodePacket, typeOf, type Packet } from "./wire/packet.js";
+import { encodeControl, Kind, unexpected, type ControlInit } from "./wire/message.js";
+import { decodePacket, encodePacket, type Packet } from "./wire/packet.js";
 
-const handshakeTimeout = 10_000;
-/** How long a join waits for a world that has let it in but sends nothing. */
+/** How long to wait for a world that has let the player in but sends nothing. */
 const firstSnapshotWait = 2000;
-/** The handshake waits like a request, under a number that no reply can have. */
-const handshake = -1;
+const backlog = "Too much is waiting to be sent";
 
-/** The part of a client that runs as messages arrive, whether or not there are frames. */
+/** What resumes a session. */
+export interface Ticket {
+  playerId: string;
+  token: string;
+}
+
+/**
+ * The part of a client that runs as messages arrive, whether or not there are frames.
+ * It lasts across links, and across the new sessions that take the place of a lost one.
+ */
 export class Session implements Receiver {
-  readonly link: Link;
   readonly inbox = new Inbox();
+  readonly requests = new Requests();
+  readonly traffic = { bytesSent: 0, bytesReceived: 0 };
   readonly ended = defer<SessionError>();
+  channel = new Channel();
+  ticket: Ticket | undefined;
+  /** The latest that was welcomed. */
+  link: Link | undefined;
   welcome: Welcome | undefined;
   /** The latest. Undefined outside a world. */
   view: View | undefined;
   /** Counts the ticks for which a snapshot arrived. */
   snapshots = 0;
+  /** Why the client has ended for good. */
+  cause: SessionError | undefined;
+  /** Called when a welcomed link ends. */
+  onUnlink: ((cause: SessionError) => void) | undefined;
+  /** Called after a change to what a resume needs. */
+  onChange: (() => void) | undefined;
 
-  readonly #waiting = new Map<number, (failure: SessionError | undefined) => void>();
-  #lastRequest = 0;
+  readonly #alive = new AbortController();
+  #filled = defer(); // resolved, and replaced, at each view's first snapshot
   #sentUnreliable = 0;
   #newestUnreliable = 0;
 
-  constructor(connection: Connection) {
-    this.link = new Link(connection, this);
+  /** Is aborted when the client ends for good. */
+  get alive(): AbortSignal {
+    return this.#alive.signal;
   }
 
-  /** Says hello, and waits for the welcome. If that fails, the connection is closed. */
-  async greet(name: string, signal: AbortSignal | undefined): Promise<void> {
-    const timer = setTimeout(() => {
-      this.link.abort(new SessionError("timeout", "The server did not answer the handshake"));
-    }, handshakeTimeout);
-    try {
-      await this.#ask(handshake, { case: "hello", value: { version, name } }, signal);
-    } catch (error) {
-      this.link.abort(closedByClient());
-      throw error;
-    } finally {
-      clearTimeout(timer);
+  /** Goes on over a link that the server has just welcomed. */
+  attach(link: Link, welcome: Welcome, resumed: boolean): void {
+    const channel = resumed ? this.channel : new Channel();
+    channel.attach(link, Number(welcome.received));
+    if (this.link) this.inbox.add({ resumed });
+    if (!resumed) {
+      const cause = new SessionError("lost", "The session was lost, and a new one has begun");
+      this.requests.failAll(cause);
+      if (!welcome.seated) this.#takeLeft(cause);
     }
+    this.link = link;
+    this.channel = channel;
+    this.welcome = welcome;
+    this.ticket = { playerId: welcome.playerId, token: welcome.resumeToken };
+    this.#sentUnreliable = this.#newestUnreliable = 0;
+    link.receiver = this;
+    link.heart.ping();
+    this.onChange?.();
   }
 
-  async join(kind: string, signal: AbortSignal | undefined): Promise<void> {
-    signal?.throwIfAborted();
-    const request = ++this.#lastRequest;
-    try {
-      await this.#ask(request, { case: "join", value: { request, kind } }, signal);
-    } catch (error) {
-      if (signal?.aborted) this.link.send(encodeControl({ case: "leave", value: {} }));
-      throw error;
-    }
-    const filled = this.view?.filled;
-    if (!filled) return;
-    const timer = setTimeout(filled.resolve, firstSnapshotWait, undefined);
-    await abortable(filled.promise, signal).catch(() => undefined); // the seat is taken by now
+  /** Ends the client for good. The first cause stands. */
+  end(cause: SessionError): void {
+    if (this.cause) return;
+    this.cause = cause;
+    this.link?.close(cause);
+    this.requests.failAll(cause);
+    this.#filled.resolve(undefined);
+    this.#alive.abort(cause);
+    this.ended.resolve(cause);
+  }
+
+  /** Waits, within reason, for the first snapshot of the world in which the player has a seat. */
+  async awaitView(signal: AbortSignal | undefined): Promise<void> {
+    if (this.cause || this.view?.filled) return;
+    const late = defer();
+    const timer = setTimeout(late.resolve, firstSnapshotWait, undefined);
+    await abortable(Promise.race([this.#filled.promise, late.promise]), signal).catch(() => undefined); // the seat is taken by now
     clearTimeout(timer);
   }
 
-  request(kind: "leave" | "flush", signal: AbortSignal | undefined): Promise<void> {
-    const request = ++this.#lastRequest;
-    return this.#ask(request, { case: kind, value: { request } }, signal);
+  /** Sends a control message that takes a request's number, and waits for the reply. */
+  ask(compose: (request: number) => ControlInit, signal: AbortSignal | undefined, timeout?: number): Promise<Reply> {
+    const send = (request: number) => {
+      if (this.cause) throw this.cause;
+      if (!this.sendNumbered(encodeControl(compose(request)))) throw new SessionError("over_limit", backlog);
+    };
+    return this.requests.ask(send, signal, timeout);
   }
 
-  send(typeName: string, payload: Uint8Array, reliable: boolean): void {
+  /** Its errors, like those of `checkSize`, are not SessionErrors, which would end the client if the caller is a handler. */
+  send(type: number, payload: Uint8Array, reliable: boolean): void {
+    const packet = { type, seen: this.view?.seen ?? 0, payload: this.checkSize(payload) };
+    if (!reliable) this.link?.sendUnreliable(encodePacket({ ...packet, sequence: ++this.#sentUnreliable }));
+    else if (!this.cause && !this.sendNumbered(encodePacket(packet))) throw new RangeError(backlog);
+  }
+
+  /** Reports whether there was room. */
+  sendNumbered(message: Uint8Array): boolean {
+    const queued = this.channel.send(message);
+    this.onChange?.();
+    return queued;
+  }
+
+  checkSize(payload: Uint8Array): Uint8Array {
     const limit = this.welcome?.maxPacket ?? 0;
-    // Not a SessionError, which would end the session if the caller is a handler.
     if (payload.length > limit) throw new RangeError(tooLarge("Packet", payload.length, limit).reason);
-    const packet = { type: typeOf(typeName), seen: this.view?.seen ?? 0, payload };
-    if (reliable) this.link.send(encodePacket(packet));
-    else this.link.sendUnreliable(encodePacket({ ...packet, sequence: ++this.#sentUnreliable }));
-  }
-
-  async #ask(request: number, message: ControlInit, signal: AbortSignal | undefined): Promise<void> {
-    if (this.link.cause) throw this.link.cause;
-    const reply = defer<SessionError | undefined>();
-    this.#waiting.set(request, reply.resolve);
-    try {
-      this.link.send(encodeControl(message));
-      const failure = await abortable(reply.promise, signal);
-      if (failure) throw failure;
-    } finally {
-      this.#waiting.delete(request);
-    }
+    return payload;
   }
 
   control(control: Control["message"]): void {
-    if (!this.welcome) {
-      this.#takeWelcome(control);
-    } else if (control.case === "reply") {
-      const { request, error } = control.value;
-      this.#waiting.get(request)?.(error && new SessionError(error.code, error.reason));
-    } else if (control.case === "view") {
+    if (control.case === "receipt") {
+      this.channel.confirm(Number(control.value.received));
+      return;
+    }
+    if (control.case === "reply") {
+      this.#takeReply(control.value);
+    } else if (control.case === "view" && this.link) {
       this.view = new View(control.value, this.link);
       this.inbox.add({ joined: this.view });
     } else if (control.case === "left") {
-      this.view = undefined;
-      this.inbox.add({ left: new SessionError(control.value.code, control.value.reason) });
+      this.#takeLeft(new SessionError(control.value.code, control.value.reason));
     }
+    this.#count(control.case === "reply" ? control.value.payload.length : 0);
   }
 
   message(kind: number, body: Uint8Array): void {
     if (kind === Kind.changes || kind === Kind.snapshot) {
-      if (this.view?.apply(kind, body)) this.snapshots++;
-    } else if (kind === Kind.packet || kind === Kind.unreliablePacket) {
-      this.#takePacket(decodePacket(kind, body));
+      this.#takeSnapshot(kind, body);
+    } else if (kind === Kind.packet) {
+      this.inbox.add({ packet: decodePacket(kind, body) });
+      this.#count(body.length);
+    } else if (kind === Kind.unreliablePacket) {
+      this.#takeUnreliable(decodePacket(kind, body));
     } else {
       throw unexpected(kind);
     }
   }
 
+  beat(): void {
+    this.channel.report();
+  }
+
   closing(cause: SessionError): void {
-    for (const settle of this.#waiting.values()) settle(cause);
-    this.view?.filled.resolve(undefined);
-    this.ended.resolve(cause);
+    if (!this.cause) this.onUnlink?.(cause);
   }
 
-  #takeWelcome(control: Control["message"]): void {
-    if (control.case !== "welcome") throw malformed("handshake", "the server's first control message must be a welcome");
-    if (control.value.version !== version) {
-      const reason = `Wrong protocol version: the client speaks ${version} and the server speaks ${control.value.version}`;
-      throw new SessionError("wrong_version", reason);
-    }
-    this.welcome = control.value;
-    this.#waiting.get(handshake)?.(undefined);
-    this.link.heart.ping();
+  #count(size: number): void {
+    this.channel.receive(size);
+    this.onChange?.();
   }
 
-  #takePacket(packet: Packet): void {
-    if (packet.sequence !== undefined) {
-      if (packet.sequence <= this.#newestUnreliable || this.inbox.crowded) return;
-      this.#newestUnreliable = packet.sequence;
-    }
+  #takeReply(reply: Reply): void {
+    if (reply.request !== 0) this.requests.take(reply);
+    else if (reply.error) this.inbox.add({ refused: new SessionError(reply.error.code, reply.error.reason) });
+  }
+
+  #takeLeft(cause: SessionError): void {
+    if (this.view) this.inbox.add({ left: cause });
+    this.view = undefined;
+  }
+
+  #takeSnapshot(kind: number, body: Uint8Array): void {
+    const { view } = this;
+    if (!view || view.link !== this.link) return;
+    const { filled } = view;
+    if (view.apply(kind, body)) this.snapshots++;
+    if (view.filled === filled) return;
+    this.#filled.resolve(undefined);
+    this.#filled = defer();
+  }
+
+  #takeUnreliable(packet: Packet): void {
+    const { sequence = 0 } = packet;
+    if (sequence <= this.#newestUnreliable || this.inbox.crowded) return;
+    this.#newestUnreliable = sequence;
     this.inbox.add({ packet });
   }
-}
-
-export function closedByClient(): SessionError {
-  return new SessionError("closed", "The client closed the connection");
 }

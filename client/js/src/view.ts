@@ -1,7 +1,6 @@
 import { Clock } from "./clock.js";
 import type { View as Description } from "./gen/tactus/wire/v1/wire_pb.js";
 import type { Link } from "./link.js";
-import { defer } from "./promises.js";
 import { Copy } from "./replica/copy.js";
 import { Reporter } from "./reporter.js";
 import { Kind } from "./wire/message.js";
@@ -11,12 +10,13 @@ import { momentsPerTick } from "./wire/packet.js";
 export interface World {
   readonly kind: string;
   readonly key: string;
+  readonly spectator: boolean;
   readonly tickRate: number;
   readonly snapshotRate: number;
   readonly inputRate: number;
 }
 
-/** One stay in a world. */
+/** One stay in a world, on one link. */
 export class View {
   readonly world: World;
   readonly copy: Copy;
@@ -24,14 +24,17 @@ export class View {
   readonly reporter: Reporter;
   /** The seconds that one input stands for, rounded down to a nanosecond as on the server. */
   readonly inputPeriod: number;
-  /** Resolved at the first snapshot. */
-  readonly filled = defer();
+  /** Whether the first snapshot has come. */
+  filled = false;
   /** The moment that the player was last shown. */
   seen = 0;
 
-  constructor(description: Description, link: Link) {
-    const { kind, key, tickRate, snapshotRate, inputRate } = description;
-    this.world = { kind, key, tickRate, snapshotRate, inputRate };
+  constructor(
+    description: Description,
+    readonly link: Link,
+  ) {
+    const { kind, key, spectator, tickRate, snapshotRate, inputRate } = description;
+    this.world = { kind, key, spectator, tickRate, snapshotRate, inputRate };
     this.copy = new Copy(description);
     this.clock = new Clock(tickRate, snapshotRate);
     this.reporter = new Reporter(this.copy, link);
@@ -45,7 +48,7 @@ export class View {
     const now = performance.now();
     if (kind === Kind.changes) {
       copy.applyChanges(body);
-      this.filled.resolve(undefined);
+      this.filled = true;
     } else {
       copy.applySnapshot(body);
     }

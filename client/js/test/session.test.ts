@@ -50,14 +50,14 @@ test("a packet that does not decode ends the session, and update returns why", a
   expect(client.update()?.reason).toContain("Malformed tactus.test.v1.Note");
 });
 
-test("silence ends the session after 9 to 10 s, and fails a waiting request", async () => {
+test("without reconnecting, 3 s of silence ends the client, and fails a waiting request", async () => {
   const server = new FakeServer();
-  const client = await server.connect();
+  const client = await server.connect({ reconnectTimeout: 0 });
   server.mute = true;
   const failure = client.join("arena").catch((error: unknown) => error);
-  await vi.advanceTimersByTimeAsync(9000);
+  await vi.advanceTimersByTimeAsync(2999);
   expect(client.error).toBeUndefined();
-  await vi.advanceTimersByTimeAsync(1000);
+  await vi.advanceTimersByTimeAsync(1);
   expect(await failure).toMatchObject({ code: "lost" });
   await expect(client.leave()).rejects.toBe(client.error);
 });
@@ -93,7 +93,7 @@ test("a cancelled join gives up the seat that it may get", async () => {
   const joining = client.join("arena", cancel);
   cancel.abort(new Error("changed my mind"));
   await expect(joining).rejects.toThrow("changed my mind");
-  expect(server.controls.map((control) => control.case)).toEqual(["hello", "join", "leave"]);
+  expect(server.controls.map((control) => control.case)).toEqual(["hello", "receipt", "join", "leave"]);
 });
 
 test("an overtaken unreliable packet is dropped, and a handler of all packets sees the rest", async () => {
@@ -113,15 +113,15 @@ test("a packet over the server's limit is refused at once, and the session goes 
   expect(client.error).toBeUndefined();
 });
 
-test("a backlog drops unreliable packets first, and ends the session at 32 MiB", async () => {
+test("a backlog drops unreliable packets first, and the connection at 64 MiB", async () => {
   const { server, client } = await joined([], new FakeServer(false));
   server.backlog = 1 << 20;
   client.sendUnreliable(NoteSchema);
   client.send(NoteSchema);
   expect(server.messages.map(([kind]) => kind)).toEqual([Kind.packet]);
-  server.backlog = 32 << 20;
+  server.backlog = 64 << 20;
   client.send(NoteSchema);
-  expect(client.error?.code).toBe("over_limit");
+  expect(server.controls.at(-1)).toMatchObject({ case: "close", value: { code: "overflow" } });
 });
 
 test("a handler's exception rejects run, and loses neither the session nor later packets", async () => {
@@ -152,6 +152,7 @@ test("a tab without frames or timers answers pings, acknowledges, and holds abou
   const { server, client, bodies } = await joined([{ id: 1, x: 0 }]);
   let handled = 0;
   client.handle(NoteSchema, ({ number }) => expect(number).toBe(handled++));
+  client.update();
   vi.clearAllTimers();
   for (let i = 0; i < 600; i++) {
     await vi.advanceTimersByTimeAsync(1000);

@@ -2,13 +2,14 @@ import type { Connection } from "./connection.js";
 
 /** A bad link to simulate, on top of the real one. */
 export interface Conditions {
-  /** Milliseconds added to the round trip, half in each direction, up to 5,000. */
+  /** Milliseconds added to the round trip, half in each direction, up to 2,000. */
   latency?: number;
   /** The share of messages lost in each direction, from 0 to 1. What is lost from the stream arrives late. */
   loss?: number;
 }
 
-const maxLatency = 5000;
+/** With much more, a handshake would be taken for silence. */
+const maxLatency = 2000;
 /** How long a sender takes to notice a loss, besides the round trip. */
 const lossDetection = 50;
 

@@ -84,7 +84,8 @@ async function dialWebSocket(server: URL, signal: AbortSignal): Promise<Connecti
 async function fetchInfo(server: URL, signal: AbortSignal) {
   let response, text;
   try {
-    response = await fetch(new URL(infoPath, server), { signal });
+    // A development server has a new certificate after each start.
+    response = await fetch(new URL(infoPath, server), { signal, cache: "no-store" });
     text = await response.text();
   } catch (error) {
     throw unreachable(server.host, `${messageOf(error)} (${checkServer})`);

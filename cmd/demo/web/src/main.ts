@@ -51,9 +51,6 @@ element("lobby", HTMLFormElement).addEventListener("submit", (event) => {
   void play();
 });
 
-// Without this, a closed tab's body would stand in the arena until its connection timed out.
-addEventListener("pagehide", () => void window.game?.client.close());
-
 const name = new URLSearchParams(location.search).get("name");
 if (name !== null) {
   nameField.value = name;

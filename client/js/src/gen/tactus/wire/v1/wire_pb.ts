@@ -12,7 +12,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file tactus/wire/v1/wire.proto.
  */
 export const file_tactus_wire_v1_wire: GenFile = /*@__PURE__*/
-  fileDesc("Chl0YWN0dXMvd2lyZS92MS93aXJlLnByb3RvEg50YWN0dXMud2lyZS52MSL7AgoHQ29udHJvbBImCgVoZWxsbxgBIAEoCzIVLnRhY3R1cy53aXJlLnYxLkhlbGxvSAASKgoHd2VsY29tZRgCIAEoCzIXLnRhY3R1cy53aXJlLnYxLldlbGNvbWVIABImCgVjbG9zZRgDIAEoCzIVLnRhY3R1cy53aXJlLnYxLkNhdXNlSAASJAoEam9pbhgEIAEoCzIULnRhY3R1cy53aXJlLnYxLkpvaW5IABImCgVsZWF2ZRgFIAEoCzIVLnRhY3R1cy53aXJlLnYxLkxlYXZlSAASJgoFcmVwbHkYBiABKAsyFS50YWN0dXMud2lyZS52MS5SZXBseUgAEiQKBHZpZXcYByABKAsyFC50YWN0dXMud2lyZS52MS5WaWV3SAASJQoEbGVmdBgIIAEoCzIVLnRhY3R1cy53aXJlLnYxLkNhdXNlSAASJgoFZmx1c2gYCSABKAsyFS50YWN0dXMud2lyZS52MS5GbHVzaEgAQgkKB21lc3NhZ2UiJgoFSGVsbG8SDwoHdmVyc2lvbhgBIAEoDRIMCgRuYW1lGAIgASgJIk8KB1dlbGNvbWUSDwoHdmVyc2lvbhgBIAEoDRIRCglwbGF5ZXJfaWQYAiABKAkSDAoEbmFtZRgDIAEoCRISCgptYXhfcGFja2V0GAQgASgNIiUKBUNhdXNlEgwKBGNvZGUYASABKAkSDgoGcmVhc29uGAIgASgJIiUKBEpvaW4SDwoHcmVxdWVzdBgBIAEoDRIMCgRraW5kGAIgASgJIhgKBUxlYXZlEg8KB3JlcXVlc3QYASABKA0iGAoFRmx1c2gSDwoHcmVxdWVzdBgBIAEoDSI+CgVSZXBseRIPCgdyZXF1ZXN0GAEgASgNEiQKBWVycm9yGAIgASgLMhUudGFjdHVzLndpcmUudjEuQ2F1c2UiqgEKBFZpZXcSDgoGbnVtYmVyGAEgASgNEgwKBGtpbmQYAiABKAkSCwoDa2V5GAMgASgJEhEKCXRpY2tfcmF0ZRgEIAEoDRIVCg1zbmFwc2hvdF9yYXRlGAUgASgNEhIKCmlucHV0X3JhdGUYBiABKA0SEgoKaW5wdXRfdHlwZRgHIAEoCRIlCgZ0YWJsZXMYCCADKAsyFS50YWN0dXMud2lyZS52MS5UYWJsZSJKCgVUYWJsZRIMCgRuYW1lGAEgASgJEgwKBHR5cGUYAiABKAkSJQoGZmllbGRzGAMgAygLMhUudGFjdHVzLndpcmUudjEuRmllbGQiegoFRmllbGQSDgoGbnVtYmVyGAEgASgNEioKCGVuY29kaW5nGAIgASgOMhgudGFjdHVzLndpcmUudjEuRW5jb2RpbmcSDAoEYml0cxgDIAEoDRILCgNtaW4YBCABKAESCwoDbWF4GAUgASgBEg0KBWFuZ2xlGAYgASgIKrgBCghFbmNvZGluZxIYChRFTkNPRElOR19VTlNQRUNJRklFRBAAEhMKD0VOQ09ESU5HX1ZBUklOVBABEhQKEEVOQ09ESU5HX0ZJWEVEMzIQAhIUChBFTkNPRElOR19GSVhFRDY0EAMSEgoORU5DT0RJTkdfRkxPQVQQBBITCg9FTkNPRElOR19ET1VCTEUQBRISCg5FTkNPRElOR19CWVRFUxAGEhQKEEVOQ09ESU5HX1JFQ09SRFMQB0IyWjBnaXRodWIuY29tL3RhY3R1cy1nby90YWN0dXMvaW50ZXJuYWwvd2lyZS93aXJlcGJiBnByb3RvMw");
+  fileDesc("Chl0YWN0dXMvd2lyZS92MS93aXJlLnByb3RvEg50YWN0dXMud2lyZS52MSL5AwoHQ29udHJvbBImCgVoZWxsbxgBIAEoCzIVLnRhY3R1cy53aXJlLnYxLkhlbGxvSAASKgoHd2VsY29tZRgCIAEoCzIXLnRhY3R1cy53aXJlLnYxLldlbGNvbWVIABImCgVjbG9zZRgDIAEoCzIVLnRhY3R1cy53aXJlLnYxLkNhdXNlSAASJAoEam9pbhgEIAEoCzIULnRhY3R1cy53aXJlLnYxLkpvaW5IABImCgVsZWF2ZRgFIAEoCzIVLnRhY3R1cy53aXJlLnYxLkxlYXZlSAASJgoFcmVwbHkYBiABKAsyFS50YWN0dXMud2lyZS52MS5SZXBseUgAEiQKBHZpZXcYByABKAsyFC50YWN0dXMud2lyZS52MS5WaWV3SAASJQoEbGVmdBgIIAEoCzIVLnRhY3R1cy53aXJlLnYxLkNhdXNlSAASJgoFZmx1c2gYCSABKAsyFS50YWN0dXMud2lyZS52MS5GbHVzaEgAEioKB3JlY2VpcHQYCiABKAsyFy50YWN0dXMud2lyZS52MS5SZWNlaXB0SAASKgoHcmVxdWVzdBgLIAEoCzIXLnRhY3R1cy53aXJlLnYxLlJlcXVlc3RIABIkCgRsaXN0GAwgASgLMhQudGFjdHVzLndpcmUudjEuTGlzdEgAQgkKB21lc3NhZ2UicAoFSGVsbG8SDwoHdmVyc2lvbhgBIAEoDRIMCgRuYW1lGAIgASgJEg0KBXRva2VuGAMgASgJEhEKCWd1ZXN0X2tleRgEIAEoCRImCgZyZXN1bWUYBSABKAsyFi50YWN0dXMud2lyZS52MS5SZXN1bWUiPAoGUmVzdW1lEhEKCXBsYXllcl9pZBgBIAEoCRINCgV0b2tlbhgCIAEoCRIQCghyZWNlaXZlZBgDIAEoBCKHAQoHV2VsY29tZRIPCgd2ZXJzaW9uGAEgASgNEhEKCXBsYXllcl9pZBgCIAEoCRIMCgRuYW1lGAMgASgJEhIKCm1heF9wYWNrZXQYBCABKA0SFAoMcmVzdW1lX3Rva2VuGAUgASgJEhAKCHJlY2VpdmVkGAYgASgEEg4KBnNlYXRlZBgHIAEoCCIbCgdSZWNlaXB0EhAKCHJlY2VpdmVkGAEgASgEIiUKBUNhdXNlEgwKBGNvZGUYASABKAkSDgoGcmVhc29uGAIgASgJIugBCgRKb2luEg8KB3JlcXVlc3QYASABKA0SDAoEa2luZBgCIAEoCRILCgNrZXkYAyABKAkSMAoGbGFiZWxzGAQgAygLMiAudGFjdHVzLndpcmUudjEuSm9pbi5MYWJlbHNFbnRyeRITCgtwYXJhbXNfdHlwZRgFIAEoCRIOCgZwYXJhbXMYBiABKAwSCwoDbmV3GAcgASgIEg8KB3ByaXZhdGUYCCABKAgSEAoIc3BlY3RhdGUYCSABKAgaLQoLTGFiZWxzRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4ASKGAQoETGlzdBIPCgdyZXF1ZXN0GAEgASgNEgwKBGtpbmQYAiABKAkSMAoGbGFiZWxzGAMgAygLMiAudGFjdHVzLndpcmUudjEuTGlzdC5MYWJlbHNFbnRyeRotCgtMYWJlbHNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBIjgKCVdvcmxkTGlzdBIrCgZ3b3JsZHMYASADKAsyGy50YWN0dXMud2lyZS52MS5MaXN0ZWRXb3JsZCLHAQoLTGlzdGVkV29ybGQSDAoEa2luZBgBIAEoCRILCgNrZXkYAiABKAkSNwoGbGFiZWxzGAMgAygLMicudGFjdHVzLndpcmUudjEuTGlzdGVkV29ybGQuTGFiZWxzRW50cnkSDwoHcGxheWVycxgEIAEoDRIQCghjYXBhY2l0eRgFIAEoDRISCgpzcGVjdGF0b3JzGAYgASgNGi0KC0xhYmVsc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAEiRwoHUmVxdWVzdBIPCgdyZXF1ZXN0GAEgASgNEgwKBHR5cGUYAiABKAcSDAoEc2VlbhgDIAEoBBIPCgdwYXlsb2FkGAQgASgMIhgKBUxlYXZlEg8KB3JlcXVlc3QYASABKA0iGAoFRmx1c2gSDwoHcmVxdWVzdBgBIAEoDSJdCgVSZXBseRIPCgdyZXF1ZXN0GAEgASgNEiQKBWVycm9yGAIgASgLMhUudGFjdHVzLndpcmUudjEuQ2F1c2USDAoEdHlwZRgDIAEoBxIPCgdwYXlsb2FkGAQgASgMIr0BCgRWaWV3Eg4KBm51bWJlchgBIAEoDRIMCgRraW5kGAIgASgJEgsKA2tleRgDIAEoCRIRCgl0aWNrX3JhdGUYBCABKA0SFQoNc25hcHNob3RfcmF0ZRgFIAEoDRISCgppbnB1dF9yYXRlGAYgASgNEhIKCmlucHV0X3R5cGUYByABKAkSJQoGdGFibGVzGAggAygLMhUudGFjdHVzLndpcmUudjEuVGFibGUSEQoJc3BlY3RhdG9yGAkgASgIIkoKBVRhYmxlEgwKBG5hbWUYASABKAkSDAoEdHlwZRgCIAEoCRIlCgZmaWVsZHMYAyADKAsyFS50YWN0dXMud2lyZS52MS5GaWVsZCJ6CgVGaWVsZBIOCgZudW1iZXIYASABKA0SKgoIZW5jb2RpbmcYAiABKA4yGC50YWN0dXMud2lyZS52MS5FbmNvZGluZxIMCgRiaXRzGAMgASgNEgsKA21pbhgEIAEoARILCgNtYXgYBSABKAESDQoFYW5nbGUYBiABKAgquAEKCEVuY29kaW5nEhgKFEVOQ09ESU5HX1VOU1BFQ0lGSUVEEAASEwoPRU5DT0RJTkdfVkFSSU5UEAESFAoQRU5DT0RJTkdfRklYRUQzMhACEhQKEEVOQ09ESU5HX0ZJWEVENjQQAxISCg5FTkNPRElOR19GTE9BVBAEEhMKD0VOQ09ESU5HX0RPVUJMRRAFEhIKDkVOQ09ESU5HX0JZVEVTEAYSFAoQRU5DT0RJTkdfUkVDT1JEUxAHQjJaMGdpdGh1Yi5jb20vdGFjdHVzLWdvL3RhY3R1cy9pbnRlcm5hbC93aXJlL3dpcmVwYmIGcHJvdG8z");
 
 /**
  * Control is the body of a control frame. One whose member is unknown is ignored.
@@ -77,6 +77,24 @@ export type Control = Message<"tactus.wire.v1.Control"> & {
      */
     value: Flush;
     case: "flush";
+  } | {
+    /**
+     * @generated from field: tactus.wire.v1.Receipt receipt = 10;
+     */
+    value: Receipt;
+    case: "receipt";
+  } | {
+    /**
+     * @generated from field: tactus.wire.v1.Request request = 11;
+     */
+    value: Request;
+    case: "request";
+  } | {
+    /**
+     * @generated from field: tactus.wire.v1.List list = 12;
+     */
+    value: List;
+    case: "list";
   } | { case: undefined; value?: undefined };
 };
 
@@ -102,6 +120,27 @@ export type Hello = Message<"tactus.wire.v1.Hello"> & {
    * @generated from field: string name = 2;
    */
   name: string;
+
+  /**
+   * For the server's authenticator.
+   *
+   * @generated from field: string token = 3;
+   */
+  token: string;
+
+  /**
+   * A secret of the client's choosing, from which a guest's id is derived.
+   *
+   * @generated from field: string guest_key = 4;
+   */
+  guestKey: string;
+
+  /**
+   * If present, the hello goes on with a session, and the three fields above are unused.
+   *
+   * @generated from field: tactus.wire.v1.Resume resume = 5;
+   */
+  resume?: Resume | undefined;
 };
 
 /**
@@ -110,6 +149,39 @@ export type Hello = Message<"tactus.wire.v1.Hello"> & {
  */
 export const HelloSchema: GenMessage<Hello> = /*@__PURE__*/
   messageDesc(file_tactus_wire_v1_wire, 1);
+
+/**
+ * Resume identifies a session whose connection was lost.
+ *
+ * @generated from message tactus.wire.v1.Resume
+ */
+export type Resume = Message<"tactus.wire.v1.Resume"> & {
+  /**
+   * @generated from field: string player_id = 1;
+   */
+  playerId: string;
+
+  /**
+   * From the latest welcome.
+   *
+   * @generated from field: string token = 2;
+   */
+  token: string;
+
+  /**
+   * How many numbered frames the client has received in the session.
+   *
+   * @generated from field: uint64 received = 3;
+   */
+  received: bigint;
+};
+
+/**
+ * Describes the message tactus.wire.v1.Resume.
+ * Use `create(ResumeSchema)` to create a new message.
+ */
+export const ResumeSchema: GenMessage<Resume> = /*@__PURE__*/
+  messageDesc(file_tactus_wire_v1_wire, 2);
 
 /**
  * Welcome is the server's answer to a Hello that it accepts.
@@ -138,6 +210,27 @@ export type Welcome = Message<"tactus.wire.v1.Welcome"> & {
    * @generated from field: uint32 max_packet = 4;
    */
   maxPacket: number;
+
+  /**
+   * Good for one resume.
+   *
+   * @generated from field: string resume_token = 5;
+   */
+  resumeToken: string;
+
+  /**
+   * How many numbered frames the server has received in the session.
+   *
+   * @generated from field: uint64 received = 6;
+   */
+  received: bigint;
+
+  /**
+   * The player has a seat in a world, so a view will follow.
+   *
+   * @generated from field: bool seated = 7;
+   */
+  seated: boolean;
 };
 
 /**
@@ -145,7 +238,26 @@ export type Welcome = Message<"tactus.wire.v1.Welcome"> & {
  * Use `create(WelcomeSchema)` to create a new message.
  */
 export const WelcomeSchema: GenMessage<Welcome> = /*@__PURE__*/
-  messageDesc(file_tactus_wire_v1_wire, 2);
+  messageDesc(file_tactus_wire_v1_wire, 3);
+
+/**
+ * Receipt says how many numbered frames its sender has received, so that the other end may forget them.
+ *
+ * @generated from message tactus.wire.v1.Receipt
+ */
+export type Receipt = Message<"tactus.wire.v1.Receipt"> & {
+  /**
+   * @generated from field: uint64 received = 1;
+   */
+  received: bigint;
+};
+
+/**
+ * Describes the message tactus.wire.v1.Receipt.
+ * Use `create(ReceiptSchema)` to create a new message.
+ */
+export const ReceiptSchema: GenMessage<Receipt> = /*@__PURE__*/
+  messageDesc(file_tactus_wire_v1_wire, 4);
 
 /**
  * Cause says why a session or a stay in a world ended, or why a request failed.
@@ -173,10 +285,10 @@ export type Cause = Message<"tactus.wire.v1.Cause"> & {
  * Use `create(CauseSchema)` to create a new message.
  */
 export const CauseSchema: GenMessage<Cause> = /*@__PURE__*/
-  messageDesc(file_tactus_wire_v1_wire, 3);
+  messageDesc(file_tactus_wire_v1_wire, 5);
 
 /**
- * Join asks for a seat in any world of a kind.
+ * Join asks for a seat in a world.
  *
  * @generated from message tactus.wire.v1.Join
  */
@@ -190,6 +302,49 @@ export type Join = Message<"tactus.wire.v1.Join"> & {
    * @generated from field: string kind = 2;
    */
   kind: string;
+
+  /**
+   * If set, only the world with this key will do.
+   *
+   * @generated from field: string key = 3;
+   */
+  key: string;
+
+  /**
+   * A world must have all of these. A new one is given them.
+   *
+   * @generated from field: map<string, string> labels = 4;
+   */
+  labels: { [key: string]: string };
+
+  /**
+   * For a new world: the full name of a message, and the message.
+   *
+   * @generated from field: string params_type = 5;
+   */
+  paramsType: string;
+
+  /**
+   * @generated from field: bytes params = 6;
+   */
+  params: Uint8Array;
+
+  /**
+   * Only a new world will do. A private one is new too.
+   *
+   * @generated from field: bool new = 7;
+   */
+  new: boolean;
+
+  /**
+   * @generated from field: bool private = 8;
+   */
+  private: boolean;
+
+  /**
+   * @generated from field: bool spectate = 9;
+   */
+  spectate: boolean;
 };
 
 /**
@@ -197,7 +352,133 @@ export type Join = Message<"tactus.wire.v1.Join"> & {
  * Use `create(JoinSchema)` to create a new message.
  */
 export const JoinSchema: GenMessage<Join> = /*@__PURE__*/
-  messageDesc(file_tactus_wire_v1_wire, 4);
+  messageDesc(file_tactus_wire_v1_wire, 6);
+
+/**
+ * List asks for the public worlds of a kind that have all the labels. The reply's payload is a WorldList.
+ *
+ * @generated from message tactus.wire.v1.List
+ */
+export type List = Message<"tactus.wire.v1.List"> & {
+  /**
+   * @generated from field: uint32 request = 1;
+   */
+  request: number;
+
+  /**
+   * @generated from field: string kind = 2;
+   */
+  kind: string;
+
+  /**
+   * @generated from field: map<string, string> labels = 3;
+   */
+  labels: { [key: string]: string };
+};
+
+/**
+ * Describes the message tactus.wire.v1.List.
+ * Use `create(ListSchema)` to create a new message.
+ */
+export const ListSchema: GenMessage<List> = /*@__PURE__*/
+  messageDesc(file_tactus_wire_v1_wire, 7);
+
+/**
+ * WorldList holds up to 200 worlds, oldest first.
+ *
+ * @generated from message tactus.wire.v1.WorldList
+ */
+export type WorldList = Message<"tactus.wire.v1.WorldList"> & {
+  /**
+   * @generated from field: repeated tactus.wire.v1.ListedWorld worlds = 1;
+   */
+  worlds: ListedWorld[];
+};
+
+/**
+ * Describes the message tactus.wire.v1.WorldList.
+ * Use `create(WorldListSchema)` to create a new message.
+ */
+export const WorldListSchema: GenMessage<WorldList> = /*@__PURE__*/
+  messageDesc(file_tactus_wire_v1_wire, 8);
+
+/**
+ * ListedWorld describes a running world.
+ *
+ * @generated from message tactus.wire.v1.ListedWorld
+ */
+export type ListedWorld = Message<"tactus.wire.v1.ListedWorld"> & {
+  /**
+   * @generated from field: string kind = 1;
+   */
+  kind: string;
+
+  /**
+   * @generated from field: string key = 2;
+   */
+  key: string;
+
+  /**
+   * @generated from field: map<string, string> labels = 3;
+   */
+  labels: { [key: string]: string };
+
+  /**
+   * @generated from field: uint32 players = 4;
+   */
+  players: number;
+
+  /**
+   * @generated from field: uint32 capacity = 5;
+   */
+  capacity: number;
+
+  /**
+   * @generated from field: uint32 spectators = 6;
+   */
+  spectators: number;
+};
+
+/**
+ * Describes the message tactus.wire.v1.ListedWorld.
+ * Use `create(ListedWorldSchema)` to create a new message.
+ */
+export const ListedWorldSchema: GenMessage<ListedWorld> = /*@__PURE__*/
+  messageDesc(file_tactus_wire_v1_wire, 9);
+
+/**
+ * Request is a reliable packet that gets a reply.
+ *
+ * @generated from message tactus.wire.v1.Request
+ */
+export type Request = Message<"tactus.wire.v1.Request"> & {
+  /**
+   * @generated from field: uint32 request = 1;
+   */
+  request: number;
+
+  /**
+   * @generated from field: fixed32 type = 2;
+   */
+  type: number;
+
+  /**
+   * @generated from field: uint64 seen = 3;
+   */
+  seen: bigint;
+
+  /**
+   * @generated from field: bytes payload = 4;
+   */
+  payload: Uint8Array;
+};
+
+/**
+ * Describes the message tactus.wire.v1.Request.
+ * Use `create(RequestSchema)` to create a new message.
+ */
+export const RequestSchema: GenMessage<Request> = /*@__PURE__*/
+  messageDesc(file_tactus_wire_v1_wire, 10);
 
 /**
  * Leave gives up the client's seat, if it has one.
@@ -216,7 +497,7 @@ export type Leave = Message<"tactus.wire.v1.Leave"> & {
  * Use `create(LeaveSchema)` to create a new message.
  */
 export const LeaveSchema: GenMessage<Leave> = /*@__PURE__*/
-  messageDesc(file_tactus_wire_v1_wire, 5);
+  messageDesc(file_tactus_wire_v1_wire, 11);
 
 /**
  * Flush is answered once the client's earlier reliable packets have completed.
@@ -235,10 +516,10 @@ export type Flush = Message<"tactus.wire.v1.Flush"> & {
  * Use `create(FlushSchema)` to create a new message.
  */
 export const FlushSchema: GenMessage<Flush> = /*@__PURE__*/
-  messageDesc(file_tactus_wire_v1_wire, 6);
+  messageDesc(file_tactus_wire_v1_wire, 12);
 
 /**
- * Reply ends the request with the same number.
+ * Reply ends the request with the same number. With number zero, it says that a plain packet failed.
  *
  * @generated from message tactus.wire.v1.Reply
  */
@@ -254,6 +535,18 @@ export type Reply = Message<"tactus.wire.v1.Reply"> & {
    * @generated from field: tactus.wire.v1.Cause error = 2;
    */
   error?: Cause | undefined;
+
+  /**
+   * The answer to a Request or a List.
+   *
+   * @generated from field: fixed32 type = 3;
+   */
+  type: number;
+
+  /**
+   * @generated from field: bytes payload = 4;
+   */
+  payload: Uint8Array;
 };
 
 /**
@@ -261,7 +554,7 @@ export type Reply = Message<"tactus.wire.v1.Reply"> & {
  * Use `create(ReplySchema)` to create a new message.
  */
 export const ReplySchema: GenMessage<Reply> = /*@__PURE__*/
-  messageDesc(file_tactus_wire_v1_wire, 7);
+  messageDesc(file_tactus_wire_v1_wire, 13);
 
 /**
  * View resets the client's copy of the world, and describes what will fill it.
@@ -312,6 +605,11 @@ export type View = Message<"tactus.wire.v1.View"> & {
    * @generated from field: repeated tactus.wire.v1.Table tables = 8;
    */
   tables: Table[];
+
+  /**
+   * @generated from field: bool spectator = 9;
+   */
+  spectator: boolean;
 };
 
 /**
@@ -319,7 +617,7 @@ export type View = Message<"tactus.wire.v1.View"> & {
  * Use `create(ViewSchema)` to create a new message.
  */
 export const ViewSchema: GenMessage<View> = /*@__PURE__*/
-  messageDesc(file_tactus_wire_v1_wire, 8);
+  messageDesc(file_tactus_wire_v1_wire, 14);
 
 /**
  * Table describes the entities of one table.
@@ -352,7 +650,7 @@ export type Table = Message<"tactus.wire.v1.Table"> & {
  * Use `create(TableSchema)` to create a new message.
  */
 export const TableSchema: GenMessage<Table> = /*@__PURE__*/
-  messageDesc(file_tactus_wire_v1_wire, 9);
+  messageDesc(file_tactus_wire_v1_wire, 15);
 
 /**
  * Field describes how one field is written in an entry.
@@ -398,7 +696,7 @@ export type Field = Message<"tactus.wire.v1.Field"> & {
  * Use `create(FieldSchema)` to create a new message.
  */
 export const FieldSchema: GenMessage<Field> = /*@__PURE__*/
-  messageDesc(file_tactus_wire_v1_wire, 10);
+  messageDesc(file_tactus_wire_v1_wire, 16);
 
 /**
  * Encoding is the form of a value in an entry.

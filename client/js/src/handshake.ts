@@ -1,0 +1,59 @@
+import { lost, malformed, SessionError } from "./errors.js";
+import type { Control } from "./gen/tactus/wire/v1/wire_pb.js";
+import { Link } from "./link.js";
+import { abortable, defer } from "./promises.js";
+import type { Session } from "./session.js";
+import type { Connection } from "./transport/connection.js";
+import { encodeControl, Kind, version } from "./wire/message.js";
+
+const handshakeTimeout = 10_000;
+
+/** What a client presents to start a session. */
+export interface Login {
+  name: string;
+  token: string;
+  guestKey: string;
+}
+
+/**
+ * Starts a new session on a connection or, without a login, resumes the present one.
+ * It waits for the server's welcome. If that fails, the connection is closed.
+ */
+export async function greet(session: Session, connection: Connection, login: Login | undefined, signal?: AbortSignal): Promise<void> {
+  const outcome = defer<SessionError | undefined>();
+  const link = new Link(connection, session.traffic, {
+    control(control) {
+      session.attach(link, welcomeIn(control), !login);
+      outcome.resolve(undefined);
+    },
+    message(kind) {
+      if (kind < Kind.snapshot) throw noWelcome(); // but a datagram may overtake it
+    },
+    beat: () => undefined,
+    closing: outcome.resolve,
+  });
+  const timer = setTimeout(outcome.resolve, handshakeTimeout, new SessionError("timeout", "The server did not answer the handshake"));
+  try {
+    const { ticket, channel } = session;
+    const hello = login ?? { resume: { ...ticket, received: BigInt(channel.state.received) } };
+    link.send(encodeControl({ case: "hello", value: { version, ...hello } }));
+    const failure = await abortable(outcome.promise, signal);
+    if (failure) throw failure;
+  } catch (error) {
+    link.abort(session.cause ?? lost()); // after any other cause, the server would give up the seat
+    throw error;
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+function welcomeIn(control: Control["message"]) {
+  if (control.case !== "welcome") throw noWelcome();
+  if (control.value.version === version) return control.value;
+  const reason = `Wrong protocol version: the client speaks ${version} and the server speaks ${control.value.version}`;
+  throw new SessionError("wrong_version", reason);
+}
+
+function noWelcome(): SessionError {
+  return malformed("handshake", "the server's first control message must be a welcome");
+}

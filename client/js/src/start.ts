@@ -1,0 +1,61 @@
+import { base64Encode } from "@bufbuild/protobuf/wire";
+import { SessionError } from "./errors.js";
+import { greet, type Login } from "./handshake.js";
+import { Memory } from "./memory.js";
+import type { ConnectOptions } from "./options.js";
+import { inPage } from "./page.js";
+import { abortable } from "./promises.js";
+import { passes, stayConnected, type Route } from "./reconnect.js";
+import type { Session } from "./session.js";
+import { typeOf } from "./wire/packet.js";
+
+/** Connects a new client's session, from the page's memory if it can, and keeps it connected. It returns the guest key. */
+export async function start(session: Session, dial: Route["dial"], options: ConnectOptions): Promise<string> {
+  const { name = "", token, reconnectTimeout = 60_000, remember = true, signal } = options;
+  if (!(reconnectTimeout >= 0)) throw new RangeError(`reconnectTimeout is ${reconnectTimeout}, and must be 0 or more`);
+  const askToken = async () => (typeof token === "function" ? await token() : token) ?? "";
+
+  signal?.throwIfAborted();
+  const firstToken = await abortable(askToken(), signal);
+  const randomKey = base64Encode(crypto.getRandomValues(new Uint8Array(18)));
+  const memory = remember && inPage() ? new Memory(session, describe(options, firstToken), randomKey) : undefined;
+  const guestKey = options.guestKey?.length ? options.guestKey : (memory?.guestKey ?? randomKey);
+
+  async function login(): Promise<Login> {
+    const token = await askToken();
+    if (memory) memory.login = describe(options, token);
+    return { name, token, guestKey };
+  }
+
+  stayConnected(session, { dial, login }, reconnectTimeout);
+  session.alive.addEventListener("abort", () => {
+    // After `replaced` the guest is someone else's to play.
+    memory?.release(session.cause?.code === "closed" || session.cause?.code === "replaced" ? "nothing" : "guest");
+  });
+  try {
+    if (!(await resume(session, dial, signal))) await greet(session, await dial(signal), { name, token: firstToken, guestKey }, signal);
+  } catch (error) {
+    session.onUnlink = undefined;
+    memory?.release(passes(error) ? "session" : "guest");
+    throw error;
+  }
+  if (session.welcome?.seated) await session.awaitView(signal);
+  return guestKey;
+}
+
+/** Goes on with the session of an earlier page, and reports whether there was one to go on with. */
+async function resume(session: Session, dial: Route["dial"], signal: AbortSignal | undefined): Promise<boolean> {
+  if (!session.ticket) return false;
+  try {
+    await greet(session, await dial(signal), undefined, signal);
+    return true;
+  } catch (error) {
+    if (error instanceof SessionError && ["bad_resume", "overflow", "replaced"].includes(error.code)) return false;
+    throw error;
+  }
+}
+
+/** Tells logins apart. Of each secret it holds only a 32-bit hash, from which the secret cannot be rebuilt. */
+function describe({ address = "", name = "", guestKey = "" }: ConnectOptions, token: string): string {
+  return JSON.stringify([address.trim().toLowerCase(), name.trim(), typeOf(token), typeOf(guestKey)]);
+}

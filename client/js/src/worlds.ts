@@ -1,0 +1,52 @@
+import { create, fromBinary, toBinary, type DescMessage, type MessageInitShape } from "@bufbuild/protobuf";
+import { WorldListSchema } from "./gen/tactus/wire/v1/wire_pb.js";
+import type { Session } from "./session.js";
+import { encodeControl } from "./wire/message.js";
+
+/** Picks a world: the one with a key, or else the oldest public one of its kind that has the labels and room, or else a new one. */
+export interface Target<Params extends DescMessage = DescMessage> {
+  kind: string;
+  /** Names the one world that will do, public or private. */
+  key?: string;
+  /** All must be the world's. A new world is given them. There may be 16, with names and values of up to 128 bytes. */
+  labels?: Record<string, string>;
+  /** Goes to the game of a new world. */
+  params?: { schema: Params; value?: MessageInitShape<Params> };
+  /** Asks for a new world even if another has room. */
+  new?: boolean;
+  /** Asks for a new world that is not listed, and can be reached only by its key. */
+  private?: boolean;
+}
+
+/** Describes a running world. */
+export interface WorldInfo {
+  kind: string;
+  key: string;
+  labels: Record<string, string>;
+  players: number;
+  capacity: number;
+  spectators: number;
+}
+
+export async function join(session: Session, target: string | Target, spectate: boolean, signal: AbortSignal | undefined): Promise<void> {
+  signal?.throwIfAborted();
+  const { kind, key, labels, params, new: isNew, private: isPrivate }: Target = typeof target === "string" ? { kind: target } : target;
+  const value = {
+    ...{ kind, key, labels, new: isNew, private: isPrivate, spectate },
+    paramsType: params?.schema.typeName,
+    params: params && session.checkSize(toBinary(params.schema, create(params.schema, params.value))),
+  };
+  try {
+    await session.ask((request) => ({ case: "join", value: { ...value, request } }), signal);
+  } catch (error) {
+    if (signal?.aborted) session.sendNumbered(encodeControl({ case: "leave", value: {} }));
+    throw error;
+  }
+  await session.awaitView(signal);
+}
+
+export async function list(session: Session, kind: string, labels: Record<string, string>, signal: AbortSignal | undefined): Promise<WorldInfo[]> {
+  const { payload } = await session.ask((request) => ({ case: "list", value: { request, kind, labels } }), signal);
+  const { worlds } = fromBinary(WorldListSchema, payload);
+  return worlds.map(({ kind, key, labels, players, capacity, spectators }) => ({ kind, key, labels, players, capacity, spectators }));
+}
