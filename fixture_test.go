@@ -11,6 +11,7 @@ import (
 	"github.com/tactus-go/tactus"
 	"github.com/tactus-go/tactus/client"
 	"github.com/tactus-go/tactus/internal/testpb"
+	"github.com/tactus-go/tactus/session"
 	"github.com/tactus-go/tactus/tactustest"
 	"github.com/tactus-go/tactus/world"
 )
@@ -24,6 +25,7 @@ type script struct {
 	table world.TableConfig[*testpb.Body]
 
 	declare, start, update, leave, stop func(*game)
+	join                                func(*game, *world.Player) error
 	note                                func(*game, *world.Player, *testpb.Note) error
 }
 
@@ -47,8 +49,13 @@ func (sc script) constructor(r *record) func(*world.World) world.Game {
 		w.OnJoin(func(p *world.Player) error {
 			g.add("join %s", p.Name())
 			g.bodies.SpawnFor(p, &testpb.Body{Name: p.Name()})
-			return nil
+			if sc.join == nil {
+				return nil
+			}
+			return sc.join(g, p)
 		})
+		w.OnDrop(func(p *world.Player) { g.add("drop %s", p.Name()) })
+		w.OnReturn(func(p *world.Player) { g.add("return %s", p.Name()) })
 		w.OnLeave(func(p *world.Player) {
 			g.add("leave %s: %s", p.Name(), p.Leaving().Code)
 			g.run(sc.leave)
@@ -177,9 +184,56 @@ func (s *stage) stall(d time.Duration) { s.inTick(func(*game) { time.Sleep(d) })
 // connect returns a player who is in no world.
 func (s *stage) connect(name string) *tactustest.Player {
 	s.t.Helper()
-	p, err := s.Connect(client.Config{Name: name})
+	return s.login(client.Config{Name: name})
+}
+
+func (s *stage) login(config client.Config) *tactustest.Player {
+	s.t.Helper()
+	p, err := s.Connect(config)
 	must(s.t, err)
 	return p
+}
+
+// diary returns a record of what a player's hooks are told from now on.
+func diary(p *tactustest.Player) *record {
+	r := new(record)
+	p.OnJoin(func(w client.World) { r.add("view of %s", w.Kind) })
+	p.OnLeave(func(cause *session.Error) { r.add("left: %s", cause.Code) })
+	p.OnDrop(func(cause *session.Error) { r.add("dropped: %s", cause.Code) })
+	p.OnReconnect(func(resumed bool) { r.add("back, resumed: %v", resumed) })
+	p.OnRefusal(func(cause *session.Error) { r.add("refused: %s", cause.Reason) })
+	return r
+}
+
+var (
+	linkDown = tactustest.Link{Down: true}
+	linkUp   = tactustest.Link{}
+)
+
+// cut takes a player's link down for a while.
+func (s *stage) cut(p *tactustest.Player, d time.Duration) {
+	p.SetLink(linkDown)
+	s.Advance(d)
+	p.SetLink(linkUp)
+}
+
+// expectNobodyLeft closes the players, and checks that the server lets go of them.
+func (s *stage) expectNobodyLeft(players ...*tactustest.Player) {
+	s.t.Helper()
+	for _, p := range players {
+		p.Close()
+	}
+	s.Advance(period)
+	now := s.Stats()
+	expect(s.t, "connections, sessions and players", [3]int{now.Connections, now.Sessions, now.Players}, [3]int{})
+}
+
+// notesOf returns the notes that a player has received, in the form of notesUpTo.
+func notesOf(p *tactustest.Player) (events []string) {
+	for _, note := range tactustest.Received[*testpb.Note](p) {
+		events = append(events, fmt.Sprint("note ", note.Number))
+	}
+	return events
 }
 
 func bodiesOf(p *tactustest.Player) *client.Table[*testpb.Body] {

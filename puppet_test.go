@@ -28,6 +28,8 @@ type puppet struct {
 	notes []*testpb.Note
 	copy  *replica.Copy
 	cause error // why the server closed the session
+
+	welcome *wirepb.Welcome
 }
 
 // dial returns a puppet that has sent nothing.
@@ -131,6 +133,8 @@ func (p *puppet) take(kind wire.Kind, body []byte) error {
 		control, err := wire.ParseControl(body)
 		if control.GetView() != nil {
 			p.copy, err = replica.NewCopy(control.GetView())
+		} else if control.GetWelcome() != nil {
+			p.welcome = control.GetWelcome()
 		} else if control.GetClose() != nil {
 			p.cause = wire.Error(control.GetClose())
 		}
