@@ -20,11 +20,15 @@ import (
 func (s *Server) AddService(kind string, declare func(*service.Service), config service.Config) {
 	s.mustBeNew("AddService")
 	added := &core.Kind{
-		Name:        kind,
-		Key:         config.Key,
-		Timeout:     cmp.Or(config.Timeout, 10*time.Second),
-		IdleTimeout: cmp.Or(config.IdleTimeout, time.Minute),
-		MaxQueued:   cmp.Or(config.MaxQueued, 1024),
+		Name:          kind,
+		Key:           config.Key,
+		Timeout:       cmp.Or(config.Timeout, 10*time.Second),
+		IdleTimeout:   cmp.Or(config.IdleTimeout, time.Minute),
+		MaxQueued:     cmp.Or(config.MaxQueued, 1024),
+		MaxState:      cmp.Or(config.MaxState, 1<<20),
+		MaxServices:   cmp.Or(config.MaxServices, 100_000),
+		MaxPerPlayer:  cmp.Or(config.MaxPerPlayer, 64),
+		ServerCreated: config.ServerCreated,
 	}
 	if declare != nil {
 		added.Declare = func(s *core.Service) { declare((*service.Service)(s)) }
@@ -37,7 +41,14 @@ func (s *Server) checkService(kind *core.Kind) (*core.Service, error) {
 	if kind.Declare == nil {
 		return nil, errNilConstructor
 	}
-	err := cmp.Or(positive("Timeout", kind.Timeout), positive("IdleTimeout", kind.IdleTimeout), positive("MaxQueued", kind.MaxQueued))
+	err := cmp.Or(
+		positive("Timeout", kind.Timeout),
+		positive("IdleTimeout", kind.IdleTimeout),
+		positive("MaxQueued", kind.MaxQueued),
+		positive("MaxState", kind.MaxState),
+		positive("MaxServices", kind.MaxServices),
+		positive("MaxPerPlayer", kind.MaxPerPlayer),
+	)
 	if err != nil {
 		return nil, err
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/tactus-go/tactus/internal/post"
 	"github.com/tactus-go/tactus/internal/service"
 	"github.com/tactus-go/tactus/internal/wire"
+	"github.com/tactus-go/tactus/session"
 )
 
 // serviceHandle is a service actor, seen from outside.
@@ -21,14 +22,23 @@ type serviceHandle struct {
 	queued  atomic.Int64 // what the directory has sent, and the service has not finished
 	resting atomic.Bool  // it has stopped, and will start again if it is sent anything
 	done    chan struct{}
+
+	starter string // the player whose packet started it, if any; belongs to the directory
 }
 
-// serviceLetter is a letter that the directory has counted against a service's mailbox.
-// One without a letter only starts the service.
-type serviceLetter struct {
-	own
-	letter *post.Letter
-}
+type (
+	// serviceLetter is a letter that the directory has counted against a service's mailbox.
+	// One without a letter says that the service's record is active.
+	serviceLetter struct {
+		own
+		letter *post.Letter
+	}
+	// alarm is one of a service's own timers.
+	alarm struct {
+		own
+		letter *post.Letter
+	}
+)
 
 // serviceActor runs one service. Unlike the other actors, it may block.
 type serviceActor struct {
@@ -36,15 +46,17 @@ type serviceActor struct {
 	handle *serviceHandle
 	kind   *service.Kind
 	core   *service.Service // nil until it is needed
+	alarms map[*alarm]*time.Timer
 
-	timer     *time.Timer
-	busyUntil time.Time // it is idle from then on
-	owing     bool      // its record may hold durable letters, so it must be opened again
+	timer  *time.Timer
+	idleAt time.Time
+	owing  bool          // its record may hold durable letters, so it must be opened again
+	pause  time.Duration // before the last attempt at that
 }
 
-func (n *Node) spawnService(kind *service.Kind, key string) *serviceHandle {
-	h := &serviceHandle{address: post.Address{Kind: kind.Name, Key: key}, pid: n.newPID("service"), done: make(chan struct{})}
-	a := &serviceActor{node: n, handle: h, kind: kind}
+func (n *Node) spawnService(kind *service.Kind, address post.Address) *serviceHandle {
+	h := &serviceHandle{address: address, pid: n.newPID("service"), done: make(chan struct{})}
+	a := &serviceActor{node: n, handle: h, kind: kind, alarms: map[*alarm]*time.Timer{}}
 	a.timer = time.AfterFunc(kind.IdleTimeout, func() { n.send(h.pid, poke{}) })
 	n.spawn(h.pid, a, maxForeign)
 	return h
@@ -53,38 +65,51 @@ func (n *Node) spawnService(kind *service.Kind, key string) *serviceHandle {
 func (a *serviceActor) Receive(ctx actor.Context) {
 	switch m := ctx.Message().(type) {
 	case *serviceCall:
-		a.work(m.deadline, func(ctx context.Context, opened bool) { a.call(ctx, m, opened) })
+		a.work(func() { a.call(m) })
+		a.handle.queued.Add(-1)
 	case *serviceLetter:
-		a.work(time.Now().Add(a.kind.Timeout), func(ctx context.Context, opened bool) { a.letter(ctx, m.letter, opened) })
+		a.work(func() { a.letter(m.letter) })
+		a.handle.queued.Add(-1)
+	case *alarm:
+		if a.alarms[m] != nil {
+			delete(a.alarms, m)
+			a.work(func() { a.letter(m.letter) })
+		}
 	case poke:
 		if a.owing {
-			a.open()
+			_ = a.open() // it is logged, and tried again
 		}
-		a.carryOn()
 	case shutDown:
 		a.close()
 		close(a.handle.done)
 		ctx.Stop(ctx.Self())
+		return
 	case retire:
 		ctx.Stop(ctx.Self())
+		return
 	case *actor.Stopped:
 		a.timer.Stop()
+		a.clearAlarms()
+		return
+	default:
+		return
 	}
-}
-
-func (a *serviceActor) work(deadline time.Time, do func(ctx context.Context, opened bool)) {
-	defer a.handle.queued.Add(-1)
-	a.handle.resting.Store(false)
-	ctx, cancel := context.WithDeadline(a.node.serving, deadline)
-	defer cancel()
-	do(ctx, a.open())
-	a.stayUntil(time.Now().Add(a.kind.IdleTimeout))
 	a.carryOn()
 }
 
-func (a *serviceActor) call(ctx context.Context, call *serviceCall, opened bool) {
-	result := wire.Result{Failure: fault.ErrInternal}
-	if opened && ctx.Err() == nil { // past its deadline, the client has been told that it failed
+func (a *serviceActor) work(do func()) {
+	a.handle.resting.Store(false)
+	do()
+	a.idleAt = time.Now().Add(a.kind.IdleTimeout)
+}
+
+func (a *serviceActor) call(call *serviceCall) {
+	ctx, cancel := context.WithDeadline(a.node.serving, call.deadline)
+	defer cancel()
+	result := wire.Result{Failure: errLate}
+	if refusal := a.open(); refusal != nil {
+		result.Failure = refusal
+	} else if ctx.Err() == nil { // past its deadline, the client has been told that it failed
 		result = a.core.Packet(ctx, call.identity, call.frame.packet)
 	}
 	if result.Failure != nil && ctx.Err() != nil {
@@ -93,81 +118,111 @@ func (a *serviceActor) call(ctx context.Context, call *serviceCall, opened bool)
 	a.node.send(a.node.directory, &serviceDone{call: call, result: result})
 }
 
-func (a *serviceActor) letter(ctx context.Context, l *post.Letter, opened bool) {
-	switch {
-	case l == nil:
-		a.owing = !opened
-	case opened:
+func (a *serviceActor) letter(l *post.Letter) {
+	if l == nil {
+		a.close() // it may have been started already, without reading its record
+		a.owing = true
+	}
+	switch refusal := a.open(); {
+	case refusal == nil && l != nil:
+		ctx, cancel := a.inTime()
+		defer cancel()
 		a.core.Letter(ctx, l)
 	case l.GetKind() == post.Question:
-		a.Post(post.Reply(l, post.Answer, fault.ErrInternal))
+		a.Post(post.Reply(l, post.Answer, refusal))
 	}
 }
 
-// open starts the service if need be, and reports whether it is running.
-func (a *serviceActor) open() bool {
+func (a *serviceActor) inTime() (context.Context, context.CancelFunc) {
+	return context.WithTimeout(a.node.serving, a.kind.Timeout)
+}
+
+// open starts the service if need be, or says why it cannot.
+func (a *serviceActor) open() *session.Error {
 	if a.core != nil {
-		return true
+		return nil
 	}
-	ctx, cancel := context.WithTimeout(a.node.serving, a.kind.Timeout)
+	ctx, cancel := a.inTime()
 	defer cancel()
 	core, err := service.New(service.Config{
 		Kind: a.kind, Key: a.handle.address.Key, Store: a.node.config.Store, Log: a.node.log, Counters: a.node.counters, Host: a,
 	})
 	if err == nil {
-		err = core.Open(ctx, a.owing)
+		a.core = core
+		if err = core.Open(ctx, a.owing); err == nil {
+			a.owing = false
+			return nil
+		}
+		a.drop()
 	}
-	if err != nil {
-		a.node.counters.FailedHandlers.Add(1)
-		a.node.report(slog.LevelError, "a service failed to start", a.kind.Name, err, "service", a.handle.address.String())
-		return false
+	if refusal := fault.Refusal(err); refusal != nil {
+		return refusal
 	}
-	a.core, a.owing = core, false
-	return true
+	a.node.counters.FailedHandlers.Add(1)
+	a.node.report(slog.LevelError, "a service failed to start", a.kind.Name, err, "service", a.handle.address.String())
+	return fault.ErrInternal
 }
 
 // carryOn sends the durable letters that are due, and stops the service if it is idle.
 func (a *serviceActor) carryOn() {
-	now := time.Now()
 	if a.core != nil && a.core.Spoiled() {
-		a.core, a.owing = nil, true
+		a.drop()
+	}
+	now := time.Now()
+	if a.core != nil && a.core.Flush(now) {
+		a.pause = 0
+		a.timer.Reset(post.RetryInterval)
+		return
+	}
+	idle := len(a.alarms) == 0 && !now.Before(a.idleAt)
+	if idle {
+		a.close()
 	}
 	switch {
 	case a.owing:
-		a.timer.Reset(storeRetry)
-	case a.core != nil && a.core.Flush(now):
-		a.timer.Reset(post.RetryInterval)
-	case now.Before(a.busyUntil):
-		a.timer.Reset(a.busyUntil.Sub(now))
-	default:
-		a.close()
+		a.pause = post.NextPause(a.pause)
+		a.timer.Reset(a.pause)
+	case idle:
 		a.handle.resting.Store(true)
 		a.node.send(a.node.directory, &serviceIdle{service: a.handle})
+	case len(a.alarms) == 0:
+		a.timer.Reset(a.idleAt.Sub(now))
 	}
 }
 
 func (a *serviceActor) close() {
 	if a.core != nil {
-		ctx, cancel := context.WithTimeout(a.node.serving, a.kind.Timeout)
+		ctx, cancel := a.inTime()
 		defer cancel()
 		a.core.Close(ctx)
-		a.core = nil
+		a.drop()
 	}
 }
 
-func (a *serviceActor) stayUntil(t time.Time) {
-	if t.After(a.busyUntil) {
-		a.busyUntil = t
+// drop forgets the running service. Its timers go too, or the next OnStart would double them.
+func (a *serviceActor) drop() {
+	a.core, a.owing = nil, a.core.Owes()
+	a.clearAlarms()
+}
+
+func (a *serviceActor) clearAlarms() {
+	for _, timer := range a.alarms {
+		timer.Stop()
 	}
+	clear(a.alarms)
 }
 
 // Post is part of [service.Host].
 func (a *serviceActor) Post(l *post.Letter) { a.node.Post(l) }
 
 // PostAfter is part of [service.Host].
-func (a *serviceActor) PostAfter(delay time.Duration, l *post.Letter) {
-	a.stayUntil(time.Now().Add(delay + a.kind.IdleTimeout))
-	time.AfterFunc(delay, func() { a.node.Post(l) })
+func (a *serviceActor) PostAfter(delay time.Duration, l *post.Letter) bool {
+	if len(a.alarms) == a.kind.MaxQueued {
+		return false
+	}
+	m := &alarm{letter: l}
+	a.alarms[m] = time.AfterFunc(delay, func() { a.node.send(a.handle.pid, m) })
+	return true
 }
 
 // Ask is part of [service.Host].

@@ -90,8 +90,9 @@ func (n *Node) Disconnect() {
 func (n *Node) Close(timeout time.Duration) (err error) {
 	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	defer cancel()
-	// A service may have sent another a letter that the directory has yet to take, so one quiet look is not enough.
-	for quiet := 0; quiet < 2 && ctx.Err() == nil; quiet++ {
+	// A service may have sent another a letter that the directory has yet to take, so one quiet look is
+	// not enough. Services that never stop writing to each other are cut off in time for their OnStop.
+	for quiet, cutOff := 0, time.Now().Add(timeout/2); quiet < 2 && time.Now().Before(cutOff); quiet++ {
 		if n.servicesBusy() {
 			quiet = -1
 			time.Sleep(servicePoll)
@@ -105,6 +106,7 @@ func (n *Node) Close(timeout time.Duration) (err error) {
 	var stuck []string
 	for _, s := range services {
 		if !wait(ctx, s.done) {
+			n.system.Root.Stop(s.pid) // if it comes unstuck, the store is closed: nothing more may run
 			stuck = append(stuck, s.address.String())
 		}
 	}

@@ -16,8 +16,8 @@ import (
 const (
 	storeTimeout = 10 * time.Second
 	storeRetry   = time.Second
-	// lastAttempts is how many times a world tries the store at shutdown.
-	lastAttempts = 3
+	// storeAttempts is how many times a world tries the store at its start, and at shutdown.
+	storeAttempts = 3
 )
 
 // keeper is a world actor's state as regards the store. One write is in flight at a time.
@@ -28,6 +28,7 @@ type keeper struct {
 	lastSave time.Time
 	retryAt  time.Time
 	current  bool // a checkpoint has been taken since the players went
+	deleting bool // a delete has been tried, and may have worked even if it failed
 	failures int  // at shutdown
 }
 
@@ -51,7 +52,14 @@ func (a *worldActor) claim() (checkpoint *storagepb.Checkpoint, err error) {
 	ctx, cancel := context.WithTimeout(context.Background(), storeTimeout)
 	defer cancel()
 	var data []byte
-	if a.keeper.epoch, data, err = a.node.config.Store.Claim(ctx, a.recordName()); err != nil || len(data) == 0 {
+	for attempt := 1; ; attempt++ {
+		a.keeper.epoch, data, err = a.node.config.Store.Claim(ctx, a.recordName())
+		if err == nil || attempt == storeAttempts || ctx.Err() != nil {
+			break
+		}
+		time.Sleep(storeRetry)
+	}
+	if err != nil || len(data) == 0 {
 		return nil, err
 	}
 	checkpoint = new(storagepb.Checkpoint)
@@ -95,10 +103,13 @@ func (a *worldActor) saved(m *saved) {
 	k.writing, k.epoch = false, m.epoch
 	fenced := errors.Is(m.err, store.ErrFenced)
 	switch {
-	case m.deleted && (m.err == nil || fenced):
-		k.epoch = 0
 	case m.err == nil:
-		a.core.Ledger().Saved(m.version)
+		if a.core.Ledger().Saved(m.version); m.deleted {
+			k.epoch = 0
+		}
+		k.deleting = false
+	case fenced && k.deleting: // the record is gone; a save must claim it anew
+		k.epoch, k.deleting, k.current = 0, false, false
 	case fenced:
 		a.node.counters.FailedSaves.Add(1)
 		a.core.Log().Error("another server has claimed this world, so it stops here")
@@ -108,7 +119,7 @@ func (a *worldActor) saved(m *saved) {
 		a.node.report(slog.LevelError, "a world could not be saved, and will try again", "", m.err, "world", a.handle.address.String())
 		k.current, k.lastSave, k.retryAt = false, time.Time{}, time.Now().Add(storeRetry)
 		if a.shuttingDown && a.phase == closing {
-			if k.failures++; k.failures == lastAttempts {
+			if k.failures++; k.failures == storeAttempts {
 				a.handle.saveErr = fmt.Errorf("the last checkpoint of world %s was not saved: %w", a.handle.address, m.err)
 				a.finish(true)
 			}
@@ -138,8 +149,8 @@ func (a *worldActor) settleAccounts(now time.Time) {
 	case over && k.epoch == 0:
 		a.finish(false)
 	case over:
-		k.writing = true
-		go a.write(nil, &saved{epoch: k.epoch})
+		k.writing, k.deleting = true, true
+		go a.write(nil, &saved{epoch: k.epoch, version: ledger.Version()})
 	case a.config.Kind.Saved && (!k.current || ledger.Unsaved()):
 		a.save(now)
 	case a.shuttingDown:

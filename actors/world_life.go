@@ -15,6 +15,8 @@ const (
 	pokeInterval = 100 * time.Millisecond
 	// transferPatience is how long an ending world keeps players whose transfer is under way.
 	transferPatience = 10 * time.Second
+	// drainPatience is how long a stopping world waits for packets that a service is holding up.
+	drainPatience = 10 * time.Second
 )
 
 type (
@@ -96,7 +98,7 @@ func (a *worldActor) carryOn() {
 	if a.phase == running && (a.core.Ending() != nil || a.shuttingDown) {
 		a.stop()
 	}
-	if a.phase == draining && len(a.undrained) == 0 && !a.awaitsTransfers(now) {
+	if a.phase == draining && !a.awaitsPackets(now) && !a.awaitsTransfers(now) {
 		a.dismiss()
 	}
 	if a.phase < closing {
@@ -136,6 +138,10 @@ func (a *worldActor) stopped(cause *session.Error) {
 	a.phase, a.cause, a.stoppedAt = draining, cause, time.Now()
 	a.handle.stopTicking()
 	a.node.send(a.node.directory, &stopping{world: a.handle})
+}
+
+func (a *worldActor) awaitsPackets(now time.Time) bool {
+	return len(a.undrained) > 0 && now.Sub(a.stoppedAt) < drainPatience
 }
 
 func (a *worldActor) awaitsTransfers(now time.Time) bool {

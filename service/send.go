@@ -44,12 +44,13 @@ func (s *Service) Sender() world.Address { return world.Address(s.core().Sender(
 func (s *Service) DeliveryID() string { return s.core().DeliveryID() }
 
 // After sends the service a copy of a message after a delay, and keeps it from going
-// idle until then. The timer does not survive a restart.
+// idle until then. The timer does not survive a restart or a failed save: set it again in OnStart.
 func (s *Service) After(delay time.Duration, message proto.Message) { s.core().After(delay, message) }
 
 // Subscribe has the messages sent to a [world.Topic] delivered to a subscriber: this
 // service, another, or a [world.Client]. That lasts until the server stops, or the
-// client's player has gone for good.
+// client's player has gone for good. A subscribed service that has stopped is started by
+// the topic's next message, and counts towards [Config.MaxServices] all the while.
 func (s *Service) Subscribe(topic string, subscriber world.Address) {
 	s.core().Subscribe(topic, post.Address(subscriber), true)
 }

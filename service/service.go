@@ -37,8 +37,20 @@ type Config struct {
 	// IdleTimeout is how long a service stays with nothing to do. The default is a minute.
 	IdleTimeout time.Duration
 	// MaxQueued is how many messages may wait for one service. More are refused,
-	// or dropped if nobody waits for them. The default is 1,024.
+	// or dropped if nobody waits for them. It also bounds its timers. The default is 1,024.
 	MaxQueued int
+
+	// MaxServices is how many services of the kind may run at once. What would start
+	// another is treated as if its mailbox were full. The default is 100,000.
+	MaxServices int
+	// MaxPerPlayer is how many of them one player's packets may have started. The default is 64.
+	MaxPerPlayer int
+	// MaxState is how large a service's state may grow, in bytes. A handler that takes
+	// it further is undone and refused. The default is 1 MiB.
+	MaxState int
+	// ServerCreated keeps players from adding records to the store: only a receiver may
+	// fill a state that is empty. Any other handler or hook that does is undone and refused.
+	ServerCreated bool
 }
 
 // Service is a program's handle on one running service.
@@ -60,7 +72,8 @@ func (s *Service) Log() *slog.Logger { return s.core().Log() }
 func Refuse(reason string) error { return world.Refuse(reason) }
 
 // NewState declares the message that the service keeps in the server's store, and
-// returns it. It is filled before the first handler runs.
+// returns it. It is filled before OnStart and the first handler, and is empty if the
+// store has none. An empty state takes no record.
 //
 // Each handler is a transaction. If it returns nil, its changes to the state, its
 // durable sends and the receipt of its durable message are saved together, before its
@@ -78,7 +91,8 @@ func NewState[T proto.Message](s *Service) T {
 }
 
 // OnStart declares what happens before the service's first handler. If it fails, so
-// does the message that started the service, and the next one tries again.
+// does the message that started the service, and the next one tries again. An error from
+// [Refuse] goes to the player or the asker; a durable message waits.
 func (s *Service) OnStart(start func(context.Context) error) {
 	s.core().Declare("OnStart", func(d *core.Declarations) error { return setHook(&d.Start, start) })
 }

@@ -13,11 +13,17 @@ import (
 )
 
 const (
-	// RetryInterval is the time between repeats of a durable letter or a receipt.
+	// RetryInterval is the time before the first repeat of a durable letter or a receipt.
 	RetryInterval = time.Second
+	longestPause  = 8 * time.Second
 	// maxOutbox is how many durable letters one actor may have on their way.
 	maxOutbox = 10_000
 )
+
+// NextPause returns the pause before another attempt, given the last one or zero.
+func NextPause(last time.Duration) time.Duration {
+	return min(max(2*last, RetryInterval), longestPause)
+}
 
 // Ledger makes letters take effect exactly once, across crashes of either end.
 // It is saved with its actor's state, and nothing in it goes out before that:
@@ -25,6 +31,9 @@ const (
 //  1. The sender saves the letter, and repeats it until a receipt comes.
 //  2. The receiver saves its effect with a receipt, and repeats that until a release comes.
 //  3. The sender saves the letter's removal, and sends the release.
+//
+// Letters may be lost, but those between two actors must keep their order: a repeat
+// that came after the release would be taken for a new letter.
 type Ledger struct {
 	origin     string
 	lastNumber uint64
@@ -40,6 +49,7 @@ type entry struct {
 	letter  *Letter
 	version uint64 // the change that must be saved before it goes
 	due     time.Time
+	pause   time.Duration
 }
 
 // NewLedger returns a saved ledger, or with nil, a new one.
@@ -174,7 +184,8 @@ func (l *Ledger) Flush(now time.Time, send func(*Letter)) {
 			if now.Before(e.due) || e.version > l.saved && letter.GetTo() != nil {
 				continue
 			}
-			if e.due = l.nextDue; letter.GetTo() == nil {
+			e.pause = NextPause(e.pause)
+			if e.due = now.Add(e.pause); letter.GetTo() == nil {
 				letter = &Letter{Kind: Open, From: letter.GetFrom(), Id: letter.GetId(), Target: letter.GetTarget(), Players: letter.GetPlayers()}
 			}
 			send(letter)

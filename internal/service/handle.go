@@ -3,6 +3,7 @@ package service
 import (
 	"context"
 	"log/slog"
+	"maps"
 	"time"
 
 	"google.golang.org/protobuf/types/known/anypb"
@@ -20,6 +21,7 @@ func (s *Service) Packet(ctx context.Context, from session.Identity, packet wire
 	if h.Type == nil || packet.Request && !h.Func.Answers {
 		return wire.Result{Failure: fault.Unhandled("that type of request")}
 	}
+	from.Attributes = maps.Clone(from.Attributes) // the player's world reads them too
 	err := s.transact(func() error {
 		m, err := decode(h.Type, packet.Payload)
 		if err != nil {
@@ -95,9 +97,11 @@ func (s *Service) takeDurable(ctx context.Context, l *post.Letter) {
 		return
 	}
 	s.receive(ctx, l, func(err error) {
-		if refusal := fault.Refusal(err); err == nil ||
-			refusal != nil && (refusal.Code == session.Refused || refusal.Code == session.Unhandled) {
+		switch refusal := fault.Refusal(err); {
+		case err == nil, refusal != nil && (refusal.Code == session.Refused || refusal.Code == session.Unhandled):
 			s.ledger.Record(l, refusal)
+		case refusal != nil: // such as another service's Busy, which would go unlogged
+			s.fail("a service's handler failed", string(l.GetBody().MessageName()), err)
 		}
 	})
 }

@@ -3,14 +3,13 @@ package service
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
+	"log/slog"
 	"time"
 
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/anypb"
 
-	"github.com/tactus-go/tactus/internal/fault"
 	"github.com/tactus-go/tactus/internal/post"
 	"github.com/tactus-go/tactus/internal/seal"
 	"github.com/tactus-go/tactus/internal/storagepb"
@@ -27,12 +26,17 @@ type record struct {
 	ledger  *post.Ledger
 	active  bool           // as last saved
 	sending []*post.Letter // durable letters of the running handler
+	unread  bool           // it may hold durable letters, and has not been loaded
 	spoiled bool
 }
 
 // Spoiled reports whether a save has failed. Nobody then knows what the store
 // holds, and the service must be dropped and opened again.
 func (s *Service) Spoiled() bool { return s.spoiled }
+
+// Owes reports whether a service that is being dropped must be opened again, to
+// see its durable letters through or to put its record right.
+func (s *Service) Owes() bool { return s.unread || s.spoiled || !s.ledger.Empty() }
 
 // Flush sends the durable letters that are due, and reports whether any are still on their way.
 func (s *Service) Flush(now time.Time) bool {
@@ -52,67 +56,16 @@ func (s *Service) load(ctx context.Context) error {
 	if err == nil && len(data) > 0 {
 		err = seal.Decode(data, saved)
 	}
-	if state := s.declared.State; err == nil && state != nil && saved.GetState() != nil {
-		err = saved.GetState().UnmarshalTo(state)
+	if state := s.declared.State; err == nil && state != nil {
+		if proto.Reset(state); saved.GetState() != nil {
+			err = saved.GetState().UnmarshalTo(state)
+		}
 	}
 	if err != nil {
 		return fmt.Errorf("its record cannot be read, and is left as it is: %w", err)
 	}
 	s.epoch, s.state, s.ledger = epoch, saved.GetState(), post.NewLedger(saved.GetLedger())
-	s.active = !s.ledger.Empty()
-	return nil
-}
-
-// transact runs a handler. If that succeeds, its changes to the state and its
-// durable letters are saved together; if not, they are undone. Settle, which may
-// be nil, is given the handler's error, and may change the ledger before the save.
-func (s *Service) transact(handler func() error, settle func(error)) error {
-	state := s.state
-	err := fault.Try(func() error {
-		if err := handler(); err != nil || s.declared.State == nil {
-			return err
-		}
-		state = post.Pack(s.declared.State)
-		return nil
-	})
-	sending := s.sending
-	if s.sending = nil; err == nil {
-		err = s.enqueue(sending)
-	}
-	if err != nil {
-		state = s.state
-		s.undo()
-	}
-	if settle != nil {
-		settle(err)
-	}
-	if saveErr := s.save(state, false); saveErr != nil {
-		return saveErr
-	}
-	return err
-}
-
-func (s *Service) undo() {
-	if s.declared.State != nil {
-		_ = proto.Unmarshal(s.state.GetValue(), s.declared.State) // it was read or written before
-	}
-}
-
-func (s *Service) enqueue(letters []*post.Letter) error {
-	if len(letters) == 0 {
-		return nil
-	}
-	ctx, cancel := context.WithTimeout(context.Background(), storeTimeout)
-	defer cancel()
-	if err := s.load(ctx); err != nil {
-		return err
-	}
-	if len(letters) > s.ledger.Room() {
-		return errors.New("too many durable messages are waiting for their receivers")
-	}
-	for _, l := range letters {
-		s.ledger.Send(l)
-	}
+	s.active, s.unread = !s.ledger.Empty(), false
 	return nil
 }
 
@@ -122,16 +75,15 @@ func (s *Service) save(state *anypb.Any, force bool) error {
 		return nil
 	}
 	if s.config.Store != nil {
-		ctx, cancel := context.WithTimeout(context.Background(), storeTimeout)
-		defer cancel()
-		data, err := seal.Encode(&storagepb.Service{State: state, Ledger: s.ledger.Proto()})
-		if err == nil {
-			err = s.config.Store.Save(ctx, s.recordName(), s.epoch, store.Record{Data: data, Active: !s.ledger.Empty()})
-		}
+		err := s.write(func(ctx context.Context) error {
+			data, err := seal.Encode(&storagepb.Service{State: state, Ledger: s.ledger.Proto()})
+			if err != nil {
+				return err
+			}
+			return s.config.Store.Save(ctx, s.recordName(), s.epoch, store.Record{Data: data, Active: !s.ledger.Empty()})
+		})
 		if err != nil {
-			s.spoiled = true
-			s.config.Counters.FailedSaves.Add(1)
-			return fmt.Errorf("save: %w", err)
+			return err
 		}
 	}
 	s.state, s.active = state, !s.ledger.Empty()
@@ -139,16 +91,30 @@ func (s *Service) save(state *anypb.Any, force bool) error {
 	return nil
 }
 
-// tidy deletes a record that holds nothing, and saves one that need no longer be started with the server.
-func (s *Service) tidy() error {
+// tidy sends the last letters. Then it deletes a record that holds nothing, or
+// saves one that need no longer be started with the server.
+func (s *Service) tidy() {
+	var err error
 	switch {
-	case s.epoch == 0 || s.spoiled || !s.ledger.Empty():
-		return nil
+	case s.Flush(time.Now()) || s.epoch == 0 || s.spoiled:
 	case len(s.state.GetValue()) == 0:
-		ctx, cancel := context.WithTimeout(context.Background(), storeTimeout)
-		defer cancel()
-		return s.config.Store.Delete(ctx, s.recordName(), s.epoch)
+		err = s.write(func(ctx context.Context) error { return s.config.Store.Delete(ctx, s.recordName(), s.epoch) })
 	default:
-		return s.save(s.state, s.active)
+		err = s.save(s.state, s.active)
 	}
+	if err != nil {
+		s.reporter.Report(time.Now(), slog.LevelError, "a service could not tidy its record, and will try again", "", err)
+	}
+}
+
+// write makes a change to the store, which goes on even if the handler's time is up.
+func (s *Service) write(change func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(context.Background(), storeTimeout)
+	defer cancel()
+	if err := change(ctx); err != nil {
+		s.spoiled = true
+		s.config.Counters.FailedSaves.Add(1)
+		return fmt.Errorf("write to the store: %w", err)
+	}
+	return nil
 }

@@ -1,7 +1,7 @@
 package service
 
 import (
-	"errors"
+	"maps"
 
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
@@ -38,12 +38,13 @@ func (r *Route) Key(from session.Identity, payload []byte) (key string, err erro
 	if err != nil {
 		return "", err
 	}
+	from.Attributes = maps.Clone(from.Attributes) // the player's world reads them too
 	err = fault.Try(func() (err error) {
 		key, err = r.Kind.Key(from, packet)
 		return err
 	})
 	if err == nil && len(key) > maxKey {
-		err = wire.TooLarge("Key", uint64(len(key)), maxKey)
+		err = &session.Error{Code: session.Refused, Reason: wire.TooLarge("Key", uint64(len(key)), maxKey).Reason}
 	}
 	return wire.Text(key), err
 }
@@ -55,5 +56,3 @@ func decode(packet protoreflect.MessageType, payload []byte) (proto.Message, err
 	}
 	return m, nil
 }
-
-var errAskedItself = errors.New("a service cannot ask itself: it would wait for ever")

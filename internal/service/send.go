@@ -12,6 +12,8 @@ import (
 	"github.com/tactus-go/tactus/session"
 )
 
+var errAskedItself = errors.New("a service cannot ask itself: it would wait for ever")
+
 // host returns the way to other actors, which the constructor may not use.
 func (s *Service) host() Host {
 	if s.declaring {
@@ -51,11 +53,12 @@ func (s *Service) SendDurable(to post.Address, m proto.Message) {
 // After sends the service itself a copy of a message after a delay.
 func (s *Service) After(delay time.Duration, m proto.Message) {
 	l := s.censor.Letter(s.Address(), s.Address(), m)
-	if host := s.host(); s.declared.Messages.For(l.GetBody()).Type != nil {
-		host.PostAfter(delay, l)
-		return
+	switch host := s.host(); {
+	case s.declared.Messages.For(l.GetBody()).Type == nil:
+		panic(fmt.Errorf("tactus: a timer's message %s has no receiver: declare one with service.Receive", proto.MessageName(m)))
+	case !host.PostAfter(delay, l):
+		panic(fmt.Errorf("tactus: the service has %d timers set: set fewer, or raise Config.MaxQueued", s.config.Kind.MaxQueued))
 	}
-	panic(fmt.Errorf("tactus: a timer's message %s has no receiver: declare one with service.Receive", proto.MessageName(m)))
 }
 
 // Subscribe starts or ends an actor's subscription to a topic.

@@ -23,7 +23,10 @@ type Kind struct {
 	Name                 string
 	Declare              func(*Service)
 	Timeout, IdleTimeout time.Duration
-	MaxQueued            int
+	MaxQueued, MaxState  int
+	MaxServices          int
+	MaxPerPlayer         int
+	ServerCreated        bool
 	// Key may be nil.
 	Key func(session.Identity, proto.Message) (string, error)
 }
@@ -31,7 +34,8 @@ type Kind struct {
 // Host is what a service needs of its actor.
 type Host interface {
 	Post(*post.Letter)
-	PostAfter(time.Duration, *post.Letter)
+	// PostAfter sets a timer, unless too many are set.
+	PostAfter(time.Duration, *post.Letter) bool
 	// Ask waits for a letter's answer.
 	Ask(context.Context, *post.Letter) (*post.Letter, error)
 }
@@ -104,29 +108,30 @@ func (s *Service) Declare(what string, declare func(*Declarations) error) {
 	}
 }
 
-// Open loads the service's state, and runs its start hook. With always, it reads its record even if it has no state.
-func (s *Service) Open(ctx context.Context, always bool) error {
-	if always || s.declared.State != nil {
-		if err := s.load(ctx); err != nil {
-			return err
-		}
+// Open loads the service's state, and runs its start hook. Owing says that its record may
+// hold durable letters, and must be read even if it has no state. If Open fails, the
+// service is closed.
+func (s *Service) Open(ctx context.Context, owing bool) (err error) {
+	if s.unread = owing; owing || s.declared.State != nil {
+		err = s.load(ctx)
 	}
-	if s.declared.Start == nil {
-		return nil
+	if err == nil && s.declared.Start != nil {
+		err = s.transact(func() error { return s.declared.Start(ctx) }, nil)
 	}
-	return s.transact(func() error { return s.declared.Start(ctx) }, nil)
+	if err != nil {
+		s.tidy()
+	}
+	return err
 }
 
 // Close runs the stop hook, and leaves the record as it should stay.
 func (s *Service) Close(ctx context.Context) {
-	var err error
 	if s.declared.Stop != nil {
-		err = s.transact(func() error { return s.declared.Stop(ctx) }, nil)
+		if err := s.transact(func() error { return s.declared.Stop(ctx) }, nil); err != nil {
+			s.fail("a service failed to stop", "", err)
+		}
 	}
-	if err = errors.Join(err, s.tidy()); err != nil {
-		s.fail("a service failed to stop", "", err)
-	}
-	s.Flush(time.Now())
+	s.tidy()
 }
 
 // Address returns the service's address.

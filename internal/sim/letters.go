@@ -48,6 +48,9 @@ func (w *World) Letter(l *post.Letter) {
 
 // receive gives a letter's body to its receiver.
 func (w *World) receive(l *post.Letter) (answer *anypb.Any, refusal *session.Error) {
+	if w.stage == ended && len(w.players) == 0 { // it is here only for its ledger
+		return nil, errEnded
+	}
 	h, asked := w.handlers.Messages.For(l.GetBody()), l.GetKind() == post.Question
 	if name := l.GetBody().MessageName(); h.Type == nil || asked && !h.Func.Answers {
 		w.config.Counters.Drop(stats.UnknownMessage, 1)

@@ -1,0 +1,72 @@
+package actors
+
+import (
+	"log/slog"
+
+	"github.com/tactus-go/tactus/internal/post"
+)
+
+// A topic's name and the number of subscriptions are often of a client's choosing.
+const (
+	maxTopicName     = 512
+	maxSubscriptions = 1024 // of one subscriber
+)
+
+// topics is the directory's state as regards subscriptions. A topic exists while it has any.
+type topics struct {
+	subscribers   map[string]map[post.Address]bool // by topic
+	subscriptions map[post.Address]map[string]bool // by subscriber
+}
+
+func (a *directoryActor) subscribe(topic string, subscriber post.Address) {
+	switch {
+	case a.subscriptions[subscriber][topic]:
+	case len(topic) > maxTopicName || len(a.subscriptions[subscriber]) == maxSubscriptions:
+		a.node.report(slog.LevelWarn, "ignored a subscription past its limits", "", nil,
+			"subscriber", subscriber.String(), "max_name_bytes", maxTopicName, "max_subscriptions", maxSubscriptions)
+	case a.track(subscriber):
+		addTo(a.subscribers, topic, subscriber)
+		addTo(a.subscriptions, subscriber, topic)
+	}
+}
+
+// track reports whether a subscriber exists. A service is given its actor, if there is room for that.
+func (a *directoryActor) track(subscriber post.Address) bool {
+	switch kind := a.node.serviceKind(subscriber.Kind); {
+	case subscriber.Kind == post.PlayerKind:
+		return a.clients[subscriber.Key] != nil
+	case kind == nil:
+		return subscriber.Kind == post.ActorKind || a.worlds[subscriber] != nil
+	case a.services[subscriber] == nil && !a.servicesClosed && a.checkRoom(kind, subscriber, "") == nil:
+		a.serviceAt(kind, subscriber, "")
+	}
+	return a.services[subscriber] != nil
+}
+
+func (a *directoryActor) unsubscribe(topic string, subscriber post.Address) {
+	removeFrom(a.subscribers, topic, subscriber)
+	removeFrom(a.subscriptions, subscriber, topic)
+	if s := a.services[subscriber]; s != nil {
+		a.retireService(&serviceIdle{service: s})
+	}
+}
+
+func (a *directoryActor) unsubscribeAll(subscriber post.Address) {
+	for topic := range a.subscriptions[subscriber] {
+		a.unsubscribe(topic, subscriber)
+	}
+}
+
+func addTo[K, M comparable](sets map[K]map[M]bool, key K, member M) {
+	if sets[key] == nil {
+		sets[key] = map[M]bool{}
+	}
+	sets[key][member] = true
+}
+
+// removeFrom keeps no empty set.
+func removeFrom[K, M comparable](sets map[K]map[M]bool, key K, member M) {
+	if delete(sets[key], member); len(sets[key]) == 0 {
+		delete(sets, key)
+	}
+}

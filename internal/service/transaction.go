@@ -1,0 +1,92 @@
+package service
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/anypb"
+
+	"github.com/tactus-go/tactus/internal/fault"
+	"github.com/tactus-go/tactus/internal/post"
+	"github.com/tactus-go/tactus/session"
+)
+
+var (
+	errNoRoom   = &session.Error{Code: session.Refused, Reason: "There is no room for any more"}
+	errNoRecord = &session.Error{Code: session.Refused, Reason: "That does not exist, and only the server can create it"}
+)
+
+// transact runs a handler. If that succeeds, its changes to the state and its
+// durable letters are saved together; if not, they are undone. Settle, which may
+// be nil, is given the handler's error, and may change the ledger before the save.
+func (s *Service) transact(handler func() error, settle func(error)) error {
+	var state *anypb.Any
+	err := fault.Try(func() (err error) {
+		if err = handler(); err == nil {
+			state, err = s.prepare()
+		}
+		return err
+	})
+	if s.sending = nil; err != nil {
+		state = s.state
+		s.undo()
+	}
+	if settle != nil {
+		settle(err)
+	}
+	if saveErr := s.save(state, false); saveErr != nil {
+		return saveErr
+	}
+	return err
+}
+
+// prepare returns the state that a handler has left, and moves its durable letters to the ledger.
+func (s *Service) prepare() (*anypb.Any, error) {
+	if len(s.sending) > 0 {
+		ctx, cancel := context.WithTimeout(context.Background(), storeTimeout)
+		defer cancel()
+		if err := s.load(ctx); err != nil {
+			return nil, err
+		}
+		if len(s.sending) > s.ledger.Room() {
+			return nil, errors.New("too many durable messages are waiting for their receivers")
+		}
+	}
+	state, err := s.encodeState()
+	if err != nil {
+		return nil, err
+	}
+	for _, l := range s.sending {
+		s.ledger.Send(l)
+	}
+	return state, nil
+}
+
+// encodeState returns the state, if it is within the kind's limits.
+func (s *Service) encodeState() (*anypb.Any, error) {
+	state, kind := s.declared.State, s.config.Kind
+	if state == nil {
+		return s.state, nil
+	}
+	value, err := proto.MarshalOptions{Deterministic: true}.Marshal(state)
+	switch was, is := len(s.state.GetValue()), len(value); {
+	case err != nil:
+		return nil, fmt.Errorf("its state cannot be saved: %w", err)
+	case is > max(was, kind.MaxState):
+		s.reporter.Report(time.Now(), slog.LevelWarn, "refused a change that makes the state larger than Config.MaxState", "", nil, "bytes", is)
+		return nil, errNoRoom
+	case was == 0 && is > 0 && kind.ServerCreated && s.handling == nil:
+		return nil, errNoRecord
+	}
+	return &anypb.Any{TypeUrl: post.TypeURL(proto.MessageName(state)), Value: value}, nil
+}
+
+func (s *Service) undo() {
+	if s.declared.State != nil {
+		_ = proto.Unmarshal(s.state.GetValue(), s.declared.State) // it was read or written before
+	}
+}
