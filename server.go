@@ -133,6 +133,7 @@ func (s *Server) serve(ctx context.Context) error {
 	err = errors.Join(err, node.StopWorlds(timeout))
 	listener.StopAccepting()
 	node.Disconnect()
+	listener.FinishRequests()
 	return errors.Join(err, node.Close(timeout))
 }
 

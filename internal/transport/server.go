@@ -2,6 +2,7 @@ package transport
 
 import (
 	"cmp"
+	"context"
 	"crypto/tls"
 	"errors"
 	"log/slog"
@@ -13,7 +14,10 @@ import (
 	"github.com/tactus-go/tactus/internal/certs"
 )
 
-const defaultHandshakeTimeout = 10 * time.Second
+const (
+	defaultHandshakeTimeout = 10 * time.Second
+	requestGrace            = 5 * time.Second
+)
 
 // ServerConfig configures Serve. Only UDP and Accept are required.
 type ServerConfig struct {
@@ -66,6 +70,7 @@ type Server struct {
 	origins     originPolicy
 	udp         *udpServer
 	tcp         net.Listener // nil if config.TCP is
+	http        *http.Server // likewise
 	open        openSet
 	goroutines  sync.WaitGroup
 
@@ -92,7 +97,7 @@ func Serve(config ServerConfig) (*Server, error) {
 		return nil, err
 	}
 	if config.TCP != nil {
-		s.tcp = serveTCP(s, tlsConfig)
+		s.tcp, s.http = serveTCP(s, tlsConfig)
 	}
 	return s, nil
 }
@@ -124,6 +129,15 @@ func (s *Server) StopAccepting() {
 	s.mu.Unlock()
 	if s.tcp != nil {
 		_ = s.tcp.Close()
+	}
+}
+
+// FinishRequests waits up to 5 s for the HTTP requests in progress. StopAccepting must come first.
+func (s *Server) FinishRequests() {
+	if s.http != nil {
+		ctx, cancel := context.WithTimeout(context.Background(), requestGrace)
+		defer cancel()
+		_ = s.http.Shutdown(ctx) // Close cuts off what is left
 	}
 }
 

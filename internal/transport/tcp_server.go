@@ -24,7 +24,7 @@ const (
 type socketKey struct{}
 
 // serveTCP serves HTTP/1.1, which WebSocket needs, until the listener that it returns is closed.
-func serveTCP(s *Server, tlsConfig *tls.Config) net.Listener {
+func serveTCP(s *Server, tlsConfig *tls.Config) (net.Listener, *http.Server) {
 	listener := listenDual(s, withProtocols(tlsConfig, alpnHTTP1))
 	server := &http.Server{
 		Handler:           s.routes(),
@@ -46,7 +46,7 @@ func serveTCP(s *Server, tlsConfig *tls.Config) net.Listener {
 			s.config.Log.Error("the TCP listener failed", "error", err)
 		}
 	})
-	return listener
+	return listener, server
 }
 
 func socketOf(r *http.Request) *tcpSocket {
