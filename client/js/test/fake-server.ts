@@ -1,16 +1,16 @@
-import { create, toBinary, type DescMessage, type MessageInitShape } from "@bufbuild/protobuf";
+import { create, fromBinary, toBinary, type DescMessage, type MessageInitShape } from "@bufbuild/protobuf";
 import { afterEach, beforeEach, vi } from "vitest";
 import { Client } from "../src/client.js";
-import { Encoding, type Control } from "../src/gen/tactus/wire/v1/wire_pb.js";
+import { Encoding, type Control, type Hello, type WelcomeSchema } from "../src/gen/tactus/wire/v1/wire_pb.js";
 import type { ConnectOptions } from "../src/options.js";
 import type { Connection, Listener } from "../src/transport/connection.js";
 import { encodeFrame, FrameSplitter } from "../src/wire/frames.js";
 import { decodeControl, encodeControl, Kind, type ControlInit } from "../src/wire/message.js";
-import { encodePacket, typeOf } from "../src/wire/packet.js";
+import { decodePacket, encodePacket, typeOf } from "../src/wire/packet.js";
 import { Reader } from "../src/wire/reader.js";
 import type { Input } from "../src/wire/report.js";
 import { Writer } from "../src/wire/writer.js";
-import { BodySchema, MoveSchema } from "./gen/tactus/test/v1/test_pb.js";
+import { BodySchema, MoveSchema, NoteSchema } from "./gen/tactus/test/v1/test_pb.js";
 
 /** Runs each test of a file on virtual time, with seeded random numbers. */
 export function useVirtualTime(): void {
@@ -58,6 +58,9 @@ export const arena = {
 /** The other end of a connection, which answers the handshake, joins and pings, and records the rest. */
 export class FakeServer {
   version = 1;
+  resumeToken = "";
+  /** Returns what to add to the welcome, or a code to close with. */
+  greet: ((hello: Hello) => MessageInitShape<typeof WelcomeSchema> | string | undefined) | undefined;
   mute = false;
   hungUp = false;
   backlog = 0;
@@ -81,6 +84,12 @@ export class FakeServer {
       sendDatagram: (message) => this.#take(message),
       close: () => (this.hungUp = true),
     };
+  }
+
+  /** The numbers of the notes that came reliably. */
+  get numbers(): number[] {
+    const packets = this.messages.filter(([kind]) => kind === Kind.packet);
+    return packets.map((message) => fromBinary(NoteSchema, decodePacket(Kind.packet, message.subarray(1)).payload).number);
   }
 
   connect(options: ConnectOptions = {}): Promise<Client> {
@@ -135,7 +144,10 @@ export class FakeServer {
 
   #answer(control: Control["message"]): void {
     if (control.case === "hello") {
-      this.control({ case: "welcome", value: { version: this.version, playerId: "p1", name: control.value.name, maxPacket: 1000 } });
+      const answer = this.greet?.(control.value);
+      const welcome = { version: this.version, playerId: "p1", name: control.value.name, maxPacket: 1000, resumeToken: this.resumeToken };
+      if (typeof answer === "string") this.control({ case: "close", value: { code: answer } });
+      else if (!this.mute) this.control({ case: "welcome", value: Object.assign(welcome, answer) });
     } else if (control.case === "join") {
       this.control({ case: "view", value: arena });
       this.control({ case: "reply", value: { request: control.value.request } });

@@ -1,49 +1,18 @@
 // These tests talk to the real server on loopback, in real time.
 
-import { execFile, spawn } from "node:child_process";
-import { once } from "node:events";
-import { mkdtemp, rm } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
-import { createInterface } from "node:readline";
-import { promisify } from "node:util";
-import { beforeAll, expect, onTestFinished, test } from "vitest";
+import { beforeEach, expect, test } from "vitest";
 import { connect, type Client, type ConnectOptions } from "../src/node.js";
 import { BodySchema, CommandSchema, EverythingSchema, MoveSchema, NoteSchema, ScoreSchema } from "./gen/tactus/test/v1/test_pb.js";
+import { until, useGoServer } from "./go-fixture.js";
+import type { GoServer } from "./go-server.js";
 
-let folder: string;
-let server: Awaited<ReturnType<typeof startServer>>;
+const serve = useGoServer();
+let server: GoServer;
+let player: (options?: ConnectOptions) => Promise<Client>;
 
-beforeAll(async () => {
-  folder = await mkdtemp(join(tmpdir(), "tactus-"));
-  await promisify(execFile)("go", ["build", "-o", folder, "./server"], { cwd: import.meta.dirname });
-  server = await startServer();
-  return async () => {
-    await server.stop();
-    await rm(folder, { recursive: true });
-  };
-}, 300_000);
-
-async function startServer() {
-  const child = spawn(join(folder, "server"), { stdio: ["pipe", "pipe", "ignore"] });
-  const exited = once(child, "exit");
-  const [line] = (await once(createInterface(child.stdout), "line")) as [string];
-  const [address = "", hash = ""] = line.split(" ");
-  return { address, hash, port: address.replace(/.*:/, ""), stop: () => (child.stdin.end(), exited) };
-}
-
-async function player(options: ConnectOptions = {}): Promise<Client> {
-  const client = await connect({ address: server.address, ...options });
-  onTestFinished(() => client.close());
-  return client;
-}
-
-/** Runs frames until a condition holds. */
-async function until(client: Client, done: () => boolean): Promise<void> {
-  const stop = new AbortController();
-  const ended = await client.run(() => done() && stop.abort(), stop).catch((error: unknown) => error);
-  expect(ended).toBe(stop.signal.reason);
-}
+beforeEach(async () => {
+  ({ server, player } = await serve());
+}, 60_000);
 
 test("players see each other, with hidden fields hidden and 64-bit values whole", async () => {
   const [ann, bob] = [await player({ name: " Ann " }), await player({ name: "Bob" })];
@@ -116,8 +85,8 @@ test("a kick's reason reaches the player", async () => {
 });
 
 test("a shutdown's reason reaches the player, and a later attempt says what to check", async () => {
-  const { address, stop } = await startServer();
-  const client = await player({ address });
+  const { address, stop } = server;
+  const client = await player();
   await stop();
   expect(await client.closed).toMatchObject({ code: "shutdown", reason: "Server shutting down" });
   await expect(connect({ address })).rejects.toThrow(/check that the server is running/);
@@ -128,7 +97,7 @@ test("a name that is too long is refused", async () => {
 });
 
 test.for(["PORT", " LOCALHOST:PORT\r\n", "http://localhost:PORT/?name=Ann", "wss://127.0.0.1:PORT"])("%j connects", async (typed) => {
-  const client = await player({ address: typed.replace("PORT", server.port) });
+  const client = await player({ address: typed.replace("PORT", String(server.port)) });
   expect(client.identity.name).toBe("Guest");
 });
 

@@ -47,7 +47,12 @@ test("a packet that does not decode ends the session, and update returns why", a
   const { server, client } = await joined();
   client.handle(NoteSchema, () => expect.unreachable());
   server.send(encodePacket({ type: typeOf(NoteSchema.typeName), seen: 0, payload: Uint8Array.of(0x12, 9) }));
+  server.packet(ScoreSchema, {});
   expect(client.update()?.reason).toContain("Malformed tactus.test.v1.Note");
+
+  const later = vi.fn();
+  client.handle(ScoreSchema, later);
+  expect([client.update(), later.mock.calls]).toEqual([client.error, []]);
 });
 
 test("without reconnecting, 3 s of silence ends the client, and fails a waiting request", async () => {

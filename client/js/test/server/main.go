@@ -1,74 +1,69 @@
-// Command server is what the TypeScript client's tests connect to. It prints its
-// address and its certificate's hash on one line, and shuts down when its input ends.
+// Command server is what the TypeScript client's tests connect to, in Node and in a browser. It
+// prints its address and its certificate's hash on one line, and shuts down when its input ends.
 package main
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"io"
 	"log"
-	"math"
+	"net/http"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/tactus-go/tactus"
 	"github.com/tactus-go/tactus/internal/testpb"
+	"github.com/tactus-go/tactus/service"
+	"github.com/tactus-go/tactus/session"
+	"github.com/tactus-go/tactus/store/sqlite"
 	"github.com/tactus-go/tactus/world"
 )
 
-const speed = 100
-
-type arena struct {
-	bodies *world.Table[*testpb.Body]
-	things *world.Single[*testpb.Everything]
-	moves  *world.Inputs[*testpb.Move]
-}
-
-func newArena(w *world.World) world.Game {
-	a := &arena{
-		bodies: world.NewTable(w, "bodies", world.TableConfig[*testpb.Body]{}),
-		things: world.NewSingle[*testpb.Everything](w, "things", world.Public),
-		moves:  world.NewInputs[*testpb.Move](w, world.InputConfig{}),
+// authenticate lets in guests, and anyone whose token is "user:" and a name.
+func authenticate(_ context.Context, login session.Login) (session.Identity, error) {
+	if name, ok := strings.CutPrefix(login.Token, "user:"); ok {
+		return session.Identity{ID: name, Name: name}, nil
 	}
-	w.OnJoin(func(p *world.Player) error {
-		a.bodies.SpawnFor(p, &testpb.Body{X: 1000, Y: 1000, Name: p.Name(), Hand: "ace"})
-		return nil
-	})
-	world.Handle(w, func(p *world.Player, note *testpb.Note) error {
-		p.Send(note)
-		return nil
-	})
-	world.Handle(w, func(p *world.Player, score *testpb.Score) error {
-		p.SendUnreliable(score)
-		return nil
-	})
-	world.Handle(w, func(p *world.Player, kick *testpb.Command) error {
-		p.Kick(kick.GetName())
-		return nil
-	})
-	return a
-}
-
-func (a *arena) Start() error {
-	thing := a.things.Get()
-	thing.Big, thing.Wide = math.MaxUint64, math.MinInt64
-	return nil
-}
-
-func (a *arena) Update(time.Duration) {
-	seconds := a.moves.Period().Seconds()
-	for p, move := range a.moves.Due() {
-		body := a.bodies.Of(p)
-		// The inner conversion forbids a fused multiply-add, which JavaScript does not have.
-		body.X = float32(float64(body.GetX()) + float64(float64(move.GetDx())*speed*seconds))
+	if login.Token != "" {
+		return session.Identity{}, &session.Error{Code: session.BadToken, Reason: "Unknown token"}
 	}
+	return login.Guest, nil
 }
 
-func (a *arena) Stop(bool) {}
+// newCounter counts a player's alarms, and passes on the word that a world has been saved.
+func newCounter(s *service.Service) {
+	count := service.NewState[*testpb.Score](s)
+	service.HandleRequest(s, func(context.Context, session.Identity, *testpb.Alarm) (*testpb.Score, error) {
+		count.Points++
+		return count, nil
+	})
+	service.Receive(s, func(_ context.Context, saved *testpb.Note) error {
+		s.Send(world.Client(s.Key()), saved)
+		return nil
+	})
+}
 
 func main() {
-	server := tactus.New(tactus.Config{Addr: "127.0.0.1:0"})
-	server.AddWorld("arena", newArena, world.Config{})
+	addr := flag.String("addr", "127.0.0.1:0", "where to listen")
+	database := flag.String("store", "", "the SQLite file")
+	page := flag.String("page", "", "a folder to serve")
+	flag.Parse()
+
+	store, err := sqlite.Open(*database)
+	if err != nil {
+		log.Fatal(err)
+	}
+	patient := session.Limits{HandshakeTimeout: time.Minute, LoginTimeout: time.Minute, ResumeTimeout: 5 * time.Minute} // for a busy machine
+	config := tactus.Config{Addr: *addr, Store: store, Authenticate: authenticate, Limits: patient}
+	if *page != "" {
+		config.Handler = http.FileServer(http.Dir(*page))
+	}
+	server := tactus.New(config)
+	server.AddWorld("arena", newArena, world.Config{AllowCreate: func(session.Identity, session.Target) error { return nil }})
+	server.AddWorld("cave", newArena, world.Config{})
+	server.AddService("counter", newCounter, service.Config{})
 	server.OnReady(func(at tactus.Listening) { fmt.Println(at.Addr, at.CertificateHash) })
 
 	ctx, stop := context.WithCancel(context.Background())

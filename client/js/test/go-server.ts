@@ -1,0 +1,54 @@
+// Runs the program in ./server, for these tests and for those in a browser.
+
+import { spawn } from "node:child_process";
+import { randomInt, randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+
+export interface GoServer {
+  address: string;
+  port: number;
+  hash: string;
+  /** Shuts it down in good order. */
+  stop: () => Promise<unknown>;
+  /** Kills it, and starts it again with the same address and store. */
+  crash: () => Promise<void>;
+}
+
+/** Starts the program that was built into a folder, and keeps its store there. */
+export async function startServer(folder: string, ...flags: string[]): Promise<GoServer> {
+  for (let attempt = 1; ; attempt++) {
+    // Below the ports that the system hands out, so that no other socket gets it during a restart.
+    const port = randomInt(10_000, 32_000);
+    const address = `127.0.0.1:${port}`;
+    const start = () => run(join(folder, "server"), ["-addr", address, "-store", store, ...flags]);
+    const store = join(folder, `${randomUUID()}.db`);
+    try {
+      let running = await start();
+      async function crash(): Promise<void> {
+        running.child.kill("SIGKILL");
+        await running.exited;
+        running = await start();
+        server.hash = running.hash;
+      }
+      const server = { address, port, hash: running.hash, crash, stop: () => (running.child.stdin.end(), running.exited) };
+      return server;
+    } catch (error) {
+      if (attempt === 5) throw error; // so it was not that the port was taken
+    }
+  }
+}
+
+async function run(program: string, flags: string[]) {
+  const child = spawn(program, flags);
+  const exited = once(child, "close");
+  let log = "";
+  child.stderr.on("data", (chunk) => (log += String(chunk)));
+  for await (const line of createInterface(child.stdout)) {
+    child.stdout.resume();
+    return { child, exited, hash: line.replace(/.* /, "") };
+  }
+  await exited;
+  throw new Error(`The server did not start:\n${log}`);
+}
