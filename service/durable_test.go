@@ -24,17 +24,19 @@ func newDepot() *rig {
 		r.note("%s took %s", who, i.GetName())
 		return nil
 	}
-	bounced := func(from world.Address, i *item, cause *session.Error) error {
+	bounced := func(from world.Address, i *item, cause *session.Error) {
 		r.note("%s back from %s: %s", i.GetName(), from.Kind, cause.Code)
-		return nil
 	}
 	r.room = func(w *world.World) {
 		world.Receive(w, func(i *item) error { return take("room", i) })
-		world.OnBounce(w, func(i *item, cause *session.Error) error { return bounced(w.Sender(), i, cause) })
+		world.OnBounce(w, func(i *item, cause *session.Error) error { bounced(w.Sender(), i, cause); return nil })
 	}
 	r.desk = func(s *service.Service) {
 		service.Receive(s, func(_ context.Context, i *item) error { return take("desk", i) })
-		service.OnBounce(s, func(_ context.Context, i *item, cause *session.Error) error { return bounced(s.Sender(), i, cause) })
+		service.OnBounce(s, func(_ context.Context, i *item, cause *session.Error) error {
+			bounced(s.Sender(), i, cause)
+			return nil
+		})
 		service.Receive(s, func(_ context.Context, c *command) error {
 			if s.SendDurable(world.Address{Kind: "room", Key: c.GetName()}, &item{Name: "gem"}); c.GetTarget() != 0 {
 				return errors.New("second thoughts")
@@ -66,7 +68,7 @@ func TestADurableSendBringsTheSaveForwardAndWaitsForIt(t *testing.T) {
 		r.Advance(time.Minute)
 		r.expect("room took ring")
 		r.expectServices(0)
-		r.expectRecords()
+		r.expectNoRecords()
 		r.expectEmptyLedgers()
 	})
 }
@@ -101,7 +103,7 @@ func TestARepeatAfterACrashHasNoSecondEffect(t *testing.T) {
 		r.Start()
 		r.Advance(time.Minute)
 		r.expect("desk took gem")
-		r.expectRecords()
+		r.expectNoRecords()
 	})
 }
 
@@ -149,7 +151,7 @@ func TestARefusedOrUndeliverableMessageBouncesOnce(t *testing.T) {
 		r.in(room1, func(w *world.World) { w.SendDurable(desk, new(note)) })
 		r.Advance(time.Minute)
 		r.expectLog("is lost: take it back with world.OnBounce")
-		r.expectRecords()
+		r.expectNoRecords()
 		r.expectEmptyLedgers()
 	})
 }
@@ -178,7 +180,7 @@ func TestAServiceWithoutStateSendsWhatItOwesAfterACrashOrAnAmbiguousSave(t *test
 		r.Start()
 		r.Advance(time.Minute)
 		r.expect("room took gem")
-		r.expectRecords()
+		r.expectNoRecords()
 	})
 }
 
@@ -200,7 +202,7 @@ func TestWhatOnStopSendsIsRetriedToo(t *testing.T) {
 		r.send(desk, new(note))
 		r.Advance(2 * time.Minute)
 		r.expect("start ", "taken", "stop ")
-		r.expectRecords()
+		r.expectNoRecords()
 	})
 }
 

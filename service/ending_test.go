@@ -67,7 +67,7 @@ func TestAnEndedWorldStaysForItsLedgerAndIsNeverAGameAgain(t *testing.T) {
 		r.Advance(20 * time.Second)
 		r.expect("desk took gem")
 		r.expectWorlds(2)
-		r.expectRecords()
+		r.expectNoRecords()
 	})
 }
 
@@ -82,7 +82,7 @@ func TestAWorldWhoseDeleteFailedAfterCommittingStillBounces(t *testing.T) {
 		r.Advance(20 * time.Second)
 		r.expect("room ended", "ring back from room: world_ended")
 		r.expectWorlds(2)
-		r.expectRecords()
+		r.expectNoRecords()
 	})
 }
 

@@ -152,12 +152,12 @@ func (r *rig) expectServices(want int) {
 	}
 }
 
-// expectRecords checks the names of the store's records, leaving out the standing worlds'.
-func (r *rig) expectRecords(want ...string) {
+// expectNoRecords checks that the store holds only the standing worlds.
+func (r *rig) expectNoRecords() {
 	r.t.Helper()
 	got := slices.DeleteFunc(r.store.names(), func(name string) bool { return name == "world/room/1" || name == "world/room/2" })
-	if !slices.Equal(got, want) {
-		r.t.Errorf("the store holds %q, want %q", got, want)
+	if len(got) > 0 {
+		r.t.Errorf("the store still holds %q", got)
 	}
 }
 

@@ -162,7 +162,7 @@ func TestAFailedStartFailsItsMessageAndLeavesNoRecord(t *testing.T) {
 		r.expectLog("secret trouble")
 		_, err = ask[*note](r.Server, desk, new(note))
 		expectRefusal(t, err, session.Refused, "No such party")
-		r.expectRecords()
+		r.expectNoRecords()
 		_, err = ask[*note](r.Server, desk, new(note))
 		must(t, err)
 	})

@@ -26,16 +26,15 @@ func (r *rig) inquisitive(w *world.World) {
 		}
 		return &note{Text: w.Address().String() + " to " + w.Sender().String()}, nil
 	})
-	answered := func(answer *note, err error) error {
+	answered := func(answer *note, err error) {
 		if refusal, ok := errors.AsType[*session.Error](err); ok {
 			r.note("%s", refusal.Code)
 		} else {
 			r.note("%s", answer.GetText())
 		}
-		return nil
 	}
-	world.OnAnswer(w, func(_ *command, answer *note, err error) error { return answered(answer, err) })
-	world.OnAnswer(w, func(_, answer *note, err error) error { return answered(answer, err) })
+	world.OnAnswer(w, func(_ *command, answer *note, err error) error { answered(answer, err); return nil })
+	world.OnAnswer(w, func(_, answer *note, err error) error { answered(answer, err); return nil })
 }
 
 func TestWorldsAndServicesSendToEachOtherInOrder(t *testing.T) {

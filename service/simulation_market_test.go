@@ -157,13 +157,11 @@ func (g *trader) Stop(final bool) {
 
 // whim spoils some handlers, after they have done their work.
 func (m *market) whim() error {
-	switch {
-	case m.chance(8):
-		return service.Refuse("Not today")
-	case m.chance(8):
-		return errors.New("trouble")
-	case m.chance(8):
+	if m.chance(8) {
 		time.Sleep(time.Duration(m.roll(1500)) * time.Millisecond)
+	}
+	if m.chance(4) {
+		return []error{service.Refuse("Not today"), errors.New("trouble")}[m.roll(2)]
 	}
 	return nil
 }

@@ -148,12 +148,12 @@ func TestAnEmptyStateLeavesNoRecordEvenIfTheStoreFailsAtFirst(t *testing.T) {
 	r.run(t, func(t *testing.T) {
 		r.expectDiary("")
 		r.Advance(2 * time.Second)
-		r.expectRecords()
+		r.expectNoRecords()
 
 		must(t, errors.Join(r.write("a"), r.write("clear")))
 		r.store.once("delete", mishap{fails: true})
 		r.Advance(5 * time.Second)
-		r.expectRecords()
+		r.expectNoRecords()
 		r.expectServices(0)
 	})
 }
@@ -170,7 +170,7 @@ func TestPlayersCanNeitherCreateRecordsNorGrowThemPastTheSettings(t *testing.T) 
 		must(t, add(0))
 		expectRefusal(t, add(1), session.Refused, "only the server can create it")
 		r.Advance(2 * time.Second)
-		r.expectRecords()
+		r.expectNoRecords()
 
 		must(t, errors.Join(r.write("a"), add(7)))
 		expectRefusal(t, add(1), session.Refused, "no room")

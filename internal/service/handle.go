@@ -51,7 +51,7 @@ func (s *Service) Letter(ctx context.Context, l *post.Letter) {
 	}
 	switch kind {
 	case post.Plain:
-		s.receive(ctx, l, nil)
+		_, _ = s.receive(ctx, l, nil) // nobody waits to hear
 	case post.Question:
 		answer, refusal := s.receive(ctx, l, nil)
 		reply := post.Reply(l, post.Answer, refusal)
@@ -96,7 +96,7 @@ func (s *Service) takeDurable(ctx context.Context, l *post.Letter) {
 	if s.ledger.Seen(l) {
 		return
 	}
-	s.receive(ctx, l, func(err error) {
+	_, _ = s.receive(ctx, l, func(err error) {
 		switch refusal := fault.Refusal(err); {
 		case err == nil, refusal != nil && (refusal.Code == session.Refused || refusal.Code == session.Unhandled):
 			s.ledger.Record(l, refusal)

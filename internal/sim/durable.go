@@ -34,7 +34,7 @@ func (w *World) takeDurable(l *post.Letter) {
 	case len(l.GetPlayers()) > 0:
 		w.ledger.Record(l, w.arrive(l))
 	default:
-		_, refusal := w.receive(l)
+		_, refusal := w.consider(l)
 		if refusal == fault.ErrInternal { // the receiver may have had its effect, so the sender must not undo its own
 			refusal = nil
 		}

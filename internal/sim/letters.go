@@ -27,7 +27,7 @@ func (w *World) Letter(l *post.Letter) {
 	case post.Plain:
 		w.receive(l)
 	case post.Question:
-		answer, refusal := w.receive(l)
+		answer, refusal := w.consider(l)
 		reply := post.Reply(l, post.Answer, refusal)
 		reply.Body = answer
 		w.config.Host.Post(reply)
@@ -46,8 +46,11 @@ func (w *World) Letter(l *post.Letter) {
 	w.settle()
 }
 
-// receive gives a letter's body to its receiver.
-func (w *World) receive(l *post.Letter) (answer *anypb.Any, refusal *session.Error) {
+// receive is consider for a letter whose sender hears nothing back.
+func (w *World) receive(l *post.Letter) { _, _ = w.consider(l) }
+
+// consider gives a letter's body to its receiver.
+func (w *World) consider(l *post.Letter) (answer *anypb.Any, refusal *session.Error) {
 	if w.stage == ended && len(w.players) == 0 { // it is here only for its ledger
 		return nil, errEnded
 	}
