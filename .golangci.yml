@@ -39,8 +39,10 @@ linters:
     #   tactustest
     #   the root package, replay
     #   actors
+    #   service
     #   client, world
-    #   internal/sim
+    #   internal/playback, internal/blueprint
+    #   internal/sim, internal/service
     #   session, ticker, store
     #   the rest of internal, which may still use the terms of session and ticker
     #
@@ -66,6 +68,7 @@ linters:
             - ${base-path}/actors/**
             - ${base-path}/client/**
             - "!${base-path}/client/js/**"
+            - ${base-path}/service/**
             - ${base-path}/world/**
             - ${base-path}/internal/**
             - ${base-path}/session/**
@@ -79,6 +82,7 @@ linters:
             - "!$test"
             - ${base-path}/client/**
             - "!${base-path}/client/js/**"
+            - ${base-path}/service/**
             - ${base-path}/world/**
             - ${base-path}/internal/**
             - ${base-path}/session/**
@@ -87,11 +91,26 @@ linters:
           deny:
             - { pkg: github.com/tactus-go/tactus/actors, desc: imports point down }
             - { pkg: github.com/tactus-go/tactus/client, desc: imports point down }
-            - { pkg: github.com/tactus-go/tactus/world, desc: "imports point down, and a client holds no server code" }
-        outside-sim:
+        below-service:
           files:
             - "!$test"
-            - "!${base-path}/internal/sim/**"
+            - ${base-path}/client/**
+            - "!${base-path}/client/js/**"
+            - ${base-path}/world/**
+            - ${base-path}/internal/**
+            - ${base-path}/session/**
+            - ${base-path}/ticker/**
+            - ${base-path}/store/**
+          deny:
+            - { pkg: github.com/tactus-go/tactus/world, desc: "imports point down, and a client holds no server code" }
+            - { pkg: github.com/tactus-go/tactus/service, desc: "imports point down, and a client holds no server code" }
+            - { pkg: github.com/tactus-go/tactus/internal/playback, desc: "imports point down, and a game needs no replay" }
+            - { pkg: github.com/tactus-go/tactus/internal/blueprint, desc: "imports point down, and a game needs no server" }
+        outside-cores:
+          files:
+            - "!$test"
+            - "!${base-path}/internal/playback/**"
+            - "!${base-path}/internal/blueprint/**"
             - ${base-path}/client/**
             - "!${base-path}/client/js/**"
             - ${base-path}/internal/**
@@ -100,8 +119,15 @@ linters:
             - ${base-path}/store/**
           deny:
             - { pkg: github.com/tactus-go/tactus/internal/sim, desc: "imports point down, and a client holds no server code" }
+            - { pkg: github.com/tactus-go/tactus/internal/service, desc: "imports point down, and a client holds no server code" }
         below-store:
-          files: ["!$test", "!${base-path}/internal/sim/**", "${base-path}/internal/**"]
+          files:
+            - "!$test"
+            - "!${base-path}/internal/playback/**"
+            - "!${base-path}/internal/blueprint/**"
+            - "!${base-path}/internal/sim/**"
+            - "!${base-path}/internal/service/**"
+            - ${base-path}/internal/**
           deny:
             - { pkg: github.com/tactus-go/tactus/store, desc: imports point down }
         actor-library:
@@ -113,6 +139,7 @@ linters:
             - "!$test"
             - ${base-path}/world/**
             - ${base-path}/internal/sim/**
+            - ${base-path}/internal/post/**
             - ${base-path}/internal/replica/**
             - ${base-path}/internal/wire/**
           deny:
