@@ -10,7 +10,7 @@ const newPage = useChromium();
 async function open() {
   const folder = inject("programs");
   const server = await startServer(folder, "-page", join(folder, "page"));
-  onTestFinished(async () => void (await server.stop()));
+  onTestFinished(server.stop);
   const page = await newPage();
   await page.goto(`http://${server.address}`);
   return { server, page };

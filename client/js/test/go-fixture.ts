@@ -20,7 +20,7 @@ export function useGoServer() {
 
   return async () => {
     const server = await startServer(folder);
-    onTestFinished(async () => void (await server.stop()));
+    onTestFinished(server.stop);
     async function player(options: ConnectOptions = {}): Promise<Client> {
       const client = await connect({ address: server.address, ...options });
       onTestFinished(() => client.close());

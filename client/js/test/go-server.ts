@@ -11,7 +11,7 @@ export interface GoServer {
   port: number;
   hash: string;
   /** Shuts it down in good order. */
-  stop: () => Promise<unknown>;
+  stop: () => Promise<void>;
   /** Kills it, and starts it again with the same address and store. */
   crash: () => Promise<void>;
 }
@@ -22,8 +22,8 @@ export async function startServer(folder: string, ...flags: string[]): Promise<G
     // Below the ports that the system hands out, so that no other socket gets it during a restart.
     const port = randomInt(10_000, 32_000);
     const address = `127.0.0.1:${port}`;
-    const start = () => run(join(folder, "server"), ["-addr", address, "-store", store, ...flags]);
     const store = join(folder, `${randomUUID()}.db`);
+    const start = () => run(join(folder, "server"), ["-addr", address, "-store", store, ...flags]);
     try {
       let running = await start();
       async function crash(): Promise<void> {
@@ -32,7 +32,11 @@ export async function startServer(folder: string, ...flags: string[]): Promise<G
         running = await start();
         server.hash = running.hash;
       }
-      const server = { address, port, hash: running.hash, crash, stop: () => (running.child.stdin.end(), running.exited) };
+      async function stop(): Promise<void> {
+        running.child.stdin.end();
+        await running.exited;
+      }
+      const server = { address, port, hash: running.hash, crash, stop };
       return server;
     } catch (error) {
       if (attempt === 5) throw error; // so it was not that the port was taken
