@@ -1,6 +1,6 @@
 const period = 1000 / 60;
-/** The longest that a frame waits for the page's other work. */
-const maxYield = 50;
+/** A page that is never idle waits this long for its other tasks or, since more pile up in a longer frame, twice that frame. */
+const minPatience = 50;
 
 /** Asks for one call of `step` with a frame's time, and returns what cancels it. */
 type Pacer = (step: (time: number) => void) => () => void;
@@ -42,22 +42,25 @@ function byTimer(): Pacer {
  * if it took longer than a period or, as on a fast display, if there was no idle moment before it.
  */
 function byDisplay(): Pacer {
+  let asked = Infinity;
   let began = Infinity;
   let rested = true;
   let stopWaiting: (() => void) | undefined;
   return (step) => {
     let id = 0;
     const ask = () => {
+      asked = performance.now();
       id = requestAnimationFrame((time) => {
         began = performance.now();
         step(time);
       });
     };
     const late = !rested || performance.now() - began > period;
+    const patience = Math.max(minPatience, 2 * (performance.now() - asked));
     if (!late) ask();
     rested = false;
     stopWaiting?.();
-    stopWaiting = whenIdle(() => {
+    stopWaiting = whenIdle(patience, () => {
       rested = true;
       if (late) ask();
     });
@@ -68,8 +71,8 @@ function byDisplay(): Pacer {
   };
 }
 
-/** Calls back from a task that queues behind the others, and returns what cancels that. */
-function whenIdle(callback: () => void): () => void {
+/** Calls back from a task that queues behind the others, or when the patience runs out. It returns what cancels that. */
+function whenIdle(patience: number, callback: () => void): () => void {
   const { scheduler } = globalThis as { scheduler?: { postTask?(task: () => void, options: { priority: string }): Promise<void> } };
   let waiting = true;
   const cancel = () => {
@@ -80,6 +83,6 @@ function whenIdle(callback: () => void): () => void {
     if (waiting) callback();
     cancel();
   };
-  const timer = setTimeout(run, scheduler?.postTask?.(run, { priority: "background" }) ? maxYield : 0);
+  const timer = setTimeout(run, scheduler?.postTask?.(run, { priority: "background" }) ? patience : 0);
   return cancel;
 }

@@ -33,10 +33,15 @@ test("the next frame waits for the page's other tasks only after a long frame, o
   expect([rested(5), rested(16), rested(20), rested(5), page.draw(5), rested(5)]).toEqual([true, true, false, true, false, true]);
 });
 
-test("a page that is never idle still gets one frame after 50 ms", () => {
+test.for([
+  [20, 50],
+  [300, 600],
+] as const)("a page that is never idle gets one frame, after a frame of %i ms, %i ms later", ([work, wait]) => {
   const page = loop();
-  page.draw(20);
-  vi.advanceTimersByTime(50);
+  page.draw(work);
+  vi.advanceTimersByTime(wait - 1);
+  expect(page.frames).toHaveLength(0);
+  vi.advanceTimersByTime(1);
   expect(page.frames).toHaveLength(1);
   page.idle();
   expect(page.frames).toHaveLength(1);
