@@ -21,14 +21,14 @@ func (b *builder) look(tables []*Table, v *Viewer) {
 				if !t.shows(e, v, stays) {
 					continue
 				}
-				s := sight{key: e.key, entity: e}
 				if stays {
-					s, before = before[0], before[1:]
+					b.sights, before = append(b.sights, before[0]), before[1:]
+				} else {
+					b.sights = append(b.sights, sight{key: e.key, entity: e})
 				}
-				if role := v.roleOf(e); role != s.role {
+				if s, role := &b.sights[len(b.sights)-1], v.roleOf(e); role != s.role {
 					s.role, s.base = role, 0
 				}
-				b.sights = append(b.sights, s)
 			}
 		}
 	}

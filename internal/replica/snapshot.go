@@ -24,7 +24,8 @@ const (
 	heartbeat = 250 * time.Millisecond
 )
 
-// lane is the way that an entry travels.
+// lane is the way that an entry travels, and the credit that it takes. Without
+// datagrams both share the stream, but a large entry still cannot starve the small.
 type lane uint8
 
 const (
@@ -74,10 +75,9 @@ func (s *Source) Snapshot(v *Viewer, now time.Time) (stream, datagrams []byte) {
 	due := now.Sub(view.lastSent) >= heartbeat
 	first := view.lastSent.IsZero() // it goes on the stream, since a join waits for it
 	b.writeChanges(view, s.tick, first || due && !view.hasDatagrams)
-	b.writeDatagrams(view, s.tick, now, due && len(b.stream) == 0)
-
-	view.credit[onStream] -= len(b.stream)
-	view.credit[inDatagram] -= len(b.datagrams)
+	if b.datagrams = b.datagrams[:0]; view.hasDatagrams {
+		b.writeDatagrams(view, s.tick, now, due && len(b.stream) == 0)
+	}
 	if len(b.stream)+len(b.datagrams) > 0 {
 		view.lastSent = now
 	}
@@ -94,13 +94,13 @@ func (b *builder) collect(v *view) (size [2]int) {
 		if s.entity.changed[a] <= s.base && (s.role != avatar || v.inputChanged <= s.base) {
 			continue
 		}
-		u := update{sight: s, mask: s.entity.changedSince(s.base, a)}
-		u.values = s.entity.values(u.mask, a)
-		if s.base == 0 || !v.hasDatagrams || len(u.values) > maxDatagramValues {
+		b.updates = append(b.updates, update{})
+		u := &b.updates[len(b.updates)-1] // filled in place: copying it there took half of this loop
+		u.sight, u.mask = s, s.entity.changedSince(s.base, a)
+		if u.values = s.entity.values(u.mask, a); s.base == 0 || len(u.values) > maxDatagramValues {
 			u.lane = onStream
 		}
 		size[u.lane] += typicalHead + len(u.values)
-		b.updates = append(b.updates, u)
 	}
 	return size
 }
@@ -146,9 +146,12 @@ func (b *builder) writeChanges(v *view, tick uint64, evenIfEmpty bool) {
 		b.message = binary.AppendUvarint(b.message, uint64(id))
 	}
 	var previous head
+	var sizes [2]int
 	for i := range b.updates {
-		if u := &b.updates[i]; u.lane == onStream {
+		if u := &b.updates[i]; u.lane == onStream || u.lane == inDatagram && !v.hasDatagrams {
+			before := len(b.message)
 			b.message = u.appendTo(b.message, &previous, tick)
+			sizes[u.lane] += len(b.message) - before
 			u.sight.base, u.sight.held = tick, true // the stream cannot lose it
 		}
 	}
@@ -156,6 +159,11 @@ func (b *builder) writeChanges(v *view, tick uint64, evenIfEmpty bool) {
 	if len(b.message) > empty || evenIfEmpty {
 		b.stream = wire.AppendFrame(b.stream, b.message)
 	}
+	if !v.hasDatagrams { // the frame's header stands in for a datagram's
+		sizes[inDatagram] = len(b.stream) - sizes[onStream]
+	}
+	v.credit[inDatagram] -= sizes[inDatagram]
+	v.credit[onStream] -= len(b.stream) - sizes[inDatagram]
 }
 
 func (b *builder) writeDatagrams(v *view, tick uint64, now time.Time, evenIfEmpty bool) {
@@ -173,7 +181,6 @@ func (b *builder) writeDatagrams(v *view, tick uint64, now time.Time, evenIfEmpt
 		b.message = appendVarints(b.message, uint64(v.number), sent.sequence, tick, v.input)
 	}
 
-	b.datagrams = b.datagrams[:0]
 	if evenIfEmpty {
 		begin()
 	}
@@ -189,6 +196,7 @@ func (b *builder) writeDatagrams(v *view, tick uint64, now time.Time, evenIfEmpt
 		sent.keys = append(sent.keys, u.sight.key)
 	}
 	finish()
+	v.credit[inDatagram] -= len(b.datagrams)
 }
 
 // appendTo appends the update's entry, whose head then becomes previous.

@@ -208,3 +208,20 @@ func TestAWarmSnapshotAllocatesNothing(t *testing.T) {
 		t.Errorf("a tick allocates %v times", allocations)
 	}
 }
+
+func TestWithoutDatagramsALargeEntityDoesNotHoldUpTheSmall(t *testing.T) {
+	r := newRig(t, 4000)
+	bodies, c := r.bodies(), r.join()
+	c.Reset(1, false)
+	small, large := &testpb.Body{}, &testpb.Body{}
+	e := bodies.Spawn(small)
+	bodies.Spawn(large)
+	r.step(1)
+	for range 50 {
+		small.Hp++
+		large.Cargo = bytes.Repeat([]byte{byte(small.Hp)}, 200_000)
+		if r.step(1); c.held(e).Tick != r.ticks {
+			t.Fatalf("at tick %d the client has the small entity of tick %d", r.ticks, c.held(e).Tick)
+		}
+	}
+}
