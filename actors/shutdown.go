@@ -34,7 +34,7 @@ func (n *Node) StopWorlds(timeout time.Duration) (err error) {
 	})
 	for _, w := range worlds {
 		w.stopTicking()
-		n.send(w.pid, shutDown{})
+		n.send(w.pid, shutDown{drainBy: time.Now().Add(timeout * 3 / 4)})
 	}
 
 	ctx, cancel := context.WithTimeout(context.Background(), timeout)

@@ -56,7 +56,7 @@ func (a *worldActor) Receive(ctx actor.Context) {
 	case *saved:
 		a.saved(m)
 	case shutDown:
-		a.shuttingDown = true
+		a.shuttingDown, a.drainBy = true, m.drainBy
 	case *drain:
 		delete(a.undrained, m.client.id)
 	case poke:
@@ -107,6 +107,9 @@ func (a *worldActor) datagram(d *datagram) {
 // message delivers a letter, or what a plain actor sent.
 func (a *worldActor) message(message any, sender *actor.PID) {
 	if a.phase == finished {
+		if l, ok := message.(*post.Letter); ok && l.GetKind() == post.Question {
+			a.node.send(a.node.directory, l) // which knows by now that nobody is here, and tells the asker
+		}
 		return
 	}
 	err := fault.Call(func() {

@@ -20,8 +20,11 @@ const (
 )
 
 type (
-	shutDown struct{ own }
-	poke     struct{ own }
+	shutDown struct {
+		own
+		drainBy time.Time // for a world: when it must stop waiting for packets, to have time for its checkpoint
+	}
+	poke struct{ own }
 )
 
 // phase is how far along its life a world is.
@@ -40,6 +43,7 @@ type life struct {
 	shuttingDown bool
 	cause        *session.Error // why it is stopping
 	stoppedAt    time.Time
+	drainBy      time.Time // at shutdown
 	undrained    map[string]*occupant
 	poking       bool
 }
@@ -141,7 +145,7 @@ func (a *worldActor) stopped(cause *session.Error) {
 }
 
 func (a *worldActor) awaitsPackets(now time.Time) bool {
-	return len(a.undrained) > 0 && now.Sub(a.stoppedAt) < drainPatience
+	return len(a.undrained) > 0 && now.Sub(a.stoppedAt) < drainPatience && (!a.shuttingDown || now.Before(a.drainBy))
 }
 
 func (a *worldActor) awaitsTransfers(now time.Time) bool {

@@ -78,6 +78,7 @@ func Refuse(reason string) error { return world.Refuse(reason) }
 // Each handler is a transaction. If it returns nil, its changes to the state, its
 // durable sends and the receipt of its durable message are saved together, before its
 // answer goes. If it fails, they are undone; its ordinary sends have gone already.
+// Undoing replaces what is nested in the state, so keep no pointer into it between handlers.
 func NewState[T proto.Message](s *Service) T {
 	state := post.TypeOf[T]().New().Interface()
 	s.core().Declare("NewState", func(d *core.Declarations) error {

@@ -88,7 +88,7 @@ func TestAStuckServiceIsNamedAndRunsNothingMore(t *testing.T) {
 }
 
 func TestAStuckServiceCostsNoWorldItsLastCheckpoint(t *testing.T) {
-	r := new(rig).saved()
+	r := (&rig{server: tactus.Config{ShutdownTimeout: 4 * time.Second}}).saved()
 	r.desk = func(s *service.Service) {
 		service.Handle(s, func(context.Context, session.Identity, *command) error { time.Sleep(time.Minute); return nil })
 	}
@@ -102,6 +102,22 @@ func TestAStuckServiceCostsNoWorldItsLastCheckpoint(t *testing.T) {
 		r.Start()
 		r.in(room1, func(w *world.World) { r.note("%s", w.Label("kept")) })
 		r.expect("yes")
+	})
+}
+
+func TestAStuckServiceDoesNotKeepAWorldFromEnding(t *testing.T) {
+	r := new(rig)
+	r.desk = func(s *service.Service) {
+		service.Handle(s, func(context.Context, session.Identity, *command) error { time.Sleep(20 * time.Second); return nil })
+	}
+	r.run(t, func(t *testing.T) {
+		must(t, r.Join("room", "Ann").Send(new(command)))
+		r.Advance(time.Second)
+		r.in(room1, func(w *world.World) { w.End("Over") })
+		r.Advance(9 * time.Second)
+		r.expectWorlds(2)
+		r.Advance(2 * time.Second)
+		r.expectWorlds(1)
 	})
 }
 
