@@ -36,7 +36,7 @@ func bots(ctx context.Context, flags *flag.FlagSet, args []string) error {
 	defer s.Close()
 
 	s.Play(ctx, *warmup)
-	if s.Connected() > 0 && ctx.Err() == nil {
+	if !s.Closed() && ctx.Err() == nil {
 		fmt.Fprintln(os.Stderr, "measuring")
 		s.Measure(ctx, *seconds)
 	}

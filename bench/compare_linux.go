@@ -35,6 +35,7 @@ func compare(ctx context.Context, flags *flag.FlagSet, args []string) error {
 		sendHz    = sendHzFlag(flags)
 		runs      = define(flags, "runs", "5", "the `number` of runs of each server", between(1, 1000))
 		seconds   = define(flags, "seconds", "10", "the `seconds` to measure in each run", between(1, 3600))
+		saving    = flags.Bool("saving", false, "compare Tactus with -store and -record to Tactus without, in place of bare quic-go")
 	)
 	if err := parse(flags, args); err != nil {
 		return err
@@ -47,11 +48,10 @@ func compare(ctx context.Context, flags *flag.FlagSet, args []string) error {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	floor, err := buildFloor(ctx, dir)
+	rivals, err := chooseRivals(ctx, dir, *saving)
 	if err != nil {
 		return err
 	}
-	rivals := []rival{{"Tactus", runTactus}, floor}
 
 	for _, scenario := range *scenarios {
 		series, err := interleave(ctx, rivals, trial{scenario, *transport, *sendHz, *seconds}, *runs)

@@ -68,7 +68,10 @@ func between(low, high int) func(string) (int, error) {
 }
 
 func readSeconds(text string) (time.Duration, error) {
-	d, err := time.ParseDuration(strings.TrimSuffix(text, "s") + "s")
+	if _, err := strconv.ParseFloat(text, 64); err == nil {
+		text += "s"
+	}
+	d, err := time.ParseDuration(text)
 	if err != nil || d < 0 {
 		return 0, errors.New("it must be a number of seconds, zero or more")
 	}

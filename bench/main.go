@@ -15,6 +15,7 @@ const usage = `Usage: bench COMMAND [FLAGS]
 
   serve     run a scenario's server
   bots      play on a server, and print one line of JSON
+  replay    run the recordings in a folder again, and check them
   compare   measure Tactus and bare quic-go in turn
 
 "bench COMMAND -h" lists a command's flags.
@@ -53,6 +54,8 @@ func run(args []string) error {
 		return serve(ctx, flags, args[1:])
 	case "bots":
 		return bots(ctx, flags, args[1:])
+	case "replay":
+		return replayRecordings(ctx, args[1:])
 	case "compare":
 		return compare(ctx, flags, args[1:])
 	case "help", "-h", "-help", "--help":

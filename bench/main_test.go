@@ -38,9 +38,10 @@ func bench(t *testing.T, args ...string) (cmd *exec.Cmd, stderr *strings.Builder
 	return cmd, stderr
 }
 
-func TestBotsVerifyAServerInAnotherProcess(t *testing.T) {
-	profile := filepath.Join(t.TempDir(), "cpu.pprof")
-	server, serverLog := bench(t, "serve", "-scenario", "rooms", "-addr", "127.0.0.1:0", "-cpuprofile", profile)
+// startServer runs "bench serve", and returns it once it listens.
+func startServer(t *testing.T, args ...string) (server *exec.Cmd, addr string, log *strings.Builder) {
+	t.Helper()
+	server, log = bench(t, append([]string{"serve", "-scenario", "rooms"}, args...)...)
 	stdout, err := server.StdoutPipe()
 	if err != nil {
 		t.Fatal(err)
@@ -51,9 +52,14 @@ func TestBotsVerifyAServerInAnotherProcess(t *testing.T) {
 	line, _ := bufio.NewReader(stdout).ReadString('\n')
 	addr, ok := strings.CutPrefix(strings.TrimSpace(line), "listening on ")
 	if !ok {
-		t.Fatalf("the server printed %q, and ended with %v:\n%s", line, server.Wait(), serverLog)
+		t.Fatalf("the server printed %q, and ended with %v:\n%s", line, server.Wait(), log)
 	}
+	return server, addr, log
+}
 
+func TestBotsVerifyAServerInAnotherProcess(t *testing.T) {
+	profile := filepath.Join(t.TempDir(), "cpu.pprof")
+	server, addr, serverLog := startServer(t, "-addr", "127.0.0.1:0", "-cpuprofile", profile)
 	for _, transport := range []string{"quic", "WebTransport", "websocket"} {
 		t.Run(transport, func(t *testing.T) {
 			checkBots(t, "-scenario", "Rooms", "-addr", addr, "-transport", transport)
@@ -91,6 +97,7 @@ func TestAMistakeOnTheCommandLineIsNamed(t *testing.T) {
 	for args, want := range map[string]string{
 		"":                      "a command is missing",
 		"fly":                   `no command "fly"`,
+		"replay":                "name a recording",
 		"serve field":           `"field" is not a flag`,
 		"serve -scenario moon":  "choose from crowd, field, rooms",
 		"serve -send-hz 0":      "-send-hz: it must be a whole number from 1 to 60",

@@ -16,15 +16,32 @@ import (
 // setupAllowance is how long a run may take beyond its measured time.
 const setupAllowance = time.Minute
 
-func runTactus(ctx context.Context, t trial) (results.Figures, error) {
+// chooseRivals returns the servers to compare, which may keep files in a folder.
+func chooseRivals(ctx context.Context, dir string, saving bool) ([]rival, error) {
+	plain := rival{"Tactus", func(ctx context.Context, t trial) (results.Figures, error) { return runTactus(ctx, t) }}
+	if !saving {
+		floor, err := buildFloor(ctx, dir)
+		return []rival{plain, floor}, err
+	}
+	return []rival{{"Tactus, saved and recorded", func(ctx context.Context, t trial) (results.Figures, error) {
+		files, err := os.MkdirTemp(dir, "run-") // no run may restore the one before
+		if err != nil {
+			return nil, err
+		}
+		defer os.RemoveAll(files)
+		return runTactus(ctx, t, "-store", filepath.Join(files, "bench.db"), "-record", files)
+	}}, plain}, nil
+}
+
+func runTactus(ctx context.Context, t trial, serveFlags ...string) (results.Figures, error) {
 	ctx, cancel := context.WithTimeout(ctx, time.Duration(t.seconds)*time.Second+setupAllowance)
 	defer cancel()
 	self, err := os.Executable()
 	if err != nil {
 		return nil, err
 	}
-	server, err := start(ctx, "taskset", "-c", "0", self, "serve",
-		"-scenario", t.scenario.Name, "-addr", "127.0.0.1:0", "-send-hz", strconv.Itoa(t.sendHz))
+	server, err := start(ctx, "taskset", append([]string{"-c", "0", self, "serve",
+		"-scenario", t.scenario.Name, "-addr", "127.0.0.1:0", "-send-hz", strconv.Itoa(t.sendHz)}, serveFlags...)...)
 	if err != nil {
 		return nil, err
 	}

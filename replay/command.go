@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -30,7 +31,14 @@ With -tick or -watch, a folder stands for its newest recording that has the tick
 func Main(ctx context.Context, server *tactus.Server, args []string, out io.Writer) error {
 	flags := flag.NewFlagSet("replay", flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
-	tick := flags.Int64("tick", -1, "print the state after this `tick` as JSON, or with -watch, start there")
+	var tick *uint64
+	flags.Func("tick", "print the state after this `tick` as JSON, or with -watch, start there", func(text string) error {
+		n, err := strconv.ParseUint(strings.TrimSpace(text), 10, 64)
+		if tick = &n; err != nil {
+			return errors.New("it must be a whole number, zero or more")
+		}
+		return nil
+	})
 	watch := flags.Bool("watch", false, "serve the recording to the game's own page, with pause and seek")
 	addr := flags.String("addr", "127.0.0.1:4433", "the `host:port` to serve it on")
 	path, err := parse(flags, args)
@@ -47,11 +55,11 @@ func Main(ctx context.Context, server *tactus.Server, args []string, out io.Writ
 	if err != nil {
 		return err
 	}
-	if *tick < 0 && !*watch {
+	if tick == nil && !*watch {
 		return verifyAll(ctx, server, paths, out)
 	}
 
-	r, err := openNewest(ctx, server, paths, *tick)
+	r, err := openNewest(ctx, server, paths, tick)
 	if err != nil {
 		return err
 	}
@@ -78,9 +86,13 @@ func parse(flags *flag.FlagSet, args []string) (path string, err error) {
 
 // find returns the path itself if it is a file, or else the recordings under it, oldest first.
 func find(root string) (paths []string, err error) {
+	if info, err := os.Stat(root); err != nil || !info.IsDir() {
+		return []string{root}, err
+	}
 	written := map[string]time.Time{}
-	err = filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || path != root && !strings.EqualFold(filepath.Ext(path), journal.Extension) {
+	// The separator makes the walk enter a folder that is named by a symbolic link.
+	err = filepath.WalkDir(root+string(filepath.Separator), func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || !strings.EqualFold(filepath.Ext(path), journal.Extension) {
 			return err
 		}
 		info, err := os.Stat(path)
@@ -134,13 +146,13 @@ func verify(ctx context.Context, server *tactus.Server, path string, out io.Writ
 	return nil
 }
 
-// openNewest opens the last of the paths that has a tick, at that tick. A negative tick is any.
-func openNewest(ctx context.Context, server *tactus.Server, paths []string, tick int64) (*Recording, error) {
+// openNewest opens the last of the paths that has a tick, at that tick. A nil tick is any.
+func openNewest(ctx context.Context, server *tactus.Server, paths []string, tick *uint64) (*Recording, error) {
 	var firstErr error
 	for _, path := range slices.Backward(paths) {
 		r, err := Open(ctx, server, path)
-		if err == nil && tick >= 0 {
-			if err = r.Seek(uint64(tick)); err != nil {
+		if err == nil && tick != nil {
+			if err = r.Seek(*tick); err != nil {
 				_ = r.Close() // it was only read
 			}
 		}

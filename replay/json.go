@@ -9,17 +9,19 @@ import (
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/tactus-go/tactus/internal/replica"
 	"github.com/tactus-go/tactus/internal/sim"
 )
 
 type (
 	jsonState struct {
-		World    string                  `json:"world"`
-		Tick     uint64                  `json:"tick"`
-		WallTime time.Time               `json:"wallTime"`
-		Players  []jsonPlayer            `json:"players"`
-		Tables   map[string][]jsonEntity `json:"tables"`
-		Timers   []jsonTimer             `json:"timers"`
+		World      string                  `json:"world"`
+		Tick       uint64                  `json:"tick"`
+		WallTime   time.Time               `json:"wallTime"`
+		Difference string                  `json:"difference,omitempty"`
+		Players    []jsonPlayer            `json:"players"`
+		Tables     map[string][]jsonEntity `json:"tables"`
+		Timers     []jsonTimer             `json:"timers"`
 	}
 	jsonPlayer struct {
 		ID        string  `json:"id"`
@@ -42,15 +44,19 @@ type (
 )
 
 func (m jsonMessage) MarshalJSON() ([]byte, error) {
-	return protojson.MarshalOptions{EmitDefaultValues: true}.Marshal(m.Message)
+	return protojson.MarshalOptions{EmitDefaultValues: true}.Marshal(replica.WithValidText(m.Message))
 }
 
 // WriteJSON writes the world's state as it is now, hidden fields and tables included.
+// If the replay has left the recording on the way there, "difference" says how.
 func (r *Recording) WriteJSON(out io.Writer) error {
 	w := r.playback.World()
 	state := jsonState{
 		World: w.Address().String(), Tick: w.Ticks(), WallTime: w.WallTime(),
 		Players: []jsonPlayer{}, Tables: map[string][]jsonEntity{}, Timers: []jsonTimer{},
+	}
+	if difference := r.playback.Difference(); difference != nil {
+		state.Difference = difference.Error()
 	}
 	for _, p := range w.Everyone() {
 		state.Players = append(state.Players, jsonPlayer{

@@ -6,6 +6,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/tactus-go/tactus"
 	"github.com/tactus-go/tactus/internal/replica"
 	"github.com/tactus-go/tactus/internal/sim"
 	"github.com/tactus-go/tactus/world"
@@ -20,6 +21,14 @@ type mirror struct {
 	tables    map[string]*replica.Table
 	owed      float64 // ticks, at a speed that is not a whole number
 	shown     uint64
+}
+
+// addMirror adds one world, which clients join by the recorded kind's name.
+func addMirror(server *tactus.Server, r *Recording, d *deck) {
+	kind := r.playback.World().Kind()
+	server.AddWorld(kind.Name, func(w *world.World) world.Game { return newMirror(w, r, d) }, world.Config{
+		TickRate: kind.TickRate, SnapshotRate: kind.SnapshotRate, Bandwidth: 4 << 20, Standing: 1, MaxWorlds: 1,
+	})
 }
 
 // newMirror declares the recorded game's public tables, with every entity in everyone's view.
@@ -52,11 +61,11 @@ func (m *mirror) Update(time.Duration) {
 	if seek != nil {
 		err = m.recording.Seek(*seek)
 	}
-	more := true
+	_, last := m.recording.Ticks() // what follows it is the players' leaving
 	m.recording.onBroadcast = func(message []byte) { m.w.BroadcastEncoded(message, true) }
 	for m.owed += speed; m.owed >= 1; m.owed-- {
-		if more && err == nil {
-			more, err = m.recording.Step()
+		if err == nil && m.recording.World().Tick() < last {
+			_, err = m.recording.Step()
 		}
 	}
 	m.recording.onBroadcast = nil
@@ -68,7 +77,7 @@ func (m *mirror) Update(time.Duration) {
 		}
 	}
 	m.shown = recorded.Ticks()
-	m.deck.report(m.shown, more, err)
+	m.deck.report(m.shown, err, m.recording.playback.Difference())
 }
 
 func (m *mirror) reflect(from, to *replica.Table, jump bool) {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/tactus-go/tactus"
 	"github.com/tactus-go/tactus/internal/blueprint"
-	"github.com/tactus-go/tactus/world"
+	"github.com/tactus-go/tactus/internal/playback"
 )
 
 //go:embed watch.html
@@ -19,28 +19,27 @@ var watchPage []byte
 
 const maxSpeed = 16
 
-// serve runs a server whose one world mirrors the recording, and whose /replay/
-// page puts controls around the game's own.
+// serve runs a server whose one world mirrors the recording.
 func serve(ctx context.Context, game *tactus.Server, r *Recording, addr string, out io.Writer) error {
-	plan, kind := blueprint.Of(game), r.playback.World().Kind()
-	d := &deck{status: status{World: r.World().Address().String(), Rate: kind.TickRate, Tick: r.World().Tick(), Speed: 1}}
-	d.status.First, d.status.Last = r.Ticks()
-
-	routes := http.NewServeMux()
-	if plan.Handler != nil {
-		routes.Handle("/", plan.Handler)
-	}
-	routes.HandleFunc("GET /replay/{$}", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(watchPage) })
-	routes.Handle("/replay/deck", http.NewCrossOriginProtection().Handler(d))
-
-	server := tactus.New(tactus.Config{Addr: addr, Handler: routes, Log: plan.Log})
-	server.AddWorld(kind.Name, func(w *world.World) world.Game { return newMirror(w, r, d) }, world.Config{
-		TickRate: kind.TickRate, SnapshotRate: kind.SnapshotRate, Bandwidth: 4 << 20, Standing: 1, MaxWorlds: 1,
-	})
+	plan := blueprint.Of(game)
+	d := newDeck(r)
+	server := tactus.New(tactus.Config{Addr: addr, Handler: routes(plan.Handler, d), Log: plan.Log})
+	addMirror(server, r, d)
 	server.OnReady(func(at tactus.Listening) {
 		fmt.Fprintf(out, "Watch %s at %s/replay/?name=Watcher (Ctrl+C stops it)\n", r.path, at.URL)
 	})
 	return server.Run(ctx)
+}
+
+// routes adds /replay/, a page that puts controls around the game's own. Game may be nil.
+func routes(game http.Handler, d *deck) http.Handler {
+	mux := http.NewServeMux()
+	if game != nil {
+		mux.Handle("/", game)
+	}
+	mux.HandleFunc("GET /replay/{$}", func(w http.ResponseWriter, _ *http.Request) { _, _ = w.Write(watchPage) })
+	mux.Handle("/replay/deck", http.NewCrossOriginProtection().Handler(d))
+	return mux
 }
 
 // deck is the controls, between the page and the mirror. It starts paused.
@@ -48,6 +47,12 @@ type deck struct {
 	mu     sync.Mutex
 	status status
 	seek   *uint64
+}
+
+func newDeck(r *Recording) *deck {
+	w := r.playback.World()
+	first, last := r.Ticks()
+	return &deck{status: status{World: w.Address().String(), Rate: w.Kind().TickRate, First: first, Last: last, Tick: w.Ticks(), Speed: 1}}
 }
 
 type status struct {
@@ -84,7 +89,7 @@ func (d *deck) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	if change.Tick != nil {
 		s.Tick = min(max(*change.Tick, s.First), s.Last)
-		d.seek = new(s.Tick)
+		d.seek, s.Error = new(s.Tick), ""
 	}
 	now := *s
 	d.mu.Unlock()
@@ -103,13 +108,18 @@ func (d *deck) take() (speed float64, seek *uint64) {
 	return speed, seek
 }
 
-func (d *deck) report(tick uint64, more bool, err error) {
+// report shows where the replay is. An error stops it, and stays until the next seek; a difference is only shown.
+func (d *deck) report(tick uint64, err error, difference *playback.Difference) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.seek == nil {
-		d.status.Tick, d.status.Playing = tick, d.status.Playing && more && err == nil
+	s := &d.status
+	if d.seek != nil {
+		return
 	}
+	s.Tick, s.Playing = tick, s.Playing && tick < s.Last && err == nil
 	if err != nil {
-		d.status.Error = err.Error()
+		s.Error = err.Error()
+	} else if difference != nil && s.Error == "" {
+		s.Error = difference.Error()
 	}
 }

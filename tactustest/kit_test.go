@@ -1,6 +1,7 @@
 package tactustest_test
 
 import (
+	"cmp"
 	"testing"
 	"time"
 
@@ -33,6 +34,12 @@ func newMeadow(w *world.World) world.Game {
 	})
 	world.Handle(w, func(_ *world.Player, note *testpb.Note) error {
 		w.Broadcast(note)
+		return nil
+	})
+	w.OnRestore(func() error {
+		for id := range m.bodies.All() {
+			m.bird = cmp.Or(m.bird, id) // the oldest
+		}
 		return nil
 	})
 	return m

@@ -24,8 +24,8 @@ func newTestLog(t *testing.T, allowPanics bool) *testLog {
 	return &testLog{t: t, allowPanics: allowPanics}
 }
 
-func (l *testLog) handler() slog.Handler {
-	return slog.NewTextHandler(io.MultiWriter(l, l.t.Output()), &slog.HandlerOptions{ReplaceAttr: l.inspect})
+func (l *testLog) handler(level slog.Leveler) slog.Handler {
+	return slog.NewTextHandler(io.MultiWriter(l, l.t.Output()), &slog.HandlerOptions{Level: level, ReplaceAttr: l.inspect})
 }
 
 func (l *testLog) inspect(_ []string, attr slog.Attr) slog.Attr {

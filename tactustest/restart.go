@@ -2,6 +2,7 @@ package tactustest
 
 import (
 	"context"
+	"log/slog"
 	"net"
 	"sync"
 	"sync/atomic"
@@ -38,6 +39,14 @@ func (r *run) sever() {
 	for _, conn := range r.conns {
 		_ = conn.Close()
 	}
+}
+
+// Level silences a severed server, whose complaints would mislead.
+func (r *run) Level() slog.Level {
+	if r.severed.Load() {
+		return slog.LevelError + 1
+	}
+	return slog.LevelInfo
 }
 
 type listener struct {

@@ -38,6 +38,7 @@ type Config struct {
 	// CheckDeterminism replays each world when the test ends, and again from a checkpoint
 	// half way. A difference fails the test, with its tick, entity and field. The test
 	// must then change its games only through packets, inputs and messages.
+	// It takes the place of the worlds' own recordings.
 	CheckDeterminism bool
 	// AllowPanics keeps a panic in game code from failing the test.
 	AllowPanics bool
@@ -80,7 +81,7 @@ func (s *Server) Start() {
 		s.t.Fatalf("the server is still running: %v", err)
 	}
 	config := s.config.Server
-	config.Addr, config.UDP, config.TCP, config.Log = "", r.udp, listener{r.tcp, r}, slog.New(s.log.handler())
+	config.Addr, config.UDP, config.TCP, config.Log = "", r.udp, listener{r.tcp, r}, slog.New(s.log.handler(r))
 	if config.Store != nil {
 		config.Store = lentStore{config.Store, r}
 	}

@@ -1,7 +1,9 @@
 package tactustest
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 	"testing/synctest"
@@ -10,28 +12,33 @@ import (
 	"github.com/tactus-go/tactus/internal/sim"
 )
 
+// settlePatience ends before a server gives away the seat of a player who is cut
+// off, since that player would then have nothing to differ from.
+const settlePatience = 30 * time.Second
+
 // Settle waits until the packets and inputs sent so far have had their effect, and
-// every connected player's copy equals its view on the server. If that does not
-// happen, it fails the test with the player, the entity and the field.
+// the copy of every player in a world equals its view on the server. If that takes 30 s,
+// as it does for a player whose link is down, it fails the test with the entity and the field.
 //
 // So that a world which never rests can be compared too, the worlds' clocks are
 // held for the last part, while the clients catch up.
 func (s *Server) Settle() {
 	s.t.Helper()
-	s.deliver()
+	deadline := time.Now().Add(settlePatience)
+	undelivered := s.deliver(deadline)
 
 	cores := s.cores()
 	for _, w := range cores {
 		w.Pause()
 		defer w.Resume()
 	}
-	for deadline := time.Now().Add(patience); ; synctest.Wait() {
-		difference := s.difference(cores)
+	for ; ; synctest.Wait() {
+		difference := cmp.Or(s.difference(cores), undelivered)
 		if difference == "" {
 			break
 		}
-		if time.Now().After(deadline) {
-			s.t.Fatalf("not settled after %v: %s", patience, difference)
+		if time.Since(deadline) > time.Second { // the worlds may take that long to pause
+			s.t.Fatalf("not settled after %v: %s", settlePatience, difference)
 		}
 		s.release()
 		time.Sleep(frameTime)
@@ -42,26 +49,36 @@ func (s *Server) Settle() {
 	synctest.Wait()
 }
 
-// deliver waits for the players' inputs and packets, and then for the packets that those caused.
-func (s *Server) deliver() {
-	s.t.Helper()
+// deliver waits for the players' inputs and packets, and then for the packets that
+// those caused. It returns what is still on its way at the deadline, or "".
+func (s *Server) deliver(deadline time.Time) (undelivered string) {
 	for _, p := range s.players {
 		sent := p.Stats().Inputs
-		s.Until("the inputs of "+p.Identity().Name+" are applied", func() bool {
-			now := p.Stats()
-			return p.Err() != nil || now.Inputs-now.PendingInputs >= sent
-		})
+		for now := p.Stats(); p.Err() == nil && now.Inputs-now.PendingInputs < sent; now = p.Stats() {
+			if time.Now().After(deadline) {
+				return "the inputs of " + p.Identity().Name + " have not been applied"
+			}
+			s.Advance(frameTime)
+		}
 	}
+	ctx, cancel := context.WithDeadline(context.Background(), deadline)
+	defer cancel()
+	errs := make([]error, len(s.players))
 	for range 2 {
-		_ = s.Await(func(ctx context.Context) error {
+		s.await(func() {
 			var flushing sync.WaitGroup
-			for _, p := range s.players {
-				flushing.Go(func() { _ = p.Flush(ctx) }) // a closed session has nothing to wait for
+			for i, p := range s.players {
+				flushing.Go(func() { errs[i] = p.Flush(ctx) })
 			}
 			flushing.Wait()
-			return nil
 		})
+		for i, err := range errs {
+			if errors.Is(err, context.DeadlineExceeded) { // a closed session has nothing to wait for
+				return "the packets of " + s.players[i].Identity().Name + " have not been handled"
+			}
+		}
 	}
+	return ""
 }
 
 func (s *Server) difference(cores []*sim.World) string {

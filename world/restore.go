@@ -41,6 +41,9 @@ func (s *Saved) RenameTable(from, to string) { s.core().RenameTable(from, to) }
 // DropTable removes a table, or a single or per-player message, if the checkpoint has it.
 func (s *Saved) DropTable(name string) { s.core().DropTable(name) }
 
+// DropTimers cancels the timers whose message has a full name, such as "game.v1.Respawn".
+func (s *Saved) DropTimers(name string) { s.core().DropTimers(protoreflect.FullName(name)) }
+
 // Convert replaces each message of type Old in the checkpoint: entities, timers,
 // parameters and durable messages. New may be the same type.
 func Convert[Old, New proto.Message](s *Saved, convert func(Old) (New, error)) error {

@@ -22,7 +22,7 @@ func play(t *testing.T, name string, test func(*testing.T, *tactustest.Server)) 
 	if err != nil {
 		t.Fatal(err)
 	}
-	tactustest.Run(t, tactustest.Config{Setup: func(s *tactus.Server) { Add(s, scenario, TickRate) }}, test)
+	tactustest.Run(t, tactustest.Config{Setup: func(s *tactus.Server) { Add(s, scenario, TickRate, "") }}, test)
 }
 
 // entityOf returns a player's entity on the server.

@@ -4,6 +4,7 @@ package arena
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/tactus-go/tactus"
 	"github.com/tactus-go/tactus/world"
@@ -52,7 +53,11 @@ func Find(name string) (Scenario, error) {
 // Clients returns how many bots fill the scenario's worlds.
 func (s Scenario) Clients() int { return s.Worlds * s.Players }
 
-// Add adds a scenario to a server, with sendHz snapshots a second.
-func Add(server *tactus.Server, s Scenario, sendHz int) {
-	server.AddWorld(s.Name, s.newGame, world.Config{TickRate: TickRate, SnapshotRate: sendHz, Capacity: s.Players})
+// Add adds a scenario to a server, with sendHz snapshots a second. It is saved
+// every second if the server has a store, and recorded unless recordDir is empty.
+func Add(server *tactus.Server, s Scenario, sendHz int, recordDir string) {
+	server.AddWorld(s.Name, s.newGame, world.Config{
+		TickRate: TickRate, SnapshotRate: sendHz, Capacity: s.Players,
+		CheckpointInterval: time.Second, Record: world.RecordConfig{Dir: recordDir},
+	})
 }

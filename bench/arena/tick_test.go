@@ -26,7 +26,7 @@ import (
 func BenchmarkWarmTick(b *testing.B) {
 	for _, scenario := range Scenarios() {
 		b.Run(scenario.Name, func(b *testing.B) {
-			r := newRig(b, scenario)
+			r := newRig(b, scenario, nil)
 			for range 10 * TickRate {
 				r.serve(b)
 				r.answer(b)
@@ -58,14 +58,15 @@ type rig struct {
 	now   time.Time
 }
 
-func newRig(b *testing.B, s Scenario) *rig {
+func newRig(b *testing.B, s Scenario, newJournal func(string) sim.Journal) *rig {
 	kind := &sim.Kind{
 		Name: s.Name, TickRate: TickRate, SnapshotRate: TickRate, Bandwidth: 256 << 10, Capacity: s.Players, EmptyTimeout: time.Minute,
-		NewGame: func(w *sim.World) sim.Game { return s.newGame((*world.World)(w)) },
+		NewGame: func(w *sim.World) sim.Game { return s.newGame((*world.World)(w)) }, NewJournal: newJournal,
 	}
 	w, err := sim.New(sim.Config{Kind: kind, Log: slog.Default(), Counters: new(stats.Counters)})
 	must(b, err)
 	r := &rig{world: w, now: time.Unix(1, 0)}
+	w.Record()
 	must(b, w.Start(r.now))
 	for i := range s.Players {
 		p, name := &peer{b: b, random: rand.New(rand.NewPCG(1, uint64(i)))}, "bot-"+strconv.Itoa(i)
@@ -107,6 +108,7 @@ func (r *rig) answer(b *testing.B) (size int) {
 // peer is a client on a perfect link.
 type peer struct {
 	sim.Peer // nil: the workload calls no other method
+	sim.Screen
 
 	b      *testing.B
 	player *sim.Player

@@ -1,6 +1,8 @@
 package swarm
 
 import (
+	"cmp"
+	"context"
 	"math"
 	"math/rand/v2"
 	"time"
@@ -17,20 +19,42 @@ type bot struct {
 	entities *client.Table[*pb.Entity] // nil unless it decodes
 	meter    meter
 	ended    *session.Error // why it is out of its world
+	kind     string
+	seated   bool       // in a view that came on the present connection
+	rejoined chan error // not nil while it asks for a seat again
 
 	random    *rand.Rand
 	move      pb.Move
 	untilTurn int // frames
 }
 
-func newBot(c *client.Client, number int, decode bool) *bot {
-	b := &bot{client: c, random: rand.New(rand.NewPCG(1, uint64(number)))}
-	if decode {
+func newBot(c *client.Client, number int, config Config) *bot {
+	b := &bot{client: c, kind: config.Scenario.Name, random: rand.New(rand.NewPCG(1, uint64(number)))}
+	if config.Decode {
 		b.entities = client.NewTable[*pb.Entity](c, arena.Table)
 	}
-	c.OnJoin(func(w client.World) { b.meter.enter(w.Key) })
-	c.OnLeave(func(cause *session.Error) { b.ended = cause })
+	c.OnJoin(func(w client.World) {
+		b.seated = true
+		b.meter.enter(w.Key)
+	})
+	c.OnDrop(func(*session.Error) { b.seated = false })
+	c.OnLeave(b.left)
 	return b
+}
+
+// left asks for a new seat if the server has come back without the old one.
+func (b *bot) left(cause *session.Error) {
+	if b.seated = false; cause.Code != session.Lost {
+		b.ended = cause
+		return
+	}
+	rejoined := make(chan error, 1)
+	b.rejoined = rejoined
+	go func() { // the other bots play on meanwhile
+		ctx, cancel := context.WithTimeout(context.Background(), joinTimeout)
+		defer cancel()
+		rejoined <- b.client.Join(ctx, b.kind)
+	}()
 }
 
 // frame sends one input and takes in what has arrived. After an error the bot is out for good.
@@ -41,7 +65,10 @@ func (b *bot) frame() error {
 		b.untilTurn = arena.TickRate/2 + b.random.IntN(arena.TickRate+1)
 	}
 	// The input goes first, or Update would repeat the last one in a datagram of its own.
-	sendErr := b.client.SendInput(&b.move)
+	var sendErr error
+	if b.seated {
+		sendErr = b.client.SendInput(&b.move)
+	}
 	if err := b.client.Update(); err != nil {
 		return err
 	}
@@ -49,5 +76,11 @@ func (b *bot) frame() error {
 		return b.ended
 	}
 	b.meter.observe(time.Now(), b.client.Stats())
-	return sendErr
+	select {
+	case err := <-b.rejoined:
+		b.rejoined = nil
+		return cmp.Or(err, sendErr)
+	default:
+		return sendErr
+	}
 }

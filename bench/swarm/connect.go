@@ -76,7 +76,7 @@ func (d *dialer) joinAt(ctx context.Context, addr string, number int) (*bot, err
 	if err != nil {
 		return nil, err
 	}
-	b := newBot(c, number, d.config.Decode)
+	b := newBot(c, number, d.config)
 	if err = c.Join(ctx, d.config.Scenario.Name); err == nil {
 		err = c.Update()
 	}

@@ -1,15 +1,20 @@
 package swarm
 
 import (
+	"cmp"
 	"math"
 	"time"
 
 	"github.com/tactus-go/tactus/client"
 )
 
+// longestSendPeriod is the most time between the snapshots of a server that is well.
+const longestSendPeriod = time.Second
+
 // totals is what one bot, or all of them, saw while measured.
 type totals struct {
 	elapsed                         time.Duration
+	ticking                         time.Duration // between the snapshots that the ticks were counted from and to
 	ticks, snapshots, inputs, bytes uint64
 	maxGap                          time.Duration
 	rewound                         uint64 // counted outside the measured time too
@@ -17,6 +22,7 @@ type totals struct {
 
 func (t *totals) add(other totals) {
 	t.elapsed += other.elapsed
+	t.ticking += other.ticking
 	t.ticks += other.ticks
 	t.snapshots += other.snapshots
 	t.inputs += other.inputs
@@ -26,11 +32,11 @@ func (t *totals) add(other totals) {
 }
 
 // rate returns a count per second, to two decimals.
-func (t *totals) rate(count uint64) float64 {
-	if t.elapsed == 0 {
+func rate(count uint64, d time.Duration) float64 {
+	if d == 0 {
 		return 0
 	}
-	return math.Round(100*float64(count)/t.elapsed.Seconds()) / 100
+	return math.Round(100*float64(count)/d.Seconds()) / 100
 }
 
 // meter works out a bot's totals from its client's figures, read once a frame.
@@ -41,13 +47,14 @@ type meter struct {
 	read     time.Time
 	previous client.Stats
 	heard    time.Time // when the last snapshot came, or measuring began
+	counted  time.Time // when the snapshot came that the ticks are counted from
 	world    string
 	tick     uint64 // the last seen in that world
 }
 
 func (m *meter) start(now time.Time, stats client.Stats) {
 	m.observe(now, stats)
-	m.running, m.heard = true, now
+	m.running, m.heard, m.counted = true, now, cmp.Or(stats.LastSnapshot, now)
 }
 
 func (m *meter) stop() { m.running = false }
@@ -74,6 +81,7 @@ func (m *meter) observe(now time.Time, stats client.Stats) {
 			m.heard = stats.LastSnapshot
 		}
 		m.maxGap = max(m.maxGap, now.Sub(m.heard))
+		m.ticking = max(m.heard.Sub(m.counted), m.elapsed-longestSendPeriod) // a silence at the end counts too
 	}
 	m.read, m.previous = now, stats
 }

@@ -27,6 +27,17 @@ func TestTheLongestGapIsBetweenArrivalsOrStillOpen(t *testing.T) {
 	}
 }
 
+func TestTheTickRateIsBetweenSnapshotsUnlessTheyStop(t *testing.T) {
+	var m meter
+	m.start(at(1040), client.Stats{Snapshots: 1, Tick: 20, LastSnapshot: at(1000)})
+	for _, frame := range []struct{ now, want int }{{1510, 20}, {7040, 2}} {
+		m.observe(at(frame.now), client.Stats{Snapshots: 11, Tick: 30, LastSnapshot: at(1500)})
+		if got := rate(m.ticks, m.ticking); got != float64(frame.want) {
+			t.Errorf("at %d ms it is %v, want %v", frame.now, got, frame.want)
+		}
+	}
+}
+
 func TestRewoundTicksAreTheFurthestStepBack(t *testing.T) {
 	var m meter
 	see := func(key string, ticks ...uint64) {

@@ -50,8 +50,26 @@ type Report struct {
 	Mismatches        int            `json:"mismatches"`
 }
 
-// Connected returns how many bots are still connected.
-func (s *Swarm) Connected() int { return len(s.live) }
+// Connected returns how many bots are in a world, and not trying to get back to one.
+func (s *Swarm) Connected() (count int) {
+	for _, b := range s.live {
+		if b.seated {
+			count++
+		}
+	}
+	return count
+}
+
+// Tick returns the highest tick that a bot's world is at.
+func (s *Swarm) Tick() (tick uint64) {
+	for _, b := range s.live {
+		tick = max(tick, b.meter.tick)
+	}
+	return tick
+}
+
+// Closed reports whether every bot has been closed for good.
+func (s *Swarm) Closed() bool { return len(s.live) == 0 }
 
 // Play plays for a time, or until ctx ends or every bot has been closed.
 func (s *Swarm) Play(ctx context.Context, d time.Duration) {
@@ -81,7 +99,7 @@ func (s *Swarm) playUntil(ctx context.Context, done func() bool) {
 			}
 			return err != nil
 		})
-		if len(s.live) == 0 || done() {
+		if s.Closed() || done() {
 			stop()
 		}
 	})
@@ -94,11 +112,11 @@ func (s *Swarm) Report() Report {
 		sum.add(b.meter.totals)
 	}
 	return Report{
-		Clients:           len(s.live),
-		TickHz:            sum.rate(sum.ticks),
-		SendHz:            sum.rate(sum.snapshots),
-		InputHz:           sum.rate(sum.inputs),
-		BytesPerClientSec: sum.rate(sum.bytes),
+		Clients:           s.Connected(),
+		TickHz:            rate(sum.ticks, sum.ticking),
+		SendHz:            rate(sum.snapshots, sum.elapsed),
+		InputHz:           rate(sum.inputs, sum.elapsed),
+		BytesPerClientSec: rate(sum.bytes, sum.elapsed),
 		MaxGapMs:          float64(sum.maxGap.Microseconds()) / 1000,
 		RewoundTicks:      sum.rewound,
 		CloseReasons:      s.closeReasons,

@@ -11,6 +11,7 @@ import (
 	"github.com/tactus-go/tactus"
 	"github.com/tactus-go/tactus/bench/arena"
 	"github.com/tactus-go/tactus/client"
+	"github.com/tactus-go/tactus/store"
 	"github.com/tactus-go/tactus/tactustest"
 )
 
@@ -21,7 +22,7 @@ func smallField() arena.Scenario {
 
 func serve(t *testing.T, scenario arena.Scenario, sendHz int, test func(*testing.T, *tactustest.Server, Config)) {
 	t.Helper()
-	setup := func(s *tactus.Server) { arena.Add(s, scenario, sendHz) }
+	setup := func(s *tactus.Server) { arena.Add(s, scenario, sendHz, "") }
 	tactustest.Run(t, tactustest.Config{Setup: setup}, func(t *testing.T, s *tactustest.Server) {
 		test(t, s, Config{
 			Scenario: scenario, Addrs: []string{tactustest.Addr}, Transport: client.QUIC, Clients: 3,
@@ -121,20 +122,54 @@ func TestConnectFailsOnAServerOfAnotherScenario(t *testing.T) {
 	})
 }
 
+func TestBotsOutliveACrash(t *testing.T) {
+	for name, c := range map[string]struct {
+		store       store.Store
+		least, most uint64
+	}{"with a store": {store.NewMemory(), 0, 60}, "without": {nil, 140, 150}} {
+		t.Run(name, func(t *testing.T) {
+			setup := func(s *tactus.Server) { arena.Add(s, smallField(), 60, "") }
+			tactustest.Run(t, tactustest.Config{Setup: setup, Server: tactus.Config{Store: c.store}}, func(t *testing.T, s *tactustest.Server) {
+				reports := playBeside(t, Config{
+					Scenario: smallField(), Addrs: []string{tactustest.Addr}, Transport: client.QUIC, Clients: 3, Decode: true,
+					Network: s.Network(tactustest.Link{}),
+				}, 10*time.Second)
+				s.Advance(2500 * time.Millisecond)
+				s.Crash()
+				s.Start()
+				s.Until("the bots report", func() bool { return len(reports) > 0 })
+				report := <-reports
+				if report.Clients != 3 || report.Checked == 0 || report.Mismatches != 0 || report.RewoundTicks < c.least || report.RewoundTicks > c.most {
+					t.Errorf("got %+v, want 3 clients, no mismatch, and %d to %d ticks rewound", report, c.least, c.most)
+				}
+			})
+		})
+	}
+}
+
+// playBeside has a swarm measure, and verify if it decodes, while the test goes on.
+func playBeside(t *testing.T, config Config, d time.Duration) <-chan Report {
+	reports := make(chan Report, 1)
+	go func() {
+		var report Report
+		defer func() { reports <- report }()
+		s, err := Connect(t.Context(), config)
+		if err != nil {
+			t.Error(err)
+			return
+		}
+		defer s.Close()
+		if s.Measure(t.Context(), d); config.Decode {
+			s.Verify(t.Context())
+		}
+		report = s.Report()
+	}()
+	return reports
+}
+
 func TestMeasuringEndsWhenEveryBotIsClosed(t *testing.T) {
 	serve(t, smallField(), 60, func(t *testing.T, s *tactustest.Server, config Config) {
-		reports := make(chan Report, 1)
-		go func() {
-			defer close(reports)
-			swarm, err := Connect(t.Context(), config)
-			if err != nil {
-				t.Error(err)
-				return
-			}
-			swarm.Measure(t.Context(), time.Hour)
-			swarm.Close()
-			reports <- swarm.Report()
-		}()
+		reports := playBeside(t, config, time.Hour)
 		s.Advance(time.Second)
 		if err := s.Shutdown(); err != nil {
 			t.Fatal(err)

@@ -38,7 +38,7 @@ func (s *Swarm) Verify(ctx context.Context) {
 			s.checked += checked
 			s.mismatches += mismatches
 		}
-		if s.mismatches == 0 {
+		if s.mismatches == 0 && s.Connected() == len(s.live) {
 			return
 		}
 	}
@@ -49,7 +49,7 @@ func (s *Swarm) freeze(ctx context.Context, truths map[string]*pb.Truth) {
 	waiting := map[string]*bot{}
 	for _, b := range s.live {
 		w, _ := b.client.World()
-		if waiting[w.Key] != nil || b.client.Send(&pb.Freeze{}) != nil {
+		if !b.seated || waiting[w.Key] != nil || b.client.Send(&pb.Freeze{}) != nil {
 			continue
 		}
 		waiting[w.Key] = b
@@ -59,7 +59,7 @@ func (s *Swarm) freeze(ctx context.Context, truths map[string]*pb.Truth) {
 		})
 	}
 	s.playUntil(ctx, func() bool {
-		maps.DeleteFunc(waiting, func(_ string, b *bot) bool { return b.client.Err() != nil })
+		maps.DeleteFunc(waiting, func(_ string, b *bot) bool { return b.client.Err() != nil || !b.seated })
 		return len(waiting) == 0
 	})
 }

@@ -89,7 +89,7 @@ func (w *watch) checkpoint(recorded, replayed *storagepb.Checkpoint) {
 		detail = "the game has drawn a different number of random numbers"
 	}
 	if detail == "" {
-		detail = fmt.Sprintf("the world's %.400s", replica.Difference(recorded, replayed, "in the recording", "in the replay"))
+		detail = "the checkpoint's " + cmp.Or(replica.Difference(recorded, replayed, "in the recording", "in the replay"), "unknown fields")
 	}
 	w.first = cmp.Or(w.first, &Difference{Tick: recorded.GetTick()})
 	w.first.Detail, w.first.DetailTick, w.explained = detail, recorded.GetTick(), true

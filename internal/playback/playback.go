@@ -43,6 +43,8 @@ type Playback struct {
 	next   int         // block
 	events wire.Reader // the rest of the block before it
 	watch  watch
+	// onTick says that nothing has been delivered since the world's tick.
+	onTick bool
 }
 
 // Open returns a playback at the start of a recording.
@@ -77,11 +79,15 @@ func (p *Playback) load(block int) error {
 	if err != nil {
 		return err
 	}
-	p.next, p.events, p.watch = block+1, wire.Reader{}, newWatch(c)
-	if err := p.restore(c); err != nil || c.GetStage() != storagepb.Stage_STAGE_UNSPECIFIED {
+	start := newWatch(c)
+	if err := p.restore(c); err != nil {
 		return err
 	}
-	_, _, err = p.deliver() // Start
+	p.next, p.events, p.watch = block+1, wire.Reader{}, start
+	if c.GetStage() == storagepb.Stage_STAGE_UNSPECIFIED {
+		_, _, err = p.deliver() // Start
+	}
+	p.onTick = true
 	return err
 }
 
@@ -132,7 +138,7 @@ func (p *Playback) Seek(tick uint64) error {
 			nearest = i
 		}
 	}
-	if p.world.Ticks() > tick || nearest >= p.next {
+	if now := p.world.Ticks(); now > tick || now == tick && !p.onTick || nearest >= p.next {
 		if err := p.load(nearest); err != nil {
 			return err
 		}
@@ -167,38 +173,41 @@ func (p *Playback) Verify() (*Difference, error) {
 	return p.watch.first, nil
 }
 
+// Difference returns the first one since the last restore from the recording, or nil.
+func (p *Playback) Difference() *Difference { return p.watch.first }
+
 // deliver replays one event, and compares the world with any checkpoint on the way.
 func (p *Playback) deliver() (ticked, more bool, err error) {
-	for p.events.Len() == 0 {
+	for p.events.Len() == 0 && p.events.Err() == nil {
 		if p.next == p.config.Blocks.Len() {
 			return false, false, nil
 		}
 		if err := p.nextBlock(); err != nil {
 			return false, false, err
 		}
+		p.next++
 	}
 	event := new(storagepb.Event)
-	if err = proto.Unmarshal(p.events.Bytes(p.events.Varint()), event); err == nil {
-		err = p.events.Err()
+	if err := proto.Unmarshal(p.events.Bytes(p.events.Varint()), event); err != nil {
+		p.events.Fail(err)
 	}
-	if err != nil {
+	if err := p.events.Err(); err != nil {
 		return false, false, fmt.Errorf("it is damaged: an event after tick %d cannot be read: %w", p.world.Ticks(), err)
 	}
 	p.watch.event(p.world, event, p.world.Replay(event))
-	return event.GetTick() != nil, true, nil
+	p.onTick = event.GetTick() != nil
+	return p.onTick, true, nil
 }
 
 func (p *Playback) nextBlock() error {
-	block := p.next
-	p.next++
-	if p.config.Blocks.Header(block).Kind == journal.Checkpoint {
-		recorded, err := p.readCheckpoint(block)
+	if p.config.Blocks.Header(p.next).Kind == journal.Checkpoint {
+		recorded, err := p.readCheckpoint(p.next)
 		if err == nil {
 			p.watch.checkpoint(recorded, p.world.Checkpoint())
 		}
 		return err
 	}
-	b, err := p.config.Blocks.Read(block)
+	b, err := p.config.Blocks.Read(p.next)
 	p.events = wire.NewReader(b.Data)
 	return err
 }

@@ -9,21 +9,15 @@ import (
 	"github.com/tactus-go/tactus/internal/storagepb"
 )
 
-// Save puts the entities into a checkpoint. One that cannot be encoded is passed to
-// fault, and saved as it was last captured, if it ever was.
+// Save puts the entities into a checkpoint. One that cannot be encoded is passed
+// to fault, and saved with its text made valid.
 func (s *Source) Save(c *storagepb.Checkpoint, fault func(*Entity, error)) {
 	c.LastSerial, c.Captured = s.serial, s.tick
 	for _, t := range s.tables {
 		saved := t.describeSaved()
+		saved.Entities = make([]*storagepb.Entity, 0, t.live)
 		for e := range t.All() {
-			state, err := proto.MarshalOptions{Deterministic: true, AllowPartial: true}.Marshal(e.Message)
-			if err != nil {
-				if fault(e, err); !e.captured() {
-					continue
-				}
-				state = slices.Clone(e.encoded)
-			}
-			entity := &storagepb.Entity{Serial: e.Serial(), State: state, Jumping: e.jumping}
+			entity := &storagepb.Entity{Serial: e.Serial(), State: e.save(fault), Jumping: e.jumping}
 			for _, past := range e.past.samples {
 				entity.History = append(entity.History, &storagepb.Sample{Since: past.from, Tick: past.tick, State: slices.Clone(past.value)})
 			}
@@ -31,6 +25,19 @@ func (s *Source) Save(c *storagepb.Checkpoint, fault func(*Entity, error)) {
 		}
 		c.Tables = append(c.Tables, saved)
 	}
+}
+
+func (e *Entity) save(fault func(*Entity, error)) []byte {
+	if e.shadow.matches(e.table.shape.goType.Size()) {
+		return slices.Clone(e.encoded)
+	}
+	options := proto.MarshalOptions{Deterministic: true, AllowPartial: true}
+	state, err := options.Marshal(e.Message)
+	if err != nil {
+		fault(e, err)
+		state, _ = options.Marshal(WithValidText(e.Message)) // nothing but text can fail
+	}
+	return state
 }
 
 func (t *Table) describeSaved() *storagepb.Table {
@@ -69,7 +76,9 @@ func (t *Table) restore(saved *storagepb.Table) error {
 			return fmt.Errorf("entity %d: %w", uint32(serial), err)
 		}
 		e := t.Put(serial, m)
-		e.jumping = entity.GetJumping()
+		if e.jumping = entity.GetJumping(); t.Rewind == 0 {
+			continue
+		}
 		for _, past := range entity.GetHistory() {
 			if _, err := t.parse(past.GetState()); err != nil {
 				return fmt.Errorf("the history of entity %d: %w", uint32(serial), err)

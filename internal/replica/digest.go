@@ -30,15 +30,23 @@ func (d *digest) update(e *Entity) {
 	if d == nil {
 		return
 	}
-	d.sum -= e.hash
-	if e.hash = 0; !e.dead {
+	if d.forget(e); !e.dead {
 		e.hash = xxhash.Sum64(e.encoded) * (e.Serial()<<1 | 1)
+		d.sum += e.hash
 	}
-	d.sum += e.hash
 	if d.detailed && e.dead {
 		d.despawned = append(d.despawned, e.ID())
 	} else if d.detailed {
 		d.changed = append(d.changed, e)
+	}
+}
+
+// forget leaves an entity out. That goes for one that cannot be captured too,
+// since a restored world does not know its last capture. The digest may be nil.
+func (d *digest) forget(e *Entity) {
+	if d != nil {
+		d.sum -= e.hash
+		e.hash = 0
 	}
 }
 

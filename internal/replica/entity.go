@@ -38,7 +38,7 @@ type Entity struct {
 	hash    uint64 // its part of the digest
 
 	cachedAt uint64
-	cached   []cachedValues
+	cached   int // counting from 1, its newest in the source's cache
 }
 
 // cell is the captured state of one field.
@@ -57,6 +57,7 @@ type cachedValues struct {
 	mask     uint64
 	audience audience
 	span
+	next int // the entity's next older one, as in Entity.cached
 }
 
 // ID returns the entity's id.
@@ -105,6 +106,8 @@ func (e *Entity) capture() error {
 		e.remember()
 		s.digest.update(e)
 		e.jumping = false
+	} else if e.hash == 0 {
+		s.digest.update(e)
 	}
 	e.handed = false
 	e.shadow.save(t.shape, e.Message)
@@ -184,10 +187,10 @@ func (e *Entity) changedSince(base uint64, a audience) (mask uint64) {
 func (e *Entity) values(mask uint64, a audience) []byte {
 	s := e.table.source
 	if e.cachedAt != s.tick {
-		e.cachedAt, e.cached = s.tick, e.cached[:0]
+		e.cachedAt, e.cached = s.tick, 0
 	}
-	for _, c := range e.cached {
-		if c.mask == mask && c.audience == a {
+	for i := e.cached; i > 0; i = s.cache[i-1].next {
+		if c := &s.cache[i-1]; c.mask == mask && c.audience == a {
 			return c.of(s.arena)
 		}
 	}
@@ -200,6 +203,7 @@ func (e *Entity) values(mask uint64, a audience) []byte {
 			s.arena = f.appendExact(s.arena, c.of(e.encoded))
 		}
 	}
-	e.cached = append(e.cached, cachedValues{mask, a, span{uint32(start), uint32(len(s.arena))}})
+	s.cache = append(s.cache, cachedValues{mask, a, span{uint32(start), uint32(len(s.arena))}, e.cached})
+	e.cached = len(s.cache)
 	return s.arena[start:]
 }

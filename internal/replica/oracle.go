@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"google.golang.org/protobuf/proto"
-	"google.golang.org/protobuf/reflect/protoreflect"
 
 	tactusv1 "github.com/tactus-go/tactus/proto/tactus/v1"
 )
@@ -75,31 +74,4 @@ func Project(entity proto.Message, forOwner bool) proto.Message {
 		}
 	}
 	return m.Interface()
-}
-
-// Difference describes the first field in which two messages of one type differ, or returns "".
-func Difference(a, b proto.Message, whereA, whereB string) string {
-	x, y := a.ProtoReflect(), b.ProtoReflect()
-	for i := range x.Descriptor().Fields().Len() {
-		fd := x.Descriptor().Fields().Get(i)
-		if x.Has(fd) != y.Has(fd) && fd.HasPresence() || !x.Get(fd).Equal(y.Get(fd)) {
-			return fmt.Sprintf("field %s: %s %s, %s %s", fd.Name(), show(x, fd), whereA, show(y, fd), whereB)
-		}
-	}
-	return ""
-}
-
-func show(m protoreflect.Message, fd protoreflect.FieldDescriptor) string {
-	switch {
-	case !m.Has(fd) && (fd.HasPresence() || fd.Cardinality() == protoreflect.Repeated):
-		return "unset"
-	case fd.Message() != nil || fd.IsList():
-		only := m.New()
-		only.Set(fd, m.Get(fd))
-		return fmt.Sprintf("{%v}", only.Interface())
-	case fd.Kind() == protoreflect.StringKind || fd.Kind() == protoreflect.BytesKind:
-		return fmt.Sprintf("%.200q", m.Get(fd).Interface())
-	default:
-		return fmt.Sprint(m.Get(fd).Interface())
-	}
 }

@@ -24,6 +24,7 @@ type Source struct {
 
 	tick, previous uint64 // of the last two captures
 	arena          []byte // the values encoded for this tick
+	cache          []cachedValues
 
 	digest *digest // nil unless the world is recorded or replayed
 
@@ -83,7 +84,7 @@ func (s *Source) Describe() []*wirepb.Table {
 // and clients keep what they had of it.
 func (s *Source) Capture(tick uint64, fault func(*Entity, error)) {
 	s.tick, s.previous = tick, s.tick
-	s.arena = s.arena[:0]
+	s.arena, s.cache = s.arena[:0], s.cache[:0]
 	for _, t := range s.tables {
 		t.capture(fault)
 	}

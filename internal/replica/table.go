@@ -111,6 +111,8 @@ func (t *Table) capture(fault func(*Entity, error)) {
 			continue
 		}
 		if err := e.capture(); err != nil {
+			e.shadow.live = nil
+			t.source.digest.forget(e)
 			fault(e, err)
 		}
 	}

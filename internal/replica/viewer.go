@@ -72,7 +72,7 @@ func (v *Viewer) LookFrom(x, y float32) {
 
 // UpdateViewpoint moves the viewpoint to where the followed entity was last captured.
 func (v *Viewer) UpdateViewpoint() {
-	if e := v.following; e != nil && e.captured() {
+	if e := v.following; e != nil && e.captured() && !e.dead {
 		v.x, v.y, v.placed = e.x, e.y, true
 	}
 }

@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"slices"
@@ -67,8 +68,8 @@ func inputOf(in *storagepb.Input) wire.Input {
 
 // Restore puts a new world in the state of a checkpoint, which it may change. After an error the world is unusable.
 func (w *World) Restore(c *storagepb.Checkpoint) error {
-	if rate := c.GetSettings().GetTickRate(); rate == 0 || c.GetTick()>>53 != 0 {
-		return errors.New("it is damaged: its clock is impossible")
+	if err := checkPossible(c); err != nil {
+		return fmt.Errorf("it is damaged: %w", err)
 	}
 	if err := w.migrate(c); err != nil {
 		return err
@@ -98,6 +99,27 @@ func (w *World) Restore(c *storagepb.Checkpoint) error {
 	})
 	if err != nil {
 		return fmt.Errorf("the restore hook failed: %w", err)
+	}
+	return nil
+}
+
+// checkPossible refuses the values that no world could have saved, and that a world could not run on.
+func checkPossible(c *storagepb.Checkpoint) error {
+	const maxSeconds = 100 * 365 * 24 * 3600
+	switch rate := uint64(c.GetSettings().GetTickRate()); {
+	case rate == 0 || rate > 1000 || c.GetTick()/rate > maxSeconds || c.GetCaptured() > c.GetTick():
+		return errors.New("its clock is impossible")
+	case c.GetStage() < 0 || c.GetStage() > ended:
+		return errors.New("its stage is unknown")
+	case !bytes.HasPrefix(c.GetRandom(), []byte("chacha8:")): // the library panics on some other forms
+		return errors.New("it has no state for its random numbers")
+	}
+	var seat uint64
+	for _, p := range c.GetPlayers() {
+		if p.GetSeat() <= seat || p.GetSeat() > c.GetLastSeat() {
+			return errors.New("its seats are out of order")
+		}
+		seat = p.GetSeat()
 	}
 	return nil
 }

@@ -54,6 +54,12 @@ func (s *Saved) DropTable(name string) {
 	c.Tables = slices.DeleteFunc(c.Tables, func(t *storagepb.Table) bool { return t.GetName() == name })
 }
 
+// DropTimers cancels the timers, and forgets the questions, whose message is of a type.
+func (s *Saved) DropTimers(name protoreflect.FullName) {
+	c := s.checkpoint
+	c.Timers = slices.DeleteFunc(c.Timers, func(t *storagepb.Timer) bool { return t.GetMessage().MessageName() == name })
+}
+
 // Convert replaces every stored message of one type with one of another.
 func (s *Saved) Convert(from, to protoreflect.FullName, convert func([]byte) (proto.Message, error)) error {
 	replace := func(value *[]byte) error {

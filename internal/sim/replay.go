@@ -1,17 +1,16 @@
 package sim
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
 	"time"
 
+	"github.com/tactus-go/tactus/internal/fault"
 	"github.com/tactus-go/tactus/internal/post"
 	"github.com/tactus-go/tactus/internal/storagepb"
 )
-
-// ErrWrongHash means that a replayed tick did not end in the recorded state.
-var ErrWrongHash = errors.New("the state's hash differs from the recorded one")
 
 // Replay makes a recorded delivery again, to a world that keeps a digest. An error
 // means that the world is no longer the one that was recorded; it can still go on.
@@ -20,11 +19,9 @@ func (w *World) Replay(event *storagepb.Event) error {
 	case *storagepb.Event_Tick:
 		wall := time.Unix(0, w.wall.UnixNano()+d.Tick.GetWallElapsed())
 		captured := w.step(wall, int(d.Tick.GetDropped()))
-		if captured != (d.Tick.Hash != nil) || captured && w.hash() != d.Tick.GetHash() {
-			return ErrWrongHash
-		}
+		return w.checkTick(captured, d.Tick)
 	case *storagepb.Event_Letter:
-		w.Letter(d.Letter)
+		_ = fault.Call(func() { w.Letter(d.Letter) }) // as the world actor does
 	case *storagepb.Event_Join:
 		_ = w.Join(Seat{ // a refusal is replayed like any other outcome
 			Identity: post.IdentityOf(d.Join.GetIdentity()), Spectator: d.Join.GetSpectator(),
@@ -37,11 +34,23 @@ func (w *World) Replay(event *storagepb.Event) error {
 	case *storagepb.Event_Vacate:
 		w.Vacate(post.CauseOf(d.Vacate))
 	default:
-		i, found := slices.BinarySearchFunc(w.players, event.GetSeat(), func(p *Player, seat uint64) int { return int(int64(p.seat - seat)) })
+		i, found := slices.BinarySearchFunc(w.players, event.GetSeat(), func(p *Player, seat uint64) int { return cmp.Compare(p.seat, seat) })
 		if !found {
 			return fmt.Errorf("the recording has a player in seat %d, and the replay has none", event.GetSeat())
 		}
 		w.replayFor(w.players[i], event)
+	}
+	return nil
+}
+
+func (w *World) checkTick(captured bool, recorded *storagepb.Tick) error {
+	switch {
+	case captured && recorded.Hash == nil:
+		return errors.New("the game's Update panicked in the recording, and not in the replay")
+	case !captured && recorded.Hash != nil:
+		return errors.New("the game's Update panicked in the replay, and not in the recording")
+	case captured && w.hash() != recorded.GetHash():
+		return errors.New("the state's hash is not the recorded one")
 	}
 	return nil
 }

@@ -112,7 +112,7 @@ func (w *World) restoreTimers(c *storagepb.Checkpoint) error {
 			taker = w.handlers.Answers.For(t.GetMessage()).Type
 		}
 		if taker == nil {
-			return fmt.Errorf("a timer holds a %s, which the game does not receive: convert it in a migration", t.GetMessage().MessageName())
+			return fmt.Errorf("a timer holds a %s, which the game does not receive: convert or drop it in a migration", t.GetMessage().MessageName())
 		}
 		if w.timers.byID[t.GetId()] != nil || t.GetId() > c.GetLastTimer() {
 			return fmt.Errorf("timer %d has an impossible id", t.GetId())

@@ -1,0 +1,38 @@
+package replica
+
+import (
+	"testing"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/tactus-go/tactus/internal/testpb"
+)
+
+func TestADifferenceIsFollowedIntoListsAndMessages(t *testing.T) {
+	type items = []*testpb.Item
+	for want, pair := range map[string][2]*testpb.Everything{
+		"":                                       {{Items: items{{Name: "axe"}}}, {Items: items{{Name: "axe"}}}},
+		"field items[1].weight: 1 here, 2 there": {{Items: items{{}, {Weight: 1}}}, {Items: items{{}, {Weight: 2}}}},
+		"field numbers: length 2 here, 1 there":  {{Numbers: []int32{1, 2}}, {Numbers: []int32{1}}},
+		"field maybe: 0 here, unset there":       {{Maybe: new(int32(0))}, {}},
+		"field item: unset here, {} there":       {{}, {Item: &testpb.Item{}}},
+		`field bag["a"]: unset here, {} there`:   {{}, {Bag: map[string]*testpb.Item{"a": {}}}},
+	} {
+		if got := Difference(pair[0], pair[1], "here", "there"); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestInvalidTextIsMendedInACopyWhereverItIs(t *testing.T) {
+	with := func(text string) *testpb.Everything {
+		return &testpb.Everything{
+			Text: text, Blob: []byte{0xff}, Cards: []string{"ace", text}, Items: []*testpb.Item{{Name: text}},
+			Bag: map[string]*testpb.Item{text: {Name: text}}, Choice: &testpb.Everything_Thing{Thing: &testpb.Item{Name: text}},
+		}
+	}
+	broken := with("a\xff")
+	if got := WithValidText(broken); !proto.Equal(got, with("a\uFFFD")) || !proto.Equal(broken, with("a\xff")) {
+		t.Errorf("got %v from %v", got, broken)
+	}
+}
