@@ -103,7 +103,8 @@ func TestAWorldsMailboxBoundsOtherActorsButNotPlayers(t *testing.T) {
 }
 
 func TestAClientThatFallsTooFarBehindOnReliablePacketsIsClosedAlone(t *testing.T) {
-	playOnEachTransport(t, script{kit: smallQueue}, func(t *testing.T, s *stage) {
+	kit := withLimits(session.Limits{MaxQueued: 256 << 10, ResumeTimeout: time.Second})
+	playOnEachTransport(t, script{kit: kit}, func(t *testing.T, s *stage) {
 		s.seat("Deaf")
 		bob := s.Join("arena", "Bob")
 		s.game().script.update = func(g *game) {
@@ -113,11 +114,25 @@ func TestAClientThatFallsTooFarBehindOnReliablePacketsIsClosedAlone(t *testing.T
 		}
 		s.Advance(time.Second)
 		expect(t, "Deaf is away", s.game().player("Deaf").Away(), true)
-		s.Advance(30 * time.Second)
+		s.Advance(5 * time.Second)
 		expectEvents(t, s.seen("leave"), "leave Deaf: lost")
 		expect(t, "closes", fmt.Sprint(s.Stats().Closed), "map[overflow:1]")
 		expect(t, "dropped ticks", s.Stats().DroppedTicks, 0)
 		must(t, bob.Err())
+	})
+}
+
+func TestAPacketLargerThanTheQueueDoesNotEndAHealthySession(t *testing.T) {
+	play(t, script{kit: smallQueue}, func(t *testing.T, s *stage) {
+		ann := s.Join("arena", "Ann")
+		told := diary(ann)
+		for i := range uint32(2) {
+			s.game().Broadcast(&testpb.Note{Number: 2*i + 1, Text: strings.Repeat(kilobyte, 300)})
+			s.game().Broadcast(&testpb.Note{Number: 2*i + 2})
+			s.Settle()
+		}
+		expectEvents(t, notesOf(ann), notesUpTo(4)...)
+		expectEvents(t, told.seen(""))
 	})
 }
 

@@ -179,6 +179,18 @@ func TestAnAuthenticatorsRefusalIsShownWithoutTheToken(t *testing.T) {
 	})
 }
 
+func TestAnAuthenticatorCanTellThatNoNameWasGiven(t *testing.T) {
+	asked := new(record)
+	kit := withAuthenticator(func(_ context.Context, login session.Login) (session.Identity, error) {
+		asked.add("%q", login.Guest.Name)
+		return login.Guest, nil
+	})
+	play(t, script{kit: kit}, func(t *testing.T, s *stage) {
+		expect(t, "the name", s.connect(" ").Identity().Name, "Guest")
+		expectEvents(t, asked.seen(""), `""`)
+	})
+}
+
 func TestASecondLoginTakesOverTheSeatAndTheFirstIsToldWhy(t *testing.T) {
 	playOnEachTransport(t, script{note: echo}, func(t *testing.T, s *stage) {
 		first := s.joinAs(guestAnn)

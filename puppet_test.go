@@ -131,11 +131,12 @@ func (p *puppet) take(kind wire.Kind, body []byte) error {
 	switch {
 	case kind == wire.KindControl:
 		control, err := wire.ParseControl(body)
-		if control.GetView() != nil {
+		switch {
+		case control.GetView() != nil:
 			p.copy, err = replica.NewCopy(control.GetView())
-		} else if control.GetWelcome() != nil {
+		case control.GetWelcome() != nil:
 			p.welcome = control.GetWelcome()
-		} else if control.GetClose() != nil {
+		case control.GetClose() != nil:
 			p.cause = wire.Error(control.GetClose())
 		}
 		return err

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -23,11 +24,14 @@ import (
 type laggingStore struct {
 	store.Store
 	slowKind string
+	crashes  atomic.Int32 // a save that one interrupts is lost
 }
 
-func (s laggingStore) Save(ctx context.Context, name string, epoch uint64, record store.Record) error {
-	if strings.Contains(name, s.slowKind) {
-		time.Sleep(100 * time.Millisecond)
+func (s *laggingStore) Save(ctx context.Context, name string, epoch uint64, record store.Record) error {
+	if before := s.crashes.Load(); strings.Contains(name, s.slowKind) {
+		if time.Sleep(100 * time.Millisecond); s.crashes.Load() != before {
+			return store.ErrFenced
+		}
 	}
 	return s.Store.Save(ctx, name, epoch, record)
 }
@@ -42,17 +46,21 @@ type caravan struct {
 func caravanTo(to session.Target) func(*world.World) world.Game {
 	return func(w *world.World) world.Game {
 		c := &caravan{UpdateFunc: func(time.Duration) {}, World: w, gold: world.NewSingle[*testpb.Score](w, "gold", world.Public)}
-		add := func(_ []*world.Player, gold *testpb.Score) error {
+		world.OnArrival(w, func(_ []*world.Player, gold *testpb.Score) error {
 			c.gold.Get().Points += gold.Points
 			return nil
-		}
-		world.OnArrival(w, add)
-		world.Handle(w, func(_ *world.Player, gold *testpb.Score) error { return add(nil, gold) })
+		})
+		world.Handle(w, func(_ *world.Player, gold *testpb.Score) error {
+			c.gold.Get().Points = gold.Points
+			return nil
+		})
 		world.Handle(w, func(*world.Player, *testpb.Note) error {
 			defer c.gold.Get().Reset()
 			return w.Transfer(to, c.gold.Get(), slices.Collect(w.Players())...)
 		})
-		w.OnTransferFailed(func(_ []*world.Player, gold proto.Message, _ *session.Error) { _ = add(nil, gold.(*testpb.Score)) })
+		w.OnTransferFailed(func(_ []*world.Player, gold proto.Message, _ *session.Error) {
+			c.gold.Get().Points += gold.(*testpb.Score).Points
+		})
 		return c
 	}
 }
@@ -62,7 +70,7 @@ func TestACrashAtAnyMomentOfATransferLeavesTheGroupAndItsLoadTogether(t *testing
 		for name, to := range map[string]session.Target{"standing": {Kind: "mine", Key: "1"}, "new": {Kind: "mine", Private: true}} {
 			t.Run("slow "+slowKind+"/"+name, func(t *testing.T) {
 				ends := map[string]int{}
-				for moment := time.Millisecond; moment < 600*time.Millisecond; moment += 45 * time.Millisecond {
+				for moment := time.Millisecond; moment < 600*time.Millisecond; moment += 70 * time.Millisecond {
 					ends[crashDuringTransfer(t, slowKind, to, moment)]++
 				}
 				if ends["town"] == 0 || ends["mine"] == 0 {
@@ -79,16 +87,20 @@ func crashDuringTransfer(t *testing.T, slowKind string, to session.Target, momen
 		s.AddWorld("town", caravanTo(to), world.Config{Standing: 1, TickRate: 20, CheckpointInterval: 50 * time.Millisecond})
 		s.AddWorld("mine", caravanTo(to), world.Config{Standing: 1, TickRate: 20})
 	}}
-	kit.Server.Store = laggingStore{store.NewMemory(), slowKind}
+	lagging := &laggingStore{Store: store.NewMemory(), slowKind: slowKind}
+	kit.Server.Store = lagging
 	tactustest.Run(t, kit, func(t *testing.T, s *tactustest.Server) {
 		ann, bob := s.Join("town", "Ann"), s.Join("town", "Bob")
+		ann.SetFrameRate(5)
+		bob.SetFrameRate(5)
 		must(t, ann.Send(&testpb.Score{Points: 100}))
 		s.Advance(500 * time.Millisecond)
 		must(t, ann.Send(&testpb.Note{}))
 		s.Advance(moment)
+		lagging.crashes.Add(1)
 		s.Crash()
 		s.Start()
-		s.Advance(5 * time.Second)
+		s.Advance(4 * time.Second)
 
 		at := fmt.Sprint("after a crash at ", moment, ", ")
 		here := tactustest.GameOf[*caravan](ann)

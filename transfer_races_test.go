@@ -76,6 +76,8 @@ func TestAPortalThatTriesInEveryTickTransfersOnce(t *testing.T) {
 		ann := s.Join("arena", "Ann")
 		s.keepBusy(ann)
 		s.game().script.update = func(g *game) { _ = g.transfer(session.Target{Kind: "cave", New: true}, lamp, "Ann") }
+		s.Advance(500 * time.Millisecond)
+		expect(t, "on the way", s.game().player("Ann").Transferring(), true)
 		s.expectIn("cave", ann)
 		expectEvents(t, s.cave.seen("arrive", "leave"), "arrive [Ann] from arena with lamp")
 	})

@@ -178,6 +178,7 @@ func TestARefusedTransferLeavesTheWholeGroupWhereItWas(t *testing.T) {
 				expect(t, "leaves from the cave", len(s.cave.seen("leave")), c.visits)
 				expectEvents(t, append(told.seen(""), notesOf(ann)...))
 				expect(t, "players", s.Stats().Players, 2)
+				expect(t, "on the way", s.game().player("Ann").Transferring(), false)
 
 				s.transfer(newArena, nil, "Ann")
 				s.expectIn("arena", ann)

@@ -66,9 +66,9 @@ func (c *connection) login(hello *wirepb.Hello) (session.Identity, error) {
 	}
 	// Others see the id, and cannot work out the key from it.
 	hash := sha256.Sum256([]byte(key))
-	guest := session.Identity{ID: session.GuestPrefix + hex.EncodeToString(hash[:16]), Name: cmp.Or(name, "Guest")}
+	guest := session.Identity{ID: session.GuestPrefix + hex.EncodeToString(hash[:16]), Name: name}
 	if c.node.config.Authenticate == nil {
-		return guest, nil
+		return checkIdentity(guest)
 	}
 
 	login := session.Login{Token: hello.GetToken(), Guest: guest, Addr: c.addr}
@@ -114,12 +114,12 @@ func (c *connection) authenticate(login session.Login) (session.Identity, error)
 	return session.Identity{}, errSlowLogin
 }
 
-// checkIdentity returns a copy of what the authenticator gave that is fit to be saved.
+// checkIdentity returns a copy of an identity that is fit to be saved.
 func checkIdentity(given session.Identity) (session.Identity, error) {
 	if given.ID == "" || len(given.ID) > maxIDSize || !utf8.ValidString(given.ID) || strings.ContainsRune(given.ID, 0) {
 		return session.Identity{}, fmt.Errorf("an identity's ID must be 1 to %d bytes of text", maxIDSize)
 	}
-	identity := session.Identity{ID: given.ID, Name: wire.Text(given.Name)}
+	identity := session.Identity{ID: given.ID, Name: cmp.Or(wire.Text(given.Name), "Guest")}
 	if len(given.Attributes) > 0 {
 		identity.Attributes = map[string]string{}
 	}

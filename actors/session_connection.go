@@ -66,12 +66,11 @@ func (a *sessionActor) attach(m *attach) {
 		m.connection.Close(refusal)
 		return
 	}
-	channel, kept := a.client.channel.Load(), []string{m.resume.GetToken()}
+	channel, token := a.client.channel.Load(), rand.Text()
 	if m.resume == nil {
 		a.endSession(errReplaced)
-		a.identity, channel, kept = m.identity, link.NewChannel(a.node.config.Limits.MaxQueued), nil
+		a.identity, channel = m.identity, link.NewChannel(a.node.config.Limits.MaxQueued)
 	}
-	token := rand.Text()
 	err := channel.Attach(m.connection.Link, m.resume.GetReceived(), func(received uint64) {
 		m.connection.Send(wire.Control(&wirepb.Control{Message: &wirepb.Control_Welcome{Welcome: &wirepb.Welcome{
 			Version: wire.Version, PlayerId: a.identity.ID, Name: a.identity.Name, MaxPacket: uint32(a.node.config.Limits.MaxPacket),
@@ -84,8 +83,10 @@ func (a *sessionActor) attach(m *attach) {
 	}
 	if m.resume == nil {
 		a.client.channel.Store(channel)
+		a.tokens = []string{token}
+	} else {
+		a.tokens = []string{m.resume.GetToken(), token}
 	}
-	a.tokens = append(kept, token)
 	a.bind(m.connection, channel)
 }
 

@@ -48,8 +48,9 @@ func (c *Client) Join(ctx context.Context, kind string) error {
 }
 
 // JoinWorld takes a seat in a world, which the server starts if need be and if it
-// allows that. When it returns, the next Update fills the tables. It does nothing
-// if the client has such a seat already. A refusal is a [*session.Error].
+// allows that. It waits up to 2 s more for the first snapshot, so that the next Update
+// fills the tables. It does nothing if the client has a seat of that kind, and key,
+// already. A refusal is a [*session.Error].
 // If ctx ends first, the client ends up in no world.
 func (c *Client) JoinWorld(ctx context.Context, target session.Target) error {
 	return c.join(ctx, target, false)

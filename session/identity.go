@@ -12,7 +12,7 @@ const GuestPrefix = "guest-"
 type Identity struct {
 	// ID is unique to the player, and has up to 256 bytes.
 	ID string
-	// Name is for display. It need not be unique.
+	// Name is for display. It need not be unique. A player without one is called "Guest".
 	Name string
 	// Attributes are whatever else the server's [Authenticator] vouches for, such as
 	// a role. They stay on the server, where they are saved and recorded with the player.
@@ -23,8 +23,8 @@ type Identity struct {
 type Login struct {
 	// Token is the client's proof of who it is, or empty. Keep it out of logs and errors.
 	Token string
-	// Guest is who the client would be as a guest: the name that it asked for, and
-	// an id that is the same whenever it connects with the same guest key.
+	// Guest is who the client would be as a guest: the name that it asked for, if any,
+	// and an id that is the same whenever it connects with the same guest key.
 	Guest Identity
 	// Addr is the client's network address.
 	Addr net.Addr

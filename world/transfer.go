@@ -24,6 +24,10 @@ func (w *World) Transfer(to session.Target, carried proto.Message, players ...*P
 	return w.core().Transfer(to, carried, cores)
 }
 
+// Transferring reports whether the player is on its way to another world: from
+// [World.Transfer] until it has left, or the transfer has failed.
+func (p *Player) Transferring() bool { return p.core().Transferring() }
+
 // OnArrival declares what happens when a transfer carries a message of type T here.
 // It runs once for the group, just after the join hook of each of its players. An
 // error refuses the transfer, and they leave again.

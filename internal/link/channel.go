@@ -30,16 +30,24 @@ type Channel struct {
 	received        uint64
 	unreported      int // bytes
 	ended           bool
+	// One message at a time may be too large to count against the limit: its size, and its number.
+	outsized       int
+	outsizedNumber uint64
 }
 
-// NewChannel returns a channel that keeps up to limit bytes.
+// NewChannel returns a channel that keeps up to limit bytes, besides one message of over half that.
 func NewChannel(limit int) *Channel { return &Channel{limit: limit} }
 
 // Send queues a copy of a message. It reports false if there is no room, or the channel has ended.
 func (c *Channel) Send(message []byte) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.ended || len(c.retained)+len(message) > c.limit {
+	if len(message) > c.limit/2 && c.outsized == 0 {
+		c.outsized, c.outsizedNumber = len(message), c.sent+1
+	} else if len(c.retained)+len(message) > c.limit+c.outsized {
+		return false
+	}
+	if c.ended {
 		return false
 	}
 	c.retained = wire.AppendFrame(c.retained, message)
@@ -109,6 +117,9 @@ func (c *Channel) confirm(count uint64) error {
 	r := wire.NewReader(c.retained)
 	for ; c.confirmed < count; c.confirmed++ {
 		r.Bytes(r.Varint())
+	}
+	if c.confirmed >= c.outsizedNumber {
+		c.outsized = 0
 	}
 	if rest := c.retained[len(c.retained)-r.Len():]; len(rest) > 0 {
 		c.retained = rest

@@ -31,7 +31,7 @@ func (w *World) Transfer(to session.Target, carried proto.Message, players []*Pl
 		switch {
 		case p == nil || p.world != w || p.leaving != nil || p.spectator:
 			return errors.New("only this world's players can be transferred")
-		case p.transfer != "" || slices.Contains(players[:i], p):
+		case p.Transferring() || slices.Contains(players[:i], p):
 			return &session.Error{Code: session.Refused, Reason: p.identity.Name + " is on the way to another world already"}
 		}
 		l.Players = append(l.Players, post.IdentityProto(p.identity))
@@ -52,8 +52,11 @@ func (w *World) dispatchTransfer(l *post.Letter, players []*Player) {
 
 // Transferring reports whether any player is part of a transfer.
 func (w *World) Transferring() bool {
-	return slices.ContainsFunc(w.players, func(p *Player) bool { return p.transfer != "" })
+	return slices.ContainsFunc(w.players, (*Player).Transferring)
 }
+
+// Transferring reports whether the player is part of a transfer.
+func (p *Player) Transferring() bool { return p.transfer != "" }
 
 // takeOpened learns which world a transfer is for, or that there is none.
 func (w *World) takeOpened(l *post.Letter) {
