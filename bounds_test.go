@@ -1,6 +1,7 @@
 package tactus_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -29,6 +30,7 @@ func TestCreditsStopTheReadingOfReliablePacketsAndLoseNone(t *testing.T) {
 		}
 		s.Advance(900 * time.Millisecond)
 		expectBetween(t, "bytes read during the stall", s.Stats().BytesReceived-before, 32_000, 37_000)
+		expect(t, "held frames", s.Stats().HeldFrames, 1)
 
 		s.Settle()
 		expectEvents(t, s.seen("note", "leave"), notesUpTo(200)...)
@@ -101,7 +103,8 @@ func TestAWorldsMailboxBoundsOtherActorsButNotPlayers(t *testing.T) {
 }
 
 func TestAClientThatFallsTooFarBehindOnReliablePacketsIsClosedAlone(t *testing.T) {
-	playOnEachTransport(t, script{kit: smallQueue}, func(t *testing.T, s *stage) {
+	kit := withLimits(session.Limits{MaxQueued: 256 << 10, ResumeTimeout: time.Second})
+	playOnEachTransport(t, script{kit: kit}, func(t *testing.T, s *stage) {
 		s.seat("Deaf")
 		bob := s.Join("arena", "Bob")
 		s.game().script.update = func(g *game) {
@@ -110,9 +113,26 @@ func TestAClientThatFallsTooFarBehindOnReliablePacketsIsClosedAlone(t *testing.T
 			}
 		}
 		s.Advance(time.Second)
-		expectEvents(t, s.seen("leave"), "leave Deaf: over_limit")
+		expect(t, "Deaf is away", s.game().player("Deaf").Away(), true)
+		s.Advance(5 * time.Second)
+		expectEvents(t, s.seen("leave"), "leave Deaf: lost")
+		expect(t, "closes", fmt.Sprint(s.Stats().Closed), "map[overflow:1]")
 		expect(t, "dropped ticks", s.Stats().DroppedTicks, 0)
 		must(t, bob.Err())
+	})
+}
+
+func TestAPacketLargerThanTheQueueDoesNotEndAHealthySession(t *testing.T) {
+	play(t, script{kit: smallQueue}, func(t *testing.T, s *stage) {
+		ann := s.Join("arena", "Ann")
+		told := diary(ann)
+		for i := range uint32(2) {
+			s.game().Broadcast(&testpb.Note{Number: 2*i + 1, Text: strings.Repeat(kilobyte, 300)})
+			s.game().Broadcast(&testpb.Note{Number: 2*i + 2})
+			s.Settle()
+		}
+		expectEvents(t, notesOf(ann), notesUpTo(4)...)
+		expectEvents(t, told.seen(""))
 	})
 }
 

@@ -37,8 +37,6 @@ type Config struct {
 	// Handler serves every HTTP request whose path is not under /tactus/.
 	Handler http.Handler
 
-	// Authenticate decides who each client is. The default lets everyone in as a guest.
-	Authenticate session.Authenticator
 	// Store, if set, keeps the worlds' checkpoints and the services' state, and the
 	// server restores them when it starts. The server closes it.
 	Store store.Store

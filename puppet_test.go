@@ -28,6 +28,8 @@ type puppet struct {
 	notes []*testpb.Note
 	copy  *replica.Copy
 	cause error // why the server closed the session
+
+	welcome *wirepb.Welcome
 }
 
 // dial returns a puppet that has sent nothing.
@@ -129,9 +131,12 @@ func (p *puppet) take(kind wire.Kind, body []byte) error {
 	switch {
 	case kind == wire.KindControl:
 		control, err := wire.ParseControl(body)
-		if control.GetView() != nil {
+		switch {
+		case control.GetView() != nil:
 			p.copy, err = replica.NewCopy(control.GetView())
-		} else if control.GetClose() != nil {
+		case control.GetWelcome() != nil:
+			p.welcome = control.GetWelcome()
+		case control.GetClose() != nil:
 			p.cause = wire.Error(control.GetClose())
 		}
 		return err

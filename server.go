@@ -32,13 +32,15 @@ type planned = blueprint.Blueprint
 // Server runs worlds for clients. Set it up from one goroutine, and run it once.
 // Any goroutine may call the methods that only read.
 type Server struct {
-	planned
+	planned  //nolint:unused // package blueprint calls its method
 	plan     *blueprint.Plan
 	config   Config
 	counters *stats.Counters
 	system   *actor.ActorSystem
 	recorded map[*sim.Kind]world.RecordConfig
 	onReady  []func(Listening)
+
+	authenticate session.Authenticator
 
 	used    atomic.Bool
 	node    atomic.Pointer[actors.Node]
@@ -77,7 +79,7 @@ func (s *Server) OnInit(initialize func(context.Context) error) {
 // OnLogin sets the function that decides who each client is. The default lets everyone in as a guest.
 func (s *Server) OnLogin(authenticate session.Authenticator) {
 	s.mustBeNew("OnLogin")
-	s.config.Authenticate = authenticate
+	s.authenticate = authenticate
 }
 
 // OnReady adds a function to call once the server listens and its standing worlds
@@ -140,6 +142,7 @@ func (s *Server) serve(ctx context.Context) error {
 	err = errors.Join(err, node.StopWorlds(timeout))
 	listener.StopAccepting()
 	node.Disconnect()
+	listener.FinishRequests()
 	return errors.Join(err, node.Close(timeout))
 }
 
@@ -159,7 +162,7 @@ func (s *Server) prepare(ctx context.Context) (*actors.Node, error) {
 		return nil, err
 	}
 	return actors.New(actors.Config{
-		System: s.system, Log: s.config.Log, Counters: s.counters, Limits: s.config.Limits, Authenticate: s.config.Authenticate,
+		System: s.system, Log: s.config.Log, Counters: s.counters, Limits: s.config.Limits, Authenticate: s.authenticate,
 		Store: s.plan.Store, Worlds: s.plan.Worlds, Services: s.plan.Services, Routes: routes,
 	}), nil
 }

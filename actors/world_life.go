@@ -15,11 +15,16 @@ const (
 	pokeInterval = 100 * time.Millisecond
 	// transferPatience is how long an ending world keeps players whose transfer is under way.
 	transferPatience = 10 * time.Second
+	// drainPatience is how long a stopping world waits for packets that a service is holding up.
+	drainPatience = 10 * time.Second
 )
 
 type (
-	shutDown struct{ own }
-	poke     struct{ own }
+	shutDown struct {
+		own
+		drainBy time.Time // for a world: when it must stop waiting for packets, to have time for its checkpoint
+	}
+	poke struct{ own }
 )
 
 // phase is how far along its life a world is.
@@ -38,6 +43,7 @@ type life struct {
 	shuttingDown bool
 	cause        *session.Error // why it is stopping
 	stoppedAt    time.Time
+	drainBy      time.Time // at shutdown
 	undrained    map[string]*occupant
 	poking       bool
 }
@@ -96,7 +102,7 @@ func (a *worldActor) carryOn() {
 	if a.phase == running && (a.core.Ending() != nil || a.shuttingDown) {
 		a.stop()
 	}
-	if a.phase == draining && len(a.undrained) == 0 && !a.awaitsTransfers(now) {
+	if a.phase == draining && !a.awaitsPackets(now) && !a.awaitsTransfers(now) {
 		a.dismiss()
 	}
 	if a.phase < closing {
@@ -136,6 +142,10 @@ func (a *worldActor) stopped(cause *session.Error) {
 	a.phase, a.cause, a.stoppedAt = draining, cause, time.Now()
 	a.handle.stopTicking()
 	a.node.send(a.node.directory, &stopping{world: a.handle})
+}
+
+func (a *worldActor) awaitsPackets(now time.Time) bool {
+	return len(a.undrained) > 0 && now.Sub(a.stoppedAt) < drainPatience && (!a.shuttingDown || now.Before(a.drainBy))
 }
 
 func (a *worldActor) awaitsTransfers(now time.Time) bool {

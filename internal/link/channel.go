@@ -12,7 +12,10 @@ import (
 // A receipt is sent at each beat, and sooner after this many bytes.
 const receiptBytes = 32 << 10
 
-var errBadCount = wire.Malformed("receipt", errors.New("it counts frames that were never sent, or forgets some"))
+var (
+	errBadCount = wire.Malformed("receipt", errors.New("it counts frames that were never sent, or forgets some"))
+	errEnded    = errors.New("the session has ended")
+)
 
 // Channel carries a session's numbered frames exactly once and in order, over one
 // link after another. It keeps each frame until the peer has counted it.
@@ -26,16 +29,25 @@ type Channel struct {
 	confirmed, sent uint64
 	received        uint64
 	unreported      int // bytes
+	ended           bool
+	// One message at a time may be too large to count against the limit: its size, and its number.
+	outsized       int
+	outsizedNumber uint64
 }
 
-// NewChannel returns a channel that keeps up to limit bytes.
+// NewChannel returns a channel that keeps up to limit bytes, besides one message of over half that.
 func NewChannel(limit int) *Channel { return &Channel{limit: limit} }
 
-// Send queues a copy of a message, and reports whether there was room.
+// Send queues a copy of a message. It reports false if there is no room, or the channel has ended.
 func (c *Channel) Send(message []byte) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if len(c.retained)+len(message) > c.limit {
+	if len(message) > c.limit/2 && c.outsized == 0 {
+		c.outsized, c.outsizedNumber = len(message), c.sent+1
+	} else if len(c.retained)+len(message) > c.limit+c.outsized {
+		return false
+	}
+	if c.ended {
 		return false
 	}
 	c.retained = wire.AppendFrame(c.retained, message)
@@ -51,6 +63,9 @@ func (c *Channel) Send(message []byte) bool {
 func (c *Channel) Attach(l *Link, peerReceived uint64, greet func(received uint64)) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if c.ended {
+		return errEnded
+	}
 	if err := c.confirm(peerReceived); err != nil {
 		return err
 	}
@@ -103,6 +118,9 @@ func (c *Channel) confirm(count uint64) error {
 	for ; c.confirmed < count; c.confirmed++ {
 		r.Bytes(r.Varint())
 	}
+	if c.confirmed >= c.outsizedNumber {
+		c.outsized = 0
+	}
 	if rest := c.retained[len(c.retained)-r.Len():]; len(rest) > 0 {
 		c.retained = rest
 	} else {
@@ -123,6 +141,16 @@ func (c *Channel) Report() {
 func (c *Channel) report() {
 	c.unreported = 0
 	c.link.Send(wire.Receipt(c.received))
+}
+
+// End closes the present link, and lets go of the frames. Nothing passes afterwards, on any link.
+func (c *Channel) End(cause *session.Error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.link != nil {
+		c.link.Close(cause)
+	}
+	c.ended, c.link, c.retained, c.unreported = true, nil, nil, 0
 }
 
 // CloseLink closes the channel's present link, if it has one.

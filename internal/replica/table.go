@@ -95,13 +95,18 @@ func (e *Entity) Despawn() {
 	e.table.live--
 }
 
-func (t *Table) capture(fault func(*Entity, error)) {
+func (t *Table) sweep() {
 	if t.live < len(t.entities) {
 		t.entities = slices.DeleteFunc(t.entities, func(e *Entity) bool { return e.dead })
 		for i, e := range t.entities {
 			e.index = i
 		}
+		t.grid.stale = true
 	}
+}
+
+func (t *Table) capture(fault func(*Entity, error)) {
+	t.sweep()
 	if t.Visibility == ServerOnly && t.Rewind == 0 && t.Position == nil && t.source.digest == nil {
 		return
 	}
@@ -111,6 +116,8 @@ func (t *Table) capture(fault func(*Entity, error)) {
 			continue
 		}
 		if err := e.capture(); err != nil {
+			e.shadow.live = nil
+			t.source.digest.forget(e)
 			fault(e, err)
 		}
 	}

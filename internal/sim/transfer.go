@@ -31,7 +31,7 @@ func (w *World) Transfer(to session.Target, carried proto.Message, players []*Pl
 		switch {
 		case p == nil || p.world != w || p.leaving != nil || p.spectator:
 			return errors.New("only this world's players can be transferred")
-		case p.transfer != "" || slices.Contains(players[:i], p):
+		case p.Transferring() || slices.Contains(players[:i], p):
 			return &session.Error{Code: session.Refused, Reason: p.identity.Name + " is on the way to another world already"}
 		}
 		l.Players = append(l.Players, post.IdentityProto(p.identity))
@@ -52,8 +52,11 @@ func (w *World) dispatchTransfer(l *post.Letter, players []*Player) {
 
 // Transferring reports whether any player is part of a transfer.
 func (w *World) Transferring() bool {
-	return slices.ContainsFunc(w.players, func(p *Player) bool { return p.transfer != "" })
+	return slices.ContainsFunc(w.players, (*Player).Transferring)
 }
+
+// Transferring reports whether the player is part of a transfer.
+func (p *Player) Transferring() bool { return p.transfer != "" }
 
 // takeOpened learns which world a transfer is for, or that there is none.
 func (w *World) takeOpened(l *post.Letter) {
@@ -73,8 +76,7 @@ func (w *World) endTransfer(l *post.Letter, refusal *session.Error) {
 	}
 	switch {
 	case refusal == nil:
-	case refusal.Code == session.WorldFull && l.GetTo() != nil && l.GetTarget().GetKey() == "" && !l.GetTarget().GetNew():
-		// Others took the seats since the directory chose. Ask for a world of their own.
+	case w.badChoice(l, refusal):
 		again := proto.CloneOf(l)
 		again.To, again.Target.New = nil, true
 		w.dispatchTransfer(again, players)
@@ -83,6 +85,16 @@ func (w *World) endTransfer(l *post.Letter, refusal *session.Error) {
 	default:
 		w.call("the hook for a failed transfer failed", func() { w.hooks.TransferFailed(players, carriedBy(l), refusal) })
 	}
+}
+
+// badChoice reports whether a transfer failed only because of the world that the directory
+// picked for it: one that has since filled up or ended, or this very one. A new world will do instead.
+func (w *World) badChoice(l *post.Letter, refusal *session.Error) bool {
+	if l.GetTo() == nil || l.GetTarget().GetKey() != "" || l.GetTarget().GetNew() {
+		return false
+	}
+	return refusal.Code == session.WorldFull || refusal.Code == session.WorldEnded || refusal.Code == session.UnknownWorld ||
+		post.AddressOf(l.GetTo()) == w.Address()
 }
 
 func carriedBy(l *post.Letter) proto.Message {
@@ -126,8 +138,8 @@ func (w *World) arrive(l *post.Letter) (refusal *session.Error) {
 	for _, p := range seated {
 		if refusal != nil {
 			p.dismiss(errGroupRefused)
-		} else if p.leaving == nil {
-			w.config.Host.Arrived(p)
+		} else {
+			w.config.Host.Arrived(p) // even if it was kicked just now, since its session must hear of that
 		}
 	}
 	return refusal

@@ -161,6 +161,7 @@ func (w *World) step(wall time.Time, dropped int) bool {
 	if err != nil {
 		w.config.Counters.FailedTicks.Add(1)
 		w.report(slog.LevelError, "Update failed", "", err)
+		w.entities.Sweep() // there may never be another capture
 		return false
 	}
 	if w.share(w.config.Kind.SnapshotRate) == 0 {

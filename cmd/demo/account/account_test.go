@@ -43,7 +43,7 @@ func TestTryingANameInUseLeavesItsPlayerAlone(t *testing.T) {
 func TestBadNamesAreRefusedWithTheCause(t *testing.T) {
 	demotest.Run(t, func(t *testing.T, d demotest.Demo) {
 		for typed, want := range map[string]string{
-			"": "empty", " \t": "empty", "\u200b": "empty", "\u2800\u3164": "empty", "GUEST": "Guest",
+			"": "empty", " \t": "empty", "\u200b": "empty", "\u2800\u3164": "empty",
 			strings.Repeat("ü", 21): "the limit is 20", strings.Repeat("\ufdfa", 20): "too long",
 			"Ann\x00": "control", "\u202ennA": "control",
 		} {

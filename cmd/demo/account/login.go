@@ -19,9 +19,6 @@ func Login(ctx context.Context, server *tactus.Server, login session.Login) (ses
 	if err != nil {
 		return session.Identity{}, err
 	}
-	if id == "guest" { // which is also what the server calls a client that gives no name
-		return session.Identity{}, service.Refuse("The name cannot be empty or “Guest”: pick one of your own")
-	}
 	found, err := tactus.Ask[*pb.Account](ctx, server, realm.AccountOf(id), &pb.Claim{Name: name, Holder: login.Guest.ID})
 	if err != nil {
 		return session.Identity{}, err
