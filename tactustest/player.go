@@ -121,7 +121,7 @@ func (p *Player) SetLink(link Link) { p.link.Set(link.faults()) }
 func (p *Player) SetFrameRate(rate int) {
 	if p.frameTime = 0; rate > 0 {
 		p.frameTime = time.Second / time.Duration(rate)
-		p.nextFrame = time.Now().Add(p.frameTime)
+		p.scheduleFrame()
 	}
 }
 

@@ -97,12 +97,14 @@ func (s *Server) step(end time.Time, done <-chan struct{}) bool {
 	return false
 }
 
+// scheduleFrame has players of one frame rate share their instants, since each costs the kit a step.
+func (p *Player) scheduleFrame() { p.nextFrame = time.Now().Truncate(p.frameTime).Add(p.frameTime) }
+
 func (p *Player) runFrameIfDue() {
-	now := time.Now()
-	if p.frameTime == 0 || p.nextFrame.After(now) {
+	if p.frameTime == 0 || p.nextFrame.After(time.Now()) {
 		return
 	}
-	p.nextFrame = now.Add(p.frameTime)
+	p.scheduleFrame()
 	if p.Update() == nil && p.onFrame != nil {
 		p.onFrame()
 	}
