@@ -10,6 +10,8 @@ import (
 
 const (
 	maxInFlight = 128
+	// typicalKeys is room for the entries of most datagrams.
+	typicalKeys = 128
 	// initialLag stands in for the time that an ack takes, until one has come.
 	initialLag = 400 * time.Millisecond
 	// queueAllowance is how much later than usual acks may come before sending slows.
@@ -51,6 +53,8 @@ func (f *flight) launch(tick uint64, now time.Time) *sentDatagram {
 	d := sentDatagram{sequence: f.sequence, tick: tick, at: now}
 	if last := len(f.spare) - 1; last >= 0 {
 		d.keys, f.spare = f.spare[last], f.spare[:last]
+	} else {
+		d.keys = make([]uint64, 0, typicalKeys)
 	}
 	f.sent = append(f.sent, d)
 	return &f.sent[len(f.sent)-1]

@@ -1,6 +1,12 @@
 package replica
 
-import "math/bits"
+import (
+	"math/bits"
+	"slices"
+)
+
+// sightsBlock is the step in which a view's memory grows, so that ordinary play never grows it.
+const sightsBlock = 256
 
 // look brings a viewer's sights up to date, and lists the entities that its client must drop.
 // Both the old sights and the candidates are sorted by key, so one merge finds
@@ -35,7 +41,7 @@ func (b *builder) look(tables []*Table, v *Viewer) {
 	for _, s := range before {
 		b.drop(s)
 	}
-	v.view.sights = append(v.view.sights[:0], b.sights...)
+	v.view.sights = append(slices.Grow(v.view.sights[:0], (len(b.sights)/sightsBlock+1)*sightsBlock), b.sights...)
 }
 
 func (b *builder) drop(s sight) {

@@ -14,7 +14,7 @@ export function statusPanel(context: Context): HTMLElement {
     return value;
   };
   const [transport, ping, ticks, down, up] = [row("transport", "Transport"), row("ping", "Ping"), row("ticks", "Tick rate"), row("down", "Down"), row("up", "Up")];
-  let last: (Stats & { client: Client; at: number }) | undefined;
+  let last: (Stats & { client: Client; world: Client["world"]; at: number }) | undefined;
 
   context.options.watch((options) => (panel.hidden = !isOn(options, "status")));
   context.scene.watch(({ layout }) => {
@@ -22,12 +22,14 @@ export function statusPanel(context: Context): HTMLElement {
     const { client } = context;
     const [before, at] = [last, performance.now()];
     setText(transport, transportNames[client.transport]);
-    setText(ticks, `${client.world?.tickRate ?? 0} Hz`);
     if (before && at - before.at < 1000) return;
-    last = { ...client.stats(), client, at };
+    last = { ...client.stats(), client, world: client.world, at };
     if (before?.client !== client) return;
     const rate = (bytes: number) => `${(bytes / (at - before.at)).toFixed(1)} kB/s`;
     setText(ping, client.connected ? `${Math.ceil(last.rtt)} ms` : "…");
+    if (before.world === last.world && before.tick > 0 && last.tick > before.tick) {
+      setText(ticks, `${Math.round((1000 * (last.tick - before.tick)) / (last.lastSnapshot - before.lastSnapshot))} Hz`);
+    }
     setText(down, rate(last.bytesReceived - before.bytesReceived));
     setText(up, rate(last.bytesSent - before.bytesSent));
   });
