@@ -27,7 +27,7 @@ import (
 )
 
 // planned lets package blueprint find a server's plan.
-type planned = blueprint.Blueprint
+type planned = blueprint.Blueprint //nolint:unused // it is embedded
 
 // Server runs worlds for clients. Set it up from one goroutine, and run it once.
 // Any goroutine may call the methods that only read.
