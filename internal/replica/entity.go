@@ -26,6 +26,9 @@ type Entity struct {
 	handed  bool // to a new owner since the last capture, which may hold the old owner's secrets
 	shadow  shadow
 
+	// What the last viewer needed of it. In a crowd, the next nearly always needs the same.
+	last delta
+
 	Message proto.Message
 	table   *Table
 	index   int // in table.entities
@@ -39,6 +42,13 @@ type Entity struct {
 
 	cachedAt uint64
 	cached   int // counting from 1, its newest in the source's cache
+}
+
+// delta is what a client that holds an entity at base lacks of it at a tick.
+type delta struct {
+	tick, base, mask uint64
+	audience         audience
+	span             // of its values in the source's arena
 }
 
 // cell is the captured state of one field.
@@ -92,6 +102,9 @@ func (e *Entity) capture() error {
 	encoded = encoded[:len(encoded)-len(e.Message.ProtoReflect().GetUnknown())]
 	if len(encoded) > maxEntity {
 		return fmt.Errorf("it takes %d bytes, and the limit is %d: split it into several entities", len(encoded), maxEntity)
+	}
+	if !e.captured() || e.handed {
+		s.roster++
 	}
 	if !e.captured() || e.jumping || !bytes.Equal(encoded, e.encoded) {
 		if t.Position != nil {
@@ -183,15 +196,24 @@ func (e *Entity) changedSince(base uint64, a audience) (mask uint64) {
 	return mask
 }
 
-// values returns the masked fields' values. They are encoded once for each snapshot tick.
-func (e *Entity) values(mask uint64, a audience) []byte {
+// since returns the mask and the values that a client holding the entity at base lacks.
+func (e *Entity) since(base uint64, a audience, s *Source) (mask uint64, values []byte) {
+	if d := &e.last; d.tick != s.tick || d.base != base || d.audience != a {
+		d.tick, d.base, d.audience, d.mask = s.tick, base, a, e.changedSince(base, a)
+		d.span = e.values(d.mask, a)
+	}
+	return e.last.mask, e.last.of(s.arena)
+}
+
+// values locates the masked fields' values. They are encoded once for each snapshot tick.
+func (e *Entity) values(mask uint64, a audience) span {
 	s := e.table.source
 	if e.cachedAt != s.tick {
 		e.cachedAt, e.cached = s.tick, 0
 	}
 	for i := e.cached; i > 0; i = s.cache[i-1].next {
 		if c := &s.cache[i-1]; c.mask == mask && c.audience == a {
-			return c.of(s.arena)
+			return c.span
 		}
 	}
 	start := len(s.arena)
@@ -205,5 +227,5 @@ func (e *Entity) values(mask uint64, a audience) []byte {
 	}
 	s.cache = append(s.cache, cachedValues{mask, a, span{uint32(start), uint32(len(s.arena))}, e.cached})
 	e.cached = len(s.cache)
-	return s.arena[start:]
+	return s.cache[e.cached-1].span
 }

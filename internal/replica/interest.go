@@ -14,7 +14,7 @@ const sightsBlock = 256
 func (b *builder) look(tables []*Table, v *Viewer) {
 	v.UpdateViewpoint()
 	before := v.view.sights
-	b.sights, b.left = b.sights[:0], b.left[:0]
+	b.sights = b.sights[:0]
 	for _, t := range tables {
 		b.findCandidates(t, v)
 		for word, candidates := range b.candidates {

@@ -167,8 +167,8 @@ func (p *peer) check(t *Table, e *CopiedEntity) {
 }
 
 // busy reports whether anything is on the stream, or the server believes that the client lacks something.
-func (p *peer) busy() bool {
+func (p *peer) busy(source *Source) bool {
 	var b builder
-	b.collect(&p.view)
+	b.collect(source, &p.view)
 	return len(p.stream) > 0 || len(b.updates) > 0
 }

@@ -134,7 +134,7 @@ func (s *simulation) advance(faulty bool) {
 func (s *simulation) heal() {
 	for i, calm := 0, 0; calm < calmSnapshots && i < healingSnapshots; i++ {
 		s.advance(false)
-		if calm++; slices.ContainsFunc(s.peers, (*peer).busy) {
+		if calm++; slices.ContainsFunc(s.peers, func(p *peer) bool { return p.busy(s.Source) }) {
 			calm = 0
 		}
 	}
@@ -142,7 +142,7 @@ func (s *simulation) heal() {
 		if difference := s.difference(&p.Viewer, p.copy); difference != "" {
 			s.Fatalf("%s: client %d: %s", noConvergence, i, difference)
 		}
-		if p.busy() {
+		if p.busy(s.Source) {
 			s.Fatalf("%s: client %d is still being sent changes", noConvergence, i)
 		}
 	}

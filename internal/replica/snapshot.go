@@ -68,8 +68,11 @@ func (s *Source) Snapshot(v *Viewer, now time.Time) (stream, datagrams []byte) {
 	view.credit[inDatagram] = min(view.credit[inDatagram]+s.budget, s.budget*3/2)
 	view.credit[onStream] = min(view.credit[onStream]+s.budget, max(s.budget, streamBurst))
 
-	b.look(s.replicated, v)
-	if size := b.collect(view); size[inDatagram] > view.credit[inDatagram] || size[onStream] > view.credit[onStream] {
+	if b.left = b.left[:0]; s.selective || view.roster != s.roster {
+		view.roster = s.roster
+		b.look(s.replicated, v)
+	}
+	if size := b.collect(s, view); size[inDatagram] > view.credit[inDatagram] || size[onStream] > view.credit[onStream] {
 		b.ration(v)
 	}
 	due := now.Sub(view.lastSent) >= heartbeat
@@ -85,7 +88,7 @@ func (s *Source) Snapshot(v *Viewer, now time.Time) (stream, datagrams []byte) {
 }
 
 // collect lists the entries that the client needs, and returns their size by lane.
-func (b *builder) collect(v *view) (size [2]int) {
+func (b *builder) collect(source *Source, v *view) (size [2]int) {
 	b.updates = b.updates[:0]
 	for i := range v.sights {
 		s := &v.sights[i]
@@ -96,8 +99,8 @@ func (b *builder) collect(v *view) (size [2]int) {
 		}
 		b.updates = append(b.updates, update{})
 		u := &b.updates[len(b.updates)-1] // filled in place: copying it there took half of this loop
-		u.sight, u.mask = s, s.entity.changedSince(s.base, a)
-		if u.values = s.entity.values(u.mask, a); s.base == 0 || len(u.values) > maxDatagramValues {
+		u.sight = s
+		if u.mask, u.values = s.entity.since(s.base, a, source); s.base == 0 || len(u.values) > maxDatagramValues {
 			u.lane = onStream
 		}
 		size[u.lane] += typicalHead + len(u.values)
@@ -212,7 +215,8 @@ func (u *update) appendTo(b []byte, previous *head, tick uint64) []byte {
 		}
 	}
 	b = append(h.appendTo(b, previous, len(e.cells)), u.values...)
-	*previous, s.priority = h, 0
+	previous.id, previous.table, previous.role, previous.age, previous.mask = h.id, h.table, h.role, h.age, h.mask
+	s.priority = 0
 	return b
 }
 

@@ -22,6 +22,11 @@ type Source struct {
 	byID       map[uint32]*Entity
 	serial     uint64
 
+	// roster counts the changes to which entities exist and who owns them. Unless a
+	// table is selective, a view stays the same until it does.
+	roster    uint64
+	selective bool
+
 	tick, previous uint64 // of the last two captures
 	arena          []byte // the values encoded for this tick
 	cache          []cachedValues
@@ -60,6 +65,7 @@ func (s *Source) NewTable(config TableConfig) (*Table, error) {
 	s.tables = append(s.tables, t)
 	if config.Visibility != ServerOnly {
 		s.replicated = append(s.replicated, t)
+		s.selective = s.selective || config.Radius > 0 || config.Filter != nil
 	}
 	return t, nil
 }

@@ -90,6 +90,7 @@ func (t *Table) add(serial uint64, m proto.Message) *Entity {
 func (e *Entity) Despawn() {
 	e.SetOwner(nil)
 	e.dead = true
+	e.table.source.roster++
 	e.table.source.digest.update(e)
 	delete(e.table.source.byID, e.ID())
 	e.table.live--

@@ -38,6 +38,7 @@ type view struct {
 	number       uint32
 	hasDatagrams bool
 	sights       []sight // sorted by key
+	roster       uint64  // the source's, when sights was made
 	flight       flight
 	credit       [2]int // by lane: bytes that may be sent
 	lastSent     time.Time
@@ -90,6 +91,7 @@ func (v *Viewer) Avatar(t *Table) *Entity {
 // SetAvatar gives the viewer an entity, in place of its avatar in that table, which it still owns.
 func (v *Viewer) SetAvatar(e *Entity) {
 	e.SetOwner(v)
+	e.table.source.roster++
 	v.avatars = append(remove(v.avatars, v.Avatar(e.table)), e)
 }
 
@@ -99,6 +101,7 @@ func (e *Entity) SetOwner(v *Viewer) {
 	if e.owner == v {
 		return
 	}
+	e.table.source.roster++
 	if old := e.owner; old != nil {
 		old.owned, old.avatars = remove(old.owned, e), remove(old.avatars, e)
 	}
