@@ -71,7 +71,7 @@ func (c *Client) reconnect(lost *session.Error) *connection {
 		switch cause, _ := errors.AsType[*session.Error](err); {
 		case err == nil:
 			return r
-		case cause == nil, passes(cause), cause.Code == session.Timeout, cause.Code == session.Internal:
+		case cause == nil, passes(cause), cause.Code == session.Timeout, cause.Code == session.Internal, cause.Code == session.Busy:
 		case cause.Code == session.BadResume && resume:
 			resume, pause = false, firstPause
 		default:

@@ -31,7 +31,7 @@ export function stayConnected(session: Session, route: Route, timeout: number): 
 
 /** Reports whether the failure of an attempt is worth another. */
 export function passes(failure: unknown): boolean {
-  return !(failure instanceof SessionError) || ["unreachable", "lost", "overflow", "timeout", "internal"].includes(failure.code);
+  return !(failure instanceof SessionError) || ["unreachable", "lost", "overflow", "timeout", "busy", "internal"].includes(failure.code);
 }
 
 /** The attempts after one loss. */

@@ -4,6 +4,7 @@ package account
 import (
 	"context"
 
+	"golang.org/x/time/rate"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tactus-go/tactus/cmd/demo/pb"
@@ -16,13 +17,14 @@ const maxOptions = 16 << 10
 
 // account's key is its player's id, so a packet can reach only its sender's own.
 type account struct {
-	s     *service.Service
-	state *pb.AccountRecord
+	s       *service.Service
+	state   *pb.AccountRecord
+	postage *rate.Limiter
 }
 
 // New declares an account.
 func New(s *service.Service) {
-	a := &account{s: s, state: service.NewState[*pb.AccountRecord](s)}
+	a := &account{s: s, state: service.NewState[*pb.AccountRecord](s), postage: rate.NewLimiter(rate.Every(letterInterval), letterBurst)}
 	service.HandleRequest(s, a.get)
 	service.HandleRequest(s, a.saveOptions)
 	service.HandleRequest(s, a.sendMail)

@@ -13,6 +13,9 @@ import (
 	"github.com/tactus-go/tactus/world"
 )
 
+// A player may send letterBurst letters at once, and then one every letterInterval.
+const letterBurst, letterInterval = 10, 2 * time.Second
+
 // sendMail is the account's job, so that the gold leaves in the transaction that sends the letter.
 func (a *account) sendMail(ctx context.Context, from session.Identity, request *pb.SendMail) (*pb.Done, error) {
 	_, to, err := realm.Name(request.To)
@@ -25,6 +28,9 @@ func (a *account) sendMail(ctx context.Context, from session.Identity, request *
 	}
 	if have := a.state.Account.Gold; letter.Gold > have {
 		return nil, service.Refuse(fmt.Sprintf("You have only %d gold", have))
+	}
+	if !a.postage.Allow() {
+		return nil, service.Refuse("You are sending mail too fast: wait a moment")
 	}
 	// Asking first gives the sender a refusal at once, while the draft is still on screen.
 	if _, err := service.Ask[*pb.Done](ctx, a.s, realm.MailboxOf(to), &pb.CheckMailbox{}); err != nil {

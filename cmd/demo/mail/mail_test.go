@@ -29,6 +29,7 @@ func letters(p *demotest.Player) []*pb.Mail {
 func fill(d demotest.Demo, from *demotest.Player, to string, count int) {
 	for range count {
 		demotest.Must[*pb.Done](from, letter(to, 0))
+		d.Advance(2 * time.Second) // the rate limit
 	}
 	d.Settle()
 }
@@ -165,5 +166,16 @@ func TestANewPlayersMailboxIsOpenFromTheFirstInstant(t *testing.T) {
 		if d.Advance(time.Second); ann.Gold() != 20 || len(letters(ann)) != 1 {
 			t.Errorf("Ann has %d gold, and %v", ann.Gold(), letters(ann))
 		}
+	})
+}
+
+func TestAFloodOfLettersIsRefused(t *testing.T) {
+	demotest.Run(t, func(t *testing.T, d demotest.Demo) {
+		ann := d.Login("Ann")
+		for range 10 {
+			demotest.Must[*pb.Done](ann, letter("Ann", 0))
+		}
+		_, err := tactustest.Request[*pb.Done](ann.Player, letter("Ann", 0))
+		demotest.Refused(t, err, "too fast")
 	})
 }

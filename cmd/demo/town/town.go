@@ -109,8 +109,8 @@ func (t *town) pickUpCoins(p *world.Player) {
 	body := t.Bodies.Of(p)
 	for id, coin := range t.coins.All() {
 		if motion.Distance(body, coin.X, coin.Y) < coinReach {
-			t.coins.Despawn(id)
 			t.Pay(p, int64(coin.Gold), body)
+			t.coins.Despawn(id)
 			t.World.After(coinInterval, &pb.DropCoin{})
 		}
 	}
