@@ -23,6 +23,7 @@ type game struct {
 	board    *world.Single[*pb.Board]
 	progress *world.Single[*pb.Progress]
 	beacons  *world.Table[*pb.Beacon]
+	awaited  *world.Single[*pb.Orders] // the players who have yet to arrive
 }
 
 // New declares a mission in a world.
@@ -32,6 +33,7 @@ func New(w *world.World) world.Game {
 		board:    world.NewSingle[*pb.Board](w, "board", world.Public),
 		progress: world.NewSingle[*pb.Progress](w, "progress", world.Public),
 		beacons:  world.NewTable(w, "beacons", world.TableConfig[*pb.Beacon]{}),
+		awaited:  world.NewSingle[*pb.Orders](w, "awaited", world.ServerOnly),
 	}
 	w.OnJoin(g.join)
 	w.OnLeave(g.leave)
@@ -48,6 +50,7 @@ func (g *game) Start() error {
 	if mission == nil {
 		return errors.New("a mission needs its Orders as parameters")
 	}
+	g.awaited.Get().Players = world.Params[*pb.Orders](g.World).Players
 	g.Open()
 	build(g.Layout.Get(), mission.Title)
 	g.setGoals(mission)
@@ -74,9 +77,13 @@ func (g *game) Update(elapsed time.Duration) {
 func (g *game) Stop(bool) {}
 
 func (g *game) join(p *world.Player) error {
-	if !slices.Contains(world.Params[*pb.Orders](g.World).Players, p.ID()) || g.over() {
+	// Once only, or a player could leave the danger and come back for the reward.
+	awaited := g.awaited.Get()
+	i := slices.Index(awaited.Players, p.ID())
+	if i < 0 || g.over() {
 		return world.Refuse("That mission is not open to you")
 	}
+	awaited.Players = slices.Delete(awaited.Players, i, i+1)
 	g.revive(g.Spawn(p))
 	g.rank()
 	g.Announce(p)

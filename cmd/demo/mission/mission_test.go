@@ -122,6 +122,19 @@ func TestAMissionIsPrivate(t *testing.T) {
 	})
 }
 
+func TestWhoeverLeavesAMissionCannotComeBack(t *testing.T) {
+	demotest.Run(t, func(t *testing.T, d demotest.Demo) {
+		ann, bob := d.Enter("Ann"), d.Enter("Bob")
+		d.Party(ann, bob)
+		demotest.Must[*pb.Party](ann, &pb.StartMission{Id: "survey"})
+		d.UntilIn(realm.Mission, ann, bob)
+		if err := bob.Leave(); err != nil {
+			t.Fatal(err)
+		}
+		demotest.Refused(t, bob.JoinWorld(session.Target{Kind: realm.Mission, Key: ann.At().Key}), "not open to you")
+	})
+}
+
 const checkpointInterval = 5 * time.Second // the default
 
 func TestAMissionThatACrashLeavesEmptyEndsAndItsPlayerCanGoToTown(t *testing.T) {
