@@ -13,7 +13,7 @@ const Range = 520
 
 const (
 	playerDamage  = 20
-	droneDamage   = 10
+	droneDamage   = 5
 	healthPerKill = 40
 	bounty        = 2 // gold for each drone
 )
