@@ -4,9 +4,11 @@ import (
 	"errors"
 	"fmt"
 
+	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/known/anypb"
 
+	"github.com/tactus-go/tactus/internal/fault"
 	"github.com/tactus-go/tactus/internal/wire"
 )
 
@@ -25,6 +27,17 @@ func (h Handler[F]) Name() string {
 		return ""
 	}
 	return string(h.Type.Descriptor().FullName())
+}
+
+// Call decodes a body as the handler's type, and gives it to a game's code, whose panic becomes an error.
+func (h Handler[F]) Call(body *anypb.Any, call func(proto.Message) error) error {
+	return fault.Try(func() error {
+		m, err := Unpack(body, h.Type)
+		if err != nil {
+			return err
+		}
+		return call(m)
+	})
 }
 
 // Add adds a handler, or says why it cannot.

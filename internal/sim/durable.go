@@ -61,13 +61,7 @@ func (w *World) bounce(l *post.Letter, refusal *session.Error) {
 		return
 	}
 	w.sender = post.AddressOf(l.GetTo())
-	err := fault.Try(func() error {
-		m, err := post.Unpack(l.GetBody(), h.Type)
-		if err != nil {
-			return err
-		}
-		return h.Func(m, refusal)
-	})
+	err := h.Call(l.GetBody(), func(m proto.Message) error { return h.Func(m, refusal) })
 	if w.sender = (post.Address{}); err != nil {
 		w.fail("the handler of a bounced message failed", h.Name(), err)
 	}

@@ -62,11 +62,7 @@ func (w *World) consider(l *post.Letter) (answer *anypb.Any, refusal *session.Er
 		return nil, fault.Unhandled(name)
 	}
 	w.sender = post.AddressOf(l.GetFrom())
-	err := fault.Try(func() error {
-		m, err := post.Unpack(l.GetBody(), h.Type)
-		if err != nil {
-			return err
-		}
+	err := h.Call(l.GetBody(), func(m proto.Message) (err error) {
 		if m, err = h.Func.Handle(m); err != nil || !h.Func.Answers {
 			return err
 		}
@@ -114,14 +110,7 @@ func (w *World) takeAnswer(l *post.Letter) {
 
 func (w *World) answered(question *anypb.Any, answer *post.Letter) {
 	h := w.handlers.Answers.For(question)
-	err := fault.Try(func() error {
-		m, err := post.Unpack(question, h.Type)
-		if err != nil {
-			return err
-		}
-		return h.Func(m, answer)
-	})
-	if err != nil {
+	if err := h.Call(question, func(m proto.Message) error { return h.Func(m, answer) }); err != nil {
 		w.fail("the handler of an answer failed", h.Name(), err)
 	}
 }

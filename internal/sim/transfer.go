@@ -127,13 +127,8 @@ func (w *World) arrive(l *post.Letter) (refusal *session.Error) {
 		seated = append(seated, p)
 	}
 	if refusal == nil && h.Type != nil {
-		refusal = w.refusal("the handler of an arrival failed", h.Name(), fault.Try(func() error {
-			m, err := post.Unpack(l.GetBody(), h.Type)
-			if err != nil {
-				return err
-			}
-			return h.Func(slices.Clone(seated), m)
-		}))
+		err := h.Call(l.GetBody(), func(m proto.Message) error { return h.Func(slices.Clone(seated), m) })
+		refusal = w.refusal("the handler of an arrival failed", h.Name(), err)
 	}
 	for _, p := range seated {
 		if refusal != nil {

@@ -5,6 +5,8 @@ package transport
 import (
 	"io"
 	"net"
+
+	"github.com/tactus-go/tactus/internal/wire"
 )
 
 // Kind names a transport.
@@ -41,4 +43,4 @@ type Conn interface {
 }
 
 // MaxDatagram is the largest datagram that every transport carries on every path.
-const MaxDatagram = 1100
+const MaxDatagram = wire.MaxDatagram
