@@ -41,6 +41,9 @@ type Config struct {
 	// server restores them when it starts. The server closes it.
 	Store store.Store
 
+	// Admin sets up the port for health, metrics and the inspector. It is off by default.
+	Admin AdminConfig
+
 	Limits session.Limits
 	// ShutdownTimeout is how long the worlds have to finish their tick and stop, and
 	// then the services. The default is 30 s.

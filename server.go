@@ -21,7 +21,6 @@ import (
 	"github.com/tactus-go/tactus/internal/journal"
 	"github.com/tactus-go/tactus/internal/sim"
 	"github.com/tactus-go/tactus/internal/stats"
-	"github.com/tactus-go/tactus/internal/transport"
 	"github.com/tactus-go/tactus/session"
 	"github.com/tactus-go/tactus/world"
 )
@@ -125,7 +124,7 @@ func (s *Server) serve(ctx context.Context) error {
 		return err
 	}
 	timeout := s.config.ShutdownTimeout
-	listener, err := s.listen(node)
+	listener, err := s.listen(node.Serve)
 	if err != nil {
 		return errors.Join(err, node.Close(timeout))
 	}
@@ -165,23 +164,6 @@ func (s *Server) prepare(ctx context.Context) (*actors.Node, error) {
 		System: s.system, Log: s.config.Log, Counters: s.counters, Limits: s.config.Limits, Authenticate: s.authenticate,
 		Store: s.plan.Store, Worlds: s.plan.Worlds, Services: s.plan.Services, Routes: routes,
 	}), nil
-}
-
-func (s *Server) listen(node *actors.Node) (_ *transport.Server, err error) {
-	c := &s.config
-	if c.UDP == nil {
-		if c.UDP, c.TCP, err = transport.Bind(c.Addr); err != nil {
-			return nil, err
-		}
-	}
-	return transport.Serve(transport.ServerConfig{
-		UDP: c.UDP, TCP: c.TCP,
-		TLS: c.TLS, CertFile: c.CertFile, KeyFile: c.KeyFile,
-		Origins: c.Origins, InsecurePlainHTTP: c.InsecurePlainHTTP, Handler: s.plan.Handler,
-		HandshakeTimeout: c.Limits.HandshakeTimeout,
-		Log:              c.Log,
-		Accept:           node.Serve,
-	})
 }
 
 // release closes what the server holds, however far it got. The store goes last.

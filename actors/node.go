@@ -17,23 +17,17 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 
 	"github.com/tactus-go/tactus/internal/fault"
-	"github.com/tactus-go/tactus/internal/link"
 	"github.com/tactus-go/tactus/internal/post"
 	"github.com/tactus-go/tactus/internal/service"
 	"github.com/tactus-go/tactus/internal/sim"
 	"github.com/tactus-go/tactus/internal/stats"
-	"github.com/tactus-go/tactus/internal/transport"
 	"github.com/tactus-go/tactus/internal/wire"
 	"github.com/tactus-go/tactus/session"
 	"github.com/tactus-go/tactus/store"
 )
 
-const (
-	// maxSilence is how long a client may send nothing, not even a ping.
-	maxSilence = 8 * time.Second
-	// maxLetters is how many letters may wait for the directory.
-	maxLetters = 1 << 16
-)
+// maxLetters is how many letters may wait for the directory.
+const maxLetters = 1 << 16
 
 // Config sets up a node. Its values have been checked.
 type Config struct {
@@ -61,7 +55,8 @@ type Node struct {
 	serving              context.Context
 	stopServing          context.CancelFunc
 
-	opened atomic.Uint64 // how many connections
+	monitor monitor
+	opened  atomic.Uint64 // how many connections
 
 	mu          sync.Mutex
 	connections map[*connection]struct{} // nil once closing
@@ -81,54 +76,6 @@ func New(config Config) *Node {
 	n.spawnWith(n.datagrams, &datagramActor{routes: map[*connection]*route{}}, newMailbox(n.log, n.counters, maxForeign).keepGoroutine())
 	n.spawn(n.directory, newDirectory(n), maxLetters)
 	return n
-}
-
-// Serve runs a connection, and returns when it has closed.
-func (n *Node) Serve(conn transport.Conn) {
-	<-n.open
-	limits := n.config.Limits
-	c := &connection{node: n, number: n.opened.Add(1), addr: conn.RemoteAddr(), bound: make(chan struct{})}
-	c.Link = link.New(conn, link.Config{
-		MaxFrame:   max(limits.MaxPacket+wire.PacketOverhead, wire.MaxHello),
-		MaxQueued:  limits.MaxQueued + wire.MaxServerFrame, // the session's own bound comes first
-		MaxSilence: maxSilence,
-		Untrusted:  true,
-		Counters:   n.counters,
-		OnBeat:     c.onBeat,
-		OnClose:    c.onClose,
-	})
-	c.handshake = time.AfterFunc(limits.HandshakeTimeout, func() {
-		c.Close(&session.Error{Code: session.Timeout, Reason: fmt.Sprintf("No handshake within %v", limits.HandshakeTimeout)})
-	})
-	defer c.handshake.Stop()
-	if n.admit(c) {
-		defer n.dismiss(c)
-	} else {
-		c.Close(errShutdown)
-	}
-	cause := c.Run(c)
-	n.counters.Close(string(cause.Code))
-	n.log.Debug("connection closed", "address", c.addr, "code", cause.Code, "reason", cause.Reason)
-}
-
-func (n *Node) admit(c *connection) bool {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	if n.connections == nil {
-		return false
-	}
-	n.connections[c] = struct{}{}
-	n.connected.Add(1)
-	n.counters.Connections.Add(1)
-	return true
-}
-
-func (n *Node) dismiss(c *connection) {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	delete(n.connections, c)
-	n.counters.Connections.Add(-1)
-	n.connected.Done()
 }
 
 // Worlds calls each with every running world, by kind and oldest first.

@@ -34,6 +34,7 @@ type worldActor struct {
 }
 
 func (a *worldActor) Receive(ctx actor.Context) {
+	defer a.measure(ctx.Message(), a.handle.meter.begin(ctx.Message()))
 	switch m := ctx.Message().(type) {
 	case *datagram:
 		if a.datagram(m); m.kind == wire.KindReport {

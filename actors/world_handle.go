@@ -9,13 +9,14 @@ import (
 
 	"github.com/tactus-go/tactus/internal/post"
 	"github.com/tactus-go/tactus/internal/sim"
-	"github.com/tactus-go/tactus/ticker"
 )
 
 // worldHandle is a world actor, seen from outside.
 type worldHandle struct {
 	address post.Address
 	pid     *actor.PID
+	mailbox *mailbox
+	meter   worldMeter
 	core    atomic.Pointer[sim.World] // for a forced stop only
 
 	abandoned atomic.Bool // shutdown has gone on without it
@@ -50,28 +51,9 @@ func (n *Node) spawnWorld(config sim.Config, stored bool) *worldHandle {
 	a := &worldActor{node: n, handle: h, config: config, seats: map[string]*occupant{}, byConnection: map[*connection]*occupant{}}
 	a.config.Log, a.config.Counters, a.config.Host = n.log, n.counters, a
 	a.keeper.stored = stored && config.Kind.Saved
-	n.spawn(h.pid, a, maxForeign)
+	h.mailbox = newMailbox(n.log, n.counters, maxForeign)
+	n.spawnWith(h.pid, a, h.mailbox)
 	return h
-}
-
-// tick is the one message of a world's ticker, which waits for done before it sends it again.
-type tick struct {
-	own
-	dropped int
-	done    chan struct{}
-}
-
-// runTicker is the ticker goroutine.
-func (n *Node) runTicker(h *worldHandle, rate int) {
-	t := &tick{done: make(chan struct{}, 1)}
-	ticker.Run(h.ticking, rate, func(dropped int) {
-		t.dropped = dropped
-		n.send(h.pid, t)
-		select {
-		case <-t.done:
-		case <-h.ticking.Done():
-		}
-	})
 }
 
 func isClosed(c <-chan struct{}) bool {

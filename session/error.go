@@ -19,6 +19,8 @@ const (
 	Overflow      Code = "overflow"       // the client fell too far behind; clients then start a new session
 	BadToken      Code = "bad_token"      // the login's token is missing or not valid
 	ExpiredToken  Code = "expired_token"  // the login's token was valid once
+	Moved         Code = "moved"          // the session goes on at another node; clients follow it
+	BadTicket     Code = "bad_ticket"     // a redirect's ticket is forged or has expired; clients then try without it
 )
 
 // Codes that refuse a request, or end a stay in a world. The session goes on.

@@ -13,9 +13,9 @@ const maxCatchUp = 100 * time.Millisecond
 // Run calls tick rate times a second, one call at a time, until ctx ends. The
 // first call comes one period after Run starts. Rate must be positive.
 //
-// Deadlines are absolute. After a stall, up to 100 ms of missed ticks run back to
+// Deadlines are absolute, and each call is told its own. After a stall, up to 100 ms of missed ticks run back to
 // back (always at least one). The rest are dropped, and the next call is told how many.
-func Run(ctx context.Context, rate int, tick func(dropped int)) {
+func Run(ctx context.Context, rate int, tick func(due time.Time, dropped int)) {
 	start := time.Now()
 	burst := max(1, Count(maxCatchUp, rate))
 	timer := time.NewTimer(Time(1, rate))
@@ -35,7 +35,7 @@ func Run(ctx context.Context, rate int, tick func(dropped int)) {
 		missed := due - next + 1
 		dropped := missed - min(missed, burst)
 		next += dropped + 1
-		tick(int(dropped))
+		tick(start.Add(Time(next-1, rate)), int(dropped))
 	}
 }
 

@@ -13,7 +13,7 @@ import (
 func runFor(t *testing.T, d time.Duration, rate int, tick func(dropped int)) {
 	ctx, cancel := context.WithTimeout(t.Context(), d+time.Microsecond)
 	defer cancel()
-	ticker.Run(ctx, rate, tick)
+	ticker.Run(ctx, rate, func(_ time.Time, dropped int) { tick(dropped) })
 }
 
 func TestWorkInsideTicksCausesNoDrift(t *testing.T) {

@@ -91,7 +91,7 @@ func (s *Swarm) Measure(ctx context.Context, d time.Duration) {
 func (s *Swarm) playUntil(ctx context.Context, done func() bool) {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	ticker.Run(ctx, arena.TickRate, func(int) {
+	ticker.Run(ctx, arena.TickRate, func(time.Time, int) {
 		s.live = slices.DeleteFunc(s.live, func(b *bot) (closed bool) {
 			err := b.frame()
 			if err != nil {

@@ -108,6 +108,7 @@ type Control struct {
 	//	*Control_Receipt
 	//	*Control_Request
 	//	*Control_List
+	//	*Control_Redirect
 	Message       isControl_Message `protobuf_oneof:"message"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -258,6 +259,15 @@ func (x *Control) GetList() *List {
 	return nil
 }
 
+func (x *Control) GetRedirect() *Redirect {
+	if x != nil {
+		if x, ok := x.Message.(*Control_Redirect); ok {
+			return x.Redirect
+		}
+	}
+	return nil
+}
+
 type isControl_Message interface {
 	isControl_Message()
 }
@@ -310,6 +320,10 @@ type Control_List struct {
 	List *List `protobuf:"bytes,12,opt,name=list,proto3,oneof"`
 }
 
+type Control_Redirect struct {
+	Redirect *Redirect `protobuf:"bytes,13,opt,name=redirect,proto3,oneof"`
+}
+
 func (*Control_Hello) isControl_Message() {}
 
 func (*Control_Welcome) isControl_Message() {}
@@ -334,6 +348,8 @@ func (*Control_Request) isControl_Message() {}
 
 func (*Control_List) isControl_Message() {}
 
+func (*Control_Redirect) isControl_Message() {}
+
 // Hello is the client's first frame, in every version of the protocol.
 type Hello struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
@@ -344,7 +360,9 @@ type Hello struct {
 	// A secret of the client's choosing, from which a guest's id is derived.
 	GuestKey string `protobuf:"bytes,4,opt,name=guest_key,json=guestKey,proto3" json:"guest_key,omitempty"`
 	// If present, the hello goes on with a session, and the three fields above are unused.
-	Resume        *Resume `protobuf:"bytes,5,opt,name=resume,proto3" json:"resume,omitempty"`
+	Resume *Resume `protobuf:"bytes,5,opt,name=resume,proto3" json:"resume,omitempty"`
+	// From the redirect that led here, if one did.
+	Ticket        []byte `protobuf:"bytes,6,opt,name=ticket,proto3" json:"ticket,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -410,6 +428,13 @@ func (x *Hello) GetGuestKey() string {
 func (x *Hello) GetResume() *Resume {
 	if x != nil {
 		return x.Resume
+	}
+	return nil
+}
+
+func (x *Hello) GetTicket() []byte {
+	if x != nil {
+		return x.Ticket
 	}
 	return nil
 }
@@ -490,7 +515,9 @@ type Welcome struct {
 	// How many numbered frames the server has received in the session.
 	Received uint64 `protobuf:"varint,6,opt,name=received,proto3" json:"received,omitempty"`
 	// The player has a seat in a world, so a view will follow.
-	Seated        bool `protobuf:"varint,7,opt,name=seated,proto3" json:"seated,omitempty"`
+	Seated bool `protobuf:"varint,7,opt,name=seated,proto3" json:"seated,omitempty"`
+	// The addresses of the cluster's other nodes, to try if this one is lost.
+	Nodes         []string `protobuf:"bytes,8,rep,name=nodes,proto3" json:"nodes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -574,6 +601,69 @@ func (x *Welcome) GetSeated() bool {
 	return false
 }
 
+func (x *Welcome) GetNodes() []string {
+	if x != nil {
+		return x.Nodes
+	}
+	return nil
+}
+
+// Redirect sends the client to another node of a cluster. It may come in place of a
+// welcome, or at any time after one. It is not numbered, and a close with the code "moved" follows it.
+type Redirect struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The node's URL.
+	Address string `protobuf:"bytes,1,opt,name=address,proto3" json:"address,omitempty"`
+	// For the hello to that node. It is good for a few seconds.
+	Ticket        []byte `protobuf:"bytes,2,opt,name=ticket,proto3" json:"ticket,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Redirect) Reset() {
+	*x = Redirect{}
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Redirect) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Redirect) ProtoMessage() {}
+
+func (x *Redirect) ProtoReflect() protoreflect.Message {
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Redirect.ProtoReflect.Descriptor instead.
+func (*Redirect) Descriptor() ([]byte, []int) {
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *Redirect) GetAddress() string {
+	if x != nil {
+		return x.Address
+	}
+	return ""
+}
+
+func (x *Redirect) GetTicket() []byte {
+	if x != nil {
+		return x.Ticket
+	}
+	return nil
+}
+
 // Receipt says how many numbered frames its sender has received, so that the other end may forget them.
 type Receipt struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -584,7 +674,7 @@ type Receipt struct {
 
 func (x *Receipt) Reset() {
 	*x = Receipt{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[4]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -596,7 +686,7 @@ func (x *Receipt) String() string {
 func (*Receipt) ProtoMessage() {}
 
 func (x *Receipt) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[4]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -609,7 +699,7 @@ func (x *Receipt) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Receipt.ProtoReflect.Descriptor instead.
 func (*Receipt) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{4}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Receipt) GetReceived() uint64 {
@@ -632,7 +722,7 @@ type Cause struct {
 
 func (x *Cause) Reset() {
 	*x = Cause{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[5]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -644,7 +734,7 @@ func (x *Cause) String() string {
 func (*Cause) ProtoMessage() {}
 
 func (x *Cause) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[5]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -657,7 +747,7 @@ func (x *Cause) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Cause.ProtoReflect.Descriptor instead.
 func (*Cause) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{5}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Cause) GetCode() string {
@@ -696,7 +786,7 @@ type Join struct {
 
 func (x *Join) Reset() {
 	*x = Join{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[6]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -708,7 +798,7 @@ func (x *Join) String() string {
 func (*Join) ProtoMessage() {}
 
 func (x *Join) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[6]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -721,7 +811,7 @@ func (x *Join) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Join.ProtoReflect.Descriptor instead.
 func (*Join) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{6}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Join) GetRequest() uint32 {
@@ -799,7 +889,7 @@ type List struct {
 
 func (x *List) Reset() {
 	*x = List{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[7]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -811,7 +901,7 @@ func (x *List) String() string {
 func (*List) ProtoMessage() {}
 
 func (x *List) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[7]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -824,7 +914,7 @@ func (x *List) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use List.ProtoReflect.Descriptor instead.
 func (*List) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{7}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *List) GetRequest() uint32 {
@@ -858,7 +948,7 @@ type WorldList struct {
 
 func (x *WorldList) Reset() {
 	*x = WorldList{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[8]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -870,7 +960,7 @@ func (x *WorldList) String() string {
 func (*WorldList) ProtoMessage() {}
 
 func (x *WorldList) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[8]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -883,7 +973,7 @@ func (x *WorldList) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WorldList.ProtoReflect.Descriptor instead.
 func (*WorldList) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{8}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *WorldList) GetWorlds() []*ListedWorld {
@@ -908,7 +998,7 @@ type ListedWorld struct {
 
 func (x *ListedWorld) Reset() {
 	*x = ListedWorld{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[9]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -920,7 +1010,7 @@ func (x *ListedWorld) String() string {
 func (*ListedWorld) ProtoMessage() {}
 
 func (x *ListedWorld) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[9]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -933,7 +1023,7 @@ func (x *ListedWorld) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListedWorld.ProtoReflect.Descriptor instead.
 func (*ListedWorld) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{9}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *ListedWorld) GetKind() string {
@@ -991,7 +1081,7 @@ type Request struct {
 
 func (x *Request) Reset() {
 	*x = Request{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[10]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1003,7 +1093,7 @@ func (x *Request) String() string {
 func (*Request) ProtoMessage() {}
 
 func (x *Request) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[10]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1016,7 +1106,7 @@ func (x *Request) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Request.ProtoReflect.Descriptor instead.
 func (*Request) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{10}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Request) GetRequest() uint32 {
@@ -1057,7 +1147,7 @@ type Leave struct {
 
 func (x *Leave) Reset() {
 	*x = Leave{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[11]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1069,7 +1159,7 @@ func (x *Leave) String() string {
 func (*Leave) ProtoMessage() {}
 
 func (x *Leave) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[11]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1082,7 +1172,7 @@ func (x *Leave) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Leave.ProtoReflect.Descriptor instead.
 func (*Leave) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{11}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Leave) GetRequest() uint32 {
@@ -1102,7 +1192,7 @@ type Flush struct {
 
 func (x *Flush) Reset() {
 	*x = Flush{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[12]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1114,7 +1204,7 @@ func (x *Flush) String() string {
 func (*Flush) ProtoMessage() {}
 
 func (x *Flush) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[12]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1127,7 +1217,7 @@ func (x *Flush) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Flush.ProtoReflect.Descriptor instead.
 func (*Flush) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{12}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Flush) GetRequest() uint32 {
@@ -1152,7 +1242,7 @@ type Reply struct {
 
 func (x *Reply) Reset() {
 	*x = Reply{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[13]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1164,7 +1254,7 @@ func (x *Reply) String() string {
 func (*Reply) ProtoMessage() {}
 
 func (x *Reply) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[13]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1177,7 +1267,7 @@ func (x *Reply) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Reply.ProtoReflect.Descriptor instead.
 func (*Reply) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{13}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Reply) GetRequest() uint32 {
@@ -1228,7 +1318,7 @@ type View struct {
 
 func (x *View) Reset() {
 	*x = View{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[14]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1240,7 +1330,7 @@ func (x *View) String() string {
 func (*View) ProtoMessage() {}
 
 func (x *View) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[14]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1253,7 +1343,7 @@ func (x *View) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use View.ProtoReflect.Descriptor instead.
 func (*View) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{14}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *View) GetNumber() uint32 {
@@ -1333,7 +1423,7 @@ type Table struct {
 
 func (x *Table) Reset() {
 	*x = Table{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[15]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1345,7 +1435,7 @@ func (x *Table) String() string {
 func (*Table) ProtoMessage() {}
 
 func (x *Table) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[15]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1358,7 +1448,7 @@ func (x *Table) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Table.ProtoReflect.Descriptor instead.
 func (*Table) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{15}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Table) GetName() string {
@@ -1398,7 +1488,7 @@ type Field struct {
 
 func (x *Field) Reset() {
 	*x = Field{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[16]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1410,7 +1500,7 @@ func (x *Field) String() string {
 func (*Field) ProtoMessage() {}
 
 func (x *Field) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[16]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1423,7 +1513,7 @@ func (x *Field) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Field.ProtoReflect.Descriptor instead.
 func (*Field) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{16}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Field) GetNumber() uint32 {
@@ -1472,7 +1562,7 @@ var File_tactus_wire_v1_wire_proto protoreflect.FileDescriptor
 
 const file_tactus_wire_v1_wire_proto_rawDesc = "" +
 	"\n" +
-	"\x19tactus/wire/v1/wire.proto\x12\x0etactus.wire.v1\"\xcf\x04\n" +
+	"\x19tactus/wire/v1/wire.proto\x12\x0etactus.wire.v1\"\x87\x05\n" +
 	"\aControl\x12-\n" +
 	"\x05hello\x18\x01 \x01(\v2\x15.tactus.wire.v1.HelloH\x00R\x05hello\x123\n" +
 	"\awelcome\x18\x02 \x01(\v2\x17.tactus.wire.v1.WelcomeH\x00R\awelcome\x12-\n" +
@@ -1486,18 +1576,20 @@ const file_tactus_wire_v1_wire_proto_rawDesc = "" +
 	"\areceipt\x18\n" +
 	" \x01(\v2\x17.tactus.wire.v1.ReceiptH\x00R\areceipt\x123\n" +
 	"\arequest\x18\v \x01(\v2\x17.tactus.wire.v1.RequestH\x00R\arequest\x12*\n" +
-	"\x04list\x18\f \x01(\v2\x14.tactus.wire.v1.ListH\x00R\x04listB\t\n" +
-	"\amessage\"\x98\x01\n" +
+	"\x04list\x18\f \x01(\v2\x14.tactus.wire.v1.ListH\x00R\x04list\x126\n" +
+	"\bredirect\x18\r \x01(\v2\x18.tactus.wire.v1.RedirectH\x00R\bredirectB\t\n" +
+	"\amessage\"\xb0\x01\n" +
 	"\x05Hello\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\rR\aversion\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x14\n" +
 	"\x05token\x18\x03 \x01(\tR\x05token\x12\x1b\n" +
 	"\tguest_key\x18\x04 \x01(\tR\bguestKey\x12.\n" +
-	"\x06resume\x18\x05 \x01(\v2\x16.tactus.wire.v1.ResumeR\x06resume\"W\n" +
+	"\x06resume\x18\x05 \x01(\v2\x16.tactus.wire.v1.ResumeR\x06resume\x12\x16\n" +
+	"\x06ticket\x18\x06 \x01(\fR\x06ticket\"W\n" +
 	"\x06Resume\x12\x1b\n" +
 	"\tplayer_id\x18\x01 \x01(\tR\bplayerId\x12\x14\n" +
 	"\x05token\x18\x02 \x01(\tR\x05token\x12\x1a\n" +
-	"\breceived\x18\x03 \x01(\x04R\breceived\"\xca\x01\n" +
+	"\breceived\x18\x03 \x01(\x04R\breceived\"\xe0\x01\n" +
 	"\aWelcome\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\rR\aversion\x12\x1b\n" +
 	"\tplayer_id\x18\x02 \x01(\tR\bplayerId\x12\x12\n" +
@@ -1506,7 +1598,11 @@ const file_tactus_wire_v1_wire_proto_rawDesc = "" +
 	"max_packet\x18\x04 \x01(\rR\tmaxPacket\x12!\n" +
 	"\fresume_token\x18\x05 \x01(\tR\vresumeToken\x12\x1a\n" +
 	"\breceived\x18\x06 \x01(\x04R\breceived\x12\x16\n" +
-	"\x06seated\x18\a \x01(\bR\x06seated\"%\n" +
+	"\x06seated\x18\a \x01(\bR\x06seated\x12\x14\n" +
+	"\x05nodes\x18\b \x03(\tR\x05nodes\"<\n" +
+	"\bRedirect\x12\x18\n" +
+	"\aaddress\x18\x01 \x01(\tR\aaddress\x12\x16\n" +
+	"\x06ticket\x18\x02 \x01(\fR\x06ticket\"%\n" +
 	"\aReceipt\x12\x1a\n" +
 	"\breceived\x18\x01 \x01(\x04R\breceived\"3\n" +
 	"\x05Cause\x12\x12\n" +
@@ -1607,57 +1703,59 @@ func file_tactus_wire_v1_wire_proto_rawDescGZIP() []byte {
 }
 
 var file_tactus_wire_v1_wire_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_tactus_wire_v1_wire_proto_msgTypes = make([]protoimpl.MessageInfo, 20)
+var file_tactus_wire_v1_wire_proto_msgTypes = make([]protoimpl.MessageInfo, 21)
 var file_tactus_wire_v1_wire_proto_goTypes = []any{
 	(Encoding)(0),       // 0: tactus.wire.v1.Encoding
 	(*Control)(nil),     // 1: tactus.wire.v1.Control
 	(*Hello)(nil),       // 2: tactus.wire.v1.Hello
 	(*Resume)(nil),      // 3: tactus.wire.v1.Resume
 	(*Welcome)(nil),     // 4: tactus.wire.v1.Welcome
-	(*Receipt)(nil),     // 5: tactus.wire.v1.Receipt
-	(*Cause)(nil),       // 6: tactus.wire.v1.Cause
-	(*Join)(nil),        // 7: tactus.wire.v1.Join
-	(*List)(nil),        // 8: tactus.wire.v1.List
-	(*WorldList)(nil),   // 9: tactus.wire.v1.WorldList
-	(*ListedWorld)(nil), // 10: tactus.wire.v1.ListedWorld
-	(*Request)(nil),     // 11: tactus.wire.v1.Request
-	(*Leave)(nil),       // 12: tactus.wire.v1.Leave
-	(*Flush)(nil),       // 13: tactus.wire.v1.Flush
-	(*Reply)(nil),       // 14: tactus.wire.v1.Reply
-	(*View)(nil),        // 15: tactus.wire.v1.View
-	(*Table)(nil),       // 16: tactus.wire.v1.Table
-	(*Field)(nil),       // 17: tactus.wire.v1.Field
-	nil,                 // 18: tactus.wire.v1.Join.LabelsEntry
-	nil,                 // 19: tactus.wire.v1.List.LabelsEntry
-	nil,                 // 20: tactus.wire.v1.ListedWorld.LabelsEntry
+	(*Redirect)(nil),    // 5: tactus.wire.v1.Redirect
+	(*Receipt)(nil),     // 6: tactus.wire.v1.Receipt
+	(*Cause)(nil),       // 7: tactus.wire.v1.Cause
+	(*Join)(nil),        // 8: tactus.wire.v1.Join
+	(*List)(nil),        // 9: tactus.wire.v1.List
+	(*WorldList)(nil),   // 10: tactus.wire.v1.WorldList
+	(*ListedWorld)(nil), // 11: tactus.wire.v1.ListedWorld
+	(*Request)(nil),     // 12: tactus.wire.v1.Request
+	(*Leave)(nil),       // 13: tactus.wire.v1.Leave
+	(*Flush)(nil),       // 14: tactus.wire.v1.Flush
+	(*Reply)(nil),       // 15: tactus.wire.v1.Reply
+	(*View)(nil),        // 16: tactus.wire.v1.View
+	(*Table)(nil),       // 17: tactus.wire.v1.Table
+	(*Field)(nil),       // 18: tactus.wire.v1.Field
+	nil,                 // 19: tactus.wire.v1.Join.LabelsEntry
+	nil,                 // 20: tactus.wire.v1.List.LabelsEntry
+	nil,                 // 21: tactus.wire.v1.ListedWorld.LabelsEntry
 }
 var file_tactus_wire_v1_wire_proto_depIdxs = []int32{
 	2,  // 0: tactus.wire.v1.Control.hello:type_name -> tactus.wire.v1.Hello
 	4,  // 1: tactus.wire.v1.Control.welcome:type_name -> tactus.wire.v1.Welcome
-	6,  // 2: tactus.wire.v1.Control.close:type_name -> tactus.wire.v1.Cause
-	7,  // 3: tactus.wire.v1.Control.join:type_name -> tactus.wire.v1.Join
-	12, // 4: tactus.wire.v1.Control.leave:type_name -> tactus.wire.v1.Leave
-	14, // 5: tactus.wire.v1.Control.reply:type_name -> tactus.wire.v1.Reply
-	15, // 6: tactus.wire.v1.Control.view:type_name -> tactus.wire.v1.View
-	6,  // 7: tactus.wire.v1.Control.left:type_name -> tactus.wire.v1.Cause
-	13, // 8: tactus.wire.v1.Control.flush:type_name -> tactus.wire.v1.Flush
-	5,  // 9: tactus.wire.v1.Control.receipt:type_name -> tactus.wire.v1.Receipt
-	11, // 10: tactus.wire.v1.Control.request:type_name -> tactus.wire.v1.Request
-	8,  // 11: tactus.wire.v1.Control.list:type_name -> tactus.wire.v1.List
-	3,  // 12: tactus.wire.v1.Hello.resume:type_name -> tactus.wire.v1.Resume
-	18, // 13: tactus.wire.v1.Join.labels:type_name -> tactus.wire.v1.Join.LabelsEntry
-	19, // 14: tactus.wire.v1.List.labels:type_name -> tactus.wire.v1.List.LabelsEntry
-	10, // 15: tactus.wire.v1.WorldList.worlds:type_name -> tactus.wire.v1.ListedWorld
-	20, // 16: tactus.wire.v1.ListedWorld.labels:type_name -> tactus.wire.v1.ListedWorld.LabelsEntry
-	6,  // 17: tactus.wire.v1.Reply.error:type_name -> tactus.wire.v1.Cause
-	16, // 18: tactus.wire.v1.View.tables:type_name -> tactus.wire.v1.Table
-	17, // 19: tactus.wire.v1.Table.fields:type_name -> tactus.wire.v1.Field
-	0,  // 20: tactus.wire.v1.Field.encoding:type_name -> tactus.wire.v1.Encoding
-	21, // [21:21] is the sub-list for method output_type
-	21, // [21:21] is the sub-list for method input_type
-	21, // [21:21] is the sub-list for extension type_name
-	21, // [21:21] is the sub-list for extension extendee
-	0,  // [0:21] is the sub-list for field type_name
+	7,  // 2: tactus.wire.v1.Control.close:type_name -> tactus.wire.v1.Cause
+	8,  // 3: tactus.wire.v1.Control.join:type_name -> tactus.wire.v1.Join
+	13, // 4: tactus.wire.v1.Control.leave:type_name -> tactus.wire.v1.Leave
+	15, // 5: tactus.wire.v1.Control.reply:type_name -> tactus.wire.v1.Reply
+	16, // 6: tactus.wire.v1.Control.view:type_name -> tactus.wire.v1.View
+	7,  // 7: tactus.wire.v1.Control.left:type_name -> tactus.wire.v1.Cause
+	14, // 8: tactus.wire.v1.Control.flush:type_name -> tactus.wire.v1.Flush
+	6,  // 9: tactus.wire.v1.Control.receipt:type_name -> tactus.wire.v1.Receipt
+	12, // 10: tactus.wire.v1.Control.request:type_name -> tactus.wire.v1.Request
+	9,  // 11: tactus.wire.v1.Control.list:type_name -> tactus.wire.v1.List
+	5,  // 12: tactus.wire.v1.Control.redirect:type_name -> tactus.wire.v1.Redirect
+	3,  // 13: tactus.wire.v1.Hello.resume:type_name -> tactus.wire.v1.Resume
+	19, // 14: tactus.wire.v1.Join.labels:type_name -> tactus.wire.v1.Join.LabelsEntry
+	20, // 15: tactus.wire.v1.List.labels:type_name -> tactus.wire.v1.List.LabelsEntry
+	11, // 16: tactus.wire.v1.WorldList.worlds:type_name -> tactus.wire.v1.ListedWorld
+	21, // 17: tactus.wire.v1.ListedWorld.labels:type_name -> tactus.wire.v1.ListedWorld.LabelsEntry
+	7,  // 18: tactus.wire.v1.Reply.error:type_name -> tactus.wire.v1.Cause
+	17, // 19: tactus.wire.v1.View.tables:type_name -> tactus.wire.v1.Table
+	18, // 20: tactus.wire.v1.Table.fields:type_name -> tactus.wire.v1.Field
+	0,  // 21: tactus.wire.v1.Field.encoding:type_name -> tactus.wire.v1.Encoding
+	22, // [22:22] is the sub-list for method output_type
+	22, // [22:22] is the sub-list for method input_type
+	22, // [22:22] is the sub-list for extension type_name
+	22, // [22:22] is the sub-list for extension extendee
+	0,  // [0:22] is the sub-list for field type_name
 }
 
 func init() { file_tactus_wire_v1_wire_proto_init() }
@@ -1678,6 +1776,7 @@ func file_tactus_wire_v1_wire_proto_init() {
 		(*Control_Receipt)(nil),
 		(*Control_Request)(nil),
 		(*Control_List)(nil),
+		(*Control_Redirect)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -1685,7 +1784,7 @@ func file_tactus_wire_v1_wire_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tactus_wire_v1_wire_proto_rawDesc), len(file_tactus_wire_v1_wire_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   20,
+			NumMessages:   21,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -12,7 +12,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file tactus/wire/v1/wire.proto.
  */
 export const file_tactus_wire_v1_wire: GenFile = /*@__PURE__*/
-  fileDesc("Chl0YWN0dXMvd2lyZS92MS93aXJlLnByb3RvEg50YWN0dXMud2lyZS52MSL5AwoHQ29udHJvbBImCgVoZWxsbxgBIAEoCzIVLnRhY3R1cy53aXJlLnYxLkhlbGxvSAASKgoHd2VsY29tZRgCIAEoCzIXLnRhY3R1cy53aXJlLnYxLldlbGNvbWVIABImCgVjbG9zZRgDIAEoCzIVLnRhY3R1cy53aXJlLnYxLkNhdXNlSAASJAoEam9pbhgEIAEoCzIULnRhY3R1cy53aXJlLnYxLkpvaW5IABImCgVsZWF2ZRgFIAEoCzIVLnRhY3R1cy53aXJlLnYxLkxlYXZlSAASJgoFcmVwbHkYBiABKAsyFS50YWN0dXMud2lyZS52MS5SZXBseUgAEiQKBHZpZXcYByABKAsyFC50YWN0dXMud2lyZS52MS5WaWV3SAASJQoEbGVmdBgIIAEoCzIVLnRhY3R1cy53aXJlLnYxLkNhdXNlSAASJgoFZmx1c2gYCSABKAsyFS50YWN0dXMud2lyZS52MS5GbHVzaEgAEioKB3JlY2VpcHQYCiABKAsyFy50YWN0dXMud2lyZS52MS5SZWNlaXB0SAASKgoHcmVxdWVzdBgLIAEoCzIXLnRhY3R1cy53aXJlLnYxLlJlcXVlc3RIABIkCgRsaXN0GAwgASgLMhQudGFjdHVzLndpcmUudjEuTGlzdEgAQgkKB21lc3NhZ2UicAoFSGVsbG8SDwoHdmVyc2lvbhgBIAEoDRIMCgRuYW1lGAIgASgJEg0KBXRva2VuGAMgASgJEhEKCWd1ZXN0X2tleRgEIAEoCRImCgZyZXN1bWUYBSABKAsyFi50YWN0dXMud2lyZS52MS5SZXN1bWUiPAoGUmVzdW1lEhEKCXBsYXllcl9pZBgBIAEoCRINCgV0b2tlbhgCIAEoCRIQCghyZWNlaXZlZBgDIAEoBCKHAQoHV2VsY29tZRIPCgd2ZXJzaW9uGAEgASgNEhEKCXBsYXllcl9pZBgCIAEoCRIMCgRuYW1lGAMgASgJEhIKCm1heF9wYWNrZXQYBCABKA0SFAoMcmVzdW1lX3Rva2VuGAUgASgJEhAKCHJlY2VpdmVkGAYgASgEEg4KBnNlYXRlZBgHIAEoCCIbCgdSZWNlaXB0EhAKCHJlY2VpdmVkGAEgASgEIiUKBUNhdXNlEgwKBGNvZGUYASABKAkSDgoGcmVhc29uGAIgASgJIugBCgRKb2luEg8KB3JlcXVlc3QYASABKA0SDAoEa2luZBgCIAEoCRILCgNrZXkYAyABKAkSMAoGbGFiZWxzGAQgAygLMiAudGFjdHVzLndpcmUudjEuSm9pbi5MYWJlbHNFbnRyeRITCgtwYXJhbXNfdHlwZRgFIAEoCRIOCgZwYXJhbXMYBiABKAwSCwoDbmV3GAcgASgIEg8KB3ByaXZhdGUYCCABKAgSEAoIc3BlY3RhdGUYCSABKAgaLQoLTGFiZWxzRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4ASKGAQoETGlzdBIPCgdyZXF1ZXN0GAEgASgNEgwKBGtpbmQYAiABKAkSMAoGbGFiZWxzGAMgAygLMiAudGFjdHVzLndpcmUudjEuTGlzdC5MYWJlbHNFbnRyeRotCgtMYWJlbHNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBIjgKCVdvcmxkTGlzdBIrCgZ3b3JsZHMYASADKAsyGy50YWN0dXMud2lyZS52MS5MaXN0ZWRXb3JsZCLHAQoLTGlzdGVkV29ybGQSDAoEa2luZBgBIAEoCRILCgNrZXkYAiABKAkSNwoGbGFiZWxzGAMgAygLMicudGFjdHVzLndpcmUudjEuTGlzdGVkV29ybGQuTGFiZWxzRW50cnkSDwoHcGxheWVycxgEIAEoDRIQCghjYXBhY2l0eRgFIAEoDRISCgpzcGVjdGF0b3JzGAYgASgNGi0KC0xhYmVsc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAEiRwoHUmVxdWVzdBIPCgdyZXF1ZXN0GAEgASgNEgwKBHR5cGUYAiABKAcSDAoEc2VlbhgDIAEoBBIPCgdwYXlsb2FkGAQgASgMIhgKBUxlYXZlEg8KB3JlcXVlc3QYASABKA0iGAoFRmx1c2gSDwoHcmVxdWVzdBgBIAEoDSJdCgVSZXBseRIPCgdyZXF1ZXN0GAEgASgNEiQKBWVycm9yGAIgASgLMhUudGFjdHVzLndpcmUudjEuQ2F1c2USDAoEdHlwZRgDIAEoBxIPCgdwYXlsb2FkGAQgASgMIr0BCgRWaWV3Eg4KBm51bWJlchgBIAEoDRIMCgRraW5kGAIgASgJEgsKA2tleRgDIAEoCRIRCgl0aWNrX3JhdGUYBCABKA0SFQoNc25hcHNob3RfcmF0ZRgFIAEoDRISCgppbnB1dF9yYXRlGAYgASgNEhIKCmlucHV0X3R5cGUYByABKAkSJQoGdGFibGVzGAggAygLMhUudGFjdHVzLndpcmUudjEuVGFibGUSEQoJc3BlY3RhdG9yGAkgASgIIkoKBVRhYmxlEgwKBG5hbWUYASABKAkSDAoEdHlwZRgCIAEoCRIlCgZmaWVsZHMYAyADKAsyFS50YWN0dXMud2lyZS52MS5GaWVsZCJ6CgVGaWVsZBIOCgZudW1iZXIYASABKA0SKgoIZW5jb2RpbmcYAiABKA4yGC50YWN0dXMud2lyZS52MS5FbmNvZGluZxIMCgRiaXRzGAMgASgNEgsKA21pbhgEIAEoARILCgNtYXgYBSABKAESDQoFYW5nbGUYBiABKAgquAEKCEVuY29kaW5nEhgKFEVOQ09ESU5HX1VOU1BFQ0lGSUVEEAASEwoPRU5DT0RJTkdfVkFSSU5UEAESFAoQRU5DT0RJTkdfRklYRUQzMhACEhQKEEVOQ09ESU5HX0ZJWEVENjQQAxISCg5FTkNPRElOR19GTE9BVBAEEhMKD0VOQ09ESU5HX0RPVUJMRRAFEhIKDkVOQ09ESU5HX0JZVEVTEAYSFAoQRU5DT0RJTkdfUkVDT1JEUxAHQjJaMGdpdGh1Yi5jb20vdGFjdHVzLWdvL3RhY3R1cy9pbnRlcm5hbC93aXJlL3dpcmVwYmIGcHJvdG8z");
+  fileDesc("Chl0YWN0dXMvd2lyZS92MS93aXJlLnByb3RvEg50YWN0dXMud2lyZS52MSKnBAoHQ29udHJvbBImCgVoZWxsbxgBIAEoCzIVLnRhY3R1cy53aXJlLnYxLkhlbGxvSAASKgoHd2VsY29tZRgCIAEoCzIXLnRhY3R1cy53aXJlLnYxLldlbGNvbWVIABImCgVjbG9zZRgDIAEoCzIVLnRhY3R1cy53aXJlLnYxLkNhdXNlSAASJAoEam9pbhgEIAEoCzIULnRhY3R1cy53aXJlLnYxLkpvaW5IABImCgVsZWF2ZRgFIAEoCzIVLnRhY3R1cy53aXJlLnYxLkxlYXZlSAASJgoFcmVwbHkYBiABKAsyFS50YWN0dXMud2lyZS52MS5SZXBseUgAEiQKBHZpZXcYByABKAsyFC50YWN0dXMud2lyZS52MS5WaWV3SAASJQoEbGVmdBgIIAEoCzIVLnRhY3R1cy53aXJlLnYxLkNhdXNlSAASJgoFZmx1c2gYCSABKAsyFS50YWN0dXMud2lyZS52MS5GbHVzaEgAEioKB3JlY2VpcHQYCiABKAsyFy50YWN0dXMud2lyZS52MS5SZWNlaXB0SAASKgoHcmVxdWVzdBgLIAEoCzIXLnRhY3R1cy53aXJlLnYxLlJlcXVlc3RIABIkCgRsaXN0GAwgASgLMhQudGFjdHVzLndpcmUudjEuTGlzdEgAEiwKCHJlZGlyZWN0GA0gASgLMhgudGFjdHVzLndpcmUudjEuUmVkaXJlY3RIAEIJCgdtZXNzYWdlIoABCgVIZWxsbxIPCgd2ZXJzaW9uGAEgASgNEgwKBG5hbWUYAiABKAkSDQoFdG9rZW4YAyABKAkSEQoJZ3Vlc3Rfa2V5GAQgASgJEiYKBnJlc3VtZRgFIAEoCzIWLnRhY3R1cy53aXJlLnYxLlJlc3VtZRIOCgZ0aWNrZXQYBiABKAwiPAoGUmVzdW1lEhEKCXBsYXllcl9pZBgBIAEoCRINCgV0b2tlbhgCIAEoCRIQCghyZWNlaXZlZBgDIAEoBCKWAQoHV2VsY29tZRIPCgd2ZXJzaW9uGAEgASgNEhEKCXBsYXllcl9pZBgCIAEoCRIMCgRuYW1lGAMgASgJEhIKCm1heF9wYWNrZXQYBCABKA0SFAoMcmVzdW1lX3Rva2VuGAUgASgJEhAKCHJlY2VpdmVkGAYgASgEEg4KBnNlYXRlZBgHIAEoCBINCgVub2RlcxgIIAMoCSIrCghSZWRpcmVjdBIPCgdhZGRyZXNzGAEgASgJEg4KBnRpY2tldBgCIAEoDCIbCgdSZWNlaXB0EhAKCHJlY2VpdmVkGAEgASgEIiUKBUNhdXNlEgwKBGNvZGUYASABKAkSDgoGcmVhc29uGAIgASgJIugBCgRKb2luEg8KB3JlcXVlc3QYASABKA0SDAoEa2luZBgCIAEoCRILCgNrZXkYAyABKAkSMAoGbGFiZWxzGAQgAygLMiAudGFjdHVzLndpcmUudjEuSm9pbi5MYWJlbHNFbnRyeRITCgtwYXJhbXNfdHlwZRgFIAEoCRIOCgZwYXJhbXMYBiABKAwSCwoDbmV3GAcgASgIEg8KB3ByaXZhdGUYCCABKAgSEAoIc3BlY3RhdGUYCSABKAgaLQoLTGFiZWxzRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4ASKGAQoETGlzdBIPCgdyZXF1ZXN0GAEgASgNEgwKBGtpbmQYAiABKAkSMAoGbGFiZWxzGAMgAygLMiAudGFjdHVzLndpcmUudjEuTGlzdC5MYWJlbHNFbnRyeRotCgtMYWJlbHNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBIjgKCVdvcmxkTGlzdBIrCgZ3b3JsZHMYASADKAsyGy50YWN0dXMud2lyZS52MS5MaXN0ZWRXb3JsZCLHAQoLTGlzdGVkV29ybGQSDAoEa2luZBgBIAEoCRILCgNrZXkYAiABKAkSNwoGbGFiZWxzGAMgAygLMicudGFjdHVzLndpcmUudjEuTGlzdGVkV29ybGQuTGFiZWxzRW50cnkSDwoHcGxheWVycxgEIAEoDRIQCghjYXBhY2l0eRgFIAEoDRISCgpzcGVjdGF0b3JzGAYgASgNGi0KC0xhYmVsc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAEiRwoHUmVxdWVzdBIPCgdyZXF1ZXN0GAEgASgNEgwKBHR5cGUYAiABKAcSDAoEc2VlbhgDIAEoBBIPCgdwYXlsb2FkGAQgASgMIhgKBUxlYXZlEg8KB3JlcXVlc3QYASABKA0iGAoFRmx1c2gSDwoHcmVxdWVzdBgBIAEoDSJdCgVSZXBseRIPCgdyZXF1ZXN0GAEgASgNEiQKBWVycm9yGAIgASgLMhUudGFjdHVzLndpcmUudjEuQ2F1c2USDAoEdHlwZRgDIAEoBxIPCgdwYXlsb2FkGAQgASgMIr0BCgRWaWV3Eg4KBm51bWJlchgBIAEoDRIMCgRraW5kGAIgASgJEgsKA2tleRgDIAEoCRIRCgl0aWNrX3JhdGUYBCABKA0SFQoNc25hcHNob3RfcmF0ZRgFIAEoDRISCgppbnB1dF9yYXRlGAYgASgNEhIKCmlucHV0X3R5cGUYByABKAkSJQoGdGFibGVzGAggAygLMhUudGFjdHVzLndpcmUudjEuVGFibGUSEQoJc3BlY3RhdG9yGAkgASgIIkoKBVRhYmxlEgwKBG5hbWUYASABKAkSDAoEdHlwZRgCIAEoCRIlCgZmaWVsZHMYAyADKAsyFS50YWN0dXMud2lyZS52MS5GaWVsZCJ6CgVGaWVsZBIOCgZudW1iZXIYASABKA0SKgoIZW5jb2RpbmcYAiABKA4yGC50YWN0dXMud2lyZS52MS5FbmNvZGluZxIMCgRiaXRzGAMgASgNEgsKA21pbhgEIAEoARILCgNtYXgYBSABKAESDQoFYW5nbGUYBiABKAgquAEKCEVuY29kaW5nEhgKFEVOQ09ESU5HX1VOU1BFQ0lGSUVEEAASEwoPRU5DT0RJTkdfVkFSSU5UEAESFAoQRU5DT0RJTkdfRklYRUQzMhACEhQKEEVOQ09ESU5HX0ZJWEVENjQQAxISCg5FTkNPRElOR19GTE9BVBAEEhMKD0VOQ09ESU5HX0RPVUJMRRAFEhIKDkVOQ09ESU5HX0JZVEVTEAYSFAoQRU5DT0RJTkdfUkVDT1JEUxAHQjJaMGdpdGh1Yi5jb20vdGFjdHVzLWdvL3RhY3R1cy9pbnRlcm5hbC93aXJlL3dpcmVwYmIGcHJvdG8z");
 
 /**
  * Control is the body of a control frame. One whose member is unknown is ignored.
@@ -95,6 +95,12 @@ export type Control = Message<"tactus.wire.v1.Control"> & {
      */
     value: List;
     case: "list";
+  } | {
+    /**
+     * @generated from field: tactus.wire.v1.Redirect redirect = 13;
+     */
+    value: Redirect;
+    case: "redirect";
   } | { case: undefined; value?: undefined };
 };
 
@@ -141,6 +147,13 @@ export type Hello = Message<"tactus.wire.v1.Hello"> & {
    * @generated from field: tactus.wire.v1.Resume resume = 5;
    */
   resume?: Resume | undefined;
+
+  /**
+   * From the redirect that led here, if one did.
+   *
+   * @generated from field: bytes ticket = 6;
+   */
+  ticket: Uint8Array;
 };
 
 /**
@@ -231,6 +244,13 @@ export type Welcome = Message<"tactus.wire.v1.Welcome"> & {
    * @generated from field: bool seated = 7;
    */
   seated: boolean;
+
+  /**
+   * The addresses of the cluster's other nodes, to try if this one is lost.
+   *
+   * @generated from field: repeated string nodes = 8;
+   */
+  nodes: string[];
 };
 
 /**
@@ -239,6 +259,35 @@ export type Welcome = Message<"tactus.wire.v1.Welcome"> & {
  */
 export const WelcomeSchema: GenMessage<Welcome> = /*@__PURE__*/
   messageDesc(file_tactus_wire_v1_wire, 3);
+
+/**
+ * Redirect sends the client to another node of a cluster. It may come in place of a
+ * welcome, or at any time after one. It is not numbered, and a close with the code "moved" follows it.
+ *
+ * @generated from message tactus.wire.v1.Redirect
+ */
+export type Redirect = Message<"tactus.wire.v1.Redirect"> & {
+  /**
+   * The node's URL.
+   *
+   * @generated from field: string address = 1;
+   */
+  address: string;
+
+  /**
+   * For the hello to that node. It is good for a few seconds.
+   *
+   * @generated from field: bytes ticket = 2;
+   */
+  ticket: Uint8Array;
+};
+
+/**
+ * Describes the message tactus.wire.v1.Redirect.
+ * Use `create(RedirectSchema)` to create a new message.
+ */
+export const RedirectSchema: GenMessage<Redirect> = /*@__PURE__*/
+  messageDesc(file_tactus_wire_v1_wire, 4);
 
 /**
  * Receipt says how many numbered frames its sender has received, so that the other end may forget them.
@@ -257,7 +306,7 @@ export type Receipt = Message<"tactus.wire.v1.Receipt"> & {
  * Use `create(ReceiptSchema)` to create a new message.
  */
 export const ReceiptSchema: GenMessage<Receipt> = /*@__PURE__*/
-  messageDesc(file_tactus_wire_v1_wire, 4);
+  messageDesc(file_tactus_wire_v1_wire, 5);
 
 /**
  * Cause says why a session or a stay in a world ended, or why a request failed.
@@ -285,7 +334,7 @@ export type Cause = Message<"tactus.wire.v1.Cause"> & {
  * Use `create(CauseSchema)` to create a new message.
  */
 export const CauseSchema: GenMessage<Cause> = /*@__PURE__*/
-  messageDesc(file_tactus_wire_v1_wire, 5);
+  messageDesc(file_tactus_wire_v1_wire, 6);
 
 /**
  * Join asks for a seat in a world.
@@ -352,7 +401,7 @@ export type Join = Message<"tactus.wire.v1.Join"> & {
  * Use `create(JoinSchema)` to create a new message.
  */
 export const JoinSchema: GenMessage<Join> = /*@__PURE__*/
-  messageDesc(file_tactus_wire_v1_wire, 6);
+  messageDesc(file_tactus_wire_v1_wire, 7);
 
 /**
  * List asks for the public worlds of a kind that have all the labels. The reply's payload is a WorldList.
@@ -381,7 +430,7 @@ export type List = Message<"tactus.wire.v1.List"> & {
  * Use `create(ListSchema)` to create a new message.
  */
 export const ListSchema: GenMessage<List> = /*@__PURE__*/
-  messageDesc(file_tactus_wire_v1_wire, 7);
+  messageDesc(file_tactus_wire_v1_wire, 8);
 
 /**
  * WorldList holds up to 200 worlds, oldest first.
@@ -400,7 +449,7 @@ export type WorldList = Message<"tactus.wire.v1.WorldList"> & {
  * Use `create(WorldListSchema)` to create a new message.
  */
 export const WorldListSchema: GenMessage<WorldList> = /*@__PURE__*/
-  messageDesc(file_tactus_wire_v1_wire, 8);
+  messageDesc(file_tactus_wire_v1_wire, 9);
 
 /**
  * ListedWorld describes a running world.
@@ -444,7 +493,7 @@ export type ListedWorld = Message<"tactus.wire.v1.ListedWorld"> & {
  * Use `create(ListedWorldSchema)` to create a new message.
  */
 export const ListedWorldSchema: GenMessage<ListedWorld> = /*@__PURE__*/
-  messageDesc(file_tactus_wire_v1_wire, 9);
+  messageDesc(file_tactus_wire_v1_wire, 10);
 
 /**
  * Request is a reliable packet that gets a reply.
@@ -478,7 +527,7 @@ export type Request = Message<"tactus.wire.v1.Request"> & {
  * Use `create(RequestSchema)` to create a new message.
  */
 export const RequestSchema: GenMessage<Request> = /*@__PURE__*/
-  messageDesc(file_tactus_wire_v1_wire, 10);
+  messageDesc(file_tactus_wire_v1_wire, 11);
 
 /**
  * Leave gives up the client's seat, if it has one.
@@ -497,7 +546,7 @@ export type Leave = Message<"tactus.wire.v1.Leave"> & {
  * Use `create(LeaveSchema)` to create a new message.
  */
 export const LeaveSchema: GenMessage<Leave> = /*@__PURE__*/
-  messageDesc(file_tactus_wire_v1_wire, 11);
+  messageDesc(file_tactus_wire_v1_wire, 12);
 
 /**
  * Flush is answered once the client's earlier reliable packets have completed.
@@ -516,7 +565,7 @@ export type Flush = Message<"tactus.wire.v1.Flush"> & {
  * Use `create(FlushSchema)` to create a new message.
  */
 export const FlushSchema: GenMessage<Flush> = /*@__PURE__*/
-  messageDesc(file_tactus_wire_v1_wire, 12);
+  messageDesc(file_tactus_wire_v1_wire, 13);
 
 /**
  * Reply ends the request with the same number. With number zero, it says that a plain packet failed.
@@ -554,7 +603,7 @@ export type Reply = Message<"tactus.wire.v1.Reply"> & {
  * Use `create(ReplySchema)` to create a new message.
  */
 export const ReplySchema: GenMessage<Reply> = /*@__PURE__*/
-  messageDesc(file_tactus_wire_v1_wire, 13);
+  messageDesc(file_tactus_wire_v1_wire, 14);
 
 /**
  * View resets the client's copy of the world, and describes what will fill it.
@@ -617,7 +666,7 @@ export type View = Message<"tactus.wire.v1.View"> & {
  * Use `create(ViewSchema)` to create a new message.
  */
 export const ViewSchema: GenMessage<View> = /*@__PURE__*/
-  messageDesc(file_tactus_wire_v1_wire, 14);
+  messageDesc(file_tactus_wire_v1_wire, 15);
 
 /**
  * Table describes the entities of one table.
@@ -650,7 +699,7 @@ export type Table = Message<"tactus.wire.v1.Table"> & {
  * Use `create(TableSchema)` to create a new message.
  */
 export const TableSchema: GenMessage<Table> = /*@__PURE__*/
-  messageDesc(file_tactus_wire_v1_wire, 15);
+  messageDesc(file_tactus_wire_v1_wire, 16);
 
 /**
  * Field describes how one field is written in an entry.
@@ -696,7 +745,7 @@ export type Field = Message<"tactus.wire.v1.Field"> & {
  * Use `create(FieldSchema)` to create a new message.
  */
 export const FieldSchema: GenMessage<Field> = /*@__PURE__*/
-  messageDesc(file_tactus_wire_v1_wire, 16);
+  messageDesc(file_tactus_wire_v1_wire, 17);
 
 /**
  * Encoding is the form of a value in an entry.

@@ -1,0 +1,62 @@
+package actors
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/tactus-go/tactus/internal/link"
+	"github.com/tactus-go/tactus/internal/transport"
+	"github.com/tactus-go/tactus/internal/wire"
+	"github.com/tactus-go/tactus/session"
+)
+
+// maxSilence is how long a client may send nothing, not even a ping.
+const maxSilence = 8 * time.Second
+
+// Serve runs a connection, and returns when it has closed.
+func (n *Node) Serve(conn transport.Conn) {
+	<-n.open
+	limits := n.config.Limits
+	c := &connection{node: n, number: n.opened.Add(1), addr: conn.RemoteAddr(), bound: make(chan struct{})}
+	c.Link = link.New(conn, link.Config{
+		MaxFrame:   max(limits.MaxPacket+wire.PacketOverhead, wire.MaxHello),
+		MaxQueued:  limits.MaxQueued + wire.MaxServerFrame, // the session's own bound comes first
+		MaxSilence: maxSilence,
+		Untrusted:  true,
+		Counters:   n.counters,
+		OnBeat:     c.onBeat,
+		OnClose:    c.onClose,
+	})
+	c.handshake = time.AfterFunc(limits.HandshakeTimeout, func() {
+		c.Close(&session.Error{Code: session.Timeout, Reason: fmt.Sprintf("No handshake within %v", limits.HandshakeTimeout)})
+	})
+	defer c.handshake.Stop()
+	if n.admit(c) {
+		defer n.dismiss(c)
+	} else {
+		c.Close(errShutdown)
+	}
+	cause := c.Run(c)
+	n.counters.Close(string(cause.Code))
+	n.log.Debug("connection closed", "address", c.addr, "code", cause.Code, "reason", cause.Reason)
+}
+
+func (n *Node) admit(c *connection) bool {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if n.connections == nil {
+		return false
+	}
+	n.connections[c] = struct{}{}
+	n.connected.Add(1)
+	n.counters.Connections.Add(1)
+	return true
+}
+
+func (n *Node) dismiss(c *connection) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	delete(n.connections, c)
+	n.counters.Connections.Add(-1)
+	n.connected.Done()
+}
