@@ -1,9 +1,31 @@
 package tactus
 
-// AdminConfig holds the settings of the admin port.
+import "github.com/tactus-go/tactus/internal/admin"
+
+// AdminConfig holds the settings of the admin port, which serves health, metrics,
+// profiles and the inspector over plain HTTP. See docs/operations.md.
 type AdminConfig struct {
-	// Addr is where it listens, on TCP. Empty turns it off.
+	// Addr is where it listens, on TCP, such as "127.0.0.1:4434". Empty turns it off.
 	Addr string
-	// Token must be presented by every request. An Addr that is not on loopback needs one.
+	// Token, if set, must come with every request but those for health and readiness.
+	// An Addr that is not on loopback needs one of at least 16 characters.
 	Token string
+}
+
+// openAdmin starts the admin port, if there is one. Stop must follow.
+func (s *Server) openAdmin() (url string, stop func(), err error) {
+	if s.config.Admin.Addr == "" {
+		return "", func() {}, nil
+	}
+	port, err := admin.Listen(s.config.Admin.Addr, s.adminConfig())
+	if err != nil {
+		return "", nil, err
+	}
+	return port.URL(), port.Close, nil
+}
+
+func (s *Server) adminConfig() admin.Config {
+	return admin.Config{
+		Token: s.config.Admin.Token, Log: s.config.Log, Counters: s.counters, Ready: s.ready.Load,
+	}
 }

@@ -42,6 +42,7 @@ type Server struct {
 	authenticate session.Authenticator
 
 	used    atomic.Bool
+	ready   atomic.Bool
 	node    atomic.Pointer[actors.Node]
 	folders []*journal.Folder
 }
@@ -55,6 +56,8 @@ type Listening struct {
 	// CertificateHash identifies the certificate of a server in development, for
 	// Go clients on other machines. It changes when the certificate is renewed.
 	CertificateHash string
+	// Admin is the URL of the admin port and its inspector, or empty if that is off.
+	Admin string
 }
 
 // New returns a server. Invalid settings are reported when it runs.
@@ -119,6 +122,11 @@ func (s *Server) Serve(ctx context.Context) error {
 }
 
 func (s *Server) serve(ctx context.Context) error {
+	adminURL, closeAdmin, err := s.openAdmin() // first, so that a slow start or stop can be looked into
+	if err != nil {
+		return err
+	}
+	defer closeAdmin()
 	node, err := s.prepare(ctx)
 	if err != nil {
 		return err
@@ -132,11 +140,13 @@ func (s *Server) serve(ctx context.Context) error {
 
 	s.node.Store(node)
 	if err = node.Start(ctx); err == nil && ctx.Err() == nil {
-		at := Listening{Addr: s.config.UDP.LocalAddr().String(), URL: listener.URL(), CertificateHash: listener.CertificateHash()}
+		at := Listening{Addr: s.config.UDP.LocalAddr().String(), URL: listener.URL(), CertificateHash: listener.CertificateHash(), Admin: adminURL}
+		s.ready.Store(true)
 		for _, ready := range s.onReady {
 			ready(at)
 		}
 		<-ctx.Done()
+		s.ready.Store(false)
 	}
 	err = errors.Join(err, node.StopWorlds(timeout))
 	listener.StopAccepting()
