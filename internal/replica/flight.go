@@ -79,6 +79,9 @@ func (v *Viewer) Ack(ack wire.Ack, now time.Time) error {
 		d := &f.sent[covered]
 		if ack.Applied>>(ack.Newest-d.sequence)&1 != 0 {
 			v.view.advance(d)
+			v.tally.Applied++
+		} else {
+			v.tally.Lost++
 		}
 		if d.sequence == ack.Newest {
 			lag := now.Sub(d.at)

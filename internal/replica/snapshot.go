@@ -81,8 +81,11 @@ func (s *Source) Snapshot(v *Viewer, now time.Time) (stream, datagrams []byte) {
 	if b.datagrams = b.datagrams[:0]; view.hasDatagrams {
 		b.writeDatagrams(view, s.tick, now, due && len(b.stream) == 0)
 	}
-	if len(b.stream)+len(b.datagrams) > 0 {
+	if size := len(b.stream) + len(b.datagrams); size > 0 {
 		view.lastSent = now
+		if v.tally.Bytes += uint64(size); s.usage != nil {
+			s.usage.add(b.updates, size)
+		}
 	}
 	return b.stream, b.datagrams
 }

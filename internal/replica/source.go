@@ -32,6 +32,7 @@ type Source struct {
 	cache          []cachedValues
 
 	digest *digest // nil unless the world is recorded or replayed
+	usage  *Usage  // nil unless somebody is looking
 
 	// Scratch space.
 	marshalled []byte

@@ -30,7 +30,8 @@ type Viewer struct {
 	x, y      float32
 	placed    bool // whether it has a viewpoint
 
-	view view
+	view  view
+	tally tally
 }
 
 // view is what the server knows of one client's copy.
