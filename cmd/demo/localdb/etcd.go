@@ -1,0 +1,82 @@
+package localdb
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"os/exec"
+	"path/filepath"
+	"strings"
+)
+
+// Etcd starts an etcd of one member, whose URL is like http://127.0.0.1:12345.
+// In a checkout of Tactus it builds the one in tools/etcd, which takes a minute
+// or two the first time. Elsewhere it needs an etcd on PATH.
+func Etcd(ctx context.Context) (*Server, error) {
+	program, err := findEtcd(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return launch(ctx, "etcd", func(s *Server) error {
+		port, err := freePort()
+		if err != nil {
+			return err
+		}
+		s.URL = "http://127.0.0.1:" + port
+		s.probe = func(ctx context.Context) error { return probeEtcd(ctx, s.URL) }
+		s.command = func() *exec.Cmd {
+			return command(program,
+				"--data-dir=data", "--unsafe-no-fsync", "--log-level=warn",
+				"--listen-client-urls="+s.URL, "--advertise-client-urls="+s.URL,
+				"--listen-peer-urls=http://127.0.0.1:0", // it has no peers
+				// A start waits for an election, and no lease is shorter than one and a half of them.
+				"--heartbeat-interval=20", "--election-timeout=200")
+		}
+		return nil
+	})
+}
+
+func findEtcd(ctx context.Context) (string, error) {
+	program, buildErr := buildEtcd(ctx)
+	if buildErr == nil || ctx.Err() != nil {
+		return program, ctx.Err()
+	}
+	if program, err := exec.LookPath("etcd"); err == nil {
+		return program, nil
+	}
+	return "", fmt.Errorf("localdb: etcd is %w: it is not on PATH, and building it from tools/etcd failed: %w", ErrUnavailable, buildErr)
+}
+
+// buildEtcd returns the program's path in Go's cache. Under `go tool` itself, signals would reach only the go command.
+func buildEtcd(ctx context.Context) (string, error) {
+	root, err := goOutput(ctx, "list", "-m", "-f", "{{.Dir}}", "github.com/tactus-go/tactus")
+	if err != nil {
+		return "", err
+	}
+	return goOutput(ctx, "tool", "-modfile="+filepath.Join(root, "tools", "etcd", "go.mod"), "-n", "go.etcd.io/etcd/server/v3")
+}
+
+func goOutput(ctx context.Context, args ...string) (string, error) {
+	output, err := exec.CommandContext(ctx, "go", args...).Output()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		err = fmt.Errorf("%w: %s", err, exit.Stderr)
+	}
+	return strings.TrimSpace(string(output)), err
+}
+
+func probeEtcd(ctx context.Context, url string) error {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url+"/health", nil)
+	if err != nil {
+		return err
+	}
+	response, err := (&http.Transport{DisableKeepAlives: true}).RoundTrip(request)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		return fmt.Errorf("its health is %s", response.Status)
+	}
+	return nil
+}

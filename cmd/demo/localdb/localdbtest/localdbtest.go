@@ -1,0 +1,42 @@
+// Package localdbtest gives a test a server of [localdb], and closes it when the test ends.
+// If the server is not to be had the test is skipped, unless the environment variable
+// TACTUS_TEST_SERVERS is "required", as it is under scripts/test: then the test fails.
+package localdbtest
+
+import (
+	"context"
+	"errors"
+	"os"
+	"testing"
+
+	"github.com/tactus-go/tactus/cmd/demo/localdb"
+)
+
+// Etcd starts an etcd for the test.
+func Etcd(t testing.TB) *localdb.Server {
+	t.Helper()
+	return start(t, localdb.Etcd)
+}
+
+// Postgres starts a PostgreSQL for the test.
+func Postgres(t testing.TB) *localdb.Server {
+	t.Helper()
+	return start(t, localdb.Postgres)
+}
+
+func start(t testing.TB, launch func(context.Context) (*localdb.Server, error)) *localdb.Server {
+	t.Helper()
+	server, err := launch(t.Context())
+	if errors.Is(err, localdb.ErrUnavailable) && os.Getenv("TACTUS_TEST_SERVERS") != "required" {
+		t.Skip(err)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if err := server.Close(); err != nil {
+			t.Error(err)
+		}
+	})
+	return server
+}

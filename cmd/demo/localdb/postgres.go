@@ -1,0 +1,69 @@
+package localdb
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+
+	"github.com/jackc/pgx/v5/pgconn"
+)
+
+// Postgres starts a PostgreSQL, whose URL is that of an empty database, with a superuser and its
+// random password. It needs PostgreSQL's programs on PATH, or where Debian puts them.
+// PostgreSQL refuses to run as root, so for root it runs as the user nobody.
+func Postgres(ctx context.Context) (*Server, error) {
+	bin, err := findPostgres()
+	if err != nil {
+		return nil, err
+	}
+	return launch(ctx, "postgres", func(s *Server) error {
+		password, passwordFile := rand.Text(), filepath.Join(s.dir, "password")
+		if err := os.WriteFile(passwordFile, []byte(password), 0o600); err != nil {
+			return err
+		}
+		command, err := unprivileged(s.dir, passwordFile)
+		if err != nil {
+			return err
+		}
+		initdb := command(filepath.Join(bin, "initdb"), "--pgdata=data", "--no-sync", "--encoding=UTF8", "--locale=C",
+			"--username=tactus", "--pwfile=password", "--auth=scram-sha-256")
+		initdb.Dir = s.dir
+		if output, err := initdb.CombinedOutput(); err != nil {
+			return fmt.Errorf("initdb in %s: %w\n%s", s.dir, err, output)
+		}
+		port, err := freePort()
+		if err != nil {
+			return err
+		}
+		s.URL = "postgres://tactus:" + password + "@127.0.0.1:" + port + "/postgres?sslmode=disable"
+		s.probe = func(ctx context.Context) error { return probePostgres(ctx, s.URL) }
+		s.command = func() *exec.Cmd {
+			return command(filepath.Join(bin, "postgres"), "-D", "data", "--fsync=off",
+				"--listen_addresses=127.0.0.1", "--port="+port, "--unix_socket_directories=")
+		}
+		return nil
+	})
+}
+
+// findPostgres returns the folder of PostgreSQL's programs.
+func findPostgres() (string, error) {
+	if initdb, err := exec.LookPath("initdb"); err == nil {
+		initdb, err = filepath.EvalSymlinks(initdb)
+		return filepath.Dir(initdb), err
+	}
+	if found, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb"); len(found) > 0 {
+		return filepath.Dir(found[len(found)-1]), nil
+	}
+	return "", fmt.Errorf("localdb: PostgreSQL is %w: initdb is neither on PATH nor under /usr/lib/postgresql; on Debian, install the package postgresql", ErrUnavailable)
+}
+
+func probePostgres(ctx context.Context, url string) error {
+	conn, err := pgconn.Connect(ctx, url)
+	if err != nil {
+		return err
+	}
+	return conn.Close(ctx)
+}
