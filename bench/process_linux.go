@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"strings"
@@ -18,6 +19,7 @@ import (
 // process is a running program, in a process group of its own with any that it starts.
 type process struct {
 	cmd   *exec.Cmd
+	input io.Writer
 	lines *bufio.Scanner // standard output and error together
 }
 
@@ -29,8 +31,12 @@ func start(ctx context.Context, program string, args ...string) (*process, error
 	if err != nil {
 		return nil, err
 	}
+	input, err := cmd.StdinPipe()
+	if err != nil {
+		return nil, err
+	}
 	cmd.Stderr = cmd.Stdout
-	return &process{cmd, bufio.NewScanner(output)}, cmd.Start()
+	return &process{cmd, input, bufio.NewScanner(output)}, cmd.Start()
 }
 
 func (p *process) kill() {
@@ -56,6 +62,14 @@ func (p *process) awaitFigures() (results.Figures, error) {
 		return nil, err
 	}
 	return results.Parse("{" + rest)
+}
+
+// lap returns what the stopwatch of a server has measured since the last call.
+func (p *process) lap() (results.Figures, error) {
+	if _, err := fmt.Fprintln(p.input); err != nil {
+		return nil, fmt.Errorf("ask %s for its ticks: %w", p.cmd, err)
+	}
+	return p.awaitFigures()
 }
 
 // reading is what a process has used by some moment.

@@ -4,44 +4,84 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"time"
 
+	"github.com/tactus-go/tactus/bench/arena"
 	"github.com/tactus-go/tactus/bench/results"
+	"github.com/tactus-go/tactus/client"
 )
 
-// setupAllowance is how long a run may take beyond its measured time.
-const setupAllowance = time.Minute
+const (
+	// setupAllowance is how long a run may take beyond its measured time.
+	setupAllowance = time.Minute
+	benchPackage   = "github.com/tactus-go/tactus/bench"
+	oldestNode     = 22
+)
 
-// chooseRivals returns the servers to compare, which may keep files in a folder.
-func chooseRivals(ctx context.Context, dir string, saving bool) ([]rival, error) {
-	plain := rival{"Tactus", func(ctx context.Context, t trial) (results.Figures, error) { return runTactus(ctx, t) }}
-	if !saving {
-		floor, err := buildFloor(ctx, dir)
-		return []rival{plain, floor}, err
-	}
-	return []rival{{"Tactus, saved and recorded", func(ctx context.Context, t trial) (results.Figures, error) {
-		files, err := os.MkdirTemp(dir, "run-") // no run may restore the one before
-		if err != nil {
-			return nil, err
-		}
-		defer os.RemoveAll(files)
-		return runTactus(ctx, t, "-store", filepath.Join(files, "bench.db"), "-record", files)
-	}}, plain}, nil
+// trial is the work that every rival is given.
+type trial struct {
+	scenario        arena.Scenario
+	sendHz, seconds int
 }
 
-func runTactus(ctx context.Context, t trial, serveFlags ...string) (results.Figures, error) {
-	ctx, cancel := context.WithTimeout(ctx, time.Duration(t.seconds)*time.Second+setupAllowance)
+// rival is a server to measure.
+type rival struct {
+	name string
+	ours bool
+	run  func(context.Context, trial) (results.Figures, error)
+}
+
+// measure runs one trial, and fails if it takes far too long.
+func (r rival) measure(ctx context.Context, t trial) (results.Figures, error) {
+	limited, cancel := context.WithTimeout(ctx, time.Duration(t.seconds)*time.Second+setupAllowance)
 	defer cancel()
+	figures, err := r.run(limited, t)
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	if err == nil && figures["sendHz"] > 0 {
+		figures["bytesPerSnapshot"] = figures["bytesPerClientSec"] / figures["sendHz"]
+	}
+	return figures, err
+}
+
+// prepareRival returns the rival of a name. It may keep files in a folder.
+func prepareRival(ctx context.Context, name, dir string) (rival, error) {
+	switch name {
+	case "colyseus":
+		return findColyseus(ctx)
+	case "floor":
+		return buildFloor(ctx, dir)
+	case "saving":
+		return rival{"Tactus, saved and recorded", true, func(ctx context.Context, t trial) (results.Figures, error) {
+			files, err := os.MkdirTemp(dir, "run-") // no run may restore the one before
+			if err != nil {
+				return nil, err
+			}
+			defer os.RemoveAll(files)
+			return runTactus(ctx, t, client.QUIC, "-store", filepath.Join(files, "bench.db"), "-record", files)
+		}}, nil
+	default:
+		label := map[string]string{"quic": "QUIC", "webtransport": "WebTransport", "websocket": "WebSocket"}[name]
+		return rival{"Tactus, " + label, true, func(ctx context.Context, t trial) (results.Figures, error) {
+			return runTactus(ctx, t, client.Transport(name))
+		}}, nil
+	}
+}
+
+func runTactus(ctx context.Context, t trial, transport client.Transport, serveFlags ...string) (results.Figures, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return nil, err
 	}
-	server, err := start(ctx, "taskset", append([]string{"-c", "0", self, "serve",
-		"-scenario", t.scenario.Name, "-addr", "127.0.0.1:0", "-send-hz", strconv.Itoa(t.sendHz)}, serveFlags...)...)
+	server, err := start(ctx, "taskset", append([]string{"-c", "0", self, "serve", "-stopwatch",
+		"-scenario", t.scenario.String(), "-addr", "127.0.0.1:0", "-send-hz", strconv.Itoa(t.sendHz)}, serveFlags...)...)
 	if err != nil {
 		return nil, err
 	}
@@ -51,22 +91,23 @@ func runTactus(ctx context.Context, t trial, serveFlags ...string) (results.Figu
 		return nil, err
 	}
 	load, err := start(ctx, "taskset", "-c", "1", self, "bots",
-		"-scenario", t.scenario.Name, "-addr", addr, "-transport", string(t.transport), "-seconds", strconv.Itoa(t.seconds))
+		"-scenario", t.scenario.String(), "-addr", addr, "-transport", string(transport), "-seconds", strconv.Itoa(t.seconds))
 	if err != nil {
 		return nil, err
 	}
 	defer load.kill()
-	return measure(server, load)
+	return watch(server, load)
 }
 
-// measure returns the bots' figures, and what both processes used from the end of the warm-up until then.
-func measure(server, load *process) (results.Figures, error) {
+// watch returns the bots' figures, and what both processes used from the end of the warm-up until then.
+func watch(server, load *process) (results.Figures, error) {
 	if _, err := load.await("measuring"); err != nil {
 		return nil, err
 	}
 	serverBefore, serverErr := server.usage()
 	loadBefore, loadErr := load.usage()
-	if err := errors.Join(serverErr, loadErr); err != nil {
+	_, lapErr := server.lap()
+	if err := errors.Join(serverErr, loadErr, lapErr); err != nil {
 		return nil, err
 	}
 	figures, err := load.awaitFigures()
@@ -75,28 +116,63 @@ func measure(server, load *process) (results.Figures, error) {
 	}
 	serverAfter, serverErr := server.usage()
 	loadAfter, loadErr := load.usage()
+	ticks, lapErr := server.lap()
+	maps.Copy(figures, ticks)
 	figures["cpu"] = serverAfter.coresSince(serverBefore)
 	figures["botCpu"] = loadAfter.coresSince(loadBefore)
 	figures["rssMB"] = float64(serverAfter.resident) / (1 << 20)
-	return figures, errors.Join(serverErr, loadErr)
+	return figures, errors.Join(serverErr, loadErr, lapErr)
 }
 
-// buildFloor builds the floor program into a folder. It pins and measures itself.
+// runAlone runs a program that pins and measures itself.
+func runAlone(ctx context.Context, program string, args ...string) (results.Figures, error) {
+	p, err := start(ctx, program, args...)
+	if err != nil {
+		return nil, err
+	}
+	defer p.kill()
+	return p.awaitFigures()
+}
+
+// goCommand runs Go on the checkout, and returns what it printed.
+func goCommand(ctx context.Context, args ...string) (string, error) {
+	cmd := exec.CommandContext(ctx, "go", args...)
+	cmd.Stderr = os.Stderr
+	output, err := cmd.Output()
+	if err != nil {
+		return "", fmt.Errorf("%s, which needs Go and a checkout of Tactus as the current folder: %w\n%s", cmd, err, output)
+	}
+	return strings.TrimSpace(string(output)), nil
+}
+
 func buildFloor(ctx context.Context, dir string) (rival, error) {
 	program := filepath.Join(dir, "floor")
-	build := exec.CommandContext(ctx, "go", "build", "-o", program, "github.com/tactus-go/tactus/bench/floor")
-	if output, err := build.CombinedOutput(); err != nil {
-		return rival{}, fmt.Errorf("build the floor, which needs Go and a checkout of Tactus as the current folder: %w\n%s", err, output)
-	}
+	_, err := goCommand(ctx, "build", "-o", program, benchPackage+"/floor")
 	// The size of a snapshot in each scenario, as the workload defines it.
 	sizes := map[string]string{"crowd": "700", "field": "250", "rooms": "70"}
-	return rival{"bare quic-go", func(ctx context.Context, t trial) (results.Figures, error) {
-		floor, err := start(ctx, program, "-clients", strconv.Itoa(t.scenario.Clients()), "-bytes", sizes[t.scenario.Name],
+	return rival{"bare quic-go", false, func(ctx context.Context, t trial) (results.Figures, error) {
+		return runAlone(ctx, program, "-clients", strconv.Itoa(t.scenario.Clients()), "-bytes", sizes[t.scenario.Name],
 			"-send-hz", strconv.Itoa(t.sendHz), "-seconds", strconv.Itoa(t.seconds))
-		if err != nil {
-			return nil, err
-		}
-		defer floor.kill()
-		return floor.awaitFigures()
+	}}, err
+}
+
+func findColyseus(ctx context.Context) (rival, error) {
+	const remedy = "or leave colyseus out of -servers"
+	var major int
+	version, _ := exec.CommandContext(ctx, "node", "--version").Output() // without Node it is empty
+	if _, err := fmt.Sscanf(string(version), "v%d", &major); err != nil || major < oldestNode {
+		return rival{}, fmt.Errorf("put Node %d or newer on the PATH, %s", oldestNode, remedy)
+	}
+	dir, err := goCommand(ctx, "list", "-f", "{{.Dir}}", benchPackage)
+	if err != nil {
+		return rival{}, err
+	}
+	dir = filepath.Join(dir, "colyseus")
+	if _, err := os.Stat(filepath.Join(dir, "node_modules")); err != nil {
+		return rival{}, fmt.Errorf("run \"npm ci\" in %s, %s", dir, remedy)
+	}
+	return rival{"Colyseus", false, func(ctx context.Context, t trial) (results.Figures, error) {
+		return runAlone(ctx, "node", filepath.Join(dir, "run.mjs"), "--scenario", t.scenario.Name,
+			"--clients", strconv.Itoa(t.scenario.Clients()), "--send-hz", strconv.Itoa(t.sendHz), "--seconds", strconv.Itoa(t.seconds))
 	}}, nil
 }

@@ -37,6 +37,9 @@ func (s Scenario) newGame(w *world.World) world.Game {
 	w.OnJoin(g.join)
 	w.OnLeave(g.leave)
 	world.Handle(w, g.freeze)
+	if s.Stopwatch != nil {
+		return &timedGame{Game: g, watch: s.Stopwatch}
+	}
 	return g
 }
 

@@ -3,6 +3,7 @@ package arena
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 	"time"
 
@@ -17,6 +18,8 @@ const (
 	Speed    = 200  // units a second
 	// Table is the name of the table of entities.
 	Table = "entities"
+	// MaxClients is the most players that a scenario can be resized for.
+	MaxClients = 10_000
 )
 
 // Scenario is one form of the workload.
@@ -27,6 +30,8 @@ type Scenario struct {
 	Worlds, Players, NPCs int
 	// Radius is how far a player sees. Zero means the whole world.
 	Radius float32
+	// Stopwatch, if set, times the ticks.
+	Stopwatch *Stopwatch
 }
 
 // Scenarios returns every scenario.
@@ -38,17 +43,39 @@ func Scenarios() []Scenario {
 	}
 }
 
-// Find returns the scenario of a name, in any letter case.
-func Find(name string) (Scenario, error) {
+// Find returns the scenario of a name, in any letter case. "crowd:300" is crowd resized for 300 players.
+func Find(text string) (Scenario, error) {
+	name, size, resized := strings.Cut(text, ":")
 	var names []string
 	for _, s := range Scenarios() {
-		if strings.EqualFold(s.Name, strings.TrimSpace(name)) {
+		if !strings.EqualFold(s.Name, strings.TrimSpace(name)) {
+			names = append(names, s.Name)
+			continue
+		}
+		if !resized {
 			return s, nil
 		}
-		names = append(names, s.Name)
+		clients, err := strconv.Atoi(strings.TrimSpace(size))
+		if err != nil || clients < 1 || clients > MaxClients {
+			return Scenario{}, fmt.Errorf("the players in %q must be a whole number from 1 to %d", text, MaxClients)
+		}
+		return s.Resize(clients), nil
 	}
 	return Scenario{}, fmt.Errorf("there is no scenario %q: choose from %s", name, strings.Join(names, ", "))
 }
+
+// Resize returns the scenario for so many players: in its one world, or else in as many as they need.
+func (s Scenario) Resize(clients int) Scenario {
+	if s.Worlds == 1 {
+		s.Players = clients
+	} else {
+		s.Worlds = (clients + s.Players - 1) / s.Players
+	}
+	return s
+}
+
+// String returns the text that [Find] takes.
+func (s Scenario) String() string { return s.Name + ":" + strconv.Itoa(s.Clients()) }
 
 // Clients returns how many bots fill the scenario's worlds.
 func (s Scenario) Clients() int { return s.Worlds * s.Players }
