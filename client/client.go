@@ -23,7 +23,7 @@ import (
 // Update, the declarations, the tables and the inputs belong to one goroutine: the
 // game's loop. Any goroutine may call the other methods.
 type Client struct {
-	addr     string
+	given    []transport.Node
 	dial     transport.DialConfig
 	counters stats.Counters
 	alive    context.Context // its cause is Err's
@@ -62,16 +62,24 @@ type Client struct {
 // Dial connects to a server, whose address is a host and port or a URL. The
 // context bounds only the connecting. A server's refusal is a [*session.Error].
 //
+// Several addresses, separated by commas, are nodes of one cluster. Each is tried when
+// those before it have failed, or have not answered for a second. If the server is busy,
+// or redirects to a node that is gone, Dial goes on trying for 15 s.
+//
 // If the player still has a seat from an earlier session, the first Update finds it in that world.
 func Dial(ctx context.Context, addr string, config Config) (*Client, error) {
 	kind, err := transport.ParseKind(string(config.Transport))
 	if err != nil {
 		return nil, fmt.Errorf("client.Config.Transport: %w", err)
 	}
+	given, err := transport.ParseNodes(addr)
+	if err != nil {
+		return nil, err
+	}
 	config.GuestKey = cmp.Or(config.GuestKey, rand.Text())
 	config.ReconnectTimeout = cmp.Or(config.ReconnectTimeout, time.Minute)
 	c := &Client{
-		addr:        addr,
+		given:       given,
 		dial:        transport.DialConfig{Kind: kind, TLS: config.TLS, CertificateHash: config.CertificateHash, Network: config.Network},
 		config:      config,
 		stopped:     make(chan struct{}),
@@ -80,13 +88,9 @@ func Dial(ctx context.Context, addr string, config Config) (*Client, error) {
 		requests:    map[uint32]chan *wirepb.Reply{},
 		handlers:    map[wire.TypeID]packetHandler{},
 	}
-	conn, err := transport.Dial(ctx, addr, c.dial)
+	first, err := c.connect(ctx)
 	if err != nil {
 		return nil, err
-	}
-	first, err := c.greet(ctx, conn, false)
-	if err != nil {
-		return nil, fmt.Errorf("connect to %s: %w", addr, err)
 	}
 	c.alive, c.end = context.WithCancelCause(context.Background())
 	go c.stayConnected(first)
@@ -134,8 +138,11 @@ func (c *Client) latest() *connection {
 // Transport returns the transport in use.
 func (c *Client) Transport() Transport { return c.latest().transport }
 
-// Connected reports whether the client has a connection at this moment.
-func (c *Client) Connected() bool { return c.latest().Cause() == nil }
+// Connected reports whether the client has a connection at this moment, or is on its way to another node.
+func (c *Client) Connected() bool {
+	r := c.latest()
+	return r.Cause() == nil || r.moving.Load() && c.Err() == nil
+}
 
 // Stats is a client's figures. Totals count from Dial.
 type Stats struct {

@@ -3,6 +3,7 @@ package client
 import (
 	"context"
 	"errors"
+	"sync/atomic"
 	"time"
 
 	"github.com/tactus-go/tactus/internal/link"
@@ -21,34 +22,42 @@ const (
 )
 
 var (
-	errNoWelcome  = wire.Malformed("handshake", errors.New("the server's first control message must be a welcome"))
-	errBacklog    = &session.Error{Code: session.OverLimit, Reason: "Too much is waiting to be sent"}
-	errNewSession = &session.Error{Code: session.Lost, Reason: "The session was lost, and a new one has begun"}
+	errNoWelcome   = wire.Malformed("handshake", errors.New("the server's first control message must be a welcome"))
+	errBacklog     = &session.Error{Code: session.OverLimit, Reason: "Too much is waiting to be sent"}
+	errTooManyHops = errors.New("too many redirects in a row")
+	errNewSession  = &session.Error{Code: session.Lost, Reason: "The session was lost, and a new one has begun"}
 )
 
 // connection is one link to the server.
 type connection struct {
 	*link.Link
 	client    *Client
+	node      transport.Node
 	transport Transport
 	channel   *link.Channel
 	resuming  bool
 
 	welcomed chan struct{}
-	seated   bool // valid once welcomed
+	seated   bool             // valid once welcomed
+	listed   []transport.Node // likewise
+
 	finished chan struct{}
+	redirect *lead // valid once finished
+	// moving is set from a redirect on, unless following it fails.
+	moving atomic.Bool
 
 	newestUnreliable uint64 // guarded by the client's lock
 }
 
 // greet starts a session on a new connection or resumes the client's, and waits for the server's welcome.
-func (c *Client) greet(ctx context.Context, conn transport.Conn, resume bool) (*connection, error) {
+// With an error, the connection has finished.
+func (c *Client) greet(ctx context.Context, a *attempt, resume bool) (*connection, error) {
 	r := &connection{
-		client: c, transport: Transport(conn.Kind()), channel: link.NewChannel(maxQueued), resuming: resume,
+		client: c, node: a.node, transport: Transport(a.conn.Kind()), channel: link.NewChannel(maxQueued), resuming: resume,
 		welcomed: make(chan struct{}), finished: make(chan struct{}),
 	}
 	c.mu.Lock()
-	hello := &wirepb.Hello{Version: wire.Version}
+	hello := &wirepb.Hello{Version: wire.Version, Ticket: a.ticket}
 	if resume {
 		r.channel = c.channel
 		hello.Resume = &wirepb.Resume{PlayerId: c.welcome.GetPlayerId(), Token: c.welcome.GetResumeToken(), Received: c.channel.Received()}
@@ -57,7 +66,7 @@ func (c *Client) greet(ctx context.Context, conn transport.Conn, resume bool) (*
 	}
 	c.mu.Unlock()
 
-	r.Link = link.New(conn, link.Config{
+	r.Link = link.New(a.conn, link.Config{
 		MaxFrame: wire.MaxServerFrame, MaxQueued: 2 * maxQueued, MaxSilence: maxSilence, Counters: &c.counters, OnBeat: r.channel.Report,
 	})
 	r.Send(wire.Control(&wirepb.Control{Message: &wirepb.Control_Hello{Hello: hello}}))
@@ -65,12 +74,12 @@ func (c *Client) greet(ctx context.Context, conn transport.Conn, resume bool) (*
 		defer close(r.finished)
 		_ = r.Run(r) // its cause is the link's
 	}()
-	if err := r.awaitWelcome(ctx); err != nil {
+	err := r.awaitWelcome(ctx)
+	if err != nil {
 		r.Abort(link.ErrLost)
 		<-r.finished
-		return nil, err
 	}
-	return r, nil
+	return r, err
 }
 
 func (r *connection) awaitWelcome(ctx context.Context) error {
@@ -101,15 +110,28 @@ func (r *connection) takeWelcome(welcome *wirepb.Welcome) error {
 		return err
 	}
 	r.Ping()
+	r.listed = listedBy(r.node, welcome.GetNodes())
 
 	c := r.client
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.connection != nil {
+	if c.connection != nil && !c.connection.moving.Load() {
 		c.noteReconnect(r.resuming, welcome.GetSeated())
 	}
 	c.connection, c.channel, c.welcome, r.seated = r, r.channel, welcome, welcome.GetSeated()
 	close(r.welcomed)
+	return nil
+}
+
+// takeRedirect hangs up, without waiting for the close that follows.
+func (r *connection) takeRedirect(redirect *wirepb.Redirect) error {
+	node, err := r.node.Refer(redirect.GetAddress())
+	if err != nil {
+		return &session.Error{Code: session.ProtocolError, Reason: "The server's redirect cannot be followed: " + err.Error()}
+	}
+	r.redirect = &lead{node: node, ticket: redirect.GetTicket(), kind: transport.Kind(r.transport)}
+	r.moving.Store(true)
+	r.Abort(link.ErrLost) // any other code would end the session
 	return nil
 }
 

@@ -44,6 +44,8 @@ func (in *inbox) take() []event {
 // Control, Reliable and Unreliable take the server's messages, on the connection's goroutines.
 func (r *connection) Control(control *wirepb.Control) error {
 	switch {
+	case control.GetRedirect() != nil:
+		return r.takeRedirect(control.GetRedirect())
 	case !isClosed(r.welcomed):
 		return r.takeWelcome(control.GetWelcome())
 	case control.GetReceipt() != nil:

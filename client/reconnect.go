@@ -1,22 +1,25 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"math"
 	"math/rand/v2"
+	"slices"
 	"sync"
 	"time"
 
 	"github.com/tactus-go/tactus/internal/link"
-	"github.com/tactus-go/tactus/internal/transport"
 	"github.com/tactus-go/tactus/session"
 )
 
-// The pause before each attempt to connect again is jittered, and grows from the first to the longest.
-const firstPause, longestPause = 100 * time.Millisecond, 2 * time.Second
+// dialPatience is how long Dial goes on with a server that is busy, or whose redirects lead nowhere.
+const dialPatience = 15 * time.Second
 
 // OnDrop sets a function for Update to call when the connection is lost, and the
 // client starts trying to get it back. Meanwhile reliable packets wait, and no inputs are sampled.
+// A move to another node of a cluster is not a drop, unless it fails.
 func (c *Client) OnDrop(dropped func(cause *session.Error)) { c.onDrop = dropped }
 
 // OnReconnect sets a function for Update to call when the connection is back. If the
@@ -24,7 +27,15 @@ func (c *Client) OnDrop(dropped func(cause *session.Error)) { c.onDrop = dropped
 // way are lost; the player is the same, and keeps its seat if the server has it.
 func (c *Client) OnReconnect(reconnected func(resumed bool)) { c.onReconnect = reconnected }
 
-// stayConnected replaces each connection that is lost, until the client ends for good.
+// connect returns the client's first connection.
+func (c *Client) connect(ctx context.Context) (*connection, error) {
+	s := c.newSearch(func() {})
+	s.nodes.add(c.given...)
+	s.deadline = time.Now().Add(dialPatience)
+	return s.run(ctx)
+}
+
+// stayConnected replaces each connection that ends, until the client ends for good.
 func (c *Client) stayConnected(r *connection) {
 	defer close(c.stopped)
 	for r != nil {
@@ -35,79 +46,70 @@ func (c *Client) stayConnected(r *connection) {
 			r.Close(cause)
 		}
 		cause := r.Cause()
-		if !passes(cause) || c.config.ReconnectTimeout < 0 {
+		if cause.Code == session.Moved {
+			cause = link.ErrLost // it did not say where
+		}
+		if !passes(cause) {
 			c.end(cause)
 		}
 		if <-r.finished; c.Err() != nil {
 			return
 		}
-		c.mu.Lock()
-		c.inbox.add(event{notice: func() {
-			if c.onDrop != nil {
-				c.onDrop(cause)
-			}
-		}})
-		c.mu.Unlock()
-		r = c.reconnect(cause)
+		r = c.reconnect(r, cause)
 	}
 }
 
-// passes reports whether a cause is worth another try.
+// passes reports whether a connection that ended so is worth replacing.
 func passes(cause *session.Error) bool {
-	return cause.Code == session.Lost || cause.Code == session.Overflow
+	return cause.Code == session.Lost || cause.Code == session.Overflow || cause.Code == session.Moved
 }
 
-// reconnect returns a new connection, or ends the client.
-func (c *Client) reconnect(lost *session.Error) *connection {
-	ctx, cancel := context.WithTimeout(c.alive, c.config.ReconnectTimeout)
+// reconnect returns the connection that follows old, or ends the client.
+func (c *Client) reconnect(old *connection, cause *session.Error) *connection {
+	ctx, cancel := context.WithCancel(c.alive)
 	defer cancel()
-	for resume, pause := lost.Code != session.Overflow, firstPause; ; {
-		conn := c.redial(ctx, &pause)
-		if conn == nil {
-			c.end(link.ErrLost)
-			return nil
-		}
-		r, err := c.greet(ctx, conn, resume)
-		switch cause, _ := errors.AsType[*session.Error](err); {
-		case err == nil:
-			return r
-		case cause == nil, passes(cause), cause.Code == session.Timeout, cause.Code == session.Internal, cause.Code == session.Busy:
-		case cause.Code == session.BadResume && resume:
-			resume, pause = false, firstPause
-		default:
-			c.end(cause)
-			return nil
-		}
+	deadline := time.AfterFunc(math.MaxInt64, cancel)
+	defer deadline.Stop()
+	drop := sync.OnceFunc(func() {
+		c.noteDrop(old, cause)
+		deadline.Reset(c.config.ReconnectTimeout)
+	})
+
+	s := c.newSearch(drop)
+	s.persistent, s.resume = true, cause.Code != session.Overflow
+	others := slices.Concat(old.listed, c.given)
+	rand.Shuffle(len(others), func(i, j int) { others[i], others[j] = others[j], others[i] }) // so that a dead node's clients spread out
+	s.nodes.add(old.node)
+	s.nodes.add(others...)
+	if old.redirect != nil {
+		s.follow(ctx, *old.redirect)
+	} else {
+		drop()
+		s.next.Reset(jitter(firstPause))
 	}
+
+	r, err := s.run(ctx)
+	if _, ranOut := errors.AsType[exhausted](err); ranOut {
+		c.end(cmp.Or(s.badTicket, link.ErrLost))
+	} else if refusal, ok := errors.AsType[*session.Error](err); ok {
+		c.end(refusal)
+	}
+	return r
 }
 
-// redial starts one attempt after another, without waiting for those that hang. It returns nil if ctx ends.
-func (c *Client) redial(ctx context.Context, pause *time.Duration) transport.Conn {
-	ctx, cancel := context.WithCancel(ctx)
-	var attempts sync.WaitGroup
-	defer attempts.Wait()
-	defer cancel()
-
-	connected := make(chan transport.Conn)
-	for {
-		select {
-		case conn := <-connected:
-			return conn
-		case <-ctx.Done():
-			return nil
-		case <-time.After(*pause/2 + rand.N(*pause/2)):
-		}
-		*pause = min(max(2**pause, longestPause/2), longestPause)
-		attempts.Go(func() {
-			conn, err := transport.Dial(ctx, c.addr, c.dial)
-			if err != nil {
-				return
-			}
-			select {
-			case connected <- conn:
-			case <-ctx.Done():
-				_ = conn.Close() // another attempt came first
-			}
-		})
+// noteDrop tells the game that the connection is lost, or ends a client that does not reconnect.
+func (c *Client) noteDrop(old *connection, cause *session.Error) {
+	if c.config.ReconnectTimeout < 0 {
+		c.end(cause)
 	}
+	if old.moving.Store(false); c.Err() != nil {
+		return
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.inbox.add(event{notice: func() {
+		if c.onDrop != nil {
+			c.onDrop(cause)
+		}
+	}})
 }

@@ -9,6 +9,9 @@ import (
 	"github.com/tactus-go/tactus/session"
 )
 
+// maxRefillWait is how long Update keeps an old view on show for want of a snapshot in the new one.
+const maxRefillWait = 500 * time.Millisecond
+
 // table is a [Table] of any type.
 type table interface {
 	// merge takes in the entities that entered or changed, and notes those that left. The caller holds the lock.
@@ -35,7 +38,7 @@ func (c *Client) Update() error {
 	}
 	ended := c.Err() // read first, so that nothing that came before the end is missed
 	c.frame = time.Now()
-	if err := c.passOn(); err != nil {
+	if err := c.passOn(ended != nil); err != nil {
 		return c.fail(err)
 	}
 	if ended != nil {
@@ -70,9 +73,13 @@ func (c *Client) Run(ctx context.Context, frame func()) error {
 	}
 }
 
-func (c *Client) passOn() error {
+func (c *Client) passOn(ended bool) error {
 	// One lock covers both, so that no entity leaves ahead of a packet that came before.
 	c.mu.Lock()
+	if !ended && c.awaitsRefill() {
+		c.mu.Unlock()
+		return nil
+	}
 	events, err := c.inbox.take(), c.merge()
 	c.mu.Unlock()
 	if err != nil {
@@ -96,6 +103,14 @@ func (c *Client) passOn() error {
 		t.prune(false)
 	}
 	return nil
+}
+
+// awaitsRefill reports whether the world on show has a new view, on a new connection, whose first
+// snapshot is about to come. To enter it now would show empty tables. The caller holds the lock.
+func (c *Client) awaitsRefill() bool {
+	old, v := c.shown, c.view
+	return old != nil && v != nil && v.link != old.link && !isClosed(v.filled) && c.frame.Sub(v.clock.epoch) < maxRefillWait &&
+		v.View.GetKind() == old.View.GetKind() && v.View.GetKey() == old.View.GetKey()
 }
 
 func (c *Client) enter(v *view) error {
