@@ -1,86 +1,108 @@
 package swarm
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"math"
 	"math/rand/v2"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/tactus-go/tactus/bench/arena"
 	"github.com/tactus-go/tactus/bench/pb"
 	"github.com/tactus-go/tactus/client"
+	"github.com/tactus-go/tactus/loadtest"
 	"github.com/tactus-go/tactus/session"
 )
 
+const joinTimeout = 15 * time.Second
+
+var errUnseated = errors.New("the server has come back without the bot's seat")
+
 // bot is a player who walks straight, and turns every 0.5 to 1.5 s.
 type bot struct {
+	swarm    *Swarm
 	client   *client.Client
 	entities *client.Table[*pb.Entity] // nil unless it decodes
-	meter    meter
-	ended    *session.Error // why it is out of its world
-	kind     string
-	seated   bool       // in a view that came on the present connection
-	rejoined chan error // not nil while it asks for a seat again
+	left     *session.Error            // why it is out of its world
 
 	random    *rand.Rand
 	move      pb.Move
 	untilTurn int // frames
+
+	// Guarded by the swarm's lock.
+	live    bool // it has joined, and has not been closed
+	seated  bool // in a view that came on the present connection
+	rewinds rewinds
+	errand  func(*bot) // for its next frame in a world
 }
 
-func newBot(c *client.Client, number int, config Config) *bot {
-	b := &bot{client: c, kind: config.Scenario.Name, random: rand.New(rand.NewPCG(1, uint64(number)))}
-	if config.Decode {
-		b.entities = client.NewTable[*pb.Entity](c, arena.Table)
-	}
-	c.OnJoin(func(w client.World) {
-		b.seated = true
-		b.meter.enter(w.Key)
+// enter connects the bot and seats it.
+func (b *bot) enter(ctx context.Context, player *loadtest.Bot) (err error) {
+	config := b.swarm.config
+	b.random = rand.New(rand.NewPCG(1, uint64(player.Number())))
+	b.client, err = player.Dial(ctx, strings.Join(config.Addrs, ","), client.Config{
+		Name: "bot-" + strconv.Itoa(player.Number()), Transport: config.Transport, Network: config.Network,
 	})
-	c.OnDrop(func(*session.Error) { b.seated = false })
-	c.OnLeave(b.left)
-	return b
-}
-
-// left asks for a new seat if the server has come back without the old one.
-func (b *bot) left(cause *session.Error) {
-	if b.seated = false; cause.Code != session.Lost {
-		b.ended = cause
-		return
+	if err != nil {
+		return err
 	}
-	rejoined := make(chan error, 1)
-	b.rejoined = rejoined
-	go func() { // the other bots play on meanwhile
-		ctx, cancel := context.WithTimeout(context.Background(), joinTimeout)
-		defer cancel()
-		rejoined <- b.client.Join(ctx, b.kind)
-	}()
+	if config.Decode {
+		b.entities = client.NewTable[*pb.Entity](b.client, arena.Table)
+	}
+	b.client.OnJoin(func(w client.World) {
+		b.swarm.locked(func() {
+			b.seated = true
+			b.rewinds.enter(w.Key)
+		})
+	})
+	b.client.OnDrop(func(*session.Error) { b.swarm.locked(func() { b.seated = false }) })
+	b.client.OnLeave(func(cause *session.Error) { b.swarm.locked(func() { b.seated, b.left = false, cause }) })
+	return b.join(ctx, player)
 }
 
-// frame sends one input and takes in what has arrived. After an error the bot is out for good.
+func (b *bot) join(ctx context.Context, player *loadtest.Bot) error {
+	ctx, cancel := context.WithTimeout(ctx, joinTimeout)
+	defer cancel()
+	return player.Join(ctx, session.Target{Kind: b.swarm.config.Scenario.Name})
+}
+
+// play asks for a new seat whenever the server has come back without the old one.
+func (b *bot) play(ctx context.Context, player *loadtest.Bot) error {
+	defer b.swarm.locked(func() { b.live, b.seated = false, false })
+	for {
+		if err := player.Play(ctx, b.frame); !errors.Is(err, errUnseated) {
+			return err
+		}
+		if err := b.join(ctx, player); err != nil {
+			return err
+		}
+	}
+}
+
+// frame sends one input.
 func (b *bot) frame() error {
+	if cause := b.left; cause != nil {
+		if b.left = nil; cause.Code == session.Lost {
+			return errUnseated
+		}
+		return cause
+	}
+	b.swarm.mu.Lock()
+	defer b.swarm.mu.Unlock()
+	b.rewinds.read(b.client.Stats().Tick)
+	if !b.seated {
+		return nil
+	}
+	if errand := b.errand; errand != nil {
+		b.errand = nil
+		errand(b)
+	}
 	if b.untilTurn--; b.untilTurn <= 0 {
 		sin, cos := math.Sincos(b.random.Float64() * 2 * math.Pi)
 		b.move.Dx, b.move.Dy = float32(cos), float32(sin)
 		b.untilTurn = arena.TickRate/2 + b.random.IntN(arena.TickRate+1)
 	}
-	// The input goes first, or Update would repeat the last one in a datagram of its own.
-	var sendErr error
-	if b.seated {
-		sendErr = b.client.SendInput(&b.move)
-	}
-	if err := b.client.Update(); err != nil {
-		return err
-	}
-	if b.ended != nil {
-		return b.ended
-	}
-	b.meter.observe(time.Now(), b.client.Stats())
-	select {
-	case err := <-b.rejoined:
-		b.rejoined = nil
-		return cmp.Or(err, sendErr)
-	default:
-		return sendErr
-	}
+	return b.client.SendInput(&b.move)
 }

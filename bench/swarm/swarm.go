@@ -3,14 +3,15 @@ package swarm
 
 import (
 	"context"
-	"slices"
 	"sync"
 	"time"
 
 	"github.com/tactus-go/tactus/bench/arena"
 	"github.com/tactus-go/tactus/client"
-	"github.com/tactus-go/tactus/ticker"
+	"github.com/tactus-go/tactus/loadtest"
 )
+
+const frameTime = time.Second / arena.TickRate
 
 // Config says how many bots play where.
 type Config struct {
@@ -26,12 +27,13 @@ type Config struct {
 	Network client.Network
 }
 
-// Swarm is a set of bots. They play only inside its methods, all on the caller's goroutine.
+// Swarm is a set of bots. They play from [Connect] until [Swarm.Close], all on one clock.
 type Swarm struct {
-	config       Config
-	bots         []*bot // all that ever joined
-	live         []*bot
-	closeReasons map[string]int
+	config Config
+	test   *loadtest.Test
+
+	mu   sync.Mutex
+	bots []bot
 
 	checked, mismatches int
 }
@@ -44,92 +46,141 @@ type Report struct {
 	InputHz           float64        `json:"inputHz"`
 	BytesPerClientSec float64        `json:"bytesPerClientSec"`
 	MaxGapMs          float64        `json:"maxGapMs"`
+	GapP99Ms          float64        `json:"gapP99Ms"`
+	InputAckP50Ms     float64        `json:"inputAckP50Ms"`
+	InputAckP99Ms     float64        `json:"inputAckP99Ms"`
+	FrameLagP99Ms     float64        `json:"frameLagP99Ms"`
 	RewoundTicks      uint64         `json:"rewoundTicks"`
 	CloseReasons      map[string]int `json:"closeReasons"`
 	Checked           int            `json:"checked"`
 	Mismatches        int            `json:"mismatches"`
 }
 
-// Connected returns how many bots are in a world, and not trying to get back to one.
-func (s *Swarm) Connected() (count int) {
-	for _, b := range s.live {
-		if b.seated {
-			count++
+// Connect connects the bots and seats them. It fails if the first cannot join.
+// Any other that cannot is counted as closed.
+func Connect(ctx context.Context, config Config) (*Swarm, error) {
+	s := &Swarm{config: config, bots: make([]bot, config.Clients)}
+	entered, firstIsIn := make(chan error, config.Clients), make(chan struct{})
+	test, err := loadtest.Start(ctx, loadtest.Config{Bots: config.Clients, FrameRate: arena.TickRate, Loops: 1},
+		func(ctx context.Context, player *loadtest.Bot) error {
+			if player.Number() > 0 {
+				select {
+				case <-firstIsIn:
+				case <-ctx.Done():
+					return nil
+				}
+			}
+			b := &s.bots[player.Number()]
+			b.swarm = s
+			err := b.enter(ctx, player)
+			s.locked(func() { b.live = err == nil })
+			if entered <- err; err != nil {
+				return err
+			}
+			return b.play(ctx, player)
+		})
+	if err != nil {
+		return nil, err
+	}
+	s.test = test
+	for i := range config.Clients {
+		select {
+		case err = <-entered:
+		case <-ctx.Done():
+			s.Close()
+			return nil, context.Cause(ctx)
+		}
+		if i == 0 && err != nil {
+			s.Close()
+			return nil, err
+		} else if i == 0 {
+			close(firstIsIn)
 		}
 	}
-	return count
+	s.playUntil(ctx, func() bool { return s.count(func(b *bot) bool { return b.live && b.rewinds.world == "" }) == 0 })
+	return s, nil
 }
 
-// Tick returns the highest tick that a bot's world is at.
-func (s *Swarm) Tick() (tick uint64) {
-	for _, b := range s.live {
-		tick = max(tick, b.meter.tick)
-	}
-	return tick
+func (s *Swarm) locked(do func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	do()
 }
 
-// Closed reports whether every bot has been closed for good.
-func (s *Swarm) Closed() bool { return len(s.live) == 0 }
-
-// Play plays for a time, or until ctx ends or every bot has been closed.
-func (s *Swarm) Play(ctx context.Context, d time.Duration) {
-	end := time.Now().Add(d)
-	s.playUntil(ctx, func() bool { return !time.Now().Before(end) })
-}
-
-// Measure is [Swarm.Play] for the time that the report's rates cover.
-func (s *Swarm) Measure(ctx context.Context, d time.Duration) {
-	for _, b := range s.live {
-		b.meter.start(time.Now(), b.client.Stats())
-	}
-	s.Play(ctx, d)
-	for _, b := range s.live {
-		b.meter.stop()
-	}
-}
-
-func (s *Swarm) playUntil(ctx context.Context, done func() bool) {
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	ticker.Run(ctx, arena.TickRate, func(time.Time, int) {
-		s.live = slices.DeleteFunc(s.live, func(b *bot) (closed bool) {
-			err := b.frame()
-			if err != nil {
-				s.closeReasons[reason(err)]++
-			}
-			return err != nil
-		})
-		if s.Closed() || done() {
-			stop()
+// each visits the bots under the lock.
+func (s *Swarm) each(visit func(*bot)) {
+	s.locked(func() {
+		for i := range s.bots {
+			visit(&s.bots[i])
 		}
 	})
 }
 
+func (s *Swarm) count(holds func(*bot) bool) (n int) {
+	s.each(func(b *bot) {
+		if holds(b) {
+			n++
+		}
+	})
+	return n
+}
+
+// Connected returns how many bots are in a world, and not trying to get back to one.
+func (s *Swarm) Connected() int { return s.count(func(b *bot) bool { return b.seated }) }
+
+// Tick returns the highest tick that a bot's world is at.
+func (s *Swarm) Tick() (tick uint64) {
+	s.each(func(b *bot) { tick = max(tick, b.rewinds.tick) })
+	return tick
+}
+
+// Closed reports whether every bot has been closed for good.
+func (s *Swarm) Closed() bool {
+	select {
+	case <-s.test.Done():
+		return true
+	default:
+		return false
+	}
+}
+
+// Play waits for a time, or until ctx ends or every bot has been closed.
+func (s *Swarm) Play(ctx context.Context, d time.Duration) { s.test.Wait(ctx, d) }
+
+// Measure is [Swarm.Play] for the time that the report's rates cover.
+func (s *Swarm) Measure(ctx context.Context, d time.Duration) { s.test.Measure(ctx, d) }
+
+func (s *Swarm) playUntil(ctx context.Context, done func() bool) {
+	for !done() && !s.Closed() && ctx.Err() == nil {
+		s.Play(ctx, frameTime)
+	}
+}
+
 // Report returns the figures so far. A bot that was closed counts towards the rates until then.
 func (s *Swarm) Report() Report {
-	var sum totals
-	for _, b := range s.bots {
-		sum.add(b.meter.totals)
+	r := s.test.Report()
+	for text, n := range r.Errors {
+		r.CloseReasons[text] += n
 	}
+	var rewound uint64
+	s.each(func(b *bot) { rewound = max(rewound, b.rewinds.furthest) })
 	return Report{
 		Clients:           s.Connected(),
-		TickHz:            rate(sum.ticks, sum.ticking),
-		SendHz:            rate(sum.snapshots, sum.elapsed),
-		InputHz:           rate(sum.inputs, sum.elapsed),
-		BytesPerClientSec: rate(sum.bytes, sum.elapsed),
-		MaxGapMs:          float64(sum.maxGap.Microseconds()) / 1000,
-		RewoundTicks:      sum.rewound,
-		CloseReasons:      s.closeReasons,
+		TickHz:            r.TickHz,
+		SendHz:            r.SnapshotHz,
+		InputHz:           r.InputHz,
+		BytesPerClientSec: r.BytesInPerSec,
+		MaxGapMs:          r.SnapshotGap.Max,
+		GapP99Ms:          r.SnapshotGap.P99,
+		InputAckP50Ms:     r.InputDelay.P50,
+		InputAckP99Ms:     r.InputDelay.P99,
+		FrameLagP99Ms:     r.FrameLag.P99,
+		RewoundTicks:      rewound,
+		CloseReasons:      r.CloseReasons,
 		Checked:           s.checked,
 		Mismatches:        s.mismatches,
 	}
 }
 
 // Close disconnects the bots.
-func (s *Swarm) Close() {
-	var closing sync.WaitGroup
-	for _, b := range s.bots {
-		closing.Go(b.client.Close)
-	}
-	closing.Wait()
-}
+func (s *Swarm) Close() { s.test.Stop() }

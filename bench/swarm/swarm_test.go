@@ -94,6 +94,10 @@ func TestRatesCoverOnlyTheMeasuredTime(t *testing.T) {
 				t.Errorf("%s is %v, want %v", key, figure.got, figure.want)
 			}
 		}
+		// An input waits for the next of 20 snapshots a second.
+		if report.InputAckP50Ms < 17 || report.InputAckP99Ms <= report.InputAckP50Ms || report.InputAckP99Ms > 90 {
+			t.Errorf("inputs were acknowledged after %v ms, and %v ms at p99", report.InputAckP50Ms, report.InputAckP99Ms)
+		}
 		if report.BytesPerClientSec == 0 {
 			t.Error("no bytes were counted")
 		}

@@ -30,38 +30,58 @@ func (s *Swarm) Verify(ctx context.Context) {
 		// Asked for each time, since even a frozen world loses the players who leave.
 		s.freeze(settling, truths)
 		s.Play(ctx, settleStep)
-		s.checked, s.mismatches = 0, 0
-		for _, b := range s.live {
-			w, _ := b.client.World()
-			held := maps.Collect(b.entities.All())
-			checked, mismatches := compare(held, truths[w.Key], b.client.Identity().ID, s.config.Scenario.Radius)
-			s.checked += checked
-			s.mismatches += mismatches
-		}
-		if s.mismatches == 0 && s.Connected() == len(s.live) {
+		if s.compareAll(ctx, truths); s.mismatches == 0 {
 			return
 		}
 	}
 }
 
+// runErrands has each bot that is in a world do something in its next frame, under the
+// lock. It returns how many bots that are still open have not.
+func (s *Swarm) runErrands(ctx context.Context, errand func(*bot)) (missed int) {
+	s.each(func(b *bot) { b.errand = errand })
+	s.playUntil(ctx, func() bool { return s.count(func(b *bot) bool { return b.seated && b.errand != nil }) == 0 })
+	s.each(func(b *bot) {
+		if b.live && b.errand != nil {
+			missed++
+		}
+		b.errand = nil
+	})
+	return missed
+}
+
 // freeze has one bot in each world freeze it, and waits for the answers.
 func (s *Swarm) freeze(ctx context.Context, truths map[string]*pb.Truth) {
 	waiting := map[string]*bot{}
-	for _, b := range s.live {
-		w, _ := b.client.World()
-		if !b.seated || waiting[w.Key] != nil || b.client.Send(&pb.Freeze{}) != nil {
-			continue
+	s.runErrands(ctx, func(b *bot) {
+		key := b.rewinds.world
+		if waiting[key] != nil || b.client.Send(&pb.Freeze{}) != nil {
+			return
 		}
-		waiting[w.Key] = b
+		waiting[key] = b
 		client.Handle(b.client, func(truth *pb.Truth) {
-			truths[w.Key] = truth
-			delete(waiting, w.Key)
+			s.locked(func() {
+				truths[key] = truth
+				delete(waiting, key)
+			})
 		})
-	}
-	s.playUntil(ctx, func() bool {
-		maps.DeleteFunc(waiting, func(_ string, b *bot) bool { return b.client.Err() != nil || !b.seated })
-		return len(waiting) == 0
 	})
+	s.playUntil(ctx, func() bool {
+		return s.count(func(b *bot) bool { return b.seated && waiting[b.rewinds.world] == b }) == 0
+	})
+}
+
+// compareAll counts a bot that is in no world as one mismatch.
+func (s *Swarm) compareAll(ctx context.Context, truths map[string]*pb.Truth) {
+	s.checked, s.mismatches = 0, 0
+	missed := s.runErrands(ctx, func(b *bot) {
+		held := maps.Collect(b.entities.All())
+		checked, mismatches := compare(held, truths[b.rewinds.world], b.client.Identity().ID, s.config.Scenario.Radius)
+		s.checked += checked
+		s.mismatches += mismatches
+	})
+	s.checked += missed
+	s.mismatches += missed
 }
 
 // compare counts the entities that a player holds or should hold, and those that
