@@ -1,0 +1,63 @@
+package postgres
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+)
+
+const schemaLock = 0x54414354 // "TACT"
+
+// migrations returns the steps that build the schema: step n leads from format version n to n+1.
+// A released step never changes. docs/formats.md describes the result.
+func migrations() []string {
+	return []string{`
+		CREATE TABLE tactus_format (version integer NOT NULL);
+		INSERT INTO tactus_format VALUES (0);
+		CREATE SEQUENCE tactus_epochs;
+		CREATE TABLE tactus_records (
+			key    bytea PRIMARY KEY,
+			name   bytea NOT NULL,
+			epoch  bigint NOT NULL,
+			active boolean NOT NULL,
+			data   bytea NOT NULL
+		);
+		CREATE INDEX tactus_active_records ON tactus_records (key) WHERE active`,
+	}
+}
+
+// migrate takes the missing steps. It reads the version under a lock, since other servers may be doing the same.
+func migrate(ctx context.Context, tx pgx.Tx, steps []string) error {
+	if _, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock($1)`, schemaLock); err != nil {
+		return err
+	}
+	version, err := formatVersion(ctx, tx, len(steps))
+	if err != nil || version == len(steps) {
+		return err
+	}
+	if _, err := tx.Exec(ctx, strings.Join(steps[version:], ";")); err != nil {
+		return fmt.Errorf("migrate from format version %d to %d: %w", version, len(steps), err)
+	}
+	_, err = tx.Exec(ctx, `UPDATE tactus_format SET version = $1`, len(steps))
+	return err
+}
+
+// formatVersion returns 0 for a database without our tables.
+func formatVersion(ctx context.Context, tx pgx.Tx, newest int) (version int, err error) {
+	var exists bool
+	if err := tx.QueryRow(ctx, `SELECT to_regclass('tactus_format') IS NOT NULL`).Scan(&exists); err != nil || !exists {
+		return 0, err
+	}
+	if err := tx.QueryRow(ctx, `SELECT coalesce(max(version), 0) FROM tactus_format`).Scan(&version); err != nil {
+		return 0, err
+	}
+	switch {
+	case version < 1:
+		return 0, fmt.Errorf("the database is damaged: its format version is %d", version)
+	case version > newest:
+		return 0, fmt.Errorf("the database has format version %d, and this build reads up to %d: use a newer Tactus", version, newest)
+	}
+	return version, nil
+}
