@@ -5,33 +5,38 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"log/slog"
 	"os"
 	"runtime/pprof"
 
 	"github.com/tactus-go/tactus"
 	"github.com/tactus-go/tactus/bench/arena"
-	"github.com/tactus-go/tactus/store/sqlite"
+	"github.com/tactus-go/tactus/store/anystore"
 )
 
 func serve(ctx context.Context, flags *flag.FlagSet, args []string) error {
 	var (
 		scenario = scenarioFlag(flags)
 		sendHz   = sendHzFlag(flags)
-		addr     = flags.String("addr", defaultAddr, "the `host:port` to listen on, for UDP and TCP")
-		database = flags.String("store", "", "save every second to this SQLite `file`, and restore from it at the start")
+		database = flags.String("store", "", "save every second to this SQLite `file` or postgres:// URL, and restore from it at the start")
 		record   = flags.String("record", "", "record the worlds in this `folder`")
 		profile  = flags.String("cpuprofile", "", "write a CPU profile of the whole run to this `file`")
+		timed    = flags.Bool("stopwatch", false, "answer each line on standard input with the p99 gap between ticks since the last")
 	)
-	if err := parse(flags, args); err != nil {
-		return err
+	var config tactus.Config
+	if err := config.ParseFlags(flags, args); err != nil {
+		return usageError{err}
 	}
-	config := tactus.Config{Addr: *addr}
+	slog.SetDefault(config.Log)
 	if *database != "" {
-		records, err := sqlite.Open(*database)
+		records, err := anystore.Open(ctx, *database)
 		if err != nil {
 			return fmt.Errorf("-store: %w", err)
 		}
 		config.Store = records
+	}
+	if *timed {
+		scenario.Stopwatch = startStopwatch()
 	}
 	server := tactus.New(config)
 	arena.Add(server, *scenario, *sendHz, *record)

@@ -8,6 +8,7 @@ import (
 
 const (
 	defaultAddr    = "127.0.0.1:4433"
+	defaultAdmin   = "127.0.0.1:4434"
 	statusInterval = 5 * time.Second
 )
 
@@ -19,6 +20,11 @@ func newFlags(command string) *flag.FlagSet {
 		flags.PrintDefaults()
 	}
 	return flags
+}
+
+func isSet(flags *flag.FlagSet, name string) (set bool) {
+	flags.Visit(func(f *flag.Flag) { set = set || f.Name == name })
+	return set
 }
 
 // parse refuses leftover words, after which package flag would ignore every flag.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"net"
 	"os"
 	"path/filepath"
 	"strings"
@@ -48,6 +49,22 @@ func TestReplayChecksTheRecordingsOfATownAndAMission(t *testing.T) {
 	}
 }
 
+func TestATakenAdminPortGivesWayToAnyOther(t *testing.T) {
+	other, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer other.Close()
+	taken := other.Addr().String()
+	if got := orAnyPort(taken); got != "127.0.0.1:0" {
+		t.Errorf("got %s", got)
+	}
+	err = run([]string{"-addr", "127.0.0.1:0", "-data", t.TempDir(), "-admin", taken})
+	if err == nil || !strings.Contains(err.Error(), taken) {
+		t.Errorf("with a port that the user chose, got %v", err)
+	}
+}
+
 func TestBadArgumentsAreNamed(t *testing.T) {
 	t.Chdir(t.TempDir())
 	if err := os.WriteFile("file", nil, 0o600); err != nil {
@@ -55,7 +72,9 @@ func TestBadArgumentsAreNamed(t *testing.T) {
 	}
 	for args, want := range map[string]string{
 		"dance":                        `unknown command "dance"`,
-		"-addr 127.0.0.1:0 bots":       `unexpected argument "bots"`,
+		"-addr 127.0.0.1:0 bots":       `"bots" is not a flag`,
+		"bots -n 1 serve":              `unexpected argument "serve"`,
+		"-store mysql://db":            "-store: postgres: the URL must be like",
 		"-addr 127.0.0.1:0 -cert nil":  "nil",
 		"-addr 127.0.0.1:0 -data file": "-data",
 		"replay nowhere":               "nowhere",

@@ -3,43 +3,64 @@ package main
 import (
 	"context"
 	"fmt"
+	"log/slog"
+	"net"
 	"path/filepath"
 	"time"
 
 	"github.com/tactus-go/tactus"
 	"github.com/tactus-go/tactus/cmd/demo/game"
 	"github.com/tactus-go/tactus/cmd/demo/web"
-	"github.com/tactus-go/tactus/store/sqlite"
+	"github.com/tactus-go/tactus/store/anystore"
 	"github.com/tactus-go/tactus/world"
 )
 
 func serve(args []string) error {
-	config := tactus.Config{Handler: web.Handler()}
+	config := tactus.Config{Handler: web.Handler(), Admin: tactus.AdminConfig{Addr: defaultAdmin}}
 	flags := newFlags("serve")
-	flags.StringVar(&config.Addr, "addr", defaultAddr, "`host:port` to listen on, for both UDP and TCP")
-	flags.StringVar(&config.CertFile, "cert", "", "PEM `file` of the certificate (default: a self-signed one)")
-	flags.StringVar(&config.KeyFile, "key", "", "PEM `file` of its private key")
 	data := flags.String("data", "./data", "the `folder` for accounts, mail and checkpoints")
+	location := flags.String("store", "", "a SQLite `file` or a postgres:// URL to keep them in instead")
 	record := flags.String("record", "", "a `folder` to record every world in, for demo replay")
-	if err := parse(flags, args); err != nil {
+	if err := config.ParseFlags(flags, args); err != nil {
 		return err
 	}
-	store, err := sqlite.Open(filepath.Join(*data, "demo.db"))
-	if err != nil {
-		return fmt.Errorf("-data: %w", err)
-	}
-	config.Store = store
+	slog.SetDefault(config.Log)
 
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
+
+	source := "-store"
+	if *location == "" {
+		source, *location = "-data", filepath.Join(*data, "demo.db")
+	}
+	var err error
+	if config.Store, err = anystore.Open(ctx, *location); err != nil {
+		return fmt.Errorf("%s: %w", source, err)
+	}
+	if !isSet(flags, "admin") {
+		config.Admin.Addr = orAnyPort(config.Admin.Addr)
+	}
 
 	server := tactus.New(config)
 	game.Add(server, world.RecordConfig{Dir: *record})
 	server.OnReady(func(at tactus.Listening) {
 		fmt.Printf("The town is open at %s (Ctrl+C stops it)\n", at.URL)
+		if at.Admin != "" {
+			fmt.Println("The inspector is at", at.Admin)
+		}
 		go printStatus(ctx, server)
 	})
 	return server.Run(ctx)
+}
+
+// orAnyPort returns addr if it is free, and otherwise lets the system pick a port: another demo may be running.
+func orAnyPort(addr string) string {
+	listener, err := net.Listen("tcp", addr)
+	if err != nil {
+		return "127.0.0.1:0"
+	}
+	defer listener.Close()
+	return addr
 }
 
 func printStatus(ctx context.Context, server *tactus.Server) {

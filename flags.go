@@ -1,0 +1,203 @@
+package tactus
+
+import (
+	"cmp"
+	"errors"
+	"flag"
+	"fmt"
+	"log/slog"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/tactus-go/tactus/internal/transport"
+)
+
+// ParseFlags adds the standard flags of a server to a set, and parses args into c, whose
+// values are the defaults. docs/deployment.md lists them. A word that is not a flag is an error.
+//
+// A flag that is not given is read from its environment variable, unless that is blank: -admin-token
+// from TACTUS_ADMIN_TOKEN, and so on. That goes for the program's own flags in the set too.
+// The help never shows a variable's value.
+//
+// Afterwards c.Log is not nil. Pass it to [slog.SetDefault] for the program's other logs to follow the flags.
+func (c *Config) ParseFlags(flags *flag.FlagSet, args []string) error {
+	c.addFlags(flags)
+	logger := addLogFlags(flags)
+	flags.VisitAll(func(f *flag.Flag) { f.Usage += " [$" + variableOf(f) + "]" })
+	if err := flags.Parse(args); err != nil {
+		return err
+	}
+	if flags.NArg() > 0 { // package flag would ignore all that follows it
+		return fmt.Errorf("%q is not a flag", flags.Arg(0))
+	}
+	if err := parseEnvironment(flags); err != nil {
+		return err
+	}
+	c.Log = cmp.Or(logger(), c.Log, slog.Default())
+	return nil
+}
+
+func (c *Config) addFlags(flags *flag.FlagSet) {
+	define(flags, c, "addr", "the `host:port` to listen on, for UDP and TCP", readAddr,
+		func(c *Config) *string { return &c.Addr })
+	define(flags, c, "cert", "the certificate's PEM `file`; without one the server makes its own", readText,
+		func(c *Config) *string { return &c.CertFile })
+	define(flags, c, "key", "the private key's PEM `file`, unless it is in the certificate's", readText,
+		func(c *Config) *string { return &c.KeyFile })
+	define(flags, c, "origins", "a `list` of the other sites whose pages may connect", readList(transport.CheckOrigins),
+		func(c *Config) *[]string { return &c.Origins })
+	define(flags, c, "trusted-proxies", "a `list` of the addresses and networks whose X-Forwarded-For is believed", readList(transport.CheckProxies),
+		func(c *Config) *[]string { return &c.TrustedProxies })
+	flags.BoolFunc("insecure-plain-http", "serve HTTP and WebSocket without TLS, for a proxy that ends it", func(text string) (err error) {
+		c.InsecurePlainHTTP, err = readBool(trim(text))
+		return err
+	})
+
+	define(flags, c, "admin", "the `host:port` for health, metrics and the inspector, or off", readAddrOrOff,
+		func(c *Config) *string { return &c.Admin.Addr })
+	// It shows no default and refuses nothing, since package flag would print the secret.
+	flags.Func("admin-token", "the admin port's `secret`; prefer the variable, since other users can see a flag", func(text string) error {
+		c.Admin.Token = trim(text)
+		return nil
+	})
+	define(flags, c, "shutdown-timeout", "the `time` that the worlds have to stop, and then the services", readDuration,
+		func(c *Config) *time.Duration { return &c.ShutdownTimeout })
+
+	define(flags, c, "max-connections", "the `number` of connections in all", readInt,
+		func(c *Config) *int { return &c.Limits.MaxConnections })
+	define(flags, c, "max-connections-per-address", "the `number` of connections from one address", readInt,
+		func(c *Config) *int { return &c.Limits.MaxConnectionsPerAddress })
+	define(flags, c, "connection-rate", "the `number` of connections that one address may open in a second", readInt,
+		func(c *Config) *int { return &c.Limits.ConnectionRate })
+	define(flags, c, "max-handshakes", "the `number` of connections on their way to a login", readInt,
+		func(c *Config) *int { return &c.Limits.MaxHandshakes })
+	define(flags, c, "max-packet", "the largest packet from a client, in `bytes`", readInt,
+		func(c *Config) *int { return &c.Limits.MaxPacket })
+	define(flags, c, "packet-rate", "the `number` of packets that a client may send in a second", readInt,
+		func(c *Config) *int { return &c.Limits.PacketRate })
+	define(flags, c, "byte-rate", "the `bytes` that a client may send in a second", readInt,
+		func(c *Config) *int { return &c.Limits.ByteRate })
+	define(flags, c, "resume-timeout", "the `time` for which a lost player keeps its seat", readDuration,
+		func(c *Config) *time.Duration { return &c.Limits.ResumeTimeout })
+}
+
+// define adds the flag for a field. It checks a value by itself at once, so that the error can name the flag.
+func define[T any](flags *flag.FlagSet, c *Config, name, help string, read func(string) (T, error), field func(*Config) *T) {
+	flags.Func(name, help, func(text string) (err error) {
+		var alone Config
+		if *field(&alone), err = read(trim(text)); err != nil {
+			return err
+		}
+		*field(c) = *field(&alone)
+		return alone.withDefaults().check()
+	})
+	defaults := c.withDefaults()
+	var zero T
+	if preset := fmt.Sprint(*field(&defaults)); preset != fmt.Sprint(zero) {
+		flags.Lookup(name).DefValue = preset
+	}
+}
+
+// addLogFlags returns a function that gives the logger they ask for, or nil if neither was set.
+func addLogFlags(flags *flag.FlagSet) func() *slog.Logger {
+	var format string
+	var options slog.HandlerOptions
+	flags.Func("log-format", "the `format` of the log on standard error: text or json", func(text string) error {
+		if format = strings.ToLower(trim(text)); format != "text" && format != "json" {
+			return errors.New("it must be text or json")
+		}
+		return nil
+	})
+	flags.Func("log-level", "the lowest `level` to log: debug, info, warn or error", func(text string) error {
+		var level slog.Level
+		if level.UnmarshalText([]byte(strings.Replace(strings.ToLower(trim(text)), "warning", "warn", 1))) != nil {
+			return errors.New("it must be debug, info, warn or error")
+		}
+		options.Level = level
+		return nil
+	})
+	return func() *slog.Logger {
+		switch {
+		case format == "json":
+			return slog.New(slog.NewJSONHandler(os.Stderr, &options))
+		case format == "text" || options.Level != nil:
+			return slog.New(slog.NewTextHandler(os.Stderr, &options))
+		}
+		return nil
+	}
+}
+
+func variableOf(f *flag.Flag) string {
+	return "TACTUS_" + strings.ToUpper(strings.NewReplacer("-", "_", ".", "_").Replace(f.Name))
+}
+
+func parseEnvironment(flags *flag.FlagSet) (err error) {
+	given := map[string]bool{}
+	flags.Visit(func(f *flag.Flag) { given[f.Name] = true })
+	flags.VisitAll(func(f *flag.Flag) {
+		text := trim(os.Getenv(variableOf(f)))
+		if given[f.Name] || text == "" {
+			return
+		}
+		if cause := flags.Set(f.Name, text); cause != nil { // the value may be a secret
+			err = errors.Join(err, fmt.Errorf("invalid value in %s: %w", variableOf(f), cause))
+		}
+	})
+	return err
+}
+
+// trim removes what a file or a paste adds to a value.
+func trim(text string) string { return strings.TrimSpace(strings.TrimPrefix(text, "\ufeff")) }
+
+func readText(text string) (string, error) { return text, nil }
+
+func readAddr(text string) (string, error) {
+	_, _, err := transport.HostPort(text)
+	return text, err
+}
+
+func readAddrOrOff(text string) (string, error) {
+	if text == "" || strings.EqualFold(text, "off") {
+		return "", nil
+	}
+	return readAddr(text)
+}
+
+func readList(check func([]string) error) func(string) ([]string, error) {
+	return func(text string) ([]string, error) {
+		entries := strings.FieldsFunc(text, func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
+		return entries, check(entries)
+	}
+}
+
+func readBool(text string) (bool, error) {
+	switch strings.ToLower(text) {
+	case "true", "yes", "on", "1":
+		return true, nil
+	case "false", "no", "off", "0":
+		return false, nil
+	}
+	return false, errors.New("it must be true or false")
+}
+
+func readInt(text string) (int, error) {
+	n, err := strconv.Atoi(text)
+	if err != nil {
+		return 0, errors.New("it must be a whole number")
+	}
+	return n, nil
+}
+
+func readDuration(text string) (time.Duration, error) {
+	if _, err := strconv.ParseFloat(text, 64); err == nil {
+		text += "s"
+	}
+	d, err := time.ParseDuration(strings.ToLower(strings.ReplaceAll(text, " ", "")))
+	if err != nil {
+		return 0, errors.New("it must be a time such as 30s or 2m")
+	}
+	return d, nil
+}
