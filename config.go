@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/tactus-go/tactus/internal/stats"
 	"github.com/tactus-go/tactus/session"
 	"github.com/tactus-go/tactus/store"
 )
@@ -34,6 +35,9 @@ type Config struct {
 	// InsecurePlainHTTP serves HTTP and WebSocket without TLS to any peer, for use
 	// behind a proxy that ends TLS.
 	InsecurePlainHTTP bool
+	// TrustedProxies lists the proxies whose X-Forwarded-For header says who a client is:
+	// "10.0.0.7", "10.0.0.0/8" or "fd00::/8". The limits for one address do not apply to them.
+	TrustedProxies []string
 	// Handler serves every HTTP request whose path is not under /tactus/.
 	Handler http.Handler
 
@@ -48,7 +52,8 @@ type Config struct {
 	// ShutdownTimeout is how long the worlds have to finish their tick and stop, and
 	// then the services. The default is 30 s.
 	ShutdownTimeout time.Duration
-	// Log is the logger. The default is [slog.Default].
+	// Log is the logger. The default is [slog.Default]. Of the warnings and errors with
+	// one message, a game's own included, it gets 50 and then one every 5 s.
 	Log *slog.Logger
 }
 
@@ -59,11 +64,14 @@ func (c Config) withDefaults() Config {
 	c.Limits.HandshakeTimeout = cmp.Or(c.Limits.HandshakeTimeout, 5*time.Second)
 	c.Limits.LoginTimeout = cmp.Or(c.Limits.LoginTimeout, 5*time.Second)
 	c.Limits.ResumeTimeout = cmp.Or(c.Limits.ResumeTimeout, 30*time.Second)
+	c.Limits.MaxAway = cmp.Or(c.Limits.MaxAway, 20_000)
+	c.Limits.PacketRate = cmp.Or(c.Limits.PacketRate, 1000)
+	c.Limits.ByteRate = cmp.Or(c.Limits.ByteRate, 1<<20)
 	c.Limits.MaxWorlds = cmp.Or(c.Limits.MaxWorlds, 8)
 	c.Limits.MaxPacket = cmp.Or(c.Limits.MaxPacket, 64<<10)
 	c.Limits.MaxQueued = cmp.Or(c.Limits.MaxQueued, 8<<20)
 	c.ShutdownTimeout = cmp.Or(c.ShutdownTimeout, 30*time.Second)
-	c.Log = cmp.Or(c.Log, slog.Default())
+	c.Log = stats.Sampled(cmp.Or(c.Log, slog.Default()))
 	return c
 }
 
@@ -77,6 +85,14 @@ func (c Config) check() error {
 	return errors.Join(
 		positive("Config.Limits.HandshakeTimeout", c.Limits.HandshakeTimeout),
 		positive("Config.Limits.LoginTimeout", c.Limits.LoginTimeout),
+		// The defaults of these four are the transport's, which knows who is on loopback.
+		within("Config.Limits.MaxConnections", c.Limits.MaxConnections, 0, 1<<24),
+		within("Config.Limits.MaxConnectionsPerAddress", c.Limits.MaxConnectionsPerAddress, 0, 1<<24),
+		within("Config.Limits.ConnectionRate", c.Limits.ConnectionRate, 0, 1<<24),
+		within("Config.Limits.MaxHandshakes", c.Limits.MaxHandshakes, 0, 1<<24),
+		within("Config.Limits.PacketRate", c.Limits.PacketRate, 10, 1<<24),
+		within("Config.Limits.ByteRate", c.Limits.ByteRate, 4<<10, 1<<30),
+		positive("Config.Limits.MaxAway", c.Limits.MaxAway),
 		positive("Config.Limits.MaxWorlds", c.Limits.MaxWorlds),
 		within("Config.Limits.MaxPacket", c.Limits.MaxPacket, 1, 16<<20),
 		within("Config.Limits.MaxQueued", c.Limits.MaxQueued, 256<<10, 1<<30),

@@ -5,8 +5,12 @@ import (
 	"sync/atomic"
 	"time"
 
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/reflect/protoregistry"
+
 	"github.com/tactus-go/tactus/internal/link"
 	"github.com/tactus-go/tactus/internal/stats"
+	"github.com/tactus-go/tactus/internal/transport"
 	"github.com/tactus-go/tactus/internal/wire"
 	"github.com/tactus-go/tactus/internal/wire/wirepb"
 	"github.com/tactus-go/tactus/session"
@@ -21,6 +25,7 @@ type connection struct {
 	node      *Node
 	number    uint64 // in the order of opening
 	addr      net.Addr
+	place     *transport.Pass
 	handshake *time.Timer
 	datagrams atomic.Int32
 
@@ -62,7 +67,11 @@ type (
 func (c *connection) Control(control *wirepb.Control) error {
 	if !c.greeted {
 		c.greeted = true
-		return c.greet(control.GetHello())
+		err := c.greet(control.GetHello())
+		if c.binding.Load() != nil {
+			c.place.Settle()
+		}
+		return err
 	}
 	b := c.binding.Load()
 	if !c.confirmed {
@@ -101,6 +110,9 @@ func (c *connection) pass(f *frame) error {
 	if err := c.checkSize(f.packet); err != nil {
 		return err
 	}
+	if err := c.screen(f); err != nil {
+		return err
+	}
 	f.binding = *c.binding.Load()
 	if len(f.client.credits) == maxFrames {
 		c.node.counters.HeldFrames.Add(1)
@@ -120,6 +132,29 @@ func (c *connection) checkSize(p wire.Packet) error {
 	if size, limit := len(p.Payload), c.node.config.Limits.MaxPacket; size > limit {
 		return wire.TooLarge("Packet", uint64(size), limit)
 	}
+	return nil
+}
+
+// screen applies [wire.Screen] to a packet for a service, and to a join's parameters.
+// A world screens its own packets and inputs, since only it knows their types.
+func (c *connection) screen(f *frame) error {
+	var of protoreflect.MessageType
+	payload := &f.packet.Payload
+	if join := f.control.GetJoin(); join != nil {
+		of, _ = protoregistry.GlobalTypes.FindMessageByURL(join.GetParamsType()) // nothing decodes an unknown type
+		payload = &join.Params
+	} else if route := c.node.routes[f.packet.Type]; route != nil {
+		of = route.Packet
+	}
+	if of == nil {
+		return nil
+	}
+	clean, zeroed, bad := wire.Screen(of.Descriptor(), *payload)
+	if bad != nil {
+		return bad
+	}
+	*payload = clean
+	c.node.counters.Drop(stats.NotFinite, zeroed)
 	return nil
 }
 

@@ -17,10 +17,11 @@ const maxSilence = 8 * time.Second
 func (n *Node) Serve(conn transport.Conn) {
 	<-n.open
 	limits := n.config.Limits
-	c := &connection{node: n, number: n.opened.Add(1), addr: conn.RemoteAddr(), bound: make(chan struct{})}
+	c := &connection{node: n, number: n.opened.Add(1), addr: conn.RemoteAddr(), place: transport.PassOf(conn), bound: make(chan struct{})}
 	c.Link = link.New(conn, link.Config{
 		MaxFrame:   max(limits.MaxPacket+wire.PacketOverhead, wire.MaxHello),
 		MaxQueued:  limits.MaxQueued + wire.MaxServerFrame, // the session's own bound comes first
+		Rate:       link.Rate{Messages: limits.PacketRate, Bytes: limits.ByteRate},
 		MaxSilence: maxSilence,
 		Untrusted:  true,
 		Counters:   n.counters,
@@ -31,9 +32,12 @@ func (n *Node) Serve(conn transport.Conn) {
 		c.Close(&session.Error{Code: session.Timeout, Reason: fmt.Sprintf("No handshake within %v", limits.HandshakeTimeout)})
 	})
 	defer c.handshake.Stop()
-	if n.admit(c) {
+	switch refusal := c.place.Refusal(); {
+	case refusal != nil:
+		c.Close(refusal)
+	case n.admit(c):
 		defer n.dismiss(c)
-	} else {
+	default:
 		c.Close(errShutdown)
 	}
 	cause := c.Run(c)

@@ -59,6 +59,9 @@ func (l *Link) readStream(receiver Receiver) {
 			return
 		}
 		l.heart.deaf.Store(true)
+		if !wire.Kind(message[0]).Unreliable() {
+			l.holdBack(len(message))
+		}
 		l.check(l.deliverFrame(receiver, message))
 		l.heart.deaf.Store(false)
 	}
@@ -114,7 +117,7 @@ func (l *Link) deliverUnreliable(receiver Receiver, message []byte) error {
 		return wire.Malformed("datagram", errors.New("it is empty"))
 	}
 	switch kind, body := wire.Kind(message[0]), message[1:]; {
-	case l.isClosing():
+	case l.isClosing(), !l.affords(len(message)):
 		return nil
 	case !kind.Unreliable():
 		return wire.Unexpected(kind)

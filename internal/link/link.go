@@ -21,8 +21,9 @@ const lingerTime = 2 * time.Second
 
 // Config holds a link's limits.
 type Config struct {
-	MaxFrame  int // bytes in a frame from the peer
-	MaxQueued int // bytes waiting for the stream
+	MaxFrame  int  // bytes in a frame from the peer
+	MaxQueued int  // bytes waiting for the stream
+	Rate      Rate // of the peer's messages
 	// MaxSilence is how long the peer may send nothing before the link is lost.
 	MaxSilence time.Duration
 	// Untrusted says that the peer's own words for why it closes are not to be passed on.
@@ -40,6 +41,7 @@ type Link struct {
 	hasDatagrams bool
 	config       Config
 	heart        heart
+	pace         pace
 
 	wake    chan struct{}
 	closing chan struct{}

@@ -139,9 +139,16 @@ func (w *World) dispatch(p *Player, pk wire.Packet, m proto.Message, h PacketHan
 
 // decode parses what the player sent, or closes its session.
 func (p *Player) decode(payload []byte, m proto.Message) bool {
-	err := proto.UnmarshalOptions{DiscardUnknown: true}.Unmarshal(payload, m)
-	if err != nil {
-		p.Kick(wire.Malformed(string(proto.MessageName(m)), err))
+	payload, zeroed, bad := wire.Screen(m.ProtoReflect().Descriptor(), payload)
+	if bad == nil {
+		if err := (proto.UnmarshalOptions{DiscardUnknown: true}).Unmarshal(payload, m); err != nil {
+			bad = wire.Malformed(string(proto.MessageName(m)), err)
+		}
 	}
-	return err == nil
+	if bad != nil {
+		p.Kick(bad)
+	} else if zeroed > 0 {
+		p.world.config.Counters.Drop(stats.NotFinite, zeroed)
+	}
+	return bad == nil
 }

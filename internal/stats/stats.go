@@ -21,7 +21,7 @@ type Counters struct {
 	closes map[string]uint64
 }
 
-// Drop is a reason to discard a message.
+// Drop is a reason to discard a message, or to turn a connection away.
 type Drop int
 
 // The reasons to discard a message.
@@ -35,6 +35,16 @@ const (
 	MailboxFull                // too many messages from other actors are waiting for one
 	SlowLink                   // an unreliable packet for a client whose link is behind
 	SurplusInput               // an input for which no time was left
+	OverRate                   // an unreliable message beyond its connection's rate
+	NotFinite                  // a client's NaN or infinity, which became zero
+	Unvalidated                // the start of a QUIC handshake, answered with a demand for proof of its address
+	ServerFull                 // a connection beyond the server's limit
+	HandshakesFull             // a connection while too many, in all or from its address, are in their handshake
+	AddressFull                // a connection beyond its address's limit
+	AddressRate                // a connection too soon after others from its address
+	BadOrigin                  // a request from a page whose origin may not connect
+	RequestFlood               // an HTTP/3 connection that made request after request
+	AwayFull                   // a session that could not wait for its client, since too many were waiting
 )
 
 var dropNames = [...]string{
@@ -47,6 +57,16 @@ var dropNames = [...]string{
 	MailboxFull:    "mailbox_full",
 	SlowLink:       "slow_link",
 	SurplusInput:   "surplus_input",
+	OverRate:       "over_rate",
+	NotFinite:      "not_finite",
+	Unvalidated:    "unvalidated",
+	ServerFull:     "server_full",
+	HandshakesFull: "handshakes_full",
+	AddressFull:    "address_full",
+	AddressRate:    "address_rate",
+	BadOrigin:      "bad_origin",
+	RequestFlood:   "request_flood",
+	AwayFull:       "away_full",
 }
 
 // Drop counts n discarded messages.

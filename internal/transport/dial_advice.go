@@ -28,7 +28,7 @@ func advice(kind Kind, err error) string {
 	case errors.As(err, &dnsErr):
 		return " (check the host name)"
 	case errors.As(err, &quicErr) && quicErr.ErrorCode == quic.ConnectionRefused:
-		return " (the server is shutting down or overloaded)"
+		return " (the server is shutting down or overloaded, or this address has too many connections)"
 	case kind == WebSocket && (timedOut || errors.Is(err, syscall.ECONNREFUSED)):
 		return " (check that the server is running, and that its TCP port is open)"
 	case timedOut:

@@ -187,3 +187,9 @@ func production(t *testing.T) (server, client *tls.Config) {
 	roots.AddCert(cert.Leaf)
 	return &tls.Config{Certificates: []tls.Certificate{*cert}}, &tls.Config{RootCAs: roots, ServerName: "localhost"}
 }
+
+// beneath returns the transport's own Conn, of one that a server has accepted.
+func beneath(conn Conn) Conn {
+	c, _ := conn.(admitted)
+	return c.Conn
+}

@@ -42,7 +42,7 @@ func TestBindUsesOnePortAndNamesATakenOne(t *testing.T) {
 
 func TestKernelHoldsLittleForAWebSocketThatIsNotRead(t *testing.T) {
 	_, server := onLoopback(t).pair(WebSocket)
-	ws, ok := server.(*webSocketConn)
+	ws, ok := beneath(server).(*webSocketConn)
 	if !ok {
 		t.Fatalf("got a %T", server)
 	}

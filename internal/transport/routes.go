@@ -8,6 +8,8 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+
+	"github.com/tactus-go/tactus/internal/stats"
 )
 
 const (
@@ -22,7 +24,16 @@ func (s *Server) routes() http.Handler {
 	ours.HandleFunc("GET "+connectPath, s.upgradeWebSocket)
 	ours.HandleFunc("GET "+infoPath, s.serveInfo)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		pass := socketOf(r).pass
+		pass.Settle() // an upgrade begins another handshake
+		refusal := pass.Refusal()
+		if refusal != nil {
+			w.Header().Set("Connection", "close") // an upgrade replaces this
+		}
 		switch {
+		// A page cannot read why an upgrade failed, so its client gets as far as a Conn, and is told there.
+		case refusal != nil && r.URL.Path != connectPath && r.URL.Path != infoPath:
+			http.Error(w, refusal.Reason, http.StatusServiceUnavailable)
 		case r.TLS == nil && !s.allowsPlain(r):
 			redirectToTLS(w, r)
 		case s.config.Handler == nil || strings.HasPrefix(r.URL.Path, reservedPrefix):
@@ -57,6 +68,7 @@ func (s *Server) screenRequest(w http.ResponseWriter, r *http.Request) bool {
 	w.Header().Set("Cache-Control", "no-store")
 	switch {
 	case !s.origins.allows(r):
+		s.config.Counters.Drop(stats.BadOrigin, 1)
 		text := fmt.Sprintf("The origin %q may not connect: add it to the server's Config.Origins.", r.Header.Get("Origin"))
 		http.Error(w, text, http.StatusForbidden)
 		return false

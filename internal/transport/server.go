@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/tactus-go/tactus/internal/certs"
+	"github.com/tactus-go/tactus/internal/stats"
+	"github.com/tactus-go/tactus/session"
 )
 
 const (
@@ -25,6 +27,8 @@ type ServerConfig struct {
 	// Server.Close closes both. If Serve fails, they remain the caller's.
 	UDP net.PacketConn
 	TCP net.Listener
+	// Exclusive says that no other process can be serving UDP's address, as after Bind.
+	Exclusive bool
 
 	// TLS, or else the PEM files, give the certificate. With neither, the server is
 	// in development and makes its own. An empty KeyFile means that CertFile holds the key.
@@ -41,12 +45,19 @@ type ServerConfig struct {
 
 	// HandshakeTimeout bounds each step on a peer's way to a Conn. The default is 10 s.
 	HandshakeTimeout time.Duration
+	// Limits gives those on connections, and the rates that bound a WebSocket's own framing.
+	Limits session.Limits
+	// TrustedProxies lists the addresses and networks whose X-Forwarded-For is believed.
+	TrustedProxies []string
+	// Counters, if not nil, counts the refusals.
+	Counters *stats.Counters
 	// Log defaults to slog.Default().
 	Log *slog.Logger
 
 	// Accept is called once for each connection, on a goroutine that it may keep until
 	// the Conn fails. The Conn outlives the call, and must be closed. Over QUIC and
 	// WebTransport, the call comes when the client has written its first byte.
+	// The callee must heed the Conn's [Pass].
 	Accept func(Conn)
 }
 
@@ -68,6 +79,7 @@ type Server struct {
 	config      ServerConfig
 	development *certs.Development // nil in production
 	origins     originPolicy
+	gate        *gate
 	udp         *udpServer
 	tcp         net.Listener // nil if config.TCP is
 	http        *http.Server // likewise
@@ -85,11 +97,16 @@ func Serve(config ServerConfig) (*Server, error) {
 	}
 	config.HandshakeTimeout = cmp.Or(config.HandshakeTimeout, defaultHandshakeTimeout)
 	config.Log = cmp.Or(config.Log, slog.Default())
+	config.Counters = cmp.Or(config.Counters, new(stats.Counters))
+	proxies, err := parseNetworks(config.TrustedProxies)
+	if err != nil {
+		return nil, err
+	}
 	tlsConfig, development, err := serverTLS(&config)
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{config: config, development: development}
+	s := &Server{config: config, development: development, gate: newGate(config.Limits, proxies, config.Counters)}
 	if s.origins, err = newOriginPolicy(config.Origins, development != nil); err != nil {
 		return nil, err
 	}
@@ -157,7 +174,7 @@ func (s *Server) accepting() bool {
 }
 
 // admit hands a connection to the layer above, unless the server has stopped accepting.
-func (s *Server) admit(c Conn) {
+func (s *Server) admit(c admitted) {
 	s.mu.Lock()
 	stopped := s.stopped
 	if !stopped {

@@ -115,7 +115,7 @@ func TestEndOfAWebTransportSessionClosesItsConnection(t *testing.T) {
 		stream, err := session.OpenStream()
 		must(t, err)
 		send(t, stream, "hello")
-		server, _ := (<-f.accepted).(*quicConn)
+		server, _ := beneath(<-f.accepted).(*quicConn)
 		must(t, session.CloseWithError(0, ""))
 		wantDuration(t, 0, 100*time.Millisecond, func() { <-server.conn.Context().Done() })
 	})

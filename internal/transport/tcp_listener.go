@@ -6,7 +6,10 @@ import (
 	"errors"
 	"io"
 	"net"
+	"sync/atomic"
 	"time"
+
+	"golang.org/x/time/rate"
 )
 
 // tlsHandshakeRecord is the first byte of every TLS connection, and of no HTTP request.
@@ -45,7 +48,12 @@ func (l *dualListener) acceptAll() {
 			}
 			continue
 		}
-		socket := &tcpSocket{Conn: conn, open: &l.server.open}
+		pass := l.server.gate.enter(ipOf(conn.RemoteAddr()))
+		if pass == nil {
+			_ = conn.Close()
+			continue
+		}
+		socket := &tcpSocket{Conn: conn, open: &l.server.open, pass: pass}
 		if l.server.open.add(socket) {
 			l.server.goroutines.Go(func() { l.classify(socket) })
 		}
@@ -91,7 +99,9 @@ type tcpSocket struct {
 	net.Conn
 
 	open   *openSet
+	pass   *Pass
 	peeked []byte
+	pace   atomic.Pointer[rate.Limiter] // of the bytes read, if set
 }
 
 // peek waits for the first byte, which Read then returns again.
@@ -103,15 +113,23 @@ func (s *tcpSocket) peek(timeout time.Duration) (byte, error) {
 }
 
 func (s *tcpSocket) Read(p []byte) (int, error) {
-	if len(s.peeked) == 0 {
+	if len(s.peeked) > 0 {
+		n := copy(p, s.peeked)
+		s.peeked = s.peeked[n:]
+		return n, nil
+	}
+	pace := s.pace.Load()
+	if pace == nil {
 		return s.Conn.Read(p)
 	}
-	n := copy(p, s.peeked)
-	s.peeked = s.peeked[n:]
-	return n, nil
+	n, err := s.Conn.Read(p[:min(len(p), pace.Burst())])
+	now := time.Now()
+	time.Sleep(pace.ReserveN(now, n).DelayFrom(now))
+	return n, err
 }
 
 func (s *tcpSocket) Close() error {
 	s.open.remove(s)
+	s.pass.release()
 	return s.Conn.Close()
 }

@@ -2,10 +2,11 @@ package transport
 
 import (
 	"context"
-	"crypto/rand"
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"net"
+	"net/netip"
 	"sync"
 
 	"github.com/quic-go/quic-go"
@@ -30,10 +31,11 @@ type udpServer struct {
 }
 
 func serveUDP(s *Server, tlsConfig *tls.Config) (*udpServer, error) {
-	var resetKey quic.StatelessResetKey
-	_, _ = rand.Read(resetKey[:]) // never fails
 	u := &udpServer{server: s, webTransport: newWebTransportServer(s)}
-	u.transport = &quic.Transport{Conn: s.config.UDP, StatelessResetKey: &resetKey, ConnContext: u.screen}
+	u.transport = &quic.Transport{
+		Conn: s.config.UDP, StatelessResetKey: resetKey(&s.config, tlsConfig), ConnContext: u.screen,
+		VerifySourceAddress: func(from net.Addr) bool { return s.gate.needsProof(ipOf(from)) },
+	}
 
 	config := quicConfig()
 	config.HandshakeIdleTimeout = s.config.HandshakeTimeout / 2 // quic-go allows the whole handshake twice this
@@ -50,11 +52,27 @@ func serveUDP(s *Server, tlsConfig *tls.Config) (*udpServer, error) {
 
 // screen runs before each handshake. Its error refuses the client at once,
 // where a closed listener would leave it to time out.
-func (u *udpServer) screen(ctx context.Context, _ *quic.ClientInfo) (context.Context, error) {
+func (u *udpServer) screen(ctx context.Context, client *quic.ClientInfo) (context.Context, error) {
 	if !u.server.accepting() {
 		return nil, errNotAccepting
 	}
-	return ctx, nil
+	var from netip.Addr
+	if client.AddrVerified {
+		from = ipOf(client.RemoteAddr)
+	}
+	pass := u.server.gate.enter(from)
+	if pass == nil {
+		return nil, errNotAccepting
+	}
+	context.AfterFunc(ctx, pass.release)
+	return context.WithValue(ctx, passKey{}, pass), nil
+}
+
+type passKey struct{}
+
+func passOfQUIC(conn *quic.Conn) *Pass {
+	pass, _ := conn.Context().Value(passKey{}).(*Pass)
+	return pass
 }
 
 func (u *udpServer) acceptAll() {
@@ -75,6 +93,7 @@ func (u *udpServer) acceptAll() {
 }
 
 func (u *udpServer) serve(conn *quic.Conn) {
+	passOfQUIC(conn).identify(ipOf(conn.RemoteAddr())) // the handshake has proved the address
 	var err error
 	if conn.ConnectionState().TLS.NegotiatedProtocol == http3.NextProtoH3 {
 		err = u.webTransport.ServeQUICConn(conn)
@@ -93,7 +112,7 @@ func (u *udpServer) serveRaw(conn *quic.Conn) error {
 	if err != nil {
 		return err
 	}
-	u.server.admit(newRawConn(conn, stream))
+	u.server.admit(admitted{newRawConn(conn, stream), passOfQUIC(conn), conn.RemoteAddr()})
 	return nil
 }
 

@@ -9,6 +9,9 @@ import (
 	"net/http"
 
 	"github.com/coder/websocket"
+	"golang.org/x/time/rate"
+
+	"github.com/tactus-go/tactus/internal/stats"
 )
 
 const (
@@ -17,6 +20,10 @@ const (
 	maxUnsent = 16 << 10
 	// fallbackSendBuffer also has to hold what is sent and not acknowledged.
 	fallbackSendBuffer = 64 << 10
+	// framing is more than TLS and WebSocket add to a message, in bytes.
+	framing = 64
+	// pongRate is how many of WebSocket's own pings are answered in a second.
+	pongRate = 10
 )
 
 var (
@@ -41,14 +48,30 @@ func (s *Server) upgradeWebSocket(w http.ResponseWriter, r *http.Request) {
 	if !s.screenRequest(w, r) {
 		return
 	}
-	// What this skips is the library's own check of the origin.
-	ws, err := websocket.Accept(w, r, &websocket.AcceptOptions{InsecureSkipVerify: true})
+	pongs := rate.NewLimiter(pongRate, pongRate)
+	ws, err := websocket.Accept(w, r, &websocket.AcceptOptions{
+		InsecureSkipVerify: true, // what this skips is the library's own check of the origin
+		OnPingReceived: func(context.Context, []byte) bool {
+			if pongs.Allow() {
+				return true
+			}
+			s.config.Counters.Drop(stats.OverRate, 1)
+			return false
+		},
+	})
 	if err != nil {
 		return // Accept has answered
 	}
 	socket := socketOf(r)
 	limitSendBacklog(socket.Conn)
-	s.admit(newWebSocketConn(ws, socket))
+	// The layer above never sees WebSocket's own pings and empty frames, so it cannot limit them.
+	if limits := s.config.Limits; limits.ByteRate > 0 {
+		perSecond := min(2*(int64(limits.ByteRate)+framing*int64(limits.PacketRate)), 1<<29)
+		socket.pace.Store(rate.NewLimiter(rate.Limit(perSecond), 2*int(perSecond)))
+	}
+	client := s.gate.proxies.client(socket.RemoteAddr(), r.Header.Values("X-Forwarded-For"))
+	socket.pass.identify(ipOf(client))
+	s.admit(admitted{newWebSocketConn(ws, socket), socket.pass, client})
 }
 
 func limitSendBacklog(socket net.Conn) {

@@ -3,11 +3,14 @@ package transport
 import (
 	"context"
 	"net/http"
+	"sync/atomic"
 	"time"
 
 	"github.com/quic-go/quic-go"
 	"github.com/quic-go/quic-go/http3"
 	"github.com/quic-go/webtransport-go"
+
+	"github.com/tactus-go/tactus/internal/stats"
 )
 
 // newWebTransportConn ties a session to its QUIC connection, which would otherwise outlive it.
@@ -19,8 +22,17 @@ func newWebTransportConn(conn *quic.Conn, session *webtransport.Session, stream 
 
 // http3Peer is an HTTP/3 connection, which is closed unless it becomes a Conn in time.
 type http3Peer struct {
-	conn    *quic.Conn
-	timeout *time.Timer
+	conn     *quic.Conn
+	timeout  *time.Timer
+	requests atomic.Int32
+}
+
+// maxHTTP3Requests is how many requests a connection may make in its life. It needs one.
+const maxHTTP3Requests = 16
+
+func peerOf(r *http.Request) *http3Peer {
+	peer, _ := r.Context().Value(http3PeerKey{}).(*http3Peer)
+	return peer
 }
 
 type http3PeerKey struct{}
@@ -36,12 +48,16 @@ func newWebTransportServer(s *Server) *webtransport.Server {
 		ConnContext: func(ctx context.Context, conn *quic.Conn) context.Context {
 			timeout := time.AfterFunc(s.config.HandshakeTimeout, func() { _ = quicCloser{conn}.Close() })
 			context.AfterFunc(conn.Context(), func() { timeout.Stop() })
-			return context.WithValue(ctx, http3PeerKey{}, http3Peer{conn, timeout})
+			return context.WithValue(ctx, http3PeerKey{}, &http3Peer{conn: conn, timeout: timeout})
 		},
 		Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			if r.URL.Path != connectPath {
+			switch peer := peerOf(r); {
+			case peer.requests.Add(1) == maxHTTP3Requests+1:
+				s.config.Counters.Drop(stats.RequestFlood, 1)
+				_ = peer.conn.CloseWithError(quic.ApplicationErrorCode(http3.ErrCodeExcessiveLoad), "too many requests")
+			case r.URL.Path != connectPath:
 				http.NotFound(w, r)
-			} else if s.screenRequest(w, r) {
+			case s.screenRequest(w, r):
 				s.upgradeWebTransport(server, w, r)
 			}
 		}),
@@ -55,14 +71,14 @@ func (s *Server) upgradeWebTransport(server *webtransport.Server, w http.Respons
 		http.Error(w, err.Error(), http.StatusBadRequest)
 		return
 	}
-	peer, _ := r.Context().Value(http3PeerKey{}).(http3Peer)
+	peer := peerOf(r)
 	stream, err := session.AcceptStream(peer.conn.Context())
 	// The timer stops only once, so a connection yields at most one Conn.
 	if err != nil || !peer.timeout.Stop() {
 		_ = quicCloser{peer.conn}.Close()
 		return
 	}
-	s.admit(newWebTransportConn(peer.conn, session, stream))
+	s.admit(admitted{newWebTransportConn(peer.conn, session, stream), passOfQUIC(peer.conn), peer.conn.RemoteAddr()})
 }
 
 // openWebTransport opens a session and its stream on a client's new HTTP/3 connection.

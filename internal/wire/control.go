@@ -21,7 +21,11 @@ func Control(c *wirepb.Control) []byte {
 // ParseControl decodes the body of a control message.
 func ParseControl(body []byte) (*wirepb.Control, error) {
 	c := new(wirepb.Control)
-	if err := proto.Unmarshal(body, c); err != nil {
+	_, _, err := screen(c.ProtoReflect().Descriptor(), body)
+	if err == nil {
+		err = proto.Unmarshal(body, c)
+	}
+	if err != nil {
 		return nil, Malformed("control message", err)
 	}
 	return c, nil

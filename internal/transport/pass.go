@@ -1,0 +1,114 @@
+package transport
+
+import (
+	"net"
+	"net/netip"
+
+	"github.com/tactus-go/tactus/session"
+)
+
+// Pass is one connection's place within the server's limits. Any goroutine may use it.
+type Pass struct {
+	gate *gate
+
+	// The gate's lock guards these.
+	held    load
+	source  *source // nil until the address is known
+	refusal *refusal
+}
+
+// PassOf returns the pass of a Conn that a server has accepted. Any other has a nil pass, which refuses nothing.
+func PassOf(conn Conn) *Pass {
+	c, _ := conn.(admitted)
+	return c.pass
+}
+
+// admitted is a server's Conn.
+type admitted struct {
+	Conn
+
+	pass   *Pass
+	client net.Addr // behind any proxies
+}
+
+func (c admitted) RemoteAddr() net.Addr { return c.client }
+
+// Refusal returns nil, or else why the connection is only there to be told that and closed.
+func (p *Pass) Refusal() *session.Error {
+	if p == nil {
+		return nil
+	}
+	p.gate.mu.Lock()
+	defer p.gate.mu.Unlock()
+	if p.refusal == nil {
+		return nil
+	}
+	return &session.Error{Code: session.Busy, Reason: p.refusal.reason}
+}
+
+// Settle says that the connection's handshake is over: its client has logged in, or made an HTTP request.
+func (p *Pass) Settle() {
+	if p != nil {
+		p.gate.mu.Lock()
+		defer p.gate.mu.Unlock()
+		p.set(load{connections: p.held.connections})
+	}
+}
+
+// identify counts the connection as in its handshake, and against an address that is now known.
+func (p *Pass) identify(from netip.Addr) {
+	g := p.gate
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	switch {
+	case p.held.connections == 0:
+	case p.held.handshakes == 0 && (g.total.handshakes >= g.limits.MaxHandshakes ||
+		p.source != nil && p.source.handshakes >= p.source.limit.handshakes):
+		p.refuse(handshakesFull)
+	default:
+		p.set(load{connections: 1, handshakes: 1})
+		p.charge(from)
+	}
+}
+
+// release gives the place back. It may be called many times.
+func (p *Pass) release() {
+	p.gate.mu.Lock()
+	defer p.gate.mu.Unlock()
+	p.set(load{})
+}
+
+// The callers of these three hold the gate's lock.
+
+func (p *Pass) charge(from netip.Addr) {
+	if p.source != nil || !from.IsValid() || p.gate.proxies.contain(from) {
+		return
+	}
+	s := p.gate.source(from)
+	if why := s.judge(); why != nil {
+		p.refuse(why)
+		return
+	}
+	s.arrivals.Allow()
+	p.source = s
+	s.replace(load{}, p.held)
+}
+
+func (p *Pass) refuse(why *refusal) {
+	p.set(load{})
+	p.refusal = why
+	p.gate.counters.Drop(why.counter, 1)
+}
+
+func (p *Pass) set(held load) {
+	p.gate.total.replace(p.held, held)
+	if p.source != nil {
+		p.source.replace(p.held, held)
+	}
+	p.held = held
+}
+
+func (l *load) replace(old, with load) {
+	l.connections += with.connections - old.connections
+	l.handshakes += with.handshakes - old.handshakes
+}
