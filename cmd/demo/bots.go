@@ -2,6 +2,8 @@ package main
 
 import (
 	"context"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"os/signal"
@@ -20,11 +22,13 @@ const (
 
 func runBots(args []string) error {
 	flags := newFlags("bots")
-	addr := flags.String("addr", defaultAddr, "the server's `host:port` or URL")
+	addr := flags.String("addr", defaultAddr, "the server's `host:port` or URL; of several with commas, each is tried if those before it fail")
 	count := flags.Int("n", 10, "how many bots")
 	name := flags.String("name", "Bot", "what their names start with; a second crowd needs another")
 	transport := flags.String("transport", "quic", "quic, webtransport or websocket")
-	seconds := flags.Float64("seconds", 0, "how long to play (default: until Ctrl+C)")
+	seconds := flags.Float64("seconds", 0, "how long to play once all are in (default: until Ctrl+C)")
+	ramp := flags.Float64("ramp", 0, "the `seconds` over which they come in (default: at once)")
+	asJSON := flags.Bool("json", false, "print the report as JSON, and the status on standard error")
 	if err := parse(flags, args); err != nil {
 		return err
 	}
@@ -35,18 +39,32 @@ func runBots(args []string) error {
 	if via != client.QUIC && via != client.WebTransport && via != client.WebSocket {
 		return fmt.Errorf("-transport is %q, and must be quic, webtransport or websocket", *transport)
 	}
-	if !(*seconds >= 0 && *seconds <= maxSeconds) {
-		return fmt.Errorf("-seconds is %v, and must be from 0 to %d", *seconds, maxSeconds)
+	playTime, playErr := duration("-seconds", *seconds)
+	rampTime, rampErr := duration("-ramp", *ramp)
+	if err := errors.Join(playErr, rampErr); err != nil {
+		return err
+	}
+	config := bots.Config{
+		Addr: *addr, Name: *name, Count: *count, Client: client.Config{Transport: via},
+		Ramp: rampTime, PlayTime: playTime, Status: os.Stdout, StatusInterval: statusInterval,
+	}
+	if *asJSON {
+		config.Status = os.Stderr
 	}
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	return bots.Run(ctx, bots.Config{
-		Addr:           *addr,
-		Name:           *name,
-		Count:          *count,
-		Client:         client.Config{Transport: via},
-		PlayTime:       time.Duration(*seconds * float64(time.Second)),
-		StatusInterval: statusInterval,
-	}, os.Stdout)
+	report, err := bots.Run(ctx, config)
+	if *asJSON {
+		return errors.Join(err, json.NewEncoder(os.Stdout).Encode(report))
+	}
+	fmt.Print(report)
+	return err
+}
+
+func duration(flag string, seconds float64) (time.Duration, error) {
+	if !(seconds >= 0 && seconds <= maxSeconds) {
+		return 0, fmt.Errorf("%s is %v, and must be from 0 to %d", flag, seconds, maxSeconds)
+	}
+	return time.Duration(seconds * float64(time.Second)), nil
 }

@@ -2,6 +2,7 @@ package bots
 
 import (
 	"context"
+	"errors"
 	"math/rand/v2"
 	"time"
 
@@ -9,11 +10,16 @@ import (
 	"github.com/tactus-go/tactus/cmd/demo/motion"
 	"github.com/tactus-go/tactus/cmd/demo/pb"
 	"github.com/tactus-go/tactus/cmd/demo/realm"
+	"github.com/tactus-go/tactus/loadtest"
+	"github.com/tactus-go/tactus/session"
 )
 
+var errUnseated = errors.New("the bot is in no world")
+
 // bot plays as a person does: it sees what the server sends it, and works the controls.
-// All of it runs inside its client's Run, so it needs no lock.
+// Its frames run only while its goroutine waits in Play, so it needs no lock.
 type bot struct {
+	player *loadtest.Bot
 	client *client.Client
 	config Config
 	number int
@@ -32,9 +38,9 @@ type bot struct {
 	thinkAt, talkAt, setOutAt time.Time
 }
 
-func newBot(c *client.Client, config Config, number int) *bot {
+func newBot(player *loadtest.Bot, c *client.Client, config Config) *bot {
 	b := &bot{
-		client: c, config: config, number: number, random: rand.New(rand.NewPCG(rand.Uint64(), 0)),
+		player: player, client: c, config: config, number: player.Number() + 1, random: rand.New(rand.NewPCG(rand.Uint64(), 0)),
 		layout:   client.NewTable[*pb.Layout](c, "layout"),
 		bodies:   client.NewTable[*pb.Body](c, "bodies"),
 		coins:    client.NewTable[*pb.Coin](c, "coins"),
@@ -70,19 +76,29 @@ func (b *bot) enter(ctx context.Context) error {
 	if _, seated := b.client.World(); seated {
 		return nil
 	}
-	return b.client.Join(ctx, realm.Town)
+	return b.player.Join(ctx, session.Target{Kind: realm.Town})
+}
+
+// play returns why the session ended, or nil when ctx does.
+func (b *bot) play(ctx context.Context) error {
+	for {
+		if err := b.player.Play(ctx, b.think); !errors.Is(err, errUnseated) {
+			return err
+		}
+		_ = b.enter(ctx) // the next thought tries again
+	}
 }
 
 // think runs in every frame, and makes up the bot's mind about twice a second.
-func (b *bot) think(ctx context.Context) {
+func (b *bot) think() error {
 	if time.Now().Before(b.thinkAt) || !b.client.Connected() {
-		return
+		return nil
 	}
 	b.thinkAt = within(300*time.Millisecond, 800*time.Millisecond)
 	_, me := b.bodies.Mine()
 	switch world, seated := b.client.World(); {
 	case !seated: // as after a crash that came before the checkpoint with its seat
-		_ = b.enter(ctx) // the next thought tries again
+		return errUnseated
 	case me == nil:
 	case world.Kind == realm.Town:
 		b.stroll(me)
@@ -91,6 +107,7 @@ func (b *bot) think(ctx context.Context) {
 	default:
 		b.fight(me)
 	}
+	return nil
 }
 
 // within returns a random time between two delays from now.

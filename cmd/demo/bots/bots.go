@@ -7,19 +7,23 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
+	"math"
 	"math/rand/v2"
-	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/tactus-go/tactus/client"
+	"github.com/tactus-go/tactus/loadtest"
 	"github.com/tactus-go/tactus/session"
 )
 
 const (
+	// maxLogins is how many bots log in at once. Each login writes to the server's store, and has a deadline.
+	maxLogins      = 4
 	joinTimeout    = 15 * time.Second
 	restartTimeout = 30 * time.Second
+	shutdownReason = "Server shutting down"
 )
 
 // Config says how the bots play.
@@ -30,82 +34,70 @@ type Config struct {
 	Name string
 	// Client holds each bot's settings but its name and guest key.
 	Client client.Config
-	// PlayTime is how long each bot stays. The default is no limit.
-	PlayTime time.Duration
-	// StatusInterval is the time between status lines. The default is to write none.
+	// Ramp is the time over which the bots come in. PlayTime follows it, and by default has no limit.
+	Ramp, PlayTime time.Duration
+	// Status, if set, gets a line every StatusInterval.
+	Status         io.Writer
 	StatusInterval time.Duration
 }
 
-// Run plays until ctx ends or no bot is left, and then writes why their sessions
-// ended. Bots wait for a server that restarts. Run fails unless each bot
-// either left or saw the server shut down.
-func Run(ctx context.Context, config Config, out io.Writer) error {
+// Run plays until ctx ends, the time is up or no bot is left. Bots wait for a server that
+// restarts. Run fails, with a report all the same, if a bot ended for any reason but a shutdown.
+func Run(ctx context.Context, config Config) (loadtest.Report, error) {
 	config.Name = cmp.Or(strings.TrimSpace(config.Name), "Bot")
-	joined, ended := make(chan *client.Client), make(chan error)
-	door := newDoor()
-	for i := range config.Count {
-		go func() { ended <- play(ctx, config, i+1, door, joined) }()
-	}
+	var tried atomic.Int64
+	coming, allTried := context.WithCancel(ctx)
+	defer allTried()
 
-	meter := meter{}
-	reasons, failed := map[string]int{}, 0
-	for left, ticks := config.Count, time.Tick(config.StatusInterval); left > 0; {
-		select {
-		case c := <-joined:
-			meter.add(c)
-		case <-ticks:
-			_, _ = fmt.Fprintln(out, meter.status(config.StatusInterval))
-		case err := <-ended:
-			left--
-			reasons[err.Error()]++
-			if !orderly(err) {
-				failed++
+	// Only Stop ends the bots, so that the report still finds them playing.
+	test, err := loadtest.Start(context.WithoutCancel(ctx), loadtest.Config{
+		Bots: config.Count, Ramp: config.Ramp, MaxDials: maxLogins, Progress: config.Status, ProgressInterval: config.StatusInterval,
+	}, func(ctx context.Context, player *loadtest.Bot) error {
+		b, err := join(ctx, config, player)
+		if tried.Add(1) == int64(config.Count) {
+			allTried()
+		}
+		for b != nil {
+			// The client gets a lost connection back by itself, but takes a shutdown as final.
+			if err = b.play(ctx); !isShutdown(err) {
+				break
 			}
+			b = rejoin(ctx, config, player)
+		}
+		return err
+	})
+	if err != nil {
+		return loadtest.Report{}, err
+	}
+	test.Wait(coming, math.MaxInt64)
+	test.Measure(ctx, cmp.Or(config.PlayTime, math.MaxInt64))
+	report := test.Stop()
+
+	failed := -report.CloseReasons[shutdownReason]
+	for _, counts := range []map[string]int{report.Errors, report.CloseReasons} {
+		for _, n := range counts {
+			failed += n
 		}
 	}
-
-	for _, reason := range slices.Sorted(maps.Keys(reasons)) {
-		_, _ = fmt.Fprintf(out, "%d of %d ended: %s\n", reasons[reason], config.Count, reason)
-	}
 	if failed > 0 {
-		return fmt.Errorf("%d of %d bots failed", failed, config.Count)
+		return report, fmt.Errorf("%d of %d bots failed", failed, config.Count)
 	}
-	return nil
+	return report, nil
 }
 
 func (config Config) nameOf(number int) string { return fmt.Sprint(config.Name, " ", number) }
 
-// play is one bot's whole run. It returns why that ended, which is never nil.
-func play(ctx context.Context, config Config, number int, door *door, joined chan<- *client.Client) error {
-	b, err := door.pass(func() (*bot, error) { return join(ctx, config, number) })
-	if err != nil {
-		return err
-	}
-	if config.PlayTime > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, config.PlayTime)
-		defer cancel()
-	}
-	for b != nil {
-		joined <- b.client
-		_ = b.client.Run(ctx, func() { b.think(ctx) }) // Err has the reason, whichever side ends the session
-		b.client.Close()
-		err = b.client.Err()
-		// The client gets a lost connection back by itself, but takes a shutdown as final.
-		if cause, ok := errors.AsType[*session.Error](err); !ok || cause.Code != session.Shutdown {
-			break
-		}
-		b = rejoin(ctx, config, number)
-	}
-	return err
+func isShutdown(err error) bool {
+	cause, ok := errors.AsType[*session.Error](err)
+	return ok && cause.Code == session.Shutdown
 }
 
 // rejoin waits for the server to start again, and returns nil if it does not.
-func rejoin(ctx context.Context, config Config, number int) *bot {
+func rejoin(ctx context.Context, config Config, player *loadtest.Bot) *bot {
 	ctx, cancel := context.WithTimeout(ctx, restartTimeout)
 	defer cancel()
 	for sleep(ctx, time.Second+rand.N(3*time.Second)) {
-		if b, err := join(ctx, config, number); err == nil {
+		if b, err := join(ctx, config, player); err == nil {
 			return b
 		}
 	}
@@ -122,27 +114,17 @@ func sleep(ctx context.Context, delay time.Duration) bool {
 	}
 }
 
-func join(ctx context.Context, config Config, number int) (*bot, error) {
-	ctx, cancel := context.WithTimeout(ctx, joinTimeout)
-	defer cancel()
+func join(ctx context.Context, config Config, player *loadtest.Bot) (*bot, error) {
 	// The same key in every run gets the bot its account back. It is no secret, so neither is that account.
-	config.Client.Name = config.nameOf(number)
+	config.Client.Name = config.nameOf(player.Number() + 1)
 	config.Client.GuestKey = "the key of the bot " + strings.ToLower(config.Client.Name)
-	c, err := client.Dial(ctx, config.Addr, config.Client)
+	c, err := player.Dial(ctx, config.Addr, config.Client)
 	if err != nil {
 		return nil, err
 	}
-	b := newBot(c, config, number)
+	b := newBot(player, c, config)
 	if err := b.enter(ctx); err != nil {
-		c.Close()
 		return nil, err
 	}
 	return b, nil
-}
-
-func orderly(err error) bool {
-	if cause, ok := errors.AsType[*session.Error](err); ok {
-		return cause.Code == session.Closed || cause.Code == session.Shutdown
-	}
-	return errors.Is(err, context.Canceled)
 }

@@ -28,7 +28,12 @@ func start(t *testing.T, d demotest.Demo, config bots.Config, link tactustest.Li
 	ctx, interrupt := context.WithCancel(t.Context())
 	c := &crowd{demo: d, interrupt: interrupt, done: make(chan error, 1)}
 	config.Addr, config.Client.Network = tactustest.Addr, d.Network(link)
-	go func() { c.done <- bots.Run(ctx, config, &c.out) }()
+	config.Status = &c.out
+	go func() {
+		report, err := bots.Run(ctx, config)
+		c.out.WriteString(report.String())
+		c.done <- err
+	}()
 	return c
 }
 
@@ -146,8 +151,8 @@ func TestBotsReportTheirStatusAndLeaveOnTime(t *testing.T) {
 	demotest.Run(t, func(t *testing.T, d demotest.Demo) {
 		config := bots.Config{Count: 4, PlayTime: 3 * time.Second, StatusInterval: time.Second}
 		out, err := start(t, d, config, tactustest.Link{Latency: 20 * time.Millisecond}).wait()
-		status := regexp.MustCompile(`bots 4, each: ping 4\d\.\d ms, 20 snapshots/s`)
-		if err != nil || !status.MatchString(out) || !strings.Contains(out, "4 of 4 ended") {
+		status := regexp.MustCompile(`bots 4 of 4, each: ping 4\d\.\d ms, 20 snapshots/s`)
+		if err != nil || !status.MatchString(out) || !strings.Contains(out, "4 of 4 bots playing, measured for 3.0 s") {
 			t.Errorf("got %v after:\n%s", err, out)
 		}
 	})
@@ -159,7 +164,7 @@ func TestBotsEndCleanlyWhenTheServerStaysDown(t *testing.T) {
 		if err := d.Shutdown(); err != nil {
 			t.Fatal(err)
 		}
-		if out, err := c.wait(); err != nil || !strings.HasSuffix(out, "2 of 2 ended: Server shutting down\n") {
+		if out, err := c.wait(); err != nil || !strings.HasSuffix(out, "2 closed: Server shutting down\n") {
 			t.Errorf("got %v after:\n%s", err, out)
 		}
 	})
