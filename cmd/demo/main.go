@@ -13,6 +13,7 @@ import (
 const usage = `Usage:
   demo [serve] [flags]       serve the game and its page
   demo bots [flags]          play in it with bots
+  demo soak [flags]          look for leaks, with a server and players of its own
   demo replay [flags] PATH   check, inspect or watch recordings
 `
 
@@ -33,6 +34,8 @@ func run(args []string) error {
 		return serve(args)
 	case "bots":
 		return runBots(args)
+	case "soak":
+		return runSoak(args)
 	case "replay":
 		return runReplay(args)
 	default:
