@@ -27,5 +27,11 @@ func (s *Server) openAdmin() (url string, stop func(), err error) {
 func (s *Server) adminConfig() admin.Config {
 	return admin.Config{
 		Token: s.config.Admin.Token, Log: s.config.Log, Counters: s.counters, Ready: s.ready.Load,
+		Source: func() admin.Source {
+			if node := s.node.Load(); node != nil {
+				return node.Monitor()
+			}
+			return nil
+		},
 	}
 }

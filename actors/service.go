@@ -58,6 +58,7 @@ func (n *Node) spawnService(kind *service.Kind, address post.Address) *serviceHa
 	h := &serviceHandle{address: address, pid: n.newPID("service"), done: make(chan struct{})}
 	a := &serviceActor{node: n, handle: h, kind: kind, alarms: map[*alarm]*time.Timer{}}
 	a.timer = time.AfterFunc(kind.IdleTimeout, func() { n.send(h.pid, poke{}) })
+	n.monitor.services.Store(h, nil)
 	n.spawn(h.pid, a, maxForeign)
 	return h
 }
@@ -88,6 +89,7 @@ func (a *serviceActor) Receive(ctx actor.Context) {
 		ctx.Stop(ctx.Self())
 		return
 	case *actor.Stopped:
+		a.node.monitor.services.Delete(a.handle)
 		a.timer.Stop()
 		a.clearAlarms()
 		return
@@ -110,7 +112,11 @@ func (a *serviceActor) call(call *serviceCall) {
 	if refusal := a.open(); refusal != nil {
 		result.Failure = refusal
 	} else if ctx.Err() == nil { // past its deadline, the client has been told that it failed
+		began := time.Now()
 		result = a.core.Packet(ctx, call.identity, call.frame.packet)
+		if route := a.node.routes[call.frame.packet.Type]; route != nil {
+			a.node.monitor.timeHandler(a.kind.Name, string(route.Packet.Descriptor().FullName()), time.Since(began))
+		}
 	}
 	if result.Failure != nil && ctx.Err() != nil {
 		result.Failure = errLate

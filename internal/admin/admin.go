@@ -3,9 +3,11 @@ package admin
 
 import (
 	"context"
+	"embed"
 	"fmt"
 	"log/slog"
 	"net/http"
+	"strings"
 
 	"github.com/tactus-go/tactus/internal/stats"
 )
@@ -16,6 +18,8 @@ type Config struct {
 	Token    string
 	Log      *slog.Logger
 	Counters *stats.Counters
+	// Source returns nil while the server has no actors.
+	Source func() Source
 	// Ready reports whether the server takes players.
 	Ready func() bool
 	// Nodes lists a cluster's nodes, and Drain moves the worlds off one. Both are nil without a cluster.
@@ -42,8 +46,65 @@ type routes struct {
 func Handler(config Config) http.Handler {
 	a := &routes{Config: config, guard: guard{token: cleanToken(config.Token)}}
 	mux := http.NewServeMux()
+	mux.HandleFunc("GET /healthz", a.health)
 	mux.HandleFunc("GET /readyz", a.readiness)
+	servePage(mux)
+	for pattern, handler := range map[string]http.Handler{
+		"GET /metrics":            a.metrics(),
+		"GET /debug/pprof/{$}":    http.HandlerFunc(listProfiles),
+		"GET /debug/pprof/{name}": http.HandlerFunc(serveProfile),
+		"GET /api/server":         endpoint(a.server),
+		"GET /api/world":          endpoint(a.world),
+		"GET /api/nodes":          endpoint(a.nodes),
+		"POST /api/kick":          endpoint(a.kick),
+		"POST /api/save":          endpoint(a.save),
+		"POST /api/drain":         endpoint(a.drain),
+	} {
+		mux.Handle(pattern, a.guard.private(handler))
+	}
 	return a.guard.againstOtherSites(mux)
+}
+
+//go:embed web/static
+var page embed.FS
+
+// servePage adds the inspector's files, which hold no data. After a change in web/src, run "npm run build".
+func servePage(mux *http.ServeMux) {
+	for pattern, name := range map[string]string{"/{$}": "index.html", "/app.js": "app.js", "/style.css": "style.css", "/icon.svg": "icon.svg"} {
+		mux.HandleFunc("GET "+pattern, func(w http.ResponseWriter, r *http.Request) { http.ServeFileFS(w, r, page, "web/static/"+name) })
+	}
+}
+
+func (a *routes) worlds() []World {
+	if source := a.Source(); source != nil {
+		return source.Worlds()
+	}
+	return nil
+}
+
+func (a *routes) stuckWorlds() (stuck []Status) {
+	for _, w := range a.worlds() {
+		if status := w.Status(0); status.Stuck != nil {
+			stuck = append(stuck, status)
+		}
+	}
+	return stuck
+}
+
+// health names the stuck worlds only to those with the token, since a private world's key lets a player in.
+func (a *routes) health(w http.ResponseWriter, r *http.Request) {
+	stuck := a.stuckWorlds()
+	if len(stuck) == 0 {
+		fmt.Fprintln(w, "ok")
+		return
+	}
+	lines := []string{fmt.Sprintf("stuck worlds: %d", len(stuck))}
+	if a.guard.trusts(r) {
+		for _, s := range stuck {
+			lines = append(lines, fmt.Sprintf("%s: %.0f s in %s", s.address(), s.Stuck.Seconds, s.Stuck.In))
+		}
+	}
+	http.Error(w, strings.Join(lines, "\n"), http.StatusServiceUnavailable)
 }
 
 func (a *routes) readiness(w http.ResponseWriter, _ *http.Request) {

@@ -1,0 +1,147 @@
+package actors
+
+import (
+	"fmt"
+	"log/slog"
+	"runtime/pprof"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/tactus-go/tactus/internal/admin"
+	"github.com/tactus-go/tactus/internal/stats"
+)
+
+const (
+	// stuckAfter is how long one delivery may take before its world counts as stuck.
+	stuckAfter = 2 * time.Second
+	// worldLabel marks a world's goroutine in profiles.
+	worldLabel = "world"
+)
+
+// watchdog notices a delivery that does not end. It has no goroutine: a delivery
+// sets its timer unless that is running, so a healthy world wakes it once in stuckAfter.
+type watchdog struct {
+	log    *slog.Logger
+	stacks *stacks
+	world  string
+
+	mu       sync.Mutex
+	timer    *time.Timer
+	armed    bool
+	in       string    // the delivery under way
+	since    time.Time // zero between deliveries
+	stuck    bool
+	stack    string
+	logged   bool
+	throttle stats.Throttle
+}
+
+// watch notes that a delivery begins, and returns the time.
+func (d *watchdog) watch(in string) time.Time {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.in, d.since = in, time.Now()
+	if d.timer == nil {
+		d.timer = time.AfterFunc(stuckAfter, d.check)
+	} else if !d.armed {
+		d.timer.Reset(stuckAfter)
+	}
+	d.armed = true
+	return d.since
+}
+
+// release notes that the delivery has ended.
+func (d *watchdog) release() {
+	d.mu.Lock()
+	in, since, logged := d.in, d.since, d.logged
+	d.since, d.stuck, d.stack, d.logged = time.Time{}, false, "", false
+	d.mu.Unlock()
+	if logged {
+		d.log.Warn("a world that hung has recovered", "in", in, "after", time.Since(since).Round(time.Millisecond))
+	}
+}
+
+func (d *watchdog) stop() {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.timer != nil {
+		d.timer.Stop()
+	}
+}
+
+func (d *watchdog) check() {
+	since, overdue := d.overdue()
+	if !overdue {
+		return
+	}
+	stack := d.stacks.of(d.world)
+
+	d.mu.Lock()
+	var count uint64
+	in, due := d.in, false
+	if d.since.Equal(since) { // else it ended while the stack was taken
+		count, due = d.throttle.Occur(time.Now())
+		d.stuck, d.stack, d.logged = true, stack, due
+	}
+	d.mu.Unlock()
+	if due {
+		d.log.Error("a world hangs", "in", in, "for", time.Since(since).Round(time.Millisecond), "count", count, "stack", stack)
+	}
+}
+
+// overdue reports whether the delivery under way has had its time, and else looks again when it will have.
+func (d *watchdog) overdue() (since time.Time, overdue bool) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	left := stuckAfter - time.Since(d.since)
+	if d.armed = !d.since.IsZero() && left > 0; d.armed {
+		d.timer.Reset(left)
+	}
+	return d.since, !d.since.IsZero() && left <= 0
+}
+
+// finding returns nil unless the world is stuck.
+func (d *watchdog) finding() *admin.Stuck {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if !d.stuck {
+		return nil
+	}
+	return &admin.Stuck{In: d.in, Seconds: time.Since(d.since).Seconds(), Stack: d.stack}
+}
+
+// stacks finds a world's stack in the goroutine profile. Unlike [runtime.Stack],
+// that has each goroutine's labels, and lets the other worlds run while it is taken.
+type stacks struct {
+	mu      sync.Mutex
+	profile string // worlds that stick together, as on one lock, share it
+	taken   time.Time
+}
+
+func (s *stacks) of(world string) string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if time.Since(s.taken) > stuckAfter/4 {
+		var text strings.Builder
+		_ = pprof.Lookup("goroutine").WriteTo(&text, 1) // a Builder never fails
+		s.profile, s.taken = text.String(), time.Now()
+	}
+	label := fmt.Sprintf("%q:%q", worldLabel, world)
+	var stack strings.Builder
+	for record := range strings.SplitSeq(s.profile, "\n\n") {
+		// The goroutines that a world starts inherit its label.
+		if !strings.Contains(record, label) || !strings.Contains(record, "actors.(*worldActor).Receive") {
+			continue
+		}
+		for line := range strings.Lines(record) {
+			if call, ok := strings.CutPrefix(line, "#\t"); ok {
+				_, call, _ = strings.Cut(call, "\t") // without its address
+				function, place, _ := strings.Cut(strings.TrimSpace(call), "\t")
+				function, _, _ = strings.Cut(function, "+0x")
+				fmt.Fprintf(&stack, "%s\n\t%s\n", function, strings.TrimSpace(place))
+			}
+		}
+	}
+	return stack.String()
+}

@@ -1,0 +1,143 @@
+// The admin port's JSON. Its Go side is in source.go and api.go.
+
+export interface Second {
+  at: number;
+  ticks: number;
+  dropped: number;
+  bytes: number;
+  meanMs: number;
+  maxMs: number;
+  lateMs: number;
+}
+
+export interface Status {
+  kind: string;
+  key: string;
+  tickRate: number;
+  capacity: number;
+  saved: boolean;
+  players: number;
+  spectators: number;
+  mailbox: number;
+  stuck: { in: string; seconds: number; stack: string } | null;
+  history: Second[];
+}
+
+export interface Overview {
+  now: number;
+  ready: boolean;
+  connections: number;
+  players: number;
+  services: number;
+  droppedTicks: number;
+  failedTicks: number;
+  bytesSent: number;
+  bytesReceived: number;
+  worldCount: number;
+  stuckCount: number;
+  matching: number;
+  worlds: Status[];
+}
+
+export interface Player {
+  id: string;
+  name: string;
+  spectator: boolean;
+  away: boolean;
+  rttMs: number;
+  loss: number | null;
+  bytes: number;
+}
+
+export interface Point {
+  id: number;
+  x: number;
+  y: number;
+  owner?: string;
+}
+
+export interface Table {
+  name: string;
+  type: string;
+  count: number;
+  fields: { name: string; bytes: number }[];
+  points: Point[];
+}
+
+export interface Entity {
+  id: number;
+  table: string;
+  owner: string;
+  state: Record<string, unknown>;
+}
+
+export interface Contents {
+  tick: number;
+  labels: Record<string, string> | null;
+  players: Player[];
+  tables: Table[];
+  page: Entity[];
+  entity: Entity | null;
+  bytes: number;
+  seconds: number;
+}
+
+export interface Detail extends Status {
+  now: number;
+  contents: Contents | null;
+}
+
+export interface ClusterNode {
+  id: string;
+  address: string;
+  self: boolean;
+  draining: boolean;
+  worlds: number;
+  players: number;
+}
+
+interface Answers {
+  server: Overview;
+  world: Detail;
+  nodes: ClusterNode[];
+}
+
+export type Params = Record<string, string>;
+
+export class Refusal extends Error {
+  constructor(
+    readonly status: number,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+export function addressOf(world: Status): string {
+  return `${world.kind}/${world.key}`;
+}
+
+/** The token lasts as long as the tab. Unlike a cookie, no other site can make the browser send it. */
+export function setToken(token: string): void {
+  sessionStorage.setItem("token", token.replace(/[^ -~]/g, "").trim());
+}
+
+export function hasToken(): boolean {
+  return Boolean(sessionStorage.getItem("token"));
+}
+
+async function request(path: string, init: RequestInit): Promise<unknown> {
+  const token = sessionStorage.getItem("token");
+  const answer = await fetch(`api/${path}`, { ...init, headers: token ? { Authorization: `Bearer ${token}` } : {} });
+  if (!answer.ok) throw new Refusal(answer.status, (await answer.text()).trim());
+  return answer.json();
+}
+
+export async function read<Name extends keyof Answers>(name: Name, params: Params = {}): Promise<Answers[Name]> {
+  const query = new URLSearchParams(params).toString();
+  return (await request(`${name}?${query}`, { signal: AbortSignal.timeout(10_000) })) as Answers[Name];
+}
+
+export async function post(name: "kick" | "save" | "drain", params: Params): Promise<void> {
+  await request(name, { method: "POST", body: new URLSearchParams(params) });
+}
