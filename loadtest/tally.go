@@ -47,7 +47,7 @@ type outcomes struct {
 }
 
 func newOutcomes() outcomes {
-	return outcomes{timings: map[string]*histogram{}, errors: map[string]int{}, closeReasons: map[string]int{}}
+	return outcomes{timings: map[string]*histogram{"connect": {}, "join": {}}, errors: map[string]int{}, closeReasons: map[string]int{}}
 }
 
 func (o outcomes) record(name string, d time.Duration) {
