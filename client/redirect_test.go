@@ -195,7 +195,7 @@ func TestAnAddressWorksHoweverItIsTyped(t *testing.T) {
 		k.node(nodeA, welcomes)
 		k.node("[::1]:4002", welcomes)
 		for _, k.config.Transport = range []client.Transport{client.QUIC, client.WebSocket} {
-			for _, addr := range []string{"localhost:4001", ":4001", "4001", "[::1]:4002", " HTTP://LocalHost:4001/play?a=b\r\n", "wss://[::1]:4002/"} {
+			for _, addr := range []string{"localhost:4001", ":4001", "4001", "[::1]:4002", "\ufeff HTTP://LocalHost:4001/play?a=b\r\n", "wss://[::1]:4002/"} {
 				k.dial(addr)
 			}
 		}

@@ -12,6 +12,7 @@ type Node struct{ address address }
 
 // ParseNodes reads addresses that are separated by commas. It returns at least one, and none twice.
 func ParseNodes(list string) ([]Node, error) {
+	list = strings.TrimPrefix(list, "\ufeff") // as read from a file
 	typed := slices.DeleteFunc(strings.Split(list, ","), func(s string) bool { return strings.TrimSpace(s) == "" })
 	if len(typed) == 0 {
 		typed = []string{""} // for its error

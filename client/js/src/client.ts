@@ -2,8 +2,10 @@ import { create, fromBinary, toBinary } from "@bufbuild/protobuf";
 import type { DescMessage, Message, MessageInitShape, MessageShape, Registry } from "@bufbuild/protobuf";
 import { SessionError } from "./errors.js";
 import { eachFrame } from "./frame-loop.js";
+import { givenNodes } from "./nodes.js";
 import type { Cancellable, ConnectOptions, RequestOptions } from "./options.js";
 import { abortable } from "./promises.js";
+import type { Dial } from "./race.js";
 import { readTable } from "./replica/binding.js";
 import { Scene } from "./scene.js";
 import { Session } from "./session.js";
@@ -13,7 +15,7 @@ import type { Table } from "./table.js";
 import { parseCertificateHash } from "./transport/address.js";
 import { checkConditions, degrade, type Conditions } from "./transport/conditions.js";
 import type { Transport } from "./transport/connection.js";
-import { parseTransport, type Dialer } from "./transport/dial.js";
+import { parseTransport, type Platform } from "./transport/dial.js";
 import type { World } from "./view.js";
 import { typeOf } from "./wire/packet.js";
 import { join, list, type Target, type WorldInfo } from "./worlds.js";
@@ -36,15 +38,15 @@ export class Client {
   }
 
   /** @internal */
-  static async connect(dial: Dialer, options: ConnectOptions): Promise<Client> {
+  static async connect(platform: Platform, options: ConnectOptions): Promise<Client> {
     const client = new Client(options.conditions ?? {});
-    const server = {
-      address: options.address,
-      transport: parseTransport(options.transport),
-      certificateHash: options.certificateHash ? parseCertificateHash(options.certificateHash) : undefined,
-    };
-    const open = async (signal?: AbortSignal) => degrade(await dial(server, signal), () => client.#conditions);
-    client.#guestKey = await start(client.#session, open, options);
+    const { locate } = platform;
+    const given = givenNodes(locate, options.address);
+    const chosen = parseTransport(options.transport);
+    const certificateHash = options.certificateHash ? parseCertificateHash(options.certificateHash) : undefined;
+    const dial: Dial = async ({ node, transport = chosen }, signal) =>
+      degrade(await platform.dial({ node, transport, certificateHash }, signal), () => client.#conditions);
+    client.#guestKey = await start(client.#session, { given, locate, dial }, options);
     return client;
   }
 
@@ -64,14 +66,14 @@ export class Client {
     return this.#session.link?.connection.transport ?? "websocket";
   }
 
-  /** Whether the client has a connection at this moment. */
+  /** Whether the client has a connection at this moment, or is on its way to another node. */
   get connected(): boolean {
-    return !this.#session.link?.cause;
+    return !this.#session.link?.cause || this.#session.moving;
   }
 
   /**
    * Sets a function for `update` to call when the connection is lost, and the client starts trying
-   * to get it back. Meanwhile reliable packets wait, and no inputs are sampled.
+   * to get it back. Meanwhile reliable packets wait, and no inputs are sampled. A move to another node is not a drop, unless it fails.
    */
   onDrop(dropped: (cause: SessionError) => void): void {
     this.#scene.onDrop = dropped;
@@ -163,7 +165,7 @@ export class Client {
   /** Sends one input now, for a program that paces its own. The world applies no more of them than its input rate allows. */
   sendInput<Schema extends DescMessage>(schema: Schema, input: MessageInitShape<Schema>): void {
     const { view, inputs } = this.#scene;
-    if (!this.connected) return;
+    if (this.#session.link?.cause) return;
     if (!view) throw new Error("The client is in no world: call join and then update");
     inputs.add(view, schema, input);
     view.reporter.report(performance.now());
@@ -279,14 +281,15 @@ export class Client {
     return new Map(tables.map((table) => [table.name, readTable(table, registry)]));
   }
 
-  #update(time: number, withInputs: boolean): SessionError | undefined {
+  #update(time: number, isFrame: boolean): SessionError | undefined {
     if (this.#failure) return this.#failure;
     const session = this.#session;
     this.#updated = true;
     session.inbox.open();
     try {
-      this.#scene.catchUp(session.inbox, time);
-      if (withInputs) this.#scene.sendInputs();
+      this.#scene.advance(time);
+      if (!isFrame || session.cause || !this.#scene.awaitsRefill(session.view)) this.#scene.catchUp(session.inbox);
+      if (isFrame) this.#scene.sendInputs();
     } catch (error) {
       if (!(error instanceof SessionError)) throw error;
       session.end((this.#failure = error));

@@ -14,6 +14,8 @@ export type Code =
   | "overflow" // the client fell too far behind; it then starts a new session
   | "bad_token" // the login's token is missing or not valid
   | "expired_token" // the login's token was valid once
+  | "moved" // the session goes on at another node; the client follows it
+  | "bad_ticket" // a redirect's ticket is forged or has expired; the client then tries without it
   // These refuse a request, or end a stay in a world. The session goes on.
   | "refused" // the game said no
   | "unknown_world" // the server has no such world

@@ -1,6 +1,7 @@
 import { lost, malformed, SessionError } from "./errors.js";
 import type { Control } from "./gen/tactus/wire/v1/wire_pb.js";
 import { Link } from "./link.js";
+import type { Lead, Referral } from "./nodes.js";
 import { abortable, defer } from "./promises.js";
 import type { Session } from "./session.js";
 import type { Connection } from "./transport/connection.js";
@@ -17,11 +18,17 @@ export interface Login {
 
 /**
  * Starts a new session on a connection or, without a login, resumes the present one.
- * It waits for the server's welcome. If that fails, the connection is closed.
+ * It resolves to nothing at the server's welcome. After a redirect or a failure, the connection is closed.
  */
-export async function greet(session: Session, connection: Connection, login: Login | undefined, signal?: AbortSignal): Promise<void> {
+export async function greet(
+  session: Session,
+  { node, ticket }: Lead,
+  connection: Connection,
+  login: Login | undefined,
+  signal: AbortSignal | undefined,
+): Promise<Referral | SessionError | undefined> {
   const outcome = defer<SessionError | undefined>();
-  const link = new Link(connection, session.traffic, {
+  const link = new Link(node, connection, session.traffic, {
     control(control) {
       session.attach(link, welcomeIn(control), !login);
       outcome.resolve(undefined);
@@ -33,14 +40,15 @@ export async function greet(session: Session, connection: Connection, login: Log
     closing: outcome.resolve,
   });
   const timer = setTimeout(outcome.resolve, handshakeTimeout, new SessionError("timeout", "The server did not answer the handshake"));
+  const hangUp = () => link.abort(session.cause ?? lost()); // after any other cause, the server would give up the seat
   try {
-    const { ticket, channel } = session;
-    const hello = login ?? { resume: { ...ticket, received: BigInt(channel.state.received) } };
-    link.send(encodeControl({ case: "hello", value: { version, ...hello } }));
+    const hello = login ?? { resume: { ...session.resume, received: BigInt(session.channel.state.received) } };
+    link.send(encodeControl({ case: "hello", value: { version, ticket, ...hello } }));
     const failure = await abortable(outcome.promise, signal);
-    if (failure) throw failure;
+    if (failure) hangUp();
+    return failure && (link.referral ?? failure);
   } catch (error) {
-    link.abort(session.cause ?? lost()); // after any other cause, the server would give up the seat
+    hangUp();
     throw error;
   } finally {
     clearTimeout(timer);

@@ -2,7 +2,7 @@
 
 import { Client } from "./client.js";
 import type { ConnectOptions } from "./options.js";
-import { dialFromBrowser } from "./transport/dial-browser.js";
+import { browser } from "./transport/dial-browser.js";
 
 export type { Client } from "./client.js";
 export { SessionError, type Code } from "./errors.js";
@@ -20,5 +20,5 @@ export type { Target, WorldInfo } from "./worlds.js";
  * It rejects with a SessionError that says what to check, or with a TypeError or RangeError for an invalid option.
  */
 export function connect(options: ConnectOptions = {}): Promise<Client> {
-  return Client.connect(dialFromBrowser, options);
+  return Client.connect(browser, options);
 }

@@ -2,6 +2,7 @@ import { maxUnconfirmed } from "./channel.js";
 import { lost, malformed, SessionError } from "./errors.js";
 import type { Control } from "./gen/tactus/wire/v1/wire_pb.js";
 import { Heart } from "./heart.js";
+import type { Referral } from "./nodes.js";
 import { defer } from "./promises.js";
 import { maxUnreliableBacklog, type Connection } from "./transport/connection.js";
 import { encodeFrame, FrameSplitter } from "./wire/frames.js";
@@ -32,6 +33,8 @@ interface Traffic {
 export class Link {
   /** Why the link ended. Undefined while it is open. */
   cause: SessionError | undefined;
+  /** The redirect that ended it, if one did. */
+  referral: Referral | undefined;
   readonly heart: Heart;
 
   readonly #traffic: Traffic;
@@ -40,6 +43,7 @@ export class Link {
   #linger: ReturnType<typeof setTimeout> | undefined;
 
   constructor(
+    readonly node: string,
     readonly connection: Connection,
     traffic: Traffic,
     public receiver: Receiver,
@@ -129,7 +133,13 @@ export class Link {
   }
 
   #control(control: Control["message"]): void {
-    if (control.case === "close") this.abort(new SessionError(control.value.code, control.value.reason));
-    else this.receiver.control(control);
+    if (control.case === "close") {
+      this.abort(new SessionError(control.value.code, control.value.reason));
+    } else if (control.case === "redirect") {
+      this.referral = { redirect: control.value, from: { node: this.node, transport: this.connection.transport } };
+      this.abort(lost()); // any other code would end the session
+    } else {
+      this.receiver.control(control);
+    }
   }
 }

@@ -68,7 +68,7 @@ export class Memory {
 
   #keep(what: "session" | "guest" | "nothing"): void {
     const guest = { login: this.login, guestKey: this.guestKey };
-    if (what === "nothing" || !(this.#recalled || this.#session.ticket)) this.#store(undefined);
+    if (what === "nothing" || !(this.#recalled || this.#session.resume)) this.#store(undefined);
     // A session may be too large for the storage. A new one still gets the seat.
     else if (what === "guest" || !this.#store({ ...guest, session: save(this.#session) })) this.#store(guest);
   }
@@ -98,11 +98,11 @@ function read(): StoredRecord[] {
   }
 }
 
-function save({ ticket, channel, requests, inbox }: Session): StoredSession | undefined {
+function save({ resume, channel, requests, inbox }: Session): StoredSession | undefined {
   const { received, confirmed, unconfirmed } = channel.state;
   return (
-    ticket && {
-      ...ticket,
+    resume && {
+      ...resume,
       lastRequest: requests.last,
       received,
       confirmed,
@@ -124,6 +124,6 @@ function restore(session: Session, stored: StoredSession): void {
   } catch {
     return;
   }
-  session.ticket = { playerId, token };
+  session.resume = { playerId, token };
   session.requests.last = lastRequest;
 }

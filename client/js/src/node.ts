@@ -1,6 +1,6 @@
 import { Client } from "./client.js";
 import type { ConnectOptions } from "./options.js";
-import { dialFromNode } from "./transport/dial-node.js";
+import { nodeJS } from "./transport/dial-node.js";
 
 export * from "./index.js";
 
@@ -9,5 +9,5 @@ export * from "./index.js";
  * It rejects with a SessionError that says what to check, or with a TypeError or RangeError for an invalid option.
  */
 export function connect(options: ConnectOptions = {}): Promise<Client> {
-  return Client.connect(dialFromNode, options);
+  return Client.connect(nodeJS, options);
 }

@@ -13,8 +13,12 @@ export interface RequestOptions extends Cancellable {
 
 /** A client's settings. The signal bounds only the connecting. */
 export interface ConnectOptions extends Cancellable {
-  /** A port, a host and port, or a URL. The default is the page's own server, and in Node 127.0.0.1:4433. */
-  address?: string;
+  /**
+   * A port, a host and port, or a URL. The default is the page's own server, and in Node 127.0.0.1:4433.
+   * Several, in an array or separated by commas, are nodes of one cluster. Each is tried
+   * when those before it have failed, or have not answered for a second.
+   */
+  address?: string | readonly string[];
   /** The player's name for display, of up to 64 characters. */
   name?: string;
   /**

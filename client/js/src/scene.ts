@@ -7,6 +7,9 @@ import { ShownTable, type Frame } from "./shown-table.js";
 import type { Table } from "./table.js";
 import type { View, World } from "./view.js";
 
+/** How long an old view stays on show for want of a snapshot in the new one. */
+const maxRefillWait = 500;
+
 type AnyTable = Pick<ShownTable<Message>, "merge" | "reconcile" | "announce" | "prune" | "detach" | "takeInput">;
 
 /** The part of a client that the game sees, which changes only from frame to frame. */
@@ -31,9 +34,19 @@ export class Scene implements Frame {
     return table;
   }
 
-  /** Passes on what has arrived. Entities enter and change before packets are handled, and leave after. */
-  catchUp(inbox: Inbox, time: number): void {
+  advance(time: number): void {
     this.#time = Math.max(this.#time, time);
+  }
+
+  /** Reports whether the world on show has a new view, on a new link, whose first snapshot is about to come. To enter it now would show empty tables. */
+  awaitsRefill(latest: View | undefined): boolean {
+    const shown = this.view;
+    if (!shown || !latest || latest.link === shown.link || latest.filled || this.#time - latest.began >= maxRefillWait) return false;
+    return latest.world.kind === shown.world.kind && latest.world.key === shown.world.key;
+  }
+
+  /** Passes on what has arrived. Entities enter and change before packets are handled, and leave after. */
+  catchUp(inbox: Inbox): void {
     this.#refresh();
     for (let event; (event = inbox.take()); ) this.#passOn(event);
     for (const table of this.#tables.values()) table.prune();

@@ -14,7 +14,7 @@ const firstSnapshotWait = 2000;
 const backlog = "Too much is waiting to be sent";
 
 /** What resumes a session. */
-export interface Ticket {
+export interface Resume {
   playerId: string;
   token: string;
 }
@@ -29,9 +29,11 @@ export class Session implements Receiver {
   readonly traffic = { bytesSent: 0, bytesReceived: 0 };
   readonly ended = defer<SessionError>();
   channel = new Channel();
-  ticket: Ticket | undefined;
+  resume: Resume | undefined;
   /** The latest that was welcomed. */
   link: Link | undefined;
+  /** Whether the link has ended with a redirect, and following it has not failed. */
+  moving = false;
   welcome: Welcome | undefined;
   /** The latest. Undefined outside a world. */
   view: View | undefined;
@@ -40,7 +42,7 @@ export class Session implements Receiver {
   /** Why the client has ended for good. */
   cause: SessionError | undefined;
   /** Called when a welcomed link ends. */
-  onUnlink: ((cause: SessionError) => void) | undefined;
+  onUnlink: ((link: Link, cause: SessionError) => void) | undefined;
   /** Called after a change to what a resume needs. */
   onChange: (() => void) | undefined;
 
@@ -58,7 +60,8 @@ export class Session implements Receiver {
   attach(link: Link, welcome: Welcome, resumed: boolean): void {
     const channel = resumed ? this.channel : new Channel();
     channel.attach(link, Number(welcome.received));
-    if (this.link) this.inbox.add({ resumed });
+    if (this.link && !this.moving) this.inbox.add({ resumed });
+    this.moving = false;
     if (!resumed) {
       const cause = new SessionError("lost", "The session was lost, and a new one has begun");
       this.requests.failAll(cause);
@@ -67,7 +70,7 @@ export class Session implements Receiver {
     this.link = link;
     this.channel = channel;
     this.welcome = welcome;
-    this.ticket = { playerId: welcome.playerId, token: welcome.resumeToken };
+    this.resume = { playerId: welcome.playerId, token: welcome.resumeToken };
     this.#sentUnreliable = this.#newestUnreliable = 0;
     link.receiver = this;
     link.heart.ping();
@@ -78,6 +81,7 @@ export class Session implements Receiver {
   end(cause: SessionError): void {
     if (this.cause) return;
     this.cause = cause;
+    this.moving = false;
     this.link?.close(cause);
     this.requests.failAll(cause);
     this.#filled.resolve(undefined);
@@ -157,7 +161,7 @@ export class Session implements Receiver {
   }
 
   closing(cause: SessionError): void {
-    if (!this.cause) this.onUnlink?.(cause);
+    if (this.link && !this.cause) this.onUnlink?.(this.link, cause);
   }
 
   #count(size: number): void {

@@ -1,16 +1,16 @@
 import { base64Encode } from "@bufbuild/protobuf/wire";
-import { SessionError } from "./errors.js";
-import { greet, type Login } from "./handshake.js";
+import type { Login } from "./handshake.js";
 import { Memory } from "./memory.js";
 import type { ConnectOptions } from "./options.js";
 import { inPage } from "./page.js";
 import { abortable } from "./promises.js";
-import { passes, stayConnected, type Route } from "./reconnect.js";
+import { stayConnected } from "./reconnect.js";
+import { passes, Search, type Route } from "./search.js";
 import type { Session } from "./session.js";
 import { typeOf } from "./wire/packet.js";
 
 /** Connects a new client's session, from the page's memory if it can, and keeps it connected. It returns the guest key. */
-export async function start(session: Session, dial: Route["dial"], options: ConnectOptions): Promise<string> {
+export async function start(session: Session, route: Omit<Route, "login">, options: ConnectOptions): Promise<string> {
   const { name = "", token, reconnectTimeout = 60_000, remember = true, signal } = options;
   if (!(reconnectTimeout >= 0)) throw new RangeError(`reconnectTimeout is ${reconnectTimeout}, and must be 0 or more`);
   const askToken = async () => (typeof token === "function" ? await token() : token) ?? "";
@@ -27,13 +27,14 @@ export async function start(session: Session, dial: Route["dial"], options: Conn
     return { name, token, guestKey };
   }
 
-  stayConnected(session, { dial, login }, reconnectTimeout);
+  stayConnected(session, { ...route, login }, reconnectTimeout);
   session.alive.addEventListener("abort", () => {
     // After `replaced` the guest is someone else's to play.
     memory?.release(session.cause?.code === "closed" || session.cause?.code === "replaced" ? "nothing" : "guest");
   });
   try {
-    if (!(await resume(session, dial, signal))) await greet(session, await dial(signal), { name, token: firstToken, guestKey }, signal);
+    const first = { ...route, login: () => Promise.resolve({ name, token: firstToken, guestKey }) };
+    await new Search(session, first, route.given, session.resume !== undefined).run(signal);
   } catch (error) {
     session.onUnlink = undefined;
     memory?.release(passes(error) ? "session" : "guest");
@@ -43,19 +44,7 @@ export async function start(session: Session, dial: Route["dial"], options: Conn
   return guestKey;
 }
 
-/** Goes on with the session of an earlier page, and reports whether there was one to go on with. */
-async function resume(session: Session, dial: Route["dial"], signal: AbortSignal | undefined): Promise<boolean> {
-  if (!session.ticket) return false;
-  try {
-    await greet(session, await dial(signal), undefined, signal);
-    return true;
-  } catch (error) {
-    if (error instanceof SessionError && ["bad_resume", "overflow", "replaced"].includes(error.code)) return false;
-    throw error;
-  }
-}
-
 /** Tells logins apart. Of each secret it holds only a 32-bit hash, from which the secret cannot be rebuilt. */
 function describe({ address = "", name = "", guestKey = "" }: ConnectOptions, token: string): string {
-  return JSON.stringify([address.trim().toLowerCase(), name.trim(), typeOf(token), typeOf(guestKey)]);
+  return JSON.stringify([String(address).trim().toLowerCase(), name.trim(), typeOf(token), typeOf(guestKey)]);
 }

@@ -24,6 +24,7 @@ export class View {
   readonly reporter: Reporter;
   /** The seconds that one input stands for, rounded down to a nanosecond as on the server. */
   readonly inputPeriod: number;
+  readonly began = performance.now();
   /** Whether the first snapshot has come. */
   filled = false;
   /** The moment that the player was last shown. */

@@ -2,7 +2,7 @@ import { beforeEach, expect, test, vi } from "vitest";
 import { connect } from "../src/index.js";
 import { parseAddress } from "../src/transport/address.js";
 import type { Target } from "../src/transport/dial.js";
-import { dialFromBrowser } from "../src/transport/dial-browser.js";
+import { browser } from "../src/transport/dial-browser.js";
 import { useVirtualTime } from "./fake-server.js";
 
 useVirtualTime();
@@ -51,8 +51,8 @@ beforeEach(() => {
 });
 
 /** Returns the transport or the error's message, and how long it took. */
-async function dial(target: Partial<Target> = {}, signal?: AbortSignal): Promise<[string, number]> {
-  const outcome = dialFromBrowser({ address: undefined, transport: undefined, certificateHash: undefined, ...target }, signal)
+async function dial({ address, ...target }: Partial<Target> & { address?: string } = {}, signal?: AbortSignal): Promise<[string, number]> {
+  const outcome = browser.dial({ node: browser.locate(address), transport: undefined, certificateHash: undefined, ...target }, signal)
     .then(({ transport }) => transport, String)
     .then((result): [string, number] => [result, performance.now()]);
   await vi.runAllTimersAsync();

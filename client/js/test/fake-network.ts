@@ -2,6 +2,8 @@ import { vi } from "vitest";
 import { Client } from "../src/client.js";
 import { SessionError } from "../src/errors.js";
 import type { ConnectOptions } from "../src/options.js";
+import type { Platform, Target } from "../src/transport/dial.js";
+import { nodeJS } from "../src/transport/dial-node.js";
 import { FakeServer } from "./fake-server.js";
 
 /** Gives each attempt to connect a fake server of its own. */
@@ -9,8 +11,10 @@ export class FakeNetwork {
   state: "up" | "refusing" | "hanging" = "up";
   /** What the next servers say to a hello. */
   greet: FakeServer["greet"];
+  /** Nodes that do otherwise, by origin. */
+  readonly nodes = new Map<string, FakeServer["greet"] | "dead">();
   readonly servers: FakeServer[] = [];
-  readonly attempts: { time: number; signal: AbortSignal | undefined }[] = [];
+  readonly attempts: (Target & { time: number; signal: AbortSignal | undefined })[] = [];
 
   get server(): FakeServer {
     const server = this.servers.at(-1);
@@ -23,15 +27,17 @@ export class FakeNetwork {
   }
 
   connect(options: ConnectOptions = {}): Promise<Client> {
-    return Client.connect((_, signal) => {
-      this.attempts.push({ time: performance.now(), signal });
+    const dial: Platform["dial"] = (target, signal) => {
+      const own = this.nodes.get(target.node);
+      this.attempts.push({ ...target, time: performance.now(), signal });
       if (this.state === "refusing") return Promise.reject(new SessionError("unreachable", "Cannot connect"));
-      if (this.state === "hanging") return new Promise(() => undefined);
+      if (this.state === "hanging" || own === "dead") return new Promise(() => undefined);
       const server = new FakeServer(this.servers.length % 2 === 0); // the transport changes each time
-      server.greet = this.greet;
+      server.greet = own ?? this.greet;
       server.resumeToken = `resume-${this.servers.push(server)}`;
       return Promise.resolve(server.connection);
-    }, options);
+    };
+    return Client.connect({ ...nodeJS, dial }, options);
   }
 
   /** Has later servers refuse to resume, and welcome a login. */

@@ -4,6 +4,7 @@ import { Client } from "../src/client.js";
 import { Encoding, type Control, type Hello, type WelcomeSchema } from "../src/gen/tactus/wire/v1/wire_pb.js";
 import type { ConnectOptions } from "../src/options.js";
 import type { Connection, Listener } from "../src/transport/connection.js";
+import { nodeJS } from "../src/transport/dial-node.js";
 import { encodeFrame, FrameSplitter } from "../src/wire/frames.js";
 import { decodeControl, encodeControl, Kind, type ControlInit } from "../src/wire/message.js";
 import { decodePacket, encodePacket, typeOf } from "../src/wire/packet.js";
@@ -59,8 +60,8 @@ export const arena = {
 export class FakeServer {
   version = 1;
   resumeToken = "";
-  /** Returns what to add to the welcome, or a code to close with. */
-  greet: ((hello: Hello) => MessageInitShape<typeof WelcomeSchema> | string | undefined) | undefined;
+  /** Returns what to add to the welcome, a code to close with, or where to redirect to. */
+  greet: ((hello: Hello) => MessageInitShape<typeof WelcomeSchema> | string | URL | undefined) | undefined;
   mute = false;
   hungUp = false;
   backlog = 0;
@@ -93,7 +94,7 @@ export class FakeServer {
   }
 
   connect(options: ConnectOptions = {}): Promise<Client> {
-    return Client.connect(() => Promise.resolve(this.connection), options);
+    return Client.connect({ ...nodeJS, dial: () => Promise.resolve(this.connection) }, options);
   }
 
   send(message: Uint8Array): void {
@@ -103,6 +104,11 @@ export class FakeServer {
 
   control(control: ControlInit): void {
     this.send(encodeControl(control));
+  }
+
+  redirect(address: string): void {
+    this.control({ case: "redirect", value: { address, ticket: Uint8Array.of(7) } });
+    this.control({ case: "close", value: { code: "moved" } });
   }
 
   packet<Schema extends DescMessage>(schema: Schema, packet: MessageInitShape<Schema>, sequence?: number): void {
@@ -147,6 +153,7 @@ export class FakeServer {
       const answer = this.greet?.(control.value);
       const welcome = { version: this.version, playerId: "p1", name: control.value.name, maxPacket: 1000, resumeToken: this.resumeToken };
       if (typeof answer === "string") this.control({ case: "close", value: { code: answer } });
+      else if (answer instanceof URL) this.redirect(answer.href);
       else if (!this.mute) this.control({ case: "welcome", value: Object.assign(welcome, answer) });
     } else if (control.case === "join") {
       this.control({ case: "view", value: arena });

@@ -37,6 +37,16 @@ export function parseAddress(typed: string): Address {
   return { host, port, secure };
 }
 
+/** Returns the origin of an address's URL. `secureByDefault` decides for a loopback host that was typed without a scheme. */
+export function originOf(typed: string, secureByDefault: boolean): string {
+  const { host, port, secure = secureByDefault } = parseAddress(typed);
+  return new URL(`${secure ? "https" : "http"}://${host}:${port}`).origin;
+}
+
+export function portOf(url: URL): string {
+  return url.port || (url.protocol === "https:" ? "443" : "80");
+}
+
 /** Whether the host is a name that RFC 6761 reserves for loopback. */
 function isLocalhost(host: string): boolean {
   return /(^|\.)localhost\.?$/.test(host);

@@ -1,7 +1,7 @@
 import { messageOf } from "../errors.js";
-import { connectPath, infoPath, literal, parseAddress, parseCertificateHash } from "./address.js";
+import { connectPath, infoPath, literal, originOf, parseCertificateHash, portOf } from "./address.js";
 import type { Connection } from "./connection.js";
-import { unreachable, withDeadline, type Dialer, type Target } from "./dial.js";
+import { unreachable, withDeadline, type Platform, type Target } from "./dial.js";
 import { openWebSocket } from "./websocket.js";
 import { openWebTransport } from "./webtransport.js";
 
@@ -13,9 +13,11 @@ const checkUDP = "check that no firewall blocks the server's UDP port, and that 
 const checkProxy = "check that any proxy on the way passes WebSockets on";
 const noWebTransport = "this browser has no WebTransport, or the page came from neither HTTPS nor localhost";
 
+export const browser: Platform = { locate, dial };
+
 /** Tries WebTransport, and WebSocket too if that is missing, fails or is slow. */
-export const dialFromBrowser: Dialer = (target, signal) => {
-  const server = serverAt(target.address);
+function dial(target: Target, signal: AbortSignal | undefined): Promise<Connection> {
+  const server = new URL(target.node);
   const advice = target.transport === "webtransport" ? `${checkServer}; ${checkUDP}` : checkServer;
   return withDeadline(server.host, advice, signal, (signal) => {
     const udp = () => dialWebTransport(server, target, signal);
@@ -23,17 +25,14 @@ export const dialFromBrowser: Dialer = (target, signal) => {
     if (target.transport === "webtransport") return udp();
     return target.transport === "websocket" ? tcp() : race(udp, tcp, signal);
   });
-};
+}
 
-function serverAt(address: string | undefined): URL {
-  const page = typeof location === "object" && /^https?:$/.test(location.protocol) ? new URL(location.origin) : undefined;
-  if (!address?.trim() || address === page?.origin) {
-    if (page) return page;
-    throw new TypeError("This page did not come from a server, so connect needs an address, such as localhost:4433");
-  }
+function locate(address: string | undefined): string {
+  const page = typeof location === "object" && /^https?:$/.test(location.protocol) ? location.origin : undefined;
   // Plain HTTP is the default on loopback, since a browser would not trust a development certificate.
-  const { host, port, secure = false } = parseAddress(address);
-  return new URL(`${secure ? "https" : "http"}://${host}:${port}`);
+  if (address !== undefined && address.trim() !== page) return originOf(address, false);
+  if (page) return page;
+  throw new TypeError("This page did not come from a server, so connect needs an address, such as localhost:4433");
 }
 
 /** Returns whichever connects first. If neither does, the fallback's failure is the one that matters. */
@@ -60,9 +59,8 @@ function race(preferred: () => Promise<Connection>, fallback: () => Promise<Conn
 async function dialWebTransport(server: URL, target: Target, signal: AbortSignal): Promise<Connection> {
   if (typeof WebTransport === "undefined") throw unreachable(server.host, noWebTransport);
   // With a hash from the caller, the browser may not trust the server enough to fetch from it.
-  const port = server.port || (server.protocol === "https:" ? "443" : "80");
   const { url, certificateHash } = target.certificateHash
-    ? { url: `https://${literal(server.hostname)}:${port}${connectPath}`, certificateHash: target.certificateHash }
+    ? { url: `https://${literal(server.hostname)}:${portOf(server)}${connectPath}`, certificateHash: target.certificateHash }
     : await fetchInfo(server, signal);
   try {
     return await openWebTransport(url, certificateHash, signal);

@@ -2,16 +2,20 @@ import { createHash } from "node:crypto";
 import { TLSSocket } from "node:tls";
 import WebSocket from "ws";
 import { messageOf } from "../errors.js";
-import { connectPath, isLoopback, literal, parseAddress } from "./address.js";
-import { unreachable, withDeadline, type Dialer } from "./dial.js";
+import { connectPath, isLoopback, literal, originOf, portOf } from "./address.js";
+import type { Connection } from "./connection.js";
+import { unreachable, withDeadline, type Platform, type Target } from "./dial.js";
 import { openWebSocket } from "./websocket.js";
 
 const defaultAddress = "127.0.0.1:4433";
 const checkServer = "check that the server is running, and that its TCP port is open";
 
+export const nodeJS: Platform = { locate: (address = defaultAddress) => originOf(address, true), dial };
+
 /** Connects over WebSocket. It trusts the certificate with the target's hash, or else any on loopback. */
-export const dialFromNode: Dialer = ({ address, transport, certificateHash }, signal) => {
-  const { host, port, secure = true } = parseAddress(address?.trim() ? address : defaultAddress);
+function dial({ node, transport, certificateHash }: Target, signal: AbortSignal | undefined): Promise<Connection> {
+  const url = new URL(node);
+  const [host, port, secure] = [url.hostname, portOf(url), url.protocol === "https:"];
   const server = `${host}:${port}`;
   if (transport === "webtransport") throw unreachable(server, "Node has no WebTransport (use websocket)");
 
@@ -34,7 +38,7 @@ export const dialFromNode: Dialer = ({ address, transport, certificateHash }, si
       throw unreachable(server, refusal ?? `${messageOf(error)} (${advise(messageOf(error), server)})`);
     }
   });
-};
+}
 
 function advise(failure: string, server: string): string {
   if (/ECONNREFUSED|ETIMEDOUT|UNREACH/.test(failure)) return checkServer;

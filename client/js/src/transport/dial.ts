@@ -6,13 +6,21 @@ const dialTimeout = 15_000;
 
 /** Where and how to connect. */
 export interface Target {
-  address: string | undefined;
+  /** As a Locator returns it. */
+  node: string;
   transport: Transport | undefined;
   certificateHash: Uint8Array<ArrayBuffer> | undefined;
 }
 
-/** Connects in one environment's way. The signal bounds only the connecting. */
-export type Dialer = (target: Target, signal: AbortSignal | undefined) => Promise<Connection>;
+/** Turns an address, or none for the default, into the origin of a URL. It throws a TypeError for one that is invalid. */
+export type Locator = (address: string | undefined) => string;
+
+/** A browser's way to connect, or Node's. */
+export interface Platform {
+  locate: Locator;
+  /** The signal bounds only the connecting. */
+  dial: (target: Target, signal: AbortSignal | undefined) => Promise<Connection>;
+}
 
 export function parseTransport(name: string | null | undefined): Transport | undefined {
   const transport = name?.trim().toLowerCase();
