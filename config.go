@@ -44,6 +44,9 @@ type Config struct {
 	// Store, if set, keeps the worlds' checkpoints and the services' state, and the
 	// server restores them when it starts. The server closes it.
 	Store store.Store
+	// Cluster, if set, makes the server one node of many, which must all have the same store.
+	// The server closes it.
+	Cluster Cluster
 
 	// Admin sets up the port for health, metrics and the inspector. It is off by default.
 	Admin AdminConfig

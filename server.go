@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"sync"
 	"sync/atomic"
 	"syscall"
 
@@ -21,6 +22,7 @@ import (
 	"github.com/tactus-go/tactus/internal/journal"
 	"github.com/tactus-go/tactus/internal/sim"
 	"github.com/tactus-go/tactus/internal/stats"
+	"github.com/tactus-go/tactus/internal/transport"
 	"github.com/tactus-go/tactus/session"
 	"github.com/tactus-go/tactus/world"
 )
@@ -127,27 +129,43 @@ func (s *Server) serve(ctx context.Context) error {
 		return err
 	}
 	defer closeAdmin()
-	node, err := s.prepare(ctx)
+	settings, err := s.prepare(ctx)
 	if err != nil {
 		return err
 	}
-	timeout := s.config.ShutdownTimeout
-	listener, err := s.listen(node.Serve)
+	joined := make(chan struct{})
+	open := sync.OnceFunc(func() { close(joined) })
+	listener, err := s.listen(func(c transport.Conn) {
+		if <-joined; s.node.Load() == nil {
+			_ = c.Close() // the server has failed to start
+		} else {
+			s.node.Load().Serve(c)
+		}
+	})
 	if err != nil {
-		return errors.Join(err, node.Close(timeout))
+		return err
 	}
 	defer listener.Close()
+	defer open()
 
-	s.node.Store(node)
+	node, err := s.join(ctx, settings, listener)
+	if err != nil {
+		return err
+	}
+	open()
 	if err = node.Start(ctx); err == nil && ctx.Err() == nil {
 		at := Listening{Addr: s.config.UDP.LocalAddr().String(), URL: listener.URL(), CertificateHash: listener.CertificateHash(), Admin: adminURL}
 		s.ready.Store(true)
 		for _, ready := range s.onReady {
 			ready(at)
 		}
-		<-ctx.Done()
-		s.ready.Store(false)
+		node, err = s.keepRunning(ctx, settings, listener)
+		if s.ready.Store(false); node == nil {
+			return err
+		}
 	}
+	timeout := s.config.ShutdownTimeout
+	node.Evacuate(timeout)
 	err = errors.Join(err, node.StopWorlds(timeout))
 	listener.StopAccepting()
 	node.Disconnect()
@@ -156,24 +174,21 @@ func (s *Server) serve(ctx context.Context) error {
 }
 
 // prepare does all that comes before listening.
-func (s *Server) prepare(ctx context.Context) (*actors.Node, error) {
+func (s *Server) prepare(ctx context.Context) (settings actors.Config, err error) {
 	if err := s.config.check(); err != nil {
-		return nil, err
+		return settings, err
 	}
 	if err := s.plan.Initialize(ctx); err != nil {
-		return nil, err
+		return settings, err
 	}
 	routes, err := s.checkKinds()
 	if err == nil {
 		err = s.openRecordings()
 	}
-	if err != nil {
-		return nil, err
-	}
-	return actors.New(actors.Config{
+	return actors.Config{
 		System: s.system, Log: s.config.Log, Counters: s.counters, Limits: s.config.Limits, Authenticate: s.authenticate,
-		Store: s.plan.Store, Worlds: s.plan.Worlds, Services: s.plan.Services, Routes: routes,
-	}), nil
+		Store: s.plan.Store, Cluster: s.config.Cluster, Worlds: s.plan.Worlds, Services: s.plan.Services, Routes: routes,
+	}, err
 }
 
 // release closes what the server holds, however far it got. The store goes last.
@@ -188,8 +203,12 @@ func (s *Server) release() error {
 	for _, folder := range s.folders {
 		folder.Close()
 	}
-	if s.config.Store == nil {
-		return nil
+	var err error
+	if s.config.Cluster != nil {
+		err = s.config.Cluster.Close()
 	}
-	return s.config.Store.Close()
+	if s.config.Store != nil {
+		err = errors.Join(err, s.config.Store.Close())
+	}
+	return err
 }

@@ -1,16 +1,15 @@
 package actors
 
 import (
-	"log/slog"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/tactus-go/tactus/internal/fault"
+	"github.com/tactus-go/tactus/internal/mesh/meshpb"
 	"github.com/tactus-go/tactus/internal/post"
-	"github.com/tactus-go/tactus/internal/sim"
 	"github.com/tactus-go/tactus/internal/storagepb"
 	"github.com/tactus-go/tactus/internal/wire"
 	"github.com/tactus-go/tactus/internal/wire/wirepb"
@@ -21,8 +20,8 @@ const (
 	// maxJoinAttempts is how many worlds a join may find full or stopping before it is refused.
 	maxJoinAttempts = 4
 	maxListed       = 200
-	// promiseTime is how long seats count as taken for a transfer that has yet to reach its world.
-	promiseTime = 5 * time.Second
+	// matchPatience is how long the matchmaker has to answer. It outlasts startPatience.
+	matchPatience = 4 * time.Second
 )
 
 var errTooLate = &session.Error{Code: session.WorldEnded, Reason: "The world ended before you could join it"}
@@ -35,9 +34,7 @@ type (
 		identity session.Identity
 		target   *storagepb.Target
 		spectate bool
-
-		matched  bool             // its world was picked by a listing, which may be out of date
-		setbacks []*session.Error // from the worlds that it found full or stopping
+		errand   *meshpb.Errand // without a world until one is picked
 	}
 	list struct {
 		own
@@ -45,30 +42,8 @@ type (
 	}
 )
 
-// matches reports whether a world is open to matchmaking and has all the labels.
-func matches(listing sim.Listing, labels map[string]string) bool {
-	for name, value := range labels {
-		if listing.Labels[name] != value {
-			return false
-		}
-	}
-	return !listing.Private
-}
-
-// public returns the running worlds that match.
-func (s *shelf) public(labels map[string]string) (found []*worldHandle) {
-	for _, w := range s.worlds {
-		if !w.stopping && matches(w.listing, labels) {
-			found = append(found, w)
-		}
-	}
-	return found
-}
-
-// taken returns how many of a world's seats have a player, or one on the way.
-func (w *worldHandle) taken(now time.Time) int {
-	w.promised = slices.DeleteFunc(w.promised, now.After)
-	return w.listing.Players + w.joining + len(w.promised)
+func refuse(code session.Code, format string, args ...any) *session.Error {
+	return &session.Error{Code: code, Reason: fmt.Sprintf(format, args...)}
 }
 
 func unknownKind(kind string) *session.Error {
@@ -83,127 +58,124 @@ func (j *join) seats() int {
 	return 1
 }
 
+// retry has the directory pick another world for a join, unless too many have let it down.
+func (n *Node) retry(j *join, setback *session.Error) {
+	if j.errand = (&meshpb.Errand{Setbacks: j.errand.GetSetbacks() + 1}); j.errand.GetSetbacks() < maxJoinAttempts {
+		n.send(n.directory, j)
+	} else {
+		n.send(j.client.pid, &joined{refusal: setback})
+	}
+}
+
 func (a *directoryActor) join(j *join) {
-	if len(j.setbacks) == maxJoinAttempts {
-		a.node.send(j.client.pid, &joined{refusal: j.setbacks[maxJoinAttempts-1]})
+	if j.errand.GetWorld() != nil {
+		a.sendJoin(j)
 		return
 	}
-	w, refusal := a.open(j.target, j.seats(), j)
-	if refusal != nil {
-		a.node.send(j.client.pid, &joined{refusal: refusal})
-		return
-	}
-	a.node.send(w.pid, j)
+	request := &meshpb.Match{Target: j.target, Seats: uint32(j.seats()), Spectate: j.spectate, Player: post.IdentityProto(j.identity)}
+	a.match(request, func(r *meshpb.Reply) {
+		switch refusal := post.CauseOf(r.GetRefusal()); {
+		case refusal == nil:
+			j.errand = &meshpb.Errand{World: r.GetWorld(), Matched: r.GetMatched(), Setbacks: j.errand.GetSetbacks()}
+			a.sendJoin(j)
+		case refusal.Code == session.Busy && !a.alone():
+			a.node.retry(j, refusal)
+		default:
+			a.node.send(j.client.pid, &joined{refusal: refusal})
+		}
+	})
 }
 
-// open finds or starts a world, and counts so many of its seats as taken. It is for a client's join or, with nil, for the server.
-func (a *directoryActor) open(target *storagepb.Target, seats int, j *join) (*worldHandle, *session.Error) {
-	w, refusal := a.pick(target, seats, j)
-	switch {
-	case refusal != nil:
-	case j != nil:
-		w.joining += seats
+func (a *directoryActor) sendJoin(j *join) {
+	address := post.AddressOf(j.errand.GetWorld())
+	switch node := a.whereIs(address); {
+	case a.worlds[address] != nil:
+		a.node.send(a.worlds[address].pid, j)
+	case node == "" || node == a.Self:
+		a.node.retry(j, errTooLate)
 	default:
-		now := time.Now()
-		w.promised = append(slices.DeleteFunc(w.promised, now.After), slices.Repeat([]time.Time{now.Add(promiseTime)}, seats)...)
+		a.node.send(j.client.pid, &joined{errand: j.errand})
 	}
-	return w, refusal
 }
 
-func (a *directoryActor) pick(target *storagepb.Target, seats int, j *join) (*worldHandle, *session.Error) {
+// matchmaker returns the one node that picks and starts the worlds of a kind, so that they fill up one by one.
+// Every node has all the listings, so any can take over at any time.
+func (a *directoryActor) matchmaker(kind string) string {
+	if hosts := a.hosts(kind); len(hosts) > 0 {
+		return hosts[0].GetId()
+	}
+	return a.Self
+}
+
+// match finds or starts a world, and promises seats in it. If the cluster fails it, the refusal's code is Busy.
+func (a *directoryActor) match(request *meshpb.Match, then func(*meshpb.Reply)) {
+	s := a.shelfOf(request.GetTarget().GetKind())
+	if s == nil || a.closed || a.matchmaker(s.kind.Name) == a.Self {
+		a.matchHere(request, then)
+		return
+	}
+	a.ask(a.matchmaker(s.kind.Name), &meshpb.Envelope{Content: &meshpb.Envelope_Match{Match: request}}, matchPatience, func(r *meshpb.Reply) {
+		if code := session.Code(r.GetRefusal().GetCode()); code == session.Lost || code == session.Shutdown {
+			r = refusedWith(errBusy)
+		}
+		then(r)
+	})
+}
+
+func (a *directoryActor) matchHere(request *meshpb.Match, then func(*meshpb.Reply)) {
+	e, matched, refusal := a.pick(request)
+	if refusal != nil {
+		then(refusedWith(refusal))
+		return
+	}
+	e.promise(int(request.GetSeats()), time.Now())
+	a.whenSettled(e.address, func(started bool) {
+		if started {
+			then(&meshpb.Reply{World: e.address.Proto(), Matched: matched})
+		} else {
+			then(refusedWith(errBusy))
+		}
+	})
+}
+
+// pick also reports whether it went by the world's listing, which may be out of date.
+func (a *directoryActor) pick(request *meshpb.Match) (_ *entry, matched bool, _ *session.Error) {
+	target := request.GetTarget()
 	s := a.shelfOf(target.GetKind())
 	switch {
 	case a.closed:
-		return nil, errShutdown
+		return nil, false, errShutdown
 	case s == nil:
-		return nil, unknownKind(target.GetKind())
+		return nil, false, unknownKind(target.GetKind())
 	case target.GetKey() != "":
-		w := a.worlds[post.Address{Kind: s.kind.Name, Key: strings.ToLower(trim(target.GetKey()))}]
-		if w == nil || w.stopping {
-			return nil, refuse(session.UnknownWorld, "There is no %q world %.64q", s.kind.Name, target.GetKey())
+		e := s.byKey[strings.ToLower(trim(target.GetKey()))]
+		if e == nil || e.GetHidden() {
+			return nil, false, refuse(session.UnknownWorld, "There is no %q world %.64q", s.kind.Name, target.GetKey())
 		}
-		return w, nil
+		return e, false, nil
 	}
-	var found []*worldHandle
+	var found []*entry
 	if !target.GetNew() && !target.GetPrivate() {
 		found = s.public(target.GetLabels())
 	}
-	spectate, now := j != nil && j.spectate, time.Now()
-	i := slices.IndexFunc(found, func(w *worldHandle) bool {
+	spectate, now := request.GetSpectate(), time.Now()
+	i := slices.IndexFunc(found, func(e *entry) bool {
 		if spectate {
-			return w.listing.Spectators < s.kind.MaxSpectators
+			return int(e.GetSpectators()) < s.kind.MaxSpectators
 		}
-		return w.taken(now)+seats <= s.kind.Capacity
+		return e.taken(now)+int(request.GetSeats()) <= s.kind.Capacity
 	})
-	if j != nil {
-		j.matched = i >= 0
-	}
 	switch {
 	case i >= 0:
-		return found[i], nil
+		return found[i], true, nil
 	case spectate && len(found) > 0:
-		return nil, refuse(session.WorldFull, "No %q world has room for another spectator", s.kind.Name)
+		return nil, false, refuse(session.WorldFull, "No %q world has room for another spectator", s.kind.Name)
 	case spectate:
-		return nil, refuse(session.UnknownWorld, "There is no %q world to watch", s.kind.Name)
+		return nil, false, refuse(session.UnknownWorld, "There is no %q world to watch", s.kind.Name)
 	default:
-		return a.create(s, target, seats, j)
+		e, refusal := a.create(s, request)
+		return e, false, refusal
 	}
-}
-
-func (a *directoryActor) create(s *shelf, target *storagepb.Target, seats int, j *join) (*worldHandle, *session.Error) {
-	if refusal := a.checkCreation(s, target, seats, j); refusal != nil {
-		return nil, refusal
-	}
-	w := a.start(s, sim.Config{Key: a.newKey(s), Target: target}, false)
-	if j != nil && !isPlain(target) {
-		w.creator = j.identity.ID
-	}
-	return w, nil
-}
-
-// isPlain reports whether a world started for a target is like any other of its kind.
-func isPlain(t *storagepb.Target) bool {
-	return !t.GetNew() && !t.GetPrivate() && len(t.GetLabels()) == 0 && t.GetParams() == nil
-}
-
-func (a *directoryActor) checkCreation(s *shelf, target *storagepb.Target, seats int, j *join) *session.Error {
-	running, created := 0, 0
-	for _, w := range a.worlds {
-		if !w.stopping && w.address.Kind == s.kind.Name {
-			running++
-		}
-		if !w.stopping && j != nil && w.creator == j.identity.ID {
-			created++
-		}
-	}
-	switch limit := a.node.config.Limits.MaxWorlds; {
-	case post.CheckLabels(target.GetLabels()) != nil:
-		return post.CheckLabels(target.GetLabels())
-	case seats > s.kind.Capacity:
-		return refuse(session.WorldFull, "A %q world holds only %d players", s.kind.Name, s.kind.Capacity)
-	case running >= s.kind.MaxWorlds, j != nil && s.kind.ServerCreated && isPlain(target) && len(s.public(nil)) > 0:
-		return refuse(session.WorldFull, "Every %q world is full", s.kind.Name)
-	case j == nil:
-		return nil
-	case s.kind.ServerCreated, s.kind.AllowCreate == nil && !isPlain(target):
-		return refuse(session.Refused, "The server does not let clients create such a %q world", s.kind.Name)
-	case created >= limit && !isPlain(target):
-		return refuse(session.OverLimit, "You have created %d worlds that are still running, which is the limit", limit)
-	case s.kind.AllowCreate == nil:
-		return nil
-	}
-	err := fault.Try(func() error {
-		asked, err := post.TargetOf(target)
-		if err != nil {
-			return refuse(session.Refused, "The world's parameters cannot be read")
-		}
-		return s.kind.AllowCreate(j.identity, asked)
-	})
-	if refusal := fault.Refusal(err); err == nil || refusal != nil {
-		return refusal
-	}
-	a.node.report(slog.LevelError, "AllowCreate failed", s.kind.Name, err)
-	return fault.ErrInternal
 }
 
 func (a *directoryActor) list(call *serviceCall) {
@@ -215,10 +187,10 @@ func (a *directoryActor) list(call *serviceCall) {
 		return
 	}
 	found, reply := s.public(request.GetLabels()), new(wirepb.WorldList)
-	for _, w := range found[:min(len(found), maxListed)] {
+	for _, e := range found[:min(len(found), maxListed)] {
 		reply.Worlds = append(reply.Worlds, &wirepb.ListedWorld{
-			Kind: w.address.Kind, Key: w.address.Key, Labels: w.listing.Labels,
-			Players: uint32(w.listing.Players), Capacity: uint32(s.kind.Capacity), Spectators: uint32(w.listing.Spectators),
+			Kind: e.address.Kind, Key: e.address.Key, Labels: e.GetLabels(),
+			Players: e.GetPlayers(), Capacity: uint32(s.kind.Capacity), Spectators: e.GetSpectators(),
 		})
 	}
 	done.result = wire.Result{Type: wire.TypeOf(proto.MessageName(reply)), Payload: post.Pack(reply).GetValue()}

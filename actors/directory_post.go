@@ -2,12 +2,17 @@ package actors
 
 import (
 	"log/slog"
+	"strings"
 
+	"github.com/tactus-go/tactus/internal/mesh/meshpb"
 	"github.com/tactus-go/tactus/internal/post"
 	"github.com/tactus-go/tactus/internal/stats"
 	"github.com/tactus-go/tactus/internal/wire"
 	"github.com/tactus-go/tactus/session"
 )
+
+// waiterMark comes before the node in the id of a letter whose answer a goroutine waits for.
+const waiterMark = "@"
 
 var errNobody = &session.Error{Code: session.UnknownWorld, Reason: "There is no such world or service"}
 
@@ -23,55 +28,111 @@ func newPostOffice() postOffice {
 	return postOffice{
 		waiters:      map[string]chan<- *post.Letter{},
 		serviceIndex: serviceIndex{services: map[post.Address]*serviceHandle{}, started: map[quota]int{}},
-		topics:       topics{subscribers: map[string]map[post.Address]bool{}, subscriptions: map[post.Address]map[string]bool{}},
+		topics: topics{
+			subscribers: map[string]map[post.Address]bool{}, subscriptions: map[post.Address]map[string]bool{},
+			departed: map[post.Address]int64{},
+		},
 	}
 }
 
 func (a *directoryActor) route(l *post.Letter) {
 	to := post.AddressOf(l.GetTo())
 	switch kind := l.GetKind(); {
-	case (kind == post.Answer || kind == post.Opened) && a.waiters[l.GetId()] != nil:
-		a.waiters[l.GetId()] <- l
-		delete(a.waiters, l.GetId())
+	case (kind == post.Answer || kind == post.Opened) && strings.Contains(l.GetId(), waiterMark):
+		a.toWaiter(l)
 	case kind == post.Open:
-		a.openFor(l)
-	case kind == post.Subscribe:
-		a.subscribe(to.Key, post.AddressOf(l.GetSubject()))
-	case kind == post.Unsubscribe:
-		a.unsubscribe(to.Key, post.AddressOf(l.GetSubject()))
+		a.match(&meshpb.Match{Target: l.GetTarget(), Seats: uint32(len(l.GetPlayers()))}, func(r *meshpb.Reply) {
+			if r.GetRefusal().GetCode() != string(session.Busy) || len(l.GetPlayers()) == 0 { // a transfer asks again
+				reply := post.Reply(l, post.Opened, post.CauseOf(r.GetRefusal()))
+				reply.Subject = r.GetWorld()
+				a.route(reply)
+			}
+		})
+	case kind == post.Subscribe, kind == post.Unsubscribe:
+		a.deliver(post.AddressOf(l.GetSubject()), l)
 	case kind == post.Plain && to.Kind == post.TopicKind:
-		for subscriber := range a.subscribers[to.Key] {
-			a.deliver(subscriber, l)
+		for _, m := range a.Members {
+			if m.GetId() != a.Self {
+				a.tell(m.GetId(), &meshpb.Envelope{Content: &meshpb.Envelope_Publish{Publish: l}})
+			}
 		}
+		a.publish(l, a.Revision)
 	default:
 		a.deliver(to, l)
 	}
 }
 
-func (a *directoryActor) openFor(l *post.Letter) {
-	w, refusal := a.open(l.GetTarget(), len(l.GetPlayers()), nil)
-	reply := post.Reply(l, post.Opened, refusal)
-	if w != nil {
-		reply.Subject = w.address.Proto()
+func (a *directoryActor) toWaiter(l *post.Letter) {
+	if _, node, _ := strings.Cut(l.GetId(), waiterMark); node != a.Self {
+		a.forward(node, post.Address{}, l)
+	} else if waiter := a.waiters[l.GetId()]; waiter != nil {
+		waiter <- l
+		delete(a.waiters, l.GetId())
 	}
-	a.route(reply)
 }
 
+// deliver takes a letter to the node that has an address. A nil letter starts a service.
 func (a *directoryActor) deliver(to post.Address, l *post.Letter) {
-	kind, plain := a.node.serviceKind(to.Kind), l.GetKind() == post.Plain
+	hand := func(node string) {
+		if node == "" || node == a.Self {
+			a.deliverHere(to, l)
+		} else {
+			a.forward(node, to, l)
+		}
+	}
+	if kind := l.GetKind(); a.node.serviceKind(to.Kind) == nil || kind == post.Unsubscribe {
+		hand(a.whereIs(to))
+		return
+	}
+	a.place(to, func(node string) {
+		if node != "" {
+			hand(node)
+		} else if a.node.counters.Drop(stats.MailboxFull, 1); l.GetKind() == post.Question {
+			a.route(post.Reply(l, post.Answer, errBusy))
+		}
+	})
+}
+
+func (a *directoryActor) forward(node string, to post.Address, l *post.Letter) {
+	a.tell(node, &meshpb.Envelope{Content: &meshpb.Envelope_Post{Post: &meshpb.Post{To: to.Proto(), Letter: l}}})
+}
+
+// takePost takes a letter from another node.
+func (a *directoryActor) takePost(e *meshpb.Envelope) {
+	switch to, l := post.AddressOf(e.GetPost().GetTo()), e.GetPost().GetLetter(); {
+	case to == post.Address{}:
+		a.toWaiter(l)
+	case l.GetKind() != post.Durable || a.isFresh(e, l):
+		a.deliver(to, l)
+	}
+}
+
+// isFresh reports whether a durable letter comes straight from its sender's node, with neither end
+// moved since. Any other may have been overtaken by its release, and would take effect twice.
+func (a *directoryActor) isFresh(e *meshpb.Envelope, l *post.Letter) bool {
+	from, to := a.Owner(post.AddressOf(l.GetFrom())), a.Owner(post.AddressOf(l.GetTo()))
+	return from.Node == e.GetFrom() && from.Since <= e.GetRevision() && to.Since <= e.GetRevision()
+}
+
+func (a *directoryActor) deliverHere(to post.Address, l *post.Letter) {
+	service, kind := a.node.serviceKind(to.Kind), l.GetKind()
 	switch {
-	case a.worlds[to] != nil:
-		a.node.send(a.worlds[to].pid, l)
-	case kind != nil && (l.GetKind() == post.Answer || l.GetKind() == post.Opened): // whoever waited has given up
-	case kind != nil:
-		if refusal := a.toService(kind, to.Key, &serviceLetter{letter: l}); refusal != nil && l.GetKind() == post.Question {
+	case kind == post.Subscribe:
+		a.subscribe(l.GetTo().GetKey(), to)
+	case kind == post.Unsubscribe:
+		a.unsubscribe(l.GetTo().GetKey(), to)
+	case service != nil:
+		if refusal := a.toService(service, to.Key, &serviceLetter{letter: l}); refusal != nil && kind == post.Question {
 			a.route(post.Reply(l, post.Answer, refusal))
 		}
-	case plain && to.Kind == post.PlayerKind:
+	case l == nil: // a kind of service that this build lacks
+	case a.worlds[to] != nil:
+		a.node.send(a.worlds[to].pid, l)
+	case kind == post.Plain && to.Kind == post.PlayerKind:
 		if c := a.clients[to.Key]; c != nil {
 			c.Send(wire.EncodedPacket(l.GetBody().MessageName(), 0, l.GetBody().GetValue()))
 		}
-	case plain && to.Kind == post.ActorKind && a.node.sendToActor(to.Key, l):
+	case kind == post.Plain && to.Kind == post.ActorKind && a.node.sendToActor(to.Key, l):
 	default:
 		a.undeliverable(to, l)
 	}
@@ -86,7 +147,7 @@ func (a *directoryActor) undeliverable(to post.Address, l *post.Letter) {
 		a.node.counters.Drop(stats.NoReceiver, 1)
 		a.node.report(slog.LevelWarn, "dropped a message to an address where nobody is", string(l.GetBody().MessageName()), nil,
 			"from", post.AddressOf(l.GetFrom()).String(), "to", to.String())
-	case a.dormant[to], !isClosed(a.node.open), a.closed: // the store may have it, so its sender keeps trying
+	case a.mayBeStored(to), a.closed: // the store may have it, so its sender keeps trying
 	case kind == post.Durable:
 		a.route(post.Reply(l, post.Receipt, errNobody))
 	case kind == post.Receipt:

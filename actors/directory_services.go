@@ -1,12 +1,18 @@
 package actors
 
 import (
+	"time"
+
+	"github.com/tactus-go/tactus/internal/mesh/meshpb"
 	"github.com/tactus-go/tactus/internal/post"
 	"github.com/tactus-go/tactus/internal/service"
 	"github.com/tactus-go/tactus/internal/stats"
 	"github.com/tactus-go/tactus/internal/wire"
 	"github.com/tactus-go/tactus/session"
 )
+
+// callPatience is how long past its deadline a call to another node may take, before it counts as lost on the way.
+const callPatience = 15 * time.Second
 
 var (
 	errBusy    = &session.Error{Code: session.Busy, Reason: "The server is too busy: try again"}
@@ -29,13 +35,61 @@ type serviceIndex struct {
 // quota names the services of a kind that one player has started or, without a player, all of them.
 type quota struct{ kind, player string }
 
+// callService takes a player's packet to its service, on whichever node.
 func (a *directoryActor) callService(call *serviceCall) {
-	if refusal := a.toService(a.node.serviceKind(call.to.Kind), call.to.Key, call); refusal != nil {
-		a.node.send(call.frame.client.pid, &serviceDone{call: call, result: wire.Result{Failure: refusal}})
+	fail := func(refusal *session.Error) {
+		a.serviceDone(&serviceDone{call: call, result: wire.Result{Failure: refusal}})
+	}
+	a.place(call.to, func(node string) {
+		switch node {
+		case "":
+			fail(errBusy)
+		case a.Self:
+			if refusal := a.toService(a.node.serviceKind(call.to.Kind), call.to.Key, call); refusal != nil {
+				fail(refusal)
+			}
+		default:
+			a.forwardCall(node, call)
+		}
+	})
+}
+
+func (a *directoryActor) forwardCall(node string, call *serviceCall) {
+	left := time.Until(call.deadline)
+	e := &meshpb.Envelope{Asker: call.asker, Content: &meshpb.Envelope_Call{Call: &meshpb.Call{
+		To: call.to.Proto(), Identity: post.IdentityProto(call.identity), Packet: packetProto(call.frame.packet), TimeLeft: int64(left),
+	}}}
+	if call.asker != nil {
+		a.tell(node, e)
+		return
+	}
+	a.ask(node, e, left+callPatience, func(r *meshpb.Reply) {
+		result := wire.Result{Type: wire.TypeID(r.GetType()), Payload: r.GetPayload(), Failure: post.CauseOf(r.GetRefusal())}
+		a.serviceDone(&serviceDone{call: call, result: result})
+	})
+}
+
+func (a *directoryActor) takeCall(asker *meshpb.Asker, c *meshpb.Call) {
+	call := &serviceCall{
+		frame: &frame{packet: packetOf(c.GetPacket())}, to: post.AddressOf(c.GetTo()), identity: post.IdentityOf(c.GetIdentity()),
+		deadline: time.Now().Add(time.Duration(c.GetTimeLeft())), asker: asker,
+	}
+	if a.node.serviceKind(call.to.Kind) == nil {
+		a.serviceDone(&serviceDone{call: call, result: wire.Result{Failure: errNobody}})
+	} else {
+		a.callService(call)
 	}
 }
 
-// toService queues a *serviceCall or a *serviceLetter for a service, which it starts if need be.
+func (a *directoryActor) serviceDone(m *serviceDone) {
+	if r := m.result; m.call.asker != nil {
+		a.answer(m.call.asker, &meshpb.Reply{Type: uint32(r.Type), Payload: r.Payload, Refusal: post.CauseProto(r.Failure)})
+	} else {
+		a.node.send(m.call.frame.client.pid, m)
+	}
+}
+
+// toService queues a *serviceCall or a *serviceLetter for a service of this node, which it starts if need be.
 func (a *directoryActor) toService(kind *service.Kind, key string, message any) *session.Error {
 	if a.servicesClosed {
 		return errShutdown
@@ -82,11 +136,35 @@ func (a *directoryActor) serviceAt(kind *service.Kind, address post.Address, pla
 
 // retireService removes a resting service. One with subscriptions stays, so that the limits bound those too.
 func (a *directoryActor) retireService(m *serviceIdle) {
-	if s := m.service; a.services[s.address] == s && s.queued.Load() == 0 && s.resting.Load() && a.subscriptions[s.address] == nil {
-		delete(a.services, s.address)
-		a.countService(s, -1)
+	s := m.service
+	if a.services[s.address] == s && s.queued.Load() == 0 && s.resting.Load() && a.subscriptions[s.address] == nil && a.holds[s.address] == nil {
+		a.removeService(s)
 		a.node.send(s.pid, retire{})
 	}
+}
+
+func (a *directoryActor) removeService(s *serviceHandle) {
+	delete(a.services, s.address)
+	a.countService(s, -1)
+	a.releaseIfUnused(s.address)
+}
+
+// handOver stops a service once it has done what it has, and starts it on another node. Its mail waits meanwhile.
+func (a *directoryActor) handOver(s *serviceHandle) {
+	h := a.hold(s.address)
+	if !s.resting.Load() || a.subscriptions[s.address] != nil {
+		a.deliver(s.address, nil)
+	}
+	a.node.send(s.pid, shutDown{})
+	go func() {
+		if wait(a.node.serving, s.done) {
+			a.node.later(func(a *directoryActor) {
+				a.unsubscribeAll(s.address)
+				a.removeService(s)
+				a.rewrite(h, a.Release(s.address), 0)
+			})
+		}
+	}()
 }
 
 func (a *directoryActor) countService(s *serviceHandle, change int) {

@@ -2,6 +2,7 @@ package actors
 
 import (
 	"log/slog"
+	"time"
 
 	"github.com/tactus-go/tactus/internal/post"
 )
@@ -12,10 +13,48 @@ const (
 	maxSubscriptions = 1024 // of one subscriber
 )
 
-// topics is the directory's state as regards subscriptions. A topic exists while it has any.
+// stragglerTime is how long a letter may be on its way between two nodes.
+const stragglerTime = 5 * time.Second
+
+// topics is the directory's state as regards the subscriptions of this node's actors. A topic exists while it has any.
 type topics struct {
 	subscribers   map[string]map[post.Address]bool // by topic
 	subscriptions map[post.Address]map[string]bool // by subscriber
+	// departed has the revision at which each subscriber moved to another node, while letters from before that may still come.
+	departed map[post.Address]int64
+}
+
+// publish gives a letter to this node's subscribers. One that moves is served by exactly
+// one node: that which had it at the revision that the publisher knew.
+func (a *directoryActor) publish(l *post.Letter, revision int64) {
+	for subscriber := range a.subscribers[l.GetTo().GetKey()] {
+		owner := a.Owner(subscriber)
+		if owner.Node == "" || owner.Node == a.Self && owner.Since <= revision || revision < a.departed[subscriber] {
+			a.deliver(subscriber, l)
+		}
+	}
+}
+
+// noteDeparture keeps the subscriptions of one that has moved away for a little longer.
+func (a *directoryActor) noteDeparture(subscriber post.Address) {
+	since := a.Owner(subscriber).Since
+	a.departed[subscriber] = since
+	a.after(stragglerTime, func() {
+		if a.departed[subscriber] != since {
+			return
+		}
+		if delete(a.departed, subscriber); !a.runs(subscriber) {
+			a.unsubscribeAll(subscriber)
+		}
+	})
+}
+
+// resubscribe gives one that has moved here the subscriptions that it brings.
+func (a *directoryActor) resubscribe(subscriber post.Address, topics []string) {
+	a.unsubscribeAll(subscriber)
+	for _, topic := range topics {
+		a.subscribe(topic, subscriber)
+	}
 }
 
 func (a *directoryActor) subscribe(topic string, subscriber post.Address) {

@@ -1,65 +1,61 @@
 package actors
 
 import (
-	"crypto/rand"
-	"encoding/hex"
-	"fmt"
-	mathrand "math/rand/v2"
+	"cmp"
+	"maps"
 	"slices"
+	"time"
 
+	"github.com/tactus-go/tactus/internal/mesh/meshpb"
 	"github.com/tactus-go/tactus/internal/post"
 	"github.com/tactus-go/tactus/internal/sim"
-	"github.com/tactus-go/tactus/internal/wire"
 	"github.com/tactus-go/tactus/session"
 )
 
+// startPatience is how long a node has to claim a world that it was told to start.
+const startPatience = 3 * time.Second
+
 // What the directory is told about worlds.
 type (
-	// listed brings a world's listing, and how many more joins and promised seats it has answered.
+	// listed brings a world's listing, and how many more promised seats it has answered.
 	listed struct {
 		own
 		world    *worldHandle
 		listing  sim.Listing
+		hidden   bool
 		answered int
-		redeemed int
 	}
-	// stopping takes a world out of matchmaking, and ended out of the directory.
-	stopping struct {
-		own
-		world *worldHandle
-	}
+	// ended takes a world out of the directory.
 	ended struct {
 		own
-		world   *worldHandle
-		dormant bool // it lives on in the store
+		world *worldHandle
+		fate  fate
 	}
+)
+
+// fate is what has become of a world that no longer runs here.
+type fate int
+
+const (
+	gone    fate = iota // for good, or to another node
+	dormant             // it lives on in the store
+	fenced              // likewise, and someone else has claimed its record
 )
 
 // atlas is the directory's state as regards worlds.
 type atlas struct {
 	shelves []*shelf
-	worlds  map[post.Address]*worldHandle
-	// dormant worlds are in the store but not running. Letters to them are neither delivered nor refused.
+	worlds  map[post.Address]*worldHandle // on this node
+	// incoming worlds are being restored for a move to this node, which has yet to win them.
+	incoming map[post.Address]*worldHandle
+	// dormant worlds are in the store, and this node cannot run them. Letters to them are neither delivered nor refused.
 	dormant map[post.Address]bool
 }
 
-// shelf is the worlds of one kind, oldest first.
-type shelf struct {
-	kind   *sim.Kind
-	seeds  *mathrand.ChaCha8
-	worlds []*worldHandle
-}
-
 func newAtlas(kinds []*sim.Kind) atlas {
-	a := atlas{worlds: map[post.Address]*worldHandle{}, dormant: map[post.Address]bool{}}
+	a := atlas{worlds: map[post.Address]*worldHandle{}, incoming: map[post.Address]*worldHandle{}, dormant: map[post.Address]bool{}}
 	for _, kind := range kinds {
-		var seed [32]byte
-		if kind.Seed == 0 {
-			_, _ = rand.Read(seed[:]) // it never fails
-		} else {
-			copy(seed[:], wire.AppendFixed(nil, kind.Seed, 8))
-		}
-		a.shelves = append(a.shelves, &shelf{kind: kind, seeds: mathrand.NewChaCha8(seed)})
+		a.shelves = append(a.shelves, newShelf(kind))
 	}
 	return a
 }
@@ -73,41 +69,141 @@ func (a *atlas) shelfOf(kind string) *shelf {
 	return nil
 }
 
-func refuse(code session.Code, format string, args ...any) *session.Error {
-	return &session.Error{Code: code, Reason: fmt.Sprintf(format, args...)}
-}
-
-func (a *directoryActor) newKey(s *shelf) string {
-	for {
-		address := post.Address{Kind: s.kind.Name, Key: hex.EncodeToString(wire.AppendFixed(nil, s.seeds.Uint64(), 8))}
-		if a.worlds[address] == nil && !a.dormant[address] {
-			return address.Key
+// localWorlds returns every world that has an actor here, by kind and oldest first.
+func (a *atlas) localWorlds() []*worldHandle {
+	worlds := slices.Collect(maps.Values(a.incoming))
+	for _, s := range a.shelves {
+		for _, e := range s.entries {
+			if w := a.worlds[e.address]; w != nil {
+				worlds = append(worlds, w)
+			}
 		}
 	}
+	return worlds
 }
 
-func (a *directoryActor) start(s *shelf, config sim.Config, stored bool) *worldHandle {
-	config.Kind = s.kind
-	_, _ = s.seeds.Read(config.Seed[:]) // it never fails
-	w := a.node.spawnWorld(config, stored)
-	s.worlds, a.worlds[w.address] = append(s.worlds, w), w
-	a.node.counters.Worlds.Add(1)
-	return w
-}
-
-func (m *listed) apply() {
-	w := m.world
-	w.listing, w.joining, w.promised = m.listing, w.joining-m.answered, w.promised[min(m.redeemed, len(w.promised)):]
-}
-
-func (a *directoryActor) ended(m *ended) {
-	s := a.shelfOf(m.world.address.Kind)
-	s.worlds = slices.DeleteFunc(s.worlds, func(w *worldHandle) bool { return w == m.world })
-	delete(a.worlds, m.world.address)
-	if m.dormant {
-		a.dormant[m.world.address] = true
+// start has the least loaded of some nodes start a world. Without a target, the store may have it.
+func (a *directoryActor) start(s *shelf, hosts []*meshpb.Member, order *meshpb.Start) *entry {
+	address, node := post.AddressOf(order.GetWorld()), cmp.Or(a.leastLoaded(hosts), a.Self)
+	e := s.shelve(address, node)
+	if e.Listing = s.firstListing(order); node == a.Self {
+		a.startHere(order)
+	} else {
+		a.tell(node, &meshpb.Envelope{Content: &meshpb.Envelope_Start{Start: order}})
 	}
-	a.unsubscribeAll(m.world.address)
-	a.node.counters.Worlds.Add(-1)
-	a.node.send(m.world.pid, retire{})
+	if !a.alone() {
+		a.expect(address, node, startPatience)
+		a.whenSettled(address, func(bool) { a.worldMoved(s, address) })
+	}
+	return e
+}
+
+func (a *directoryActor) startHere(order *meshpb.Start) {
+	address := post.AddressOf(order.GetWorld())
+	a.whenSettled(address, func(bool) {
+		s := a.shelfOf(address.Kind)
+		if s == nil || a.closed || a.runs(address) || a.incoming[address] != nil || a.holds[address] != nil {
+			return
+		}
+		s.shelve(address, a.Self).Listing = s.firstListing(order)
+		a.install(a.node.spawnWorld(s.configFor(address.Key, order.GetTarget()), nil))
+	})
+}
+
+func (a *directoryActor) install(w *worldHandle) {
+	a.worlds[w.address] = w
+	delete(a.dormant, w.address)
+	delete(a.orphans, w.address)
+	a.node.counters.Worlds.Add(1)
+}
+
+// takeMove restores a world that another node offers. The world answers once it knows whose it is.
+func (a *directoryActor) takeMove(asker *meshpb.Asker, move *meshpb.Move) {
+	address := post.AddressOf(move.GetCheckpoint().GetAddress())
+	a.whenSettled(address, func(bool) {
+		s := a.shelfOf(address.Kind)
+		if s == nil || a.closed || a.node.draining.Load() || a.runs(address) || a.incoming[address] != nil || a.holds[address] != nil {
+			a.answer(asker, refusedWith(refuse(session.Refused, "The node cannot take the world")))
+			return
+		}
+		a.incoming[address] = a.node.spawnWorld(s.configFor(address.Key, nil), &immigration{Move: move, asker: asker})
+	})
+}
+
+// worldMoved brings a world's entry in line with the registry, unless the world runs here.
+func (a *directoryActor) worldMoved(s *shelf, address post.Address) {
+	owner, listing := a.Owner(address).Node, a.Listing(address)
+	switch w := a.incoming[address]; {
+	case w != nil && owner == a.Self:
+		delete(a.incoming, address)
+		s.shelve(address, owner).relist(&meshpb.Listing{Hidden: listing.GetHidden(), Creator: listing.GetCreator(),
+			Players: listing.GetPlayers(), Labels: listing.GetLabels(), Private: listing.GetPrivate()})
+		a.install(w)
+		a.resubscribe(address, w.topics)
+	case a.runs(address):
+	case owner == "" || owner == a.Self:
+		s.unshelve(address)
+	case listing != nil:
+		s.shelve(address, owner).relist(listing)
+	}
+}
+
+func (a *directoryActor) listed(m *listed) {
+	address, l := m.world.address, m.listing
+	if a.worlds[address] != m.world {
+		return
+	}
+	e := a.shelfOf(address.Kind).byKey[address.Key]
+	e.relist(&meshpb.Listing{
+		Players: uint32(l.Players), Spectators: uint32(l.Spectators), Labels: l.Labels, Private: l.Private,
+		Hidden: m.hidden, Creator: e.GetCreator(), Answered: e.GetAnswered() + uint64(m.answered),
+	})
+	a.advertise(e)
+}
+
+// advertise copies a listing to the registry. One write is in flight at a time, so changes coalesce.
+func (a *directoryActor) advertise(e *entry) {
+	if e.advertising || a.Owner(e.address).Node != a.Self || !a.runs(e.address) {
+		return
+	}
+	e.advertising = true
+	txn, listing, claim := a.List(e.address, e.Listing), e.Listing, a.Owner(e.address).Claim
+	go func() {
+		if a.node.commit(a.node.serving, txn) == nil {
+			a.node.later(func(a *directoryActor) {
+				if e.advertising = false; e.Listing != listing || a.Owner(e.address).Claim != claim {
+					a.advertise(e)
+				}
+			})
+		}
+	}()
+}
+
+// ended holds the address until the actor is gone, since the next one there has the same name.
+func (a *directoryActor) ended(m *ended) {
+	w, s := m.world, a.shelfOf(m.world.address.Kind)
+	ran := a.worlds[w.address] == w
+	if delete(a.incoming, w.address); ran {
+		delete(a.worlds, w.address)
+		a.node.counters.Worlds.Add(-1)
+		a.worldMoved(s, w.address)
+	}
+	if ran && a.departed[w.address] == 0 {
+		a.unsubscribeAll(w.address)
+	}
+	if ran && m.fate != gone && a.whereIs(w.address) == a.Self {
+		a.dormant[w.address] = true
+	}
+	if h := a.holds[w.address]; h != nil {
+		a.unhold(h, false)
+	}
+	h := a.hold(w.address)
+	if m.fate == fenced && !a.alone() { // only a node without a lease can have done that
+		a.startHere(&meshpb.Start{World: w.address.Proto()})
+	}
+	a.node.send(w.pid, retire{})
+	go func() {
+		<-w.buried
+		a.node.later(func(a *directoryActor) { a.unhold(h, true) })
+	}()
 }

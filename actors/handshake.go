@@ -13,6 +13,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/tactus-go/tactus/internal/fault"
+	"github.com/tactus-go/tactus/internal/post"
 	"github.com/tactus-go/tactus/internal/wire"
 	"github.com/tactus-go/tactus/internal/wire/wirepb"
 	"github.com/tactus-go/tactus/session"
@@ -35,7 +36,7 @@ var (
 )
 
 // greet checks a hello, and waits until a session has taken the connection, or it is closing.
-func (c *connection) greet(hello *wirepb.Hello) (err error) {
+func (c *connection) greet(hello *wirepb.Hello) error {
 	c.handshake.Stop()
 	a := &attach{connection: c, identity: session.Identity{ID: hello.GetResume().GetPlayerId()}, resume: hello.GetResume()}
 	switch {
@@ -43,10 +44,17 @@ func (c *connection) greet(hello *wirepb.Hello) (err error) {
 		return errNoHello
 	case hello.GetVersion() != wire.Version:
 		return wire.WrongVersion(hello.GetVersion(), wire.Version)
-	case a.resume == nil:
-		if a.identity, err = c.login(hello); err != nil {
-			return err
-		}
+	}
+	ticket, err := c.node.checkTicket(hello.GetTicket())
+	switch {
+	case err != nil || a.resume != nil:
+	case ticket.GetLogin() != nil:
+		a.identity = post.IdentityOf(ticket.GetLogin())
+	default:
+		a.identity, err = c.login(hello)
+	}
+	if err != nil {
+		return err
 	}
 	c.node.send(c.node.directory, a)
 	select {

@@ -17,6 +17,7 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 
 	"github.com/tactus-go/tactus/internal/fault"
+	"github.com/tactus-go/tactus/internal/mesh"
 	"github.com/tactus-go/tactus/internal/post"
 	"github.com/tactus-go/tactus/internal/service"
 	"github.com/tactus-go/tactus/internal/sim"
@@ -37,6 +38,7 @@ type Config struct {
 	Limits       session.Limits
 	Authenticate session.Authenticator // may be nil
 	Store        store.Store           // may be nil
+	Cluster      mesh.Cluster          // may be nil
 	Worlds       []*sim.Kind
 	Services     []*service.Kind
 	Routes       map[wire.TypeID]*service.Route
@@ -55,8 +57,11 @@ type Node struct {
 	serving              context.Context
 	stopServing          context.CancelFunc
 
+	member
 	monitor monitor
+	started atomic.Bool   // Start has returned
 	opened  atomic.Uint64 // how many connections
+	away    atomic.Int64  // how many sessions wait for their clients
 
 	mu          sync.Mutex
 	connections map[*connection]struct{} // nil once closing
@@ -71,6 +76,7 @@ func New(config Config) *Node {
 		open: make(chan struct{}), closed: make(chan struct{}),
 		connections: map[*connection]struct{}{}, reporter: fault.Reporter{Log: config.Log},
 	}
+	n.self = aloneID
 	n.serving, n.stopServing = context.WithCancel(context.Background())
 	n.directory, n.datagrams = n.newPID("directory"), n.newPID("datagrams")
 	n.spawnWith(n.datagrams, &datagramActor{routes: map[*connection]*route{}}, newMailbox(n.log, n.counters, maxForeign).keepGoroutine())
@@ -78,15 +84,15 @@ func New(config Config) *Node {
 	return n
 }
 
-// Worlds calls each with every running world, by kind and oldest first.
+// Worlds calls each with every world that runs on this node, by kind and oldest first.
 func (n *Node) Worlds(each func(session.WorldInfo, *actor.PID)) {
 	n.inspect(func(d *directoryActor) {
 		for _, s := range d.shelves {
-			for _, w := range s.worlds {
-				if !w.stopping {
+			for _, e := range s.entries {
+				if w := d.worlds[e.address]; w != nil && !e.GetHidden() {
 					each(session.WorldInfo{
-						Kind: w.address.Kind, Key: w.address.Key, Labels: w.listing.Labels,
-						Players: w.listing.Players, Capacity: s.kind.Capacity, Spectators: w.listing.Spectators,
+						Kind: e.address.Kind, Key: e.address.Key, Labels: e.GetLabels(),
+						Players: int(e.GetPlayers()), Capacity: s.kind.Capacity, Spectators: int(e.GetSpectators()),
 					}, w.pid)
 				}
 			}
@@ -99,12 +105,12 @@ func (n *Node) Post(l *post.Letter) { n.send(n.directory, l) }
 
 // Ask sends a question, or asks for a world, and waits for the answer. A refusal is a [*session.Error].
 func (n *Node) Ask(ctx context.Context, l *post.Letter) (*post.Letter, error) {
-	l.Id = rand.Text()
+	l.Id = rand.Text() + waiterMark + n.self
 	answer := make(chan *post.Letter, 1)
-	n.send(n.directory, &inspect{do: func(d *directoryActor) {
+	n.later(func(d *directoryActor) {
 		d.waiters[l.GetId()] = answer
 		d.route(l)
-	}})
+	})
 	select {
 	case reply := <-answer:
 		if refusal := post.CauseOf(reply.GetRefusal()); refusal != nil {
@@ -114,18 +120,21 @@ func (n *Node) Ask(ctx context.Context, l *post.Letter) (*post.Letter, error) {
 	case <-n.closed:
 		return nil, errShutdown
 	case <-ctx.Done():
-		n.send(n.directory, &inspect{do: func(d *directoryActor) { delete(d.waiters, l.GetId()) }})
+		n.later(func(d *directoryActor) { delete(d.waiters, l.GetId()) })
 		return nil, fmt.Errorf("ask %s: %w", post.AddressOf(l.GetTo()), context.Cause(ctx))
 	}
 }
 
-// inspect runs a function in the directory, and waits for it. It does nothing after Close.
+// later runs a function in the directory.
+func (n *Node) later(do func(*directoryActor)) { n.send(n.directory, &inspect{do: do}) }
+
+// inspect is later that waits. It does nothing after Close.
 func (n *Node) inspect(do func(*directoryActor)) {
 	done := make(chan struct{})
-	n.send(n.directory, &inspect{do: func(d *directoryActor) {
+	n.later(func(d *directoryActor) {
 		defer close(done)
 		do(d)
-	}})
+	})
 	select {
 	case <-done:
 	case <-n.closed:

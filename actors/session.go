@@ -29,13 +29,14 @@ type (
 // packets for its world may follow each other without waiting, since the world keeps their order.
 //
 // session_connection.go has its connections, session_seat.go its place in a world,
-// and session_service.go its calls to services.
+// session_service.go its calls to services, and session_move.go its moves between nodes.
 type sessionActor struct {
 	node     *Node
 	client   *client
 	identity session.Identity
 	attachment
 	seat
+	journey
 
 	waiting  queue[any]
 	inFlight queue[*frame] // with the world
@@ -60,8 +61,20 @@ func (a *sessionActor) Receive(ctx actor.Context) {
 		a.receive(m)
 	case *drain:
 		a.waiting.push(m)
-	case *adopt:
-		a.adopt(m)
+	case *offer:
+		a.takeOffer(m)
+	case *found:
+		a.found(m)
+	case *moved:
+		a.moved(m)
+	case *pack:
+		a.pack(m)
+	case *unpack:
+		a.unpack(m)
+	case graceOver:
+		if a.expected != nil {
+			a.stopExpecting()
+		}
 	case *joined:
 		a.joined(m)
 	case *handled:
@@ -76,11 +89,12 @@ func (a *sessionActor) Receive(ctx actor.Context) {
 		ctx.Stop(ctx.Self())
 		return
 	case *actor.Stopped:
-		stop(a.expiry)
+		a.stopWaiting()
+		stop(a.expected)
 		return
 	}
 	a.syncSeat()
-	for a.ready() {
+	for a.leaveIfDraining(); a.ready(); a.leaveIfDraining() {
 		a.take(a.waiting.pop())
 	}
 	if a.idle() && a.reported != a.taken {
@@ -98,7 +112,9 @@ func (a *sessionActor) receive(f *frame) {
 	}
 }
 
-func (a *sessionActor) busy() bool { return a.joining != nil || a.afterLeave != nil || a.call != nil }
+func (a *sessionActor) busy() bool {
+	return a.joining != nil || a.leaving != nil || a.call != nil || a.following || a.expected != nil
+}
 
 func (a *sessionActor) idle() bool {
 	return a.connection == nil && a.expiry == nil && a.world == nil && !a.busy()
@@ -120,10 +136,10 @@ func (a *sessionActor) take(next any) {
 		a.takeFrame(m)
 	case *drain:
 		a.node.send(m.world.pid, m)
-	case *adopt:
-		a.move(m)
+	case *offer:
+		a.consider(m)
 	case *depart:
-		a.leave(m.cause, func() { a.departures-- })
+		a.leave(m, m.cause)
 	}
 }
 
@@ -136,7 +152,7 @@ func (a *sessionActor) takeFrame(f *frame) {
 		a.join(f)
 	case c.GetLeave() != nil:
 		f.request = c.GetLeave().GetRequest()
-		a.leave(&session.Error{Code: session.Left, Reason: "You left"}, func() { a.complete(f, wire.Result{}) })
+		a.leave(f, errLeft)
 	case c.GetList() != nil:
 		f.request = c.GetList().GetRequest()
 		a.call = &serviceCall{frame: f} // the directory answers as a service would

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/tactus-go/tactus/internal/link"
+	"github.com/tactus-go/tactus/internal/stats"
 	"github.com/tactus-go/tactus/internal/wire"
 	"github.com/tactus-go/tactus/internal/wire/wirepb"
 	"github.com/tactus-go/tactus/session"
@@ -74,7 +75,7 @@ func (a *sessionActor) attach(m *attach) {
 	err := channel.Attach(m.connection.Link, m.resume.GetReceived(), func(received uint64) {
 		m.connection.Send(wire.Control(&wirepb.Control{Message: &wirepb.Control_Welcome{Welcome: &wirepb.Welcome{
 			Version: wire.Version, PlayerId: a.identity.ID, Name: a.identity.Name, MaxPacket: uint32(a.node.config.Limits.MaxPacket),
-			ResumeToken: token, Received: received, Seated: a.world != nil && a.departures == 0,
+			ResumeToken: token, Received: received, Seated: a.seated(), Nodes: a.node.otherNodes(),
 		}}}))
 	})
 	if err != nil {
@@ -114,11 +115,14 @@ func (a *sessionActor) bind(c *connection, channel *link.Channel) {
 	if a.connection != nil {
 		a.connection.Close(errReplaced)
 	}
-	stop(a.expiry)
-	a.connection, a.newest, a.expiry = c, c.number, nil
+	a.stopWaiting()
+	a.connection, a.newest = c, c.number
 	c.binding.Store(&binding{client: a.client, channel: channel})
 	close(c.bound)
 	c.Ping()
+	if a.expected != nil {
+		a.stopExpecting()
+	}
 	if cause := c.Cause(); cause != nil { // it closed too early to tell anyone
 		a.disconnected(&disconnected{connection: c, cause: cause})
 	}
@@ -135,18 +139,31 @@ func (a *sessionActor) disconnected(m *disconnected) {
 		return
 	}
 	a.connection = nil
-	if code := m.cause.Code; (code == session.Lost || code == session.Overflow) && a.node.config.Limits.ResumeTimeout > 0 {
-		a.awaitReturn()
-	} else {
+	switch code, limits := m.cause.Code, &a.node.config.Limits; {
+	case code != session.Lost && code != session.Overflow, limits.ResumeTimeout < 0:
 		a.end(m.cause)
+	case a.node.away.Load() >= int64(limits.MaxAway):
+		a.node.counters.Drop(stats.AwayFull, 1)
+		a.end(m.cause)
+	default:
+		a.awaitReturn()
 	}
 }
 
 func (a *sessionActor) awaitReturn() {
-	stop(a.expiry)
+	a.stopWaiting()
 	a.absences++
+	a.node.away.Add(1)
 	message := &expired{absence: a.absences}
 	a.expiry = time.AfterFunc(a.node.config.Limits.ResumeTimeout, func() { a.node.send(a.client.pid, message) })
+}
+
+func (a *sessionActor) stopWaiting() {
+	if a.expiry != nil {
+		a.expiry.Stop()
+		a.expiry = nil
+		a.node.away.Add(-1)
+	}
 }
 
 func (a *sessionActor) expired(m *expired) {
@@ -158,8 +175,7 @@ func (a *sessionActor) expired(m *expired) {
 // end ends the session, and gives up the seat after the frames that came before.
 func (a *sessionActor) end(cause *session.Error) {
 	a.endSession(cause)
-	stop(a.expiry)
-	if a.expiry = nil; cause.Code == session.Kicked {
+	if a.stopWaiting(); cause.Code == session.Kicked && a.node.away.Load() < int64(a.node.config.Limits.MaxAway) {
 		a.awaitReturn() // only to tell a client that missed it
 	}
 	a.departures++
@@ -169,6 +185,9 @@ func (a *sessionActor) end(cause *session.Error) {
 func (a *sessionActor) endSession(cause *session.Error) {
 	if channel := a.client.channel.Swap(nil); channel != nil {
 		channel.End(cause)
+	}
+	if a.connection != nil {
+		a.connection.Close(cause) // the channel may be detached from it
 	}
 	if cause.Code == session.Kicked || cause.Code == session.Replaced {
 		for _, token := range a.tokens {

@@ -6,6 +6,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/known/anypb"
 
+	"github.com/tactus-go/tactus/internal/mesh/meshpb"
 	"github.com/tactus-go/tactus/internal/post"
 	"github.com/tactus-go/tactus/internal/storagepb"
 	"github.com/tactus-go/tactus/internal/wire"
@@ -14,6 +15,7 @@ import (
 )
 
 var (
+	errLeft        = &session.Error{Code: session.Left, Reason: "You left"}
 	errSeated      = &session.Error{Code: session.Refused, Reason: "Already in a world: leave it first"}
 	errTransferred = &session.Error{Code: session.Transferred, Reason: "You were moved to another world"}
 	errElsewhere   = &session.Error{Code: session.Left, Reason: "The player has gone elsewhere"}
@@ -22,26 +24,17 @@ var (
 
 // What a session is told about its seat.
 type (
-	// joined answers a join. With a world, handled follows once the view has been sent.
+	// joined answers a join. With a world, handled follows once the view has been sent. With an errand, the world is on another node.
 	joined struct {
 		own
 		world   *worldHandle
+		errand  *meshpb.Errand
 		refusal *session.Error
 	}
 	left struct {
 		own
 		world *worldHandle
 		cause *session.Error
-	}
-	// adopt offers a seat that the player did not ask for, by way of the directory:
-	// one in a restored world, or one that a transfer from another world has taken.
-	adopt struct {
-		own
-		world     *worldHandle
-		from      post.Address
-		identity  session.Identity
-		spectator bool
-		joinedAt  int64
 	}
 )
 
@@ -52,11 +45,17 @@ type seat struct {
 	told      *connection // the one that the world knows of
 	views     uint32
 	evictedBy post.Address // the last world, if it ended with the player in it
+	// offeredAt is when the player joined the world, if the seat is one from a checkpoint.
+	offeredAt int64
 
 	// Each of these holds up the line.
-	joining    *frame
-	afterLeave func()
-	moving     bool // the leave is part of a transfer, and the client need not know of it
+	joining *frame
+	leaving any // what it gives up its seat for: a *frame, a *depart or an *offer
+}
+
+// seated reports whether a view will follow a welcome.
+func (a *sessionActor) seated() bool {
+	return (a.world != nil || a.claimed != nil) && a.departures == 0
 }
 
 // presence returns the present connection, with a number for its new view.
@@ -68,7 +67,7 @@ func (a *sessionActor) presence() presence {
 
 // syncSeat tells the world if the player's connection has changed.
 func (a *sessionActor) syncSeat() {
-	if a.world != nil && a.told != a.connection && a.departures == 0 && a.afterLeave == nil {
+	if a.world != nil && a.told != a.connection && a.departures == 0 && a.leaving == nil {
 		a.node.send(a.world.pid, &connect{presence: a.presence()})
 	}
 }
@@ -79,10 +78,11 @@ func (a *sessionActor) join(f *frame) {
 	if j.GetParamsType() != "" {
 		target.Params = &anypb.Any{TypeUrl: post.TypeURL(protoreflect.FullName(j.GetParamsType())), Value: j.GetParams()}
 	}
-	switch {
+	errand := a.errand
+	switch a.errand = nil; {
 	case a.world == nil:
 		a.joining, a.spectator = f, j.GetSpectate()
-		a.node.send(a.node.directory, &join{presence: a.presence(), identity: a.identity, target: target, spectate: j.GetSpectate()})
+		a.node.send(a.node.directory, &join{presence: a.presence(), identity: a.identity, target: target, spectate: a.spectator, errand: errand})
 	case a.satisfies(j):
 		a.complete(f, wire.Result{})
 	default:
@@ -100,23 +100,39 @@ func (a *sessionActor) satisfies(j *wirepb.Join) bool {
 func sameName(typed, name string) bool { return strings.EqualFold(trim(typed), name) }
 
 func (a *sessionActor) joined(m *joined) {
-	if a.world = m.world; m.world != nil {
+	switch a.world = m.world; {
+	case m.world != nil:
 		a.inFlight.push(a.joining)
-	} else {
+	case m.errand != nil:
+		a.errand = m.errand
+		a.putBack(a.joining)
+		a.follow(post.AddressOf(m.errand.GetWorld()))
+	default:
 		a.complete(a.joining, wire.Result{Failure: m.refusal})
 	}
-	a.joining, a.evictedBy = nil, post.Address{}
+	a.joining, a.evictedBy, a.offeredAt = nil, post.Address{}, 0
 }
 
-// leave gives up the seat, if there is one, and then calls done.
-func (a *sessionActor) leave(cause *session.Error, done func()) {
-	if a.world == nil {
-		a.evictedBy = post.Address{}
-		done()
-		return
+// leave gives up the seat, if there is one, and then goes on with the item that asked for that.
+func (a *sessionActor) leave(item any, cause *session.Error) {
+	if a.leaving = item; a.world == nil {
+		a.afterLeave()
+	} else {
+		a.node.send(a.world.pid, &leave{id: a.client.id, cause: cause})
 	}
-	a.afterLeave = done
-	a.node.send(a.world.pid, &leave{id: a.client.id, cause: cause})
+}
+
+func (a *sessionActor) afterLeave() {
+	item := a.leaving
+	a.world, a.leaving, a.evictedBy = nil, nil, post.Address{}
+	switch m := item.(type) {
+	case *frame:
+		a.complete(m, wire.Result{})
+	case *depart:
+		a.departures--
+	case *offer:
+		a.claim(m.Offer)
+	}
 }
 
 func (a *sessionActor) left(m *left) {
@@ -126,45 +142,51 @@ func (a *sessionActor) left(m *left) {
 	for a.inFlight.len() > 0 {
 		a.complete(a.inFlight.pop(), wire.Result{Failure: m.cause})
 	}
-	if !a.moving {
-		a.client.Send(wire.Control(&wirepb.Control{Message: &wirepb.Control_Left{Left: wire.Cause(m.cause)}}))
+	if _, transferred := a.leaving.(*offer); !transferred {
+		a.tellLeft(m.cause)
 	}
-	done := a.afterLeave
-	if a.world, a.afterLeave, a.moving = nil, nil, false; done != nil {
-		done()
-	} else if m.cause.Code == session.WorldEnded {
+	if a.leaving != nil {
+		a.afterLeave()
+	} else if a.world = nil; m.cause.Code == session.WorldEnded {
 		a.evictedBy = m.world.address
 	}
 }
 
-func (a *sessionActor) adopt(m *adopt) {
+func (a *sessionActor) tellLeft(cause *session.Error) {
+	a.client.Send(wire.Control(&wirepb.Control{Message: &wirepb.Control_Left{Left: wire.Cause(cause)}}))
+}
+
+func (a *sessionActor) takeOffer(m *offer) {
 	if a.taken++; a.taken == 1 {
-		a.identity = m.identity
+		a.identity = post.IdentityOf(m.GetIdentity())
 	}
 	a.waiting.push(m)
 }
 
-// move takes an offered seat, unless the player has since left or joined a world by itself.
-func (a *sessionActor) move(m *adopt) {
+// consider takes an offered seat, unless the player has since left or joined a world by itself.
+func (a *sessionActor) consider(m *offer) {
+	world, from := post.AddressOf(m.GetWorld()), post.AddressOf(m.GetFrom())
 	switch {
-	case a.world != nil && a.world.address == m.from:
-		a.moving = true
-		a.leave(errTransferred, func() { a.sit(m) })
-	case a.world == nil && a.evictedBy == m.from && m.from != post.Address{}:
-		a.sit(m)
+	case a.world != nil && a.world.address == world: // a repeat
+	case a.world != nil && a.world.address == from:
+		a.leave(m, errTransferred)
+	case a.world != nil && a.offeredAt != 0 && a.offeredAt < m.GetJoinedAt(): // it moved shortly before a crash, and is in two checkpoints
+		a.leave(m, errElsewhere)
+	case a.world == nil && a.evictedBy != post.Address{} && (a.evictedBy == from || a.evictedBy == world):
+		a.claim(m.Offer)
 	case a.views == 0: // it has been nowhere yet, as after a restart
-		if a.sit(m); a.connection == nil && a.expiry == nil {
+		if a.claim(m.Offer); a.connection == nil && a.expiry == nil {
 			a.awaitReturn()
 		}
 	default:
-		a.node.send(m.world.pid, &leave{id: a.client.id, cause: errElsewhere})
+		a.node.send(a.node.directory, (*decline)(m))
 	}
 }
 
-func (a *sessionActor) sit(m *adopt) {
-	a.world, a.spectator, a.evictedBy = m.world, m.spectator, post.Address{}
-	a.node.send(a.world.pid, &connect{presence: a.presence()})
-	if isClosed(a.world.done) { // it may have stopped before that arrived
-		a.node.send(a.client.pid, &left{world: a.world, cause: errWorldGone})
+func (a *sessionActor) sit(w *worldHandle, seat *meshpb.Offer) {
+	a.world, a.spectator, a.evictedBy, a.offeredAt = w, seat.GetSpectator(), post.Address{}, seat.GetJoinedAt()
+	a.node.send(w.pid, &connect{presence: a.presence()})
+	if isClosed(w.done) { // it may have stopped before that arrived
+		a.node.send(a.client.pid, &left{world: w, cause: errWorldGone})
 	}
 }

@@ -5,8 +5,10 @@ import (
 	"time"
 
 	"github.com/tactus-go/tactus/internal/fault"
+	"github.com/tactus-go/tactus/internal/mesh/meshpb"
 	"github.com/tactus-go/tactus/internal/post"
 	"github.com/tactus-go/tactus/internal/service"
+	"github.com/tactus-go/tactus/internal/storagepb"
 	"github.com/tactus-go/tactus/internal/wire"
 	"github.com/tactus-go/tactus/session"
 )
@@ -21,6 +23,7 @@ type (
 		to       post.Address
 		identity session.Identity
 		deadline time.Time
+		asker    *meshpb.Asker // if the session is on another node
 
 		// These belong to the session.
 		timer *time.Timer
@@ -79,4 +82,12 @@ func (a *sessionActor) finishCall(f *frame, result wire.Result, replied bool) {
 		a.reply(f, result)
 	}
 	<-a.client.credits
+}
+
+func packetProto(p wire.Packet) *storagepb.Packet {
+	return &storagepb.Packet{Type: uint32(p.Type), Seen: uint64(p.Seen), Payload: p.Payload, Request: p.Request}
+}
+
+func packetOf(p *storagepb.Packet) wire.Packet {
+	return wire.Packet{Type: wire.TypeID(p.GetType()), Seen: wire.Moment(p.GetSeen()), Payload: p.GetPayload(), Request: p.GetRequest()}
 }

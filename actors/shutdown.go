@@ -28,9 +28,7 @@ func (n *Node) StopWorlds(timeout time.Duration) (err error) {
 	var worlds []*worldHandle
 	n.inspect(func(d *directoryActor) {
 		d.closed = true
-		for _, s := range d.shelves {
-			worlds = append(worlds, s.worlds...)
-		}
+		worlds = d.localWorlds()
 	})
 	for _, w := range worlds {
 		w.stopTicking()
@@ -75,14 +73,24 @@ func (n *Node) forceStop(stuck []*worldHandle) {
 
 // Disconnect tells every client that the server is shutting down, and waits until they have hung up or been cut off.
 func (n *Node) Disconnect() {
+	cause := errShutdown
+	n.inspect(func(d *directoryActor) {
+		if len(d.others("")) > 0 {
+			cause = errNodeGone
+		}
+	})
+	n.hangUp(cause)
+	n.connected.Wait()
+}
+
+func (n *Node) hangUp(cause *session.Error) {
 	n.mu.Lock()
 	connections := n.connections
 	n.connections = nil
 	n.mu.Unlock()
 	for c := range connections {
-		c.Close(errShutdown)
+		c.Close(cause)
 	}
-	n.connected.Wait()
 }
 
 // Close lets the services finish what they have, stops them within the timeout,
@@ -115,6 +123,10 @@ func (n *Node) Close(timeout time.Duration) (err error) {
 		err = fmt.Errorf("shutdown: %s did not stop within %v", strings.Join(stuck, ", "), timeout)
 	}
 	n.stopServing()
+	if n.membership != nil {
+		n.inspect(func(*directoryActor) {}) // it has sent the services' last letters
+		n.membership.Leave()
+	}
 
 	n.inspect(func(d *directoryActor) {
 		for _, c := range d.clients {

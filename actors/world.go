@@ -18,7 +18,7 @@ import (
 // worldActor makes the deliveries to one world.
 //
 // world_seats.go has its players, world_arrivals.go those that transfers bring,
-// world_life.go its start and end, and world_keeper.go its saves.
+// world_life.go its start and end, world_keeper.go its saves, and world_move.go its moves between nodes.
 type worldActor struct {
 	node   *Node
 	handle *worldHandle
@@ -27,6 +27,8 @@ type worldActor struct {
 	keeper keeper
 	life
 	arrivals
+	move        *move        // asked for
+	immigration *immigration // until it starts
 
 	seats        map[string]*occupant // by player id
 	byConnection map[*connection]*occupant
@@ -34,6 +36,13 @@ type worldActor struct {
 }
 
 func (a *worldActor) Receive(ctx actor.Context) {
+	a.deliver(ctx)
+	if _, ticked := ctx.Message().(*tick); ticked || a.phase != running {
+		a.moveIfDue()
+	}
+}
+
+func (a *worldActor) deliver(ctx actor.Context) {
 	defer a.measure(ctx.Message(), a.handle.meter.begin(ctx.Message()))
 	switch m := ctx.Message().(type) {
 	case *datagram:
@@ -54,6 +63,10 @@ func (a *worldActor) Receive(ctx actor.Context) {
 		a.connect(m.presence)
 	case *leave:
 		a.leave(m)
+	case *decline:
+		a.declined(m)
+	case *move:
+		a.move = m
 	case *saved:
 		a.saved(m)
 	case shutDown:
@@ -64,6 +77,9 @@ func (a *worldActor) Receive(ctx actor.Context) {
 		a.poking = false
 	case retire:
 		ctx.Stop(ctx.Self())
+	case *actor.Stopped:
+		close(a.handle.buried)
+		return
 	case actor.AutoReceiveMessage, actor.SystemMessage, *actor.DeadLetterResponse:
 		return
 	default:
@@ -84,9 +100,10 @@ func (a *worldActor) tick(t *tick) {
 	}
 	now := time.Now()
 	a.core.Tick(now, t.dropped)
-	if a.core.Ledger().Unsaved() || now.Sub(a.keeper.lastSave) >= a.config.Kind.CheckpointInterval {
+	if (a.core.Ledger().Unsaved() || now.Sub(a.keeper.lastSave) >= a.config.Kind.CheckpointInterval) && !a.wantsToMove() {
 		a.save(now)
 	}
+	a.offerAgain(now)
 }
 
 func (a *worldActor) datagram(d *datagram) {
@@ -108,9 +125,7 @@ func (a *worldActor) datagram(d *datagram) {
 // message delivers a letter, or what a plain actor sent.
 func (a *worldActor) message(message any, sender *actor.PID) {
 	if a.phase == finished {
-		if l, ok := message.(*post.Letter); ok && l.GetKind() == post.Question {
-			a.node.send(a.node.directory, l) // which knows by now that nobody is here, and tells the asker
-		}
+		a.passOn(message)
 		return
 	}
 	err := fault.Call(func() {
@@ -129,4 +144,18 @@ func (a *worldActor) message(message any, sender *actor.PID) {
 	if err != nil {
 		a.node.report(slog.LevelError, "a message to a world could not be delivered", fmt.Sprintf("%T", message), err)
 	}
+}
+
+// passOn gives the directory a letter that came too late. It knows by now where the world has gone, or tells an asker that it has ended.
+func (a *worldActor) passOn(message any) {
+	l, ok := message.(*post.Letter)
+	if !ok || l.GetKind() == post.Durable {
+		return
+	}
+	address := a.handle.address
+	a.node.later(func(d *directoryActor) {
+		if l.GetKind() == post.Question || d.Owner(address).Node != "" && d.Owner(address).Node != d.Self {
+			d.deliver(address, l)
+		}
+	})
 }

@@ -2,12 +2,18 @@ package actors
 
 import (
 	"slices"
+	"time"
 
+	"github.com/tactus-go/tactus/internal/mesh/meshpb"
 	"github.com/tactus-go/tactus/internal/post"
 	"github.com/tactus-go/tactus/internal/sim"
 )
 
-// arrivals is a world actor's state as regards transfers to it.
+// offerInterval is how often a seat is offered again in a cluster, where an offer or a session can be lost on the way.
+const offerInterval = time.Second
+
+// arrivals is a world actor's state as regards players whose sessions it has yet to hear from:
+// those that a transfer brings, and those of its checkpoint.
 //
 // A transfer's receipt is held until its players have left the world that sent them. That world
 // would otherwise take them for staying, and might send them somewhere else, or end with them in it.
@@ -18,9 +24,11 @@ type arrivals struct {
 }
 
 type arrival struct {
-	id      string
-	players []*sim.Player // whose sessions have yet to take their seats or turn them down
-	receipt *post.Letter  // nil until it is due
+	id        string        // of a transfer
+	following bool          // the sessions know that the world has moved, and are on their way
+	players   []*sim.Player // whose sessions have yet to take their seats or turn them down
+	offered   time.Time
+	receipt   *post.Letter // nil until it is due
 }
 
 func (a *worldActor) letter(l *post.Letter) {
@@ -29,16 +37,55 @@ func (a *worldActor) letter(l *post.Letter) {
 		return
 	}
 	a.delivering = &arrival{id: l.GetId()}
-	if a.core.Letter(l); len(a.delivering.players) > 0 {
-		a.awaited = append(a.awaited, a.delivering)
-	}
+	a.core.Letter(l)
+	a.await(a.delivering)
 	a.delivering, a.redeemed = nil, a.redeemed+len(l.GetPlayers())
 }
 
 // Arrived is part of [sim.Host].
 func (a *worldActor) Arrived(p *sim.Player) {
 	a.delivering.players = append(a.delivering.players, p)
-	a.node.send(a.node.directory, &adopt{world: a.handle, from: p.Origin(), identity: p.Identity()})
+}
+
+func (a *worldActor) await(expected *arrival) {
+	if len(expected.players) == 0 {
+		return
+	}
+	a.awaited = append(a.awaited, expected)
+	if expected.offered = time.Now(); !expected.following {
+		a.offerSeats(expected)
+	}
+}
+
+func (a *worldActor) offerSeats(expected *arrival) {
+	for _, p := range expected.players {
+		o := &meshpb.Offer{World: a.handle.address.Proto(), Identity: post.IdentityProto(p.Identity()), Spectator: p.Spectator()}
+		if expected.id != "" {
+			o.From = p.Origin().Proto()
+		} else {
+			o.JoinedAt = p.JoinedAt()
+		}
+		a.node.send(a.node.directory, &offer{Offer: o})
+	}
+}
+
+func (a *worldActor) offerAgain(now time.Time) {
+	for _, expected := range a.awaited {
+		if a.node.membership != nil && now.Sub(expected.offered) >= offerInterval {
+			expected.offered = now
+			a.offerSeats(expected)
+		}
+	}
+}
+
+func (a *worldActor) declined(m *decline) {
+	if p := a.checkIn(m.GetIdentity().GetId()); p != nil && a.find(p.Identity().ID) == p {
+		a.core.Leave(p, errElsewhere)
+	}
+}
+
+func (a *worldActor) awaitsFollowers() bool {
+	return slices.ContainsFunc(a.awaited, func(expected *arrival) bool { return expected.following })
 }
 
 // Post is part of [sim.Host].
@@ -52,7 +99,7 @@ func (a *worldActor) Post(l *post.Letter) {
 	a.node.send(a.node.directory, l)
 }
 
-// checkIn notes that a session has answered. It returns the player, if a transfer brought it.
+// checkIn notes that a session has answered. It returns the player, if that was awaited.
 func (a *worldActor) checkIn(id string) *sim.Player {
 	for i, awaited := range a.awaited {
 		at := slices.IndexFunc(awaited.players, func(p *sim.Player) bool { return p.Identity().ID == id })

@@ -3,7 +3,6 @@ package actors
 import (
 	"context"
 	"sync/atomic"
-	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
 
@@ -24,33 +23,29 @@ type worldHandle struct {
 	ticking     context.Context
 	stopTicking context.CancelFunc
 
-	started  chan struct{}
-	startErr error    // valid once started is closed
-	restored []*adopt // likewise: the seats of a restored world
-	done     chan struct{}
-	saveErr  error // valid once done is closed
+	standing bool
+	topics   []string // of one that is offered
 
-	// These belong to the directory.
-	listing  sim.Listing
-	joining  int
-	promised []time.Time // for each seat that a transfer was promised, until when
-	stopping bool
-	creator  string
+	started  chan struct{}
+	startErr error // valid once started is closed
+	done     chan struct{}
+	saveErr  error         // valid once done is closed
+	buried   chan struct{} // closed once its actor's name is free
 }
 
-// spawnWorld starts a world. If stored, the store may have a checkpoint of it.
-func (n *Node) spawnWorld(config sim.Config, stored bool) *worldHandle {
+// spawnWorld starts a world, or one that another node offers. Without a target, the store may have a checkpoint of it.
+func (n *Node) spawnWorld(config sim.Config, offered *immigration) *worldHandle {
 	h := &worldHandle{
-		address: post.Address{Kind: config.Kind.Name, Key: config.Key},
-		listing: sim.Listing{Labels: config.Target.GetLabels(), Private: config.Target.GetPrivate()},
-		started: make(chan struct{}),
-		done:    make(chan struct{}),
+		address: post.Address{Kind: config.Kind.Name, Key: config.Key}, standing: config.Standing,
+		started: make(chan struct{}), done: make(chan struct{}), buried: make(chan struct{}),
 	}
 	h.pid = n.worldPID(h.address)
 	h.ticking, h.stopTicking = context.WithCancel(context.Background())
 	a := &worldActor{node: n, handle: h, config: config, seats: map[string]*occupant{}, byConnection: map[*connection]*occupant{}}
 	a.config.Log, a.config.Counters, a.config.Host = n.log, n.counters, a
-	a.keeper.stored = stored && config.Kind.Saved
+	if a.immigration = offered; offered != nil {
+		h.topics = offered.GetCheckpoint().GetTopics()
+	}
 	h.mailbox = newMailbox(n.log, n.counters, maxForeign)
 	n.spawnWith(h.pid, a, h.mailbox)
 	return h

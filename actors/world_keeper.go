@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"time"
 
+	"github.com/tactus-go/tactus/internal/mesh"
 	"github.com/tactus-go/tactus/internal/post"
 	"github.com/tactus-go/tactus/internal/seal"
 	"github.com/tactus-go/tactus/internal/storagepb"
@@ -22,42 +23,45 @@ const (
 
 // keeper is a world actor's state as regards the store. One write is in flight at a time.
 type keeper struct {
-	stored   bool   // the store may have had the world before it started
-	epoch    uint64 // zero until the record is claimed
-	writing  bool
-	lastSave time.Time
-	retryAt  time.Time
-	current  bool // a checkpoint has been taken since the players went
-	deleting bool // a delete has been tried, and may have worked even if it failed
-	failures int  // at shutdown
+	// inherited says that the world has moved here, and has not been saved since. Its ledger
+	// may be ahead of the store's, so nothing in it goes out yet.
+	inherited bool
+	epoch     uint64 // zero until the record is claimed
+	writing   bool
+	lastSave  time.Time
+	retryAt   time.Time
+	current   bool // a checkpoint has been taken since the players went
+	deleting  bool // a delete has been tried, and may have worked even if it failed
+	failures  int  // at shutdown
 }
 
 // saved is the outcome of a write.
 type saved struct {
 	own
-	epoch   uint64
-	version uint64 // of the ledger
-	deleted bool
-	err     error
+	epoch     uint64
+	version   uint64 // of the ledger
+	inherited bool   // the record may have data that is this world's
+	deleted   bool
+	err       error
 }
 
 func (a *worldActor) recordName() string { return post.RecordName(post.WorldRecord, a.handle.address) }
 
-// claim takes over the world's record, and returns its checkpoint or nil. It
-// blocks, but only a world that has nothing else to do yet.
-func (a *worldActor) claim() (checkpoint *storagepb.Checkpoint, err error) {
-	if !a.keeper.stored {
+// load takes over the world's record, and returns its checkpoint or nil. It blocks, but only a world
+// that has nothing else to do yet. Only at the server's start does it give up on the store.
+func (a *worldActor) load() (checkpoint *storagepb.Checkpoint, err error) {
+	if !a.mayBeStored() {
 		return nil, nil
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), storeTimeout)
-	defer cancel()
 	var data []byte
 	for attempt := 1; ; attempt++ {
+		ctx, cancel := context.WithTimeout(context.Background(), storeTimeout)
 		a.keeper.epoch, data, err = a.node.config.Store.Claim(ctx, a.recordName())
-		if err == nil || attempt == storeAttempts || ctx.Err() != nil {
+		givesUp := (attempt == storeAttempts || ctx.Err() != nil) && !a.node.started.Load()
+		if cancel(); err == nil || givesUp || !pause(a.handle.ticking, storeRetry) {
 			break
 		}
-		time.Sleep(storeRetry)
+		a.node.report(slog.LevelWarn, "a world cannot be loaded, and will try again", "", err, "world", a.handle.address.String())
 	}
 	if err != nil || len(data) == 0 {
 		return nil, err
@@ -70,7 +74,7 @@ func (a *worldActor) claim() (checkpoint *storagepb.Checkpoint, err error) {
 func (a *worldActor) save(now time.Time) {
 	if k := &a.keeper; a.config.Kind.Saved && !k.writing && !now.Before(k.retryAt) && !a.handle.abandoned.Load() {
 		k.writing, k.lastSave, k.current = true, now, true
-		go a.write(a.core.Checkpoint(), &saved{epoch: k.epoch, version: a.core.Ledger().Version()})
+		go a.write(a.core.Checkpoint(), &saved{epoch: k.epoch, version: a.core.Ledger().Version(), inherited: k.inherited})
 	}
 }
 
@@ -86,7 +90,7 @@ func (a *worldActor) write(checkpoint *storagepb.Checkpoint, outcome *saved) {
 	}
 	var data []byte
 	if outcome.epoch == 0 {
-		if outcome.epoch, data, outcome.err = s.Claim(ctx, name); outcome.err == nil && len(data) > 0 {
+		if outcome.epoch, data, outcome.err = s.Claim(ctx, name); outcome.err == nil && len(data) > 0 && !outcome.inherited {
 			outcome.err = store.ErrFenced // the key was another world's
 		}
 	}
@@ -101,18 +105,21 @@ func (a *worldActor) write(checkpoint *storagepb.Checkpoint, outcome *saved) {
 func (a *worldActor) saved(m *saved) {
 	k := &a.keeper
 	k.writing, k.epoch = false, m.epoch
-	fenced := errors.Is(m.err, store.ErrFenced)
+	taken := errors.Is(m.err, store.ErrFenced)
 	switch {
+	case a.phase == finished:
 	case m.err == nil:
 		if a.core.Ledger().Saved(m.version); m.deleted {
 			k.epoch = 0
 		}
-		k.deleting = false
-	case fenced && k.deleting: // the record is gone; a save must claim it anew
+		k.deleting, k.inherited = false, false
+	case taken && k.deleting: // the record is gone; a save must claim it anew
 		k.epoch, k.deleting, k.current = 0, false, false
-	case fenced:
+	case taken:
 		a.node.counters.FailedSaves.Add(1)
-		a.core.Log().Error("another server has claimed this world, so it stops here")
+		if !errors.Is(m.err, mesh.ErrLost) { // that is logged once for all
+			a.core.Log().Error("another server has claimed this world, so it stops here")
+		}
 		a.abandon()
 	default:
 		a.node.counters.FailedSaves.Add(1)
@@ -121,7 +128,7 @@ func (a *worldActor) saved(m *saved) {
 		if a.shuttingDown && a.phase == closing {
 			if k.failures++; k.failures == storeAttempts {
 				a.handle.saveErr = fmt.Errorf("the last checkpoint of world %s was not saved: %w", a.handle.address, m.err)
-				a.finish(true)
+				a.finish(dormant)
 			}
 		}
 	}
@@ -136,24 +143,24 @@ func (a *worldActor) abandon() {
 	if a.phase == draining {
 		a.dismiss()
 	}
-	a.finish(true)
+	a.finish(fenced)
 }
 
 // settleAccounts takes a world that has no players left to its end. One that has
 // ended stays, in the store too, until no durable letter depends on it.
 func (a *worldActor) settleAccounts(now time.Time) {
 	k, ledger := &a.keeper, a.core.Ledger()
-	over := a.core.Ended() && ledger.Empty()
+	over := a.core.Ended() && ledger.Empty() && !k.inherited
 	switch {
 	case k.writing || now.Before(k.retryAt):
 	case over && k.epoch == 0:
-		a.finish(false)
+		a.finish(gone)
 	case over:
 		k.writing, k.deleting = true, true
 		go a.write(nil, &saved{epoch: k.epoch, version: ledger.Version()})
 	case a.config.Kind.Saved && (!k.current || ledger.Unsaved()):
 		a.save(now)
 	case a.shuttingDown:
-		a.finish(a.config.Kind.Saved)
+		a.finish(dormantIf(a.config.Kind.Saved))
 	}
 }

@@ -3,6 +3,7 @@ package actors
 import (
 	"fmt"
 	"maps"
+	"slices"
 	"time"
 
 	"github.com/tactus-go/tactus/internal/fault"
@@ -50,47 +51,58 @@ type life struct {
 
 func (a *worldActor) start() {
 	defer close(a.handle.started)
-	if err := a.begin(time.Now()); err != nil {
+	switch begun, err := a.begin(time.Now()); {
+	case err != nil:
 		a.node.log.With("world", a.handle.address.String()).Error("a world failed to start", fault.Attrs(err)...)
 		a.handle.startErr = fmt.Errorf("world %s failed to start: %w", a.handle.address, err)
-		a.finish(a.keeper.stored)
-		return
-	}
-	a.publish(0)
-	if a.core.Ended() { // it had ended, and is back only to settle its ledger
+		a.finish(dormantIf(a.mayBeStored()))
+	case !begun:
+		a.finish(gone)
+	case a.core.Ended(): // it is back only to settle its ledger
 		a.stopped(errWorldGone)
 		a.stoppedAt = time.Time{}
-		return
+	default:
+		a.relist(0)
+		go a.node.runTicker(a.handle, a.config.Kind.TickRate)
 	}
-	for _, p := range a.core.Everyone() {
-		seat := &adopt{world: a.handle, identity: p.Identity(), spectator: p.Spectator(), joinedAt: p.JoinedAt()}
-		a.handle.restored = append(a.handle.restored, seat)
-	}
-	go a.node.runTicker(a.handle, a.config.Kind.TickRate)
 }
 
-// begin restores the world if the store has it, and else starts it.
-func (a *worldActor) begin(now time.Time) (err error) {
+func (a *worldActor) mayBeStored() bool { return a.config.Target == nil && a.config.Kind.Saved }
+
+// begin restores the world if it is offered or the store has it, and else starts it. It reports false if the world is not this node's to run.
+func (a *worldActor) begin(now time.Time) (begun bool, err error) {
 	if a.core, err = sim.New(a.config); err != nil {
-		return err
+		return false, err
 	}
 	a.handle.core.Store(a.core)
 	a.keeper.lastSave = now
-	checkpoint, err := a.claim()
+	if a.immigration != nil {
+		return a.immigrate(now)
+	}
+	if mine, _ := a.node.claim(a.handle.ticking, a.handle.address, 0); !mine {
+		return false, nil
+	}
+	checkpoint, err := a.load()
 	if err == nil && checkpoint != nil {
 		err = a.core.Restore(checkpoint)
 	}
-	if err != nil {
+	switch {
+	case err != nil:
 		a.node.counters.FailedRestores.Add(1)
-		return fmt.Errorf("its checkpoint cannot be restored, and is left as it is: %w", err)
-	}
-	if checkpoint != nil {
+		return false, fmt.Errorf("its checkpoint cannot be restored, and is left as it is: %w", err)
+	case checkpoint != nil:
 		a.core.Revive(now)
+		if a.core.Record(); !a.core.Ended() {
+			a.await(&arrival{players: slices.Clone(a.core.Everyone())})
+		}
+		return true, nil
+	case a.config.Target == nil && !a.config.Standing: // it ended after the store was listed
+		a.write(nil, &saved{epoch: a.keeper.epoch})
+		return false, nil
+	default:
+		a.core.Record()
+		return true, a.core.Start(now)
 	}
-	if a.core.Record(); checkpoint == nil {
-		return a.core.Start(now)
-	}
-	return nil
 }
 
 // carryOn does what the last delivery has made due.
@@ -110,10 +122,12 @@ func (a *worldActor) carryOn() {
 	}
 	if ledger := a.core.Ledger(); !a.config.Kind.Saved {
 		ledger.Saved(ledger.Version())
-	} else if a.phase == draining && ledger.Unsaved() {
+	} else if a.phase == draining && (ledger.Unsaved() || a.keeper.inherited) {
 		a.save(now)
 	}
-	a.core.Ledger().Flush(now, a.Post)
+	if !a.keeper.inherited {
+		a.core.Ledger().Flush(now, a.Post)
+	}
 	if a.phase == closing {
 		a.settleAccounts(now)
 	}
@@ -141,11 +155,11 @@ func (a *worldActor) stop() {
 func (a *worldActor) stopped(cause *session.Error) {
 	a.phase, a.cause, a.stoppedAt = draining, cause, time.Now()
 	a.handle.stopTicking()
-	a.node.send(a.node.directory, &stopping{world: a.handle})
+	a.relist(0)
 }
 
 func (a *worldActor) awaitsPackets(now time.Time) bool {
-	return len(a.undrained) > 0 && now.Sub(a.stoppedAt) < drainPatience && (!a.shuttingDown || now.Before(a.drainBy))
+	return (len(a.undrained) > 0 || a.awaitsFollowers()) && now.Sub(a.stoppedAt) < drainPatience && (!a.shuttingDown || now.Before(a.drainBy))
 }
 
 func (a *worldActor) awaitsTransfers(now time.Time) bool {
@@ -164,12 +178,19 @@ func (a *worldActor) dismiss() {
 	a.publish(0)
 }
 
-func (a *worldActor) finish(dormant bool) {
+func dormantIf(stored bool) fate {
+	if stored {
+		return dormant
+	}
+	return gone
+}
+
+func (a *worldActor) finish(fate fate) {
 	a.phase = finished
 	a.handle.stopTicking()
 	if a.core != nil {
 		a.core.CloseRecording()
 	}
 	close(a.handle.done)
-	a.node.send(a.node.directory, &ended{world: a.handle, dormant: dormant})
+	a.node.send(a.node.directory, &ended{world: a.handle, fate: fate})
 }

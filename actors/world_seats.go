@@ -3,6 +3,7 @@ package actors
 import (
 	"time"
 
+	"github.com/tactus-go/tactus/internal/mesh/meshpb"
 	"github.com/tactus-go/tactus/internal/sim"
 	"github.com/tactus-go/tactus/internal/wire"
 	"github.com/tactus-go/tactus/session"
@@ -45,10 +46,10 @@ func (a *worldActor) join(j *join) {
 	a.publish(j.seats())
 	switch {
 	case refusal == errUnmatched: // the directory knows better by now
+		j.errand = &meshpb.Errand{Setbacks: j.errand.GetSetbacks()}
 		a.node.send(a.node.directory, j)
 	case refusal == errTooLate, refusal == sim.ErrFull && j.target.GetKey() == "":
-		j.setbacks = append(j.setbacks, refusal)
-		a.node.send(a.node.directory, j)
+		a.node.retry(j, refusal)
 	case refusal != nil:
 		a.node.send(j.client.pid, &joined{refusal: refusal})
 	default:
@@ -69,7 +70,9 @@ func (a *worldActor) admit(j *join) *session.Error {
 		return errFailedStart
 	case a.phase != running:
 		return errTooLate
-	case j.matched && !matches(a.core.Listing(), j.target.GetLabels()):
+	case a.seats[j.client.id] == nil && a.core.Find(j.client.id) != nil: // the offer of its seat has yet to reach it
+		return nil
+	case j.errand.GetMatched() && (a.core.Listing().Private || !hasLabels(a.core.Listing().Labels, j.target.GetLabels())):
 		return errUnmatched
 	default:
 		return a.core.Join(sim.Seat{Identity: j.identity, Spectator: j.spectate, RTT: rtt})
@@ -89,6 +92,7 @@ func (a *worldActor) connect(p presence) {
 		cause := errWorldGone
 		if newcomer != nil && newcomer.Leaving() != nil {
 			cause = newcomer.Leaving()
+			newcomer.SendHeld(p.client.Send)
 		}
 		if cause.Code == session.Kicked { // before the world knew its session
 			a.node.send(p.client.pid, &kick{cause: cause})
@@ -111,7 +115,6 @@ func (a *worldActor) connect(p presence) {
 }
 
 func (a *worldActor) leave(m *leave) {
-	a.checkIn(m.id)
 	if player := a.find(m.id); player != nil {
 		a.core.Leave(player, m.cause)
 	}
@@ -119,15 +122,19 @@ func (a *worldActor) leave(m *leave) {
 
 // publish tells the directory of a change to the listing, and of so many joins answered.
 func (a *worldActor) publish(answered int) {
+	if a.phase == closing || a.phase < closing && (a.core.TakeRelisted() || answered+a.redeemed > 0) {
+		a.relist(answered)
+	}
+}
+
+func (a *worldActor) relist(answered int) {
 	var listing sim.Listing
 	if a.phase < closing {
-		if listing = a.core.Listing(); !a.core.TakeRelisted() && answered+a.redeemed == 0 {
-			return
-		}
+		listing = a.core.Listing()
 	}
 	a.node.counters.Players.Add(int64(listing.Players - a.players))
 	a.players = listing.Players
-	a.node.send(a.node.directory, &listed{world: a.handle, listing: listing, answered: answered, redeemed: a.redeemed})
+	a.node.send(a.node.directory, &listed{world: a.handle, listing: listing, hidden: a.phase != running, answered: answered + a.redeemed})
 	a.redeemed = 0
 }
 

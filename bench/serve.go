@@ -11,10 +11,11 @@ import (
 
 	"github.com/tactus-go/tactus"
 	"github.com/tactus-go/tactus/bench/arena"
+	"github.com/tactus-go/tactus/cluster"
 	"github.com/tactus-go/tactus/store/anystore"
 )
 
-func serve(ctx context.Context, flags *flag.FlagSet, args []string) error {
+func serve(ctx context.Context, flags *flag.FlagSet, args []string) (err error) {
 	var (
 		scenario = scenarioFlag(flags)
 		sendHz   = sendHzFlag(flags)
@@ -24,10 +25,14 @@ func serve(ctx context.Context, flags *flag.FlagSet, args []string) error {
 		timed    = flags.Bool("stopwatch", false, "answer each line on standard input with the p99 gap between ticks since the last")
 	)
 	var config tactus.Config
+	nodes := cluster.AddFlags(flags)
 	if err := config.ParseFlags(flags, args); err != nil {
 		return usageError{err}
 	}
 	slog.SetDefault(config.Log)
+	if config.Cluster, err = nodes(); err != nil {
+		return err
+	}
 	if *database != "" {
 		records, err := anystore.Open(ctx, *database)
 		if err != nil {

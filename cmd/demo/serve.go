@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/tactus-go/tactus"
+	"github.com/tactus-go/tactus/cluster"
 	"github.com/tactus-go/tactus/cmd/demo/game"
 	"github.com/tactus-go/tactus/cmd/demo/web"
 	"github.com/tactus-go/tactus/store/anystore"
@@ -21,6 +22,7 @@ func serve(args []string) error {
 	data := flags.String("data", "./data", "the `folder` for accounts, mail and checkpoints")
 	location := flags.String("store", "", "a SQLite `file` or a postgres:// URL to keep them in instead")
 	record := flags.String("record", "", "a `folder` to record every world in, for demo replay")
+	nodes := cluster.AddFlags(flags)
 	if err := config.ParseFlags(flags, args); err != nil {
 		return err
 	}
@@ -34,6 +36,9 @@ func serve(args []string) error {
 		source, *location = "-data", filepath.Join(*data, "demo.db")
 	}
 	var err error
+	if config.Cluster, err = nodes(); err != nil {
+		return err
+	}
 	if config.Store, err = anystore.Open(ctx, *location); err != nil {
 		return fmt.Errorf("%s: %w", source, err)
 	}

@@ -161,3 +161,37 @@ func (c *Channel) CloseLink(cause *session.Error) {
 		c.link.Close(cause)
 	}
 }
+
+// Detach takes the channel off its link, which stays open. Nothing more is sent or counted until the next Attach.
+func (c *Channel) Detach() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.link, c.unreported = nil, 0
+}
+
+// ChannelState is all that another process needs to go on with a channel.
+type ChannelState struct {
+	Confirmed, Received uint64
+	Retained            []byte
+}
+
+// Export ends a detached channel, and returns its state. It reports false if the channel had ended.
+func (c *Channel) Export() (state ChannelState, ok bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	state, ok = ChannelState{Confirmed: c.confirmed, Received: c.received, Retained: c.retained}, !c.ended
+	c.ended, c.retained = true, nil
+	return state, ok
+}
+
+// ImportChannel is the inverse of [Channel.Export].
+func ImportChannel(limit int, state ChannelState) *Channel {
+	c := &Channel{limit: limit, confirmed: state.Confirmed, sent: state.Confirmed, received: state.Received, retained: state.Retained}
+	for r := wire.NewReader(c.retained); r.Len() > 0; c.sent++ {
+		r.Bytes(r.Varint())
+	}
+	if len(c.retained) > limit/2 {
+		c.outsized, c.outsizedNumber = len(c.retained), c.sent
+	}
+	return c
+}

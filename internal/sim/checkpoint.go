@@ -159,6 +159,13 @@ func forgetHistory(c *storagepb.Checkpoint) {
 	}
 }
 
+// Hold keeps the packets for a restored world's players until their sessions connect, for sessions that have outlived the restore.
+func (w *World) Hold() {
+	for _, p := range w.players {
+		p.connected = false
+	}
+}
+
 // Revive makes a restored world run again, unless it has ended.
 func (w *World) Revive(now time.Time) {
 	if w.clock = now; w.stage == ended {

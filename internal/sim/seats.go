@@ -84,7 +84,7 @@ func (w *World) add(p *Player) {
 func (w *World) remove(p *Player) {
 	p.viewer.DespawnOwned()
 	p.viewer.Reset(0, false)
-	p.gone, p.putOff, p.greeting, p.inputs = true, nil, nil, inputQueue{}
+	p.gone, p.putOff, p.inputs = true, nil, inputQueue{}
 	w.players = slices.DeleteFunc(w.players, func(other *Player) bool { return other == p })
 	w.count(p, -1)
 }
@@ -104,6 +104,16 @@ func (w *World) Connect(p *Player, peer Peer, screen Screen, view uint32) {
 	}
 	p.greeting = nil
 	w.setPresent(p, screen != nil)
+}
+
+// SendHeld sends a session what was kept for its player, who has left before it could connect.
+func (p *Player) SendHeld(send func(message []byte)) {
+	for _, out := range p.greeting {
+		if out.reliable {
+			send(out.message)
+		}
+	}
+	p.greeting = nil
 }
 
 func (w *World) setPresent(p *Player, present bool) {

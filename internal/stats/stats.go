@@ -26,47 +26,49 @@ type Drop int
 
 // The reasons to discard a message.
 const (
-	UnknownPacket  Drop = iota // a packet of a type without a handler
-	UnknownMessage             // likewise, from an actor or a timer
-	NoReceiver                 // a message to an address where nobody is
-	NoWorld                    // the client is in no world
-	Stale                      // a datagram that was overtaken, or belongs to another view
-	DatagramFlood              // too many of one client's datagrams are waiting
-	MailboxFull                // too many messages from other actors are waiting for one
-	SlowLink                   // an unreliable packet for a client whose link is behind
-	SurplusInput               // an input for which no time was left
-	OverRate                   // an unreliable message beyond its connection's rate
-	NotFinite                  // a client's NaN or infinity, which became zero
-	Unvalidated                // the start of a QUIC handshake, answered with a demand for proof of its address
-	ServerFull                 // a connection beyond the server's limit
-	HandshakesFull             // a connection while too many, in all or from its address, are in their handshake
-	AddressFull                // a connection beyond its address's limit
-	AddressRate                // a connection too soon after others from its address
-	BadOrigin                  // a request from a page whose origin may not connect
-	RequestFlood               // an HTTP/3 connection that made request after request
-	AwayFull                   // a session that could not wait for its client, since too many were waiting
+	UnknownPacket   Drop = iota // a packet of a type without a handler
+	UnknownMessage              // likewise, from an actor or a timer
+	NoReceiver                  // a message to an address where nobody is
+	NoWorld                     // the client is in no world
+	Stale                       // a datagram that was overtaken, or belongs to another view
+	DatagramFlood               // too many of one client's datagrams are waiting
+	MailboxFull                 // too many messages from other actors are waiting for one
+	SlowLink                    // an unreliable packet for a client whose link is behind
+	SurplusInput                // an input for which no time was left
+	OverRate                    // an unreliable message beyond its connection's rate
+	NotFinite                   // a client's NaN or infinity, which became zero
+	Unvalidated                 // the start of a QUIC handshake, answered with a demand for proof of its address
+	ServerFull                  // a connection beyond the server's limit
+	HandshakesFull              // a connection while too many, in all or from its address, are in their handshake
+	AddressFull                 // a connection beyond its address's limit
+	AddressRate                 // a connection too soon after others from its address
+	BadOrigin                   // a request from a page whose origin may not connect
+	RequestFlood                // an HTTP/3 connection that made request after request
+	AwayFull                    // a session that could not wait for its client, since too many were waiting
+	NodeUnreachable             // a message for another node that has gone, or is too far behind
 )
 
 var dropNames = [...]string{
-	UnknownPacket:  "unknown_packet",
-	UnknownMessage: "unknown_message",
-	NoReceiver:     "no_receiver",
-	NoWorld:        "no_world",
-	Stale:          "stale",
-	DatagramFlood:  "datagram_flood",
-	MailboxFull:    "mailbox_full",
-	SlowLink:       "slow_link",
-	SurplusInput:   "surplus_input",
-	OverRate:       "over_rate",
-	NotFinite:      "not_finite",
-	Unvalidated:    "unvalidated",
-	ServerFull:     "server_full",
-	HandshakesFull: "handshakes_full",
-	AddressFull:    "address_full",
-	AddressRate:    "address_rate",
-	BadOrigin:      "bad_origin",
-	RequestFlood:   "request_flood",
-	AwayFull:       "away_full",
+	UnknownPacket:   "unknown_packet",
+	UnknownMessage:  "unknown_message",
+	NoReceiver:      "no_receiver",
+	NoWorld:         "no_world",
+	Stale:           "stale",
+	DatagramFlood:   "datagram_flood",
+	MailboxFull:     "mailbox_full",
+	SlowLink:        "slow_link",
+	SurplusInput:    "surplus_input",
+	OverRate:        "over_rate",
+	NotFinite:       "not_finite",
+	Unvalidated:     "unvalidated",
+	ServerFull:      "server_full",
+	HandshakesFull:  "handshakes_full",
+	AddressFull:     "address_full",
+	AddressRate:     "address_rate",
+	BadOrigin:       "bad_origin",
+	RequestFlood:    "request_flood",
+	AwayFull:        "away_full",
+	NodeUnreachable: "node_unreachable",
 }
 
 // Drop counts n discarded messages.

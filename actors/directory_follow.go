@@ -1,0 +1,115 @@
+package actors
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/tactus-go/tactus/internal/link"
+	"github.com/tactus-go/tactus/internal/mesh"
+	"github.com/tactus-go/tactus/internal/mesh/meshpb"
+	"github.com/tactus-go/tactus/internal/post"
+)
+
+// sessionPatience is how long another node has to claim a session that it was sent. It outlasts a dead node's lease.
+const sessionPatience = 10 * time.Second
+
+type (
+	// follow asks where a session must be to reach a world or, with the zero address, to leave
+	// a draining node. Once it is packed for another node, it asks to be sent there.
+	follow struct {
+		own
+		client *client
+		world  post.Address
+
+		packed     *meshpb.Session
+		taken      int
+		connection *connection
+	}
+	// found answers follow, unless the session is sent away: with the world if it is here,
+	// with elsewhere if the session must pack, and with neither if there is nowhere to go.
+	found struct {
+		own
+		world     *worldHandle
+		elsewhere bool
+	}
+	// unpack gives a new session actor what it was on another node.
+	unpack struct {
+		own
+		*meshpb.Session
+	}
+)
+
+func (a *directoryActor) follow(m *follow) {
+	c, node := m.client, a.whereIs(m.world)
+	if m.world == (post.Address{}) {
+		node = a.leastLoaded(a.others(""))
+	}
+	again := func() { a.follow(m) }
+	switch address := playerAddress(c.id); {
+	case a.worlds[m.world] != nil:
+		a.node.send(c.pid, &found{world: a.worlds[m.world]})
+	case node == "" && m.world != (post.Address{}) && a.awaitsRestore(m.world) && !a.closed:
+		a.after(retryPause, again)
+	case node == "" || node == a.Self:
+		a.node.send(c.pid, new(found))
+	case a.holds[address] != nil: // or this node's claim might land after the next one's
+		a.after(retryPause/10, again)
+	case m.packed == nil || m.taken != c.given:
+		a.node.send(c.pid, &found{elsewhere: true})
+	default:
+		a.sendSession(m, node)
+	}
+}
+
+// sendSession sends a session to another node, and its client after it once that node has claimed it.
+func (a *directoryActor) sendSession(m *follow, node string) {
+	address := playerAddress(m.client.id)
+	if channel := m.client.channel.Load(); channel != nil {
+		if state, open := channel.Export(); open {
+			m.packed.Channel = &meshpb.Channel{Confirmed: state.Confirmed, Received: state.Received, Retained: state.Retained}
+		}
+	}
+	m.packed.Topics = slices.Collect(maps.Keys(a.subscriptions[address]))
+	a.removeSession(m.client)
+	a.expect(address, node, sessionPatience)
+	a.whenSettled(address, func(claimed bool) {
+		if !claimed {
+			a.unsubscribeAll(address)
+		}
+		if c := m.connection; c != nil && claimed {
+			a.redirect(c, node, &meshpb.Ticket{PlayerId: address.Key})
+		} else if c != nil {
+			c.Close(errNodeGone)
+		}
+	})
+	if !a.tell(node, &meshpb.Envelope{Content: &meshpb.Envelope_Session{Session: m.packed}}) {
+		a.unhold(a.holds[address], false)
+	}
+}
+
+// takeSession starts a session from another node at once, so that the letters which follow it find it.
+func (a *directoryActor) takeSession(s *meshpb.Session) {
+	address := playerAddress(s.GetIdentity().GetId())
+	if !a.runs(address) {
+		c := a.clientFor(address.Key)
+		if state := s.GetChannel(); state != nil {
+			c.channel.Store(link.ImportChannel(a.node.config.Limits.MaxQueued, link.ChannelState{
+				Confirmed: state.GetConfirmed(), Received: state.GetReceived(), Retained: state.GetRetained(),
+			}))
+		}
+		a.resubscribe(address, s.GetTopics())
+		a.give(c, &unpack{Session: s})
+	}
+	a.seize(address)
+}
+
+func (a *directoryActor) seize(address post.Address) {
+	a.whenSettled(address, func(bool) {
+		if a.holds[address] == nil {
+			a.rewrite(a.hold(address), mesh.Seize(address, a.Self), 0)
+		} else {
+			a.after(retryPause, func() { a.seize(address) })
+		}
+	})
+}

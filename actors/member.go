@@ -1,0 +1,152 @@
+package actors
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/tactus-go/tactus/internal/mesh"
+	"github.com/tactus-go/tactus/internal/mesh/meshpb"
+	"github.com/tactus-go/tactus/internal/post"
+	"github.com/tactus-go/tactus/session"
+)
+
+const (
+	// aloneID is the id of a node that is in no cluster.
+	aloneID       = "alone"
+	maxOtherNodes = 16
+	// commitTimeout bounds one attempt at a change to the registry, and commitPause paces the attempts.
+	commitTimeout, commitPause = 2 * time.Second, 100 * time.Millisecond
+)
+
+// errNodeGone sends a client on to another node, where it may find its seat again.
+var errNodeGone = &session.Error{Code: session.Lost, Reason: "The server is going away"}
+
+// member is a node's state as regards its cluster. Join sets it.
+type member struct {
+	self       string
+	membership mesh.Membership // nil in no cluster
+	tickets    *mesh.Tickets
+
+	otherURLs         atomic.Pointer[[]string] // for welcomes
+	draining, leaving atomic.Bool
+	drainTurn         sync.Mutex
+}
+
+// Join makes the node a member of its cluster, if it has one. It comes before any other use of the node.
+func (n *Node) Join(ctx context.Context, url string) (err error) {
+	if n.config.Cluster == nil {
+		return nil
+	}
+	// The directory must know who it is before it takes any news.
+	joined := make(chan struct{})
+	n.later(func(d *directoryActor) {
+		<-joined
+		d.Self = n.self
+	})
+	n.membership, err = n.config.Cluster.Join(ctx, mesh.Node{
+		URL: url, Log: n.log, Counters: n.counters,
+		OnChanges: func(revision int64, changes []mesh.Change) {
+			n.later(func(d *directoryActor) { d.takeChanges(revision, changes) })
+		},
+		OnEnvelope: func(e *meshpb.Envelope) { n.send(n.directory, e) },
+	})
+	if err == nil {
+		n.self = n.membership.ID()
+		n.tickets, err = mesh.NewTickets(n.membership)
+	}
+	if err == nil && n.config.Store != nil {
+		n.config.Store = mesh.Fence(n.config.Store, n.membership)
+	}
+	if close(joined); err != nil {
+		return err
+	}
+	return n.announce(ctx, false)
+}
+
+func (n *Node) announce(ctx context.Context, draining bool) error {
+	m := &meshpb.Member{Id: n.self, Url: n.membership.URL(), Kinds: map[string]uint32{}, Draining: draining}
+	for _, kind := range n.config.Worlds {
+		m.Kinds[kind.Name] = kind.Version
+	}
+	for _, kind := range n.config.Services {
+		m.Kinds[kind.Name] = 0
+	}
+	ctx, cancel := context.WithTimeout(ctx, 2*commitTimeout)
+	defer cancel()
+	return n.commit(ctx, mesh.Announce(m))
+}
+
+// Lost is closed if the node loses its lease. In no cluster it is nil.
+func (n *Node) Lost() <-chan struct{} {
+	if n.membership == nil {
+		return nil
+	}
+	return n.membership.Lost()
+}
+
+// Abandon sends the clients of a node that has lost its lease to look for their seats elsewhere.
+func (n *Node) Abandon() { n.hangUp(errNodeGone) }
+
+// commit repeats a change to the registry until its outcome is known, or ctx or the lease ends.
+func (n *Node) commit(ctx context.Context, txn mesh.Txn) error {
+	for {
+		attempt, cancel := context.WithTimeout(ctx, commitTimeout)
+		err := n.membership.Commit(attempt, txn)
+		cancel()
+		if err == nil || errors.Is(err, mesh.ErrLost) || !pause(ctx, commitPause) {
+			return err
+		}
+	}
+}
+
+// claim tries to get an address in place of an earlier claim, or of none, and reports whether the node then has it.
+func (n *Node) claim(ctx context.Context, address post.Address, replaced int64) (mine bool, err error) {
+	if n.membership == nil {
+		return true, nil
+	}
+	if err = n.commit(ctx, mesh.Claim(address, n.self, replaced)); err == nil {
+		n.inspect(func(d *directoryActor) { mine = d.Owner(address).Node == n.self })
+	}
+	return mine, err
+}
+
+// checkTicket opens a hello's ticket, if it has one, and waits until the node knows what its issuer knew.
+func (n *Node) checkTicket(sealed []byte) (*meshpb.Ticket, error) {
+	if len(sealed) == 0 {
+		return nil, nil
+	}
+	if n.membership == nil {
+		return nil, mesh.ErrForgedTicket
+	}
+	ticket, refusal := n.tickets.Check(sealed, time.Now())
+	if refusal != nil {
+		return nil, refusal
+	}
+	ctx, cancel := context.WithTimeout(n.serving, commitTimeout)
+	defer cancel()
+	if n.membership.Await(ctx, ticket.GetRevision()) != nil {
+		return nil, errBusy
+	}
+	return ticket, nil
+}
+
+// pause waits, and reports false if ctx ends first.
+func pause(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
+// otherNodes returns where a client may try if this node is lost.
+func (n *Node) otherNodes() []string {
+	if urls := n.otherURLs.Load(); urls != nil {
+		return (*urls)[:min(len(*urls), maxOtherNodes)]
+	}
+	return nil
+}

@@ -1,0 +1,162 @@
+package actors
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/tactus-go/tactus/internal/mesh/meshpb"
+	"github.com/tactus-go/tactus/internal/post"
+)
+
+// sweepInterval paces the sweeps while something in the store is not running.
+const sweepInterval = time.Second
+
+// recovery is the directory's state as regards what should be running, and is not. A sweep
+// of the store finds that: at the start, and whenever the cluster's members change.
+type recovery struct {
+	// unsure says that there has been no sweep since the start, or since a node left.
+	unsure  bool
+	begun   bool
+	orphans map[post.Address]bool // found by the last sweep, and still without a node
+	sweeps  int                   // how many were asked for; only the latest counts
+}
+
+// Start restores what the store holds, starts the standing worlds, and lets connections in. It
+// waits for those of the worlds that are this node's, or until ctx ends, and fails if a standing one does.
+func (n *Node) Start(ctx context.Context) error {
+	defer n.started.Store(true)
+	var worlds []*worldHandle
+	var sweep int
+	n.inspect(func(d *directoryActor) { sweep = d.sweeps })
+	names, err := n.activeRecords(ctx)
+	n.inspect(func(d *directoryActor) {
+		if d.closed = err != nil; d.closed {
+			return
+		}
+		d.begun = true
+		if d.sweeps == sweep {
+			d.recover(names)
+		} else {
+			d.sweepSoon(0)
+		}
+		worlds = d.localWorlds()
+	})
+	for _, w := range worlds { // a restored world's seats are offered before their players can log in
+		if _, stored := slices.BinarySearch(names, post.RecordName(post.WorldRecord, w.address)); stored {
+			wait(ctx, w.started)
+		}
+	}
+	close(n.open)
+	for _, w := range worlds {
+		if wait(ctx, w.started) && w.standing {
+			err = errors.Join(err, w.startErr)
+		}
+	}
+	return err
+}
+
+func (n *Node) activeRecords(ctx context.Context) ([]string, error) {
+	if n.config.Store == nil {
+		return nil, nil
+	}
+	names, err := n.config.Store.Active(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("list the store: %w", err)
+	}
+	return names, nil
+}
+
+func (a *directoryActor) sweepSoon(delay time.Duration) {
+	a.sweeps++
+	if !a.begun {
+		return
+	}
+	sweep, n := a.sweeps, a.node
+	go func() {
+		if !pause(n.serving, delay) {
+			return
+		}
+		ctx, cancel := context.WithTimeout(n.serving, storeTimeout)
+		defer cancel()
+		names, err := n.activeRecords(ctx)
+		n.later(func(a *directoryActor) {
+			switch {
+			case a.sweeps != sweep || a.closed:
+			case err != nil:
+				n.report(slog.LevelError, "cannot look for worlds to restore, and will try again", "", err)
+				a.sweepSoon(sweepInterval)
+			default:
+				a.recover(names)
+			}
+		})
+	}()
+}
+
+// recover starts the standing worlds, and the owners of the store's active records, that have no node.
+func (a *directoryActor) recover(records []string) {
+	a.unsure, a.orphans = false, map[post.Address]bool{}
+	for _, s := range a.shelves {
+		for _, address := range s.standing() {
+			a.restoreWorld(s, address)
+		}
+	}
+	for _, name := range records {
+		owner, address := post.ParseRecordName(name)
+		switch s := a.shelfOf(address.Kind); {
+		case a.hasNode(address):
+		case owner == post.ServiceRecord && a.node.serviceKind(address.Kind) != nil:
+			if a.matchmaker(address.Kind) == a.Self {
+				a.deliver(address, nil)
+			}
+			a.orphans[address] = !a.runs(address)
+		case owner == post.WorldRecord && s != nil && s.kind.Name == address.Kind && s.kind.Saved:
+			a.restoreWorld(s, address)
+		case !a.dormant[address]:
+			a.dormant[address] = true
+			a.node.log.Warn("the store has a record of a kind that this server does not save, and it is left as it is", "record", name)
+		}
+	}
+	if maps.DeleteFunc(a.orphans, func(_ post.Address, orphan bool) bool { return !orphan }); len(a.orphans) > 0 && !a.alone() {
+		a.sweepSoon(sweepInterval)
+	}
+}
+
+func (a *directoryActor) hasNode(address post.Address) bool {
+	return a.runs(address) || a.Owner(address).Node != ""
+}
+
+// restoreWorld picks among the nodes with the newest version of the game, since an older one may not read the checkpoint.
+func (a *directoryActor) restoreWorld(s *shelf, address post.Address) {
+	if a.hasNode(address) {
+		return
+	}
+	if a.orphans[address] = true; a.matchmaker(address.Kind) != a.Self || a.holds[address] != nil {
+		return
+	}
+	var newest uint32
+	hosts := a.hosts(address.Kind)
+	for _, m := range hosts {
+		newest = max(newest, m.GetKinds()[address.Kind])
+	}
+	a.start(s, fromVersion(hosts, address.Kind, newest), &meshpb.Start{World: address.Proto()})
+}
+
+// fromVersion keeps the nodes that have at least some version of a kind.
+func fromVersion(members []*meshpb.Member, kind string, version uint32) []*meshpb.Member {
+	return slices.DeleteFunc(members, func(m *meshpb.Member) bool { return m.GetKinds()[kind] < version })
+}
+
+// awaitsRestore reports whether an address without a node may soon have one.
+func (a *directoryActor) awaitsRestore(address post.Address) bool {
+	return a.unsure || a.orphans[address]
+}
+
+// mayBeStored reports whether the store may have an address that is not running.
+func (a *directoryActor) mayBeStored(address post.Address) bool {
+	return a.awaitsRestore(address) || a.dormant[address]
+}

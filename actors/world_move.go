@@ -1,0 +1,146 @@
+package actors
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/tactus-go/tactus/internal/mesh"
+	"github.com/tactus-go/tactus/internal/mesh/meshpb"
+	"github.com/tactus-go/tactus/internal/post"
+	"github.com/tactus-go/tactus/session"
+)
+
+const (
+	// movePatience is how long a world stands still for another node's answer, besides the time to send its checkpoint.
+	movePatience = 2 * time.Second
+	moveRate     = 8 << 20 // bytes a second that a checkpoint may be expected to go at
+	// followTime is about how long a world's players take to follow it, each.
+	followTime = 2 * time.Millisecond
+)
+
+var errStopping = errors.New("the world is stopping")
+
+// move asks a world to go to another node.
+type move struct {
+	own
+	ctx  context.Context
+	node string
+	done chan error
+	// following is how many players have gone after it. It is valid once done has been sent.
+	following int
+}
+
+// immigration is a world that another node has offered this one.
+type immigration struct {
+	*meshpb.Move
+	asker *meshpb.Asker
+}
+
+// run returns once the world has moved and its players have had time to follow, or it has not.
+func (m *move) run(n *Node, w *worldHandle) error {
+	n.send(w.pid, m)
+	select {
+	case err := <-m.done:
+		pause(m.ctx, time.Duration(m.following)*followTime)
+		return err
+	case <-w.buried:
+		if len(m.done) > 0 {
+			return <-m.done
+		}
+		return errStopping
+	case <-m.ctx.Done():
+		return m.ctx.Err()
+	}
+}
+
+// wantsToMove reports whether a move waits only for the end of a tick, and of the write in flight.
+func (a *worldActor) wantsToMove() bool { return a.move != nil && len(a.awaited) == 0 }
+
+// moveIfDue follows a tick, when no packet is put off. The world stands still until the outcome is known, and its mail waits.
+func (a *worldActor) moveIfDue() {
+	if a.move != nil && (a.phase != running || a.move.ctx.Err() != nil) {
+		a.endMove(cmp.Or(a.move.ctx.Err(), errStopping))
+	}
+	if !a.wantsToMove() || a.keeper.writing {
+		return
+	}
+	moved, err := a.offerItself()
+	switch {
+	case moved:
+		a.move.following = len(a.seats)
+		a.endMove(nil)
+		a.depart()
+	case errors.Is(err, mesh.ErrLost), a.handle.ticking.Err() != nil: // nobody knows whose it is, so it must not be saved
+		a.endMove(err)
+		a.depart()
+	default:
+		a.endMove(err)
+	}
+}
+
+func (a *worldActor) endMove(err error) {
+	a.move.done <- err
+	a.move = nil
+}
+
+// offerItself sends the other node a checkpoint. That one takes the world by replacing this node's
+// claim. Without its word, this node tries to replace the claim too, and whichever is first has the world.
+func (a *worldActor) offerItself() (moved bool, err error) {
+	n, address := a.node, a.handle.address
+	offered := &meshpb.Move{Checkpoint: a.core.Checkpoint()}
+	n.inspect(func(d *directoryActor) { offered.Claim = d.Owner(address).Claim })
+	patience := movePatience + time.Duration(proto.Size(offered))*time.Second/moveRate
+	refusal := n.askAndWait(a.handle.ticking, a.move.node, &meshpb.Envelope{Content: &meshpb.Envelope_Move{Move: offered}}, patience)
+	if refusal == nil {
+		return true, nil
+	}
+	if refusal.Code != session.Lost {
+		return false, refusal
+	}
+	mine, err := n.claim(a.handle.ticking, address, offered.GetClaim())
+	if err != nil {
+		return false, err
+	}
+	return !mine, refusal
+}
+
+// depart ends the actor of a world that goes on elsewhere. The game is not told.
+func (a *worldActor) depart() {
+	a.finish(gone)
+	a.node.counters.Players.Add(int64(-a.players))
+	for _, o := range a.seats {
+		o.unroute()
+		a.node.send(o.client.pid, &moved{world: a.handle})
+	}
+	a.seats = nil
+}
+
+// immigrate restores a world that is offered, and reports whether it has won it.
+func (a *worldActor) immigrate(now time.Time) (won bool, err error) {
+	n, offered := a.node, a.immigration
+	a.immigration = nil
+	reply := new(meshpb.Reply)
+	defer n.later(func(d *directoryActor) { d.answer(offered.asker, reply) })
+
+	if err = a.core.Restore(offered.GetCheckpoint()); err != nil {
+		n.counters.FailedRestores.Add(1)
+		reply.Refusal = post.CauseProto(refuse(session.Refused, "%v", err))
+		return false, fmt.Errorf("it cannot be moved here: %w", err)
+	}
+	if won, _ = n.claim(a.handle.ticking, a.handle.address, offered.GetClaim()); !won {
+		reply.Refusal = post.CauseProto(errNoAnswer) // the sender must find out for itself
+		return false, nil
+	}
+	a.keeper.inherited, a.keeper.lastSave = a.config.Kind.Saved, time.Time{}
+	a.core.Hold()
+	a.core.Revive(now)
+	a.core.Record()
+	a.await(&arrival{players: slices.Clone(a.core.Everyone()), following: true})
+	return true, nil
+}

@@ -1,0 +1,67 @@
+package tactus
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/tactus-go/tactus/actors"
+	"github.com/tactus-go/tactus/internal/mesh"
+	"github.com/tactus-go/tactus/internal/transport"
+)
+
+// rejoinPause paces a node's attempts to get back into its cluster.
+const rejoinPause = time.Second
+
+// Cluster is a server's way to the other nodes. Package cluster makes one.
+type Cluster interface{ mesh.Cluster }
+
+// join makes the server's node, as a member of its cluster if it has one.
+func (s *Server) join(ctx context.Context, settings actors.Config, listener *transport.Server) (*actors.Node, error) {
+	node := actors.New(settings)
+	if err := node.Join(ctx, listener.URL()); err != nil {
+		return nil, errors.Join(err, node.Close(s.config.ShutdownTimeout))
+	}
+	s.node.Store(node)
+	return node, nil
+}
+
+// keepRunning waits until ctx ends, and replaces each node that loses its lease. It returns the one to shut down, if any.
+func (s *Server) keepRunning(ctx context.Context, settings actors.Config, listener *transport.Server) (*actors.Node, error) {
+	for node := s.node.Load(); node != nil; node = s.rejoin(ctx, settings, listener) {
+		select {
+		case <-ctx.Done():
+			return node, nil
+		case <-node.Lost():
+		}
+		s.config.Log.Error("this node has lost its lease: its worlds stop here, and it joins the cluster afresh")
+		if err := s.discard(node); err != nil {
+			return nil, err
+		}
+	}
+	return nil, nil
+}
+
+func (s *Server) discard(node *actors.Node) error {
+	node.Abandon()
+	return errors.Join(node.StopWorlds(s.config.ShutdownTimeout), node.Close(s.config.ShutdownTimeout))
+}
+
+// rejoin returns a new node that has started, or nil once ctx ends.
+func (s *Server) rejoin(ctx context.Context, settings actors.Config, listener *transport.Server) *actors.Node {
+	for ctx.Err() == nil {
+		node, err := s.join(ctx, settings, listener)
+		if err == nil {
+			if err = node.Start(ctx); err == nil {
+				return node
+			}
+			err = errors.Join(err, s.discard(node))
+		}
+		s.config.Log.Error("cannot join the cluster, and will try again", "error", err)
+		select {
+		case <-time.After(rejoinPause):
+		case <-ctx.Done():
+		}
+	}
+	return nil
+}

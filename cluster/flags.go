@@ -1,0 +1,81 @@
+package cluster
+
+import (
+	"crypto/tls"
+	"errors"
+	"flag"
+	"fmt"
+	"log/slog"
+
+	"github.com/tactus-go/tactus"
+	"github.com/tactus-go/tactus/internal/certs"
+)
+
+// AddFlags adds a node's flags to a set, for [tactus.Config.ParseFlags] to parse. docs/cluster.md
+// lists them. The function that it returns then gives their cluster, or nil without -etcd.
+func AddFlags(flags *flag.FlagSet) func() (tactus.Cluster, error) {
+	var config Config
+	var endpoints string
+	flags.StringVar(&endpoints, "etcd", "", "a `list` of etcd's addresses; it makes this server a node of a cluster")
+	flags.StringVar(&config.EtcdUser, "etcd-user", "", "the `name` to log in to etcd with")
+	flags.StringVar(&config.EtcdPassword, "etcd-password", "", "its `secret`; prefer the variable, since other users can see a flag")
+	flags.StringVar(&config.Name, "cluster-name", "", "a `name` that tells apart clusters on one etcd (default tactus)")
+	flags.StringVar(&config.NodeAddr, "node-addr", "", "the `host:port` at which other nodes reach this one (default a free port of 127.0.0.1)")
+	flags.StringVar(&config.PublicAddr, "public-addr", "", "the `host:port` at which clients reach this very node (default -addr)")
+	flags.DurationVar(&config.Lease, "lease", 0, "the `time` without word from this node after which others take its worlds (default 6s)")
+	etcdFiles, nodeFiles := addFileFlags(flags, "etcd", "etcd"), addFileFlags(flags, "node", "other nodes")
+
+	return func() (_ tactus.Cluster, err error) {
+		config.Etcd = []string{endpoints}
+		switch {
+		case len(config.withDefaults().Etcd) > 0:
+		case config.NodeAddr != "":
+			return nil, errors.New("-node-addr needs -etcd")
+		default:
+			return nil, nil
+		}
+		if config.EtcdTLS, err = etcdFiles.load(); err != nil {
+			return nil, err
+		}
+		if config.TLS, err = nodeFiles.load(); err != nil {
+			return nil, err
+		}
+		return New(config), nil
+	}
+}
+
+// tlsFiles are the values of the flags -NAME-ca, -NAME-cert and -NAME-key.
+type tlsFiles struct{ name, authority, cert, key string }
+
+func addFileFlags(flags *flag.FlagSet, name, peer string) *tlsFiles {
+	f := &tlsFiles{name: name}
+	flags.StringVar(&f.authority, name+"-ca", "", "the PEM `file` of the authority that vouches for "+peer)
+	flags.StringVar(&f.cert, name+"-cert", "", "the PEM `file` of the certificate to show "+peer)
+	flags.StringVar(&f.key, name+"-key", "", "the PEM `file` of its private key, unless that is in the certificate's")
+	return f
+}
+
+// load returns nil if no file is named. The certificate is read again when it changes.
+func (f *tlsFiles) load() (_ *tls.Config, err error) {
+	if f.authority+f.cert+f.key == "" {
+		return nil, nil
+	}
+	config := new(tls.Config)
+	if f.authority != "" {
+		if config.RootCAs, err = certs.LoadAuthority(f.authority); err != nil {
+			return nil, fmt.Errorf("-%s-ca: %w", f.name, err)
+		}
+	}
+	if f.cert == "" && f.key != "" {
+		return nil, fmt.Errorf("-%s-key needs -%[1]s-cert", f.name)
+	}
+	if f.cert != "" {
+		files, err := certs.LoadFiles(f.cert, f.key, slog.Default())
+		if err != nil {
+			return nil, fmt.Errorf("-%s-cert: %w", f.name, err)
+		}
+		config.GetCertificate = files.GetCertificate
+		config.GetClientCertificate = func(*tls.CertificateRequestInfo) (*tls.Certificate, error) { return files.GetCertificate(nil) }
+	}
+	return config, nil
+}

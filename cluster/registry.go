@@ -1,0 +1,114 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"go.etcd.io/etcd/api/v3/mvccpb"
+	"go.etcd.io/etcd/api/v3/v3rpc/rpctypes"
+	clientv3 "go.etcd.io/etcd/client/v3"
+
+	"github.com/tactus-go/tactus/internal/mesh"
+)
+
+// watch passes on the registry's changes. The client mends a broken watch by itself, unless
+// what it missed has been compacted: the node then leaves, and joins again with a fresh view.
+func (m *membership) watch(from int64) {
+	defer m.end()
+	for response := range m.etcd.Watch(m.alive, m.prefix, clientv3.WithPrefix(), clientv3.WithRev(from)) {
+		if err := response.Err(); err != nil && m.alive.Err() == nil {
+			m.node.Log.Error("the watch on etcd has failed", "error", err)
+			return
+		}
+		var changes []mesh.Change
+		for _, event := range response.Events {
+			if event.Type == clientv3.EventTypeDelete && string(event.Kv.Key) == m.ownKey() {
+				return
+			}
+			changes = append(changes, m.change(event.Kv, event.Type == clientv3.EventTypeDelete))
+		}
+		if len(changes) > 0 {
+			m.apply(changes[len(changes)-1].Revision, changes)
+		}
+	}
+}
+
+func (m *membership) change(kv *mvccpb.KeyValue, deleted bool) mesh.Change {
+	return mesh.Change{Key: strings.TrimPrefix(string(kv.Key), m.prefix), Value: kv.Value, Deleted: deleted, Revision: kv.ModRevision}
+}
+
+func (m *membership) apply(revision int64, changes []mesh.Change) {
+	for _, c := range changes {
+		if id, ok := strings.CutPrefix(c.Key, peerPrefix); ok && id != m.ID() {
+			m.peers.update(id, string(c.Value))
+		}
+	}
+	m.node.OnChanges(revision, changes)
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	close(m.advanced)
+	m.revision, m.advanced = revision, make(chan struct{})
+}
+
+func (m *membership) Await(ctx context.Context, revision int64) error {
+	for {
+		m.mu.Lock()
+		reached, advanced := m.revision >= revision, m.advanced
+		m.mu.Unlock()
+		if reached {
+			return nil
+		}
+		select {
+		case <-advanced:
+		case <-m.alive.Done():
+			return mesh.ErrLost
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+func (m *membership) Commit(ctx context.Context, txn mesh.Txn) error {
+	if m.alive.Err() != nil {
+		return mesh.ErrLost
+	}
+	var conditions []clientv3.Cmp
+	var changes, reads []clientv3.Op
+	if txn.If != "" {
+		conditions = append(conditions, clientv3.Compare(clientv3.ModRevision(m.prefix+txn.If), "=", txn.At))
+		reads = append(reads, clientv3.OpGet(m.prefix+txn.If))
+	}
+	for key, value := range txn.Put {
+		changes = append(changes, clientv3.OpPut(m.prefix+key, string(value), clientv3.WithLease(m.lease)))
+	}
+	for _, key := range txn.Delete {
+		changes = append(changes, clientv3.OpDelete(m.prefix+key))
+	}
+	leased := clientv3.Compare(clientv3.CreateRevision(m.ownKey()), ">", 0)
+	response, err := m.etcd.Txn(ctx).If(leased).Then(clientv3.OpTxn(conditions, changes, reads)).Commit()
+	switch {
+	case errors.Is(err, rpctypes.ErrLeaseNotFound), err == nil && !response.Succeeded:
+		m.end()
+		return mesh.ErrLost
+	case err != nil:
+		return fmt.Errorf("etcd: %w", err)
+	default:
+		return m.Await(ctx, outcome(response))
+	}
+}
+
+// outcome returns the revision that shows what came of a transaction, or zero. It has to
+// be that of one of the cluster's own keys, since the watch never reaches any other.
+func outcome(response *clientv3.TxnResponse) int64 {
+	for _, op := range response.Responses[0].GetResponseTxn().GetResponses() {
+		if found := op.GetResponseRange().GetKvs(); len(found) > 0 {
+			return found[0].ModRevision
+		}
+		if op.GetResponsePut() != nil || op.GetResponseDeleteRange().GetDeleted() > 0 {
+			return response.Header.GetRevision()
+		}
+	}
+	return 0
+}
