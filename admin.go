@@ -25,8 +25,9 @@ func (s *Server) openAdmin() (url string, stop func(), err error) {
 }
 
 func (s *Server) adminConfig() admin.Config {
-	return admin.Config{
-		Token: s.config.Admin.Token, Log: s.config.Log, Counters: s.counters, Ready: s.ready.Load,
+	config := admin.Config{
+		Token: s.config.Admin.Token, Log: s.config.Log, Counters: s.counters,
+		Ready: func() bool { return s.ready.Load() && s.node.Load().Ready() },
 		Source: func() admin.Source {
 			if node := s.node.Load(); node != nil {
 				return node.Monitor()
@@ -34,4 +35,8 @@ func (s *Server) adminConfig() admin.Config {
 			return nil
 		},
 	}
+	if s.config.Cluster != nil {
+		config.Nodes, config.Drain = s.nodes, s.drain
+	}
+	return config
 }

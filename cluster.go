@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/tactus-go/tactus/actors"
+	"github.com/tactus-go/tactus/internal/admin"
 	"github.com/tactus-go/tactus/internal/mesh"
 	"github.com/tactus-go/tactus/internal/transport"
 )
@@ -64,4 +65,18 @@ func (s *Server) rejoin(ctx context.Context, settings actors.Config, listener *t
 		}
 	}
 	return nil
+}
+
+func (s *Server) nodes() []admin.Node {
+	if node := s.node.Load(); node != nil {
+		return node.Nodes()
+	}
+	return nil
+}
+
+func (s *Server) drain(ctx context.Context, id string) error {
+	if node := s.node.Load(); node != nil {
+		return node.DrainNode(ctx, id)
+	}
+	return errNotRunning
 }

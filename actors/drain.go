@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
+	"github.com/tactus-go/tactus/internal/admin"
 	"github.com/tactus-go/tactus/internal/mesh/meshpb"
 	"github.com/tactus-go/tactus/internal/post"
 	"github.com/tactus-go/tactus/session"
@@ -28,21 +29,13 @@ const (
 	drainTimeout = time.Minute
 )
 
-// ErrNoOtherNode means that a node has nobody to give its work to.
-var ErrNoOtherNode = errors.New("there is no other node to move to")
-
-// NodeInfo describes a member of the cluster.
-type NodeInfo struct {
-	ID, URL         string
-	Self, Draining  bool
-	Worlds, Players int
-}
+var errNoOtherNode = errors.New("there is no other node to move to")
 
 // Nodes returns the cluster's members, oldest first.
-func (n *Node) Nodes() (nodes []NodeInfo) {
+func (n *Node) Nodes() (nodes []admin.Node) {
 	n.inspect(func(d *directoryActor) {
 		for _, m := range d.Members {
-			info := NodeInfo{ID: m.GetId(), URL: m.GetUrl(), Self: m.GetId() == d.Self, Draining: m.GetDraining()}
+			info := admin.Node{ID: m.GetId(), Address: m.GetUrl(), Self: m.GetId() == d.Self, Draining: m.GetDraining()}
 			for _, s := range d.shelves {
 				for _, e := range s.entries {
 					if e.node == m.GetId() {
@@ -56,15 +49,15 @@ func (n *Node) Nodes() (nodes []NodeInfo) {
 	return nodes
 }
 
-// Draining reports whether the node is giving up its work, or has.
-func (n *Node) Draining() bool { return n.draining.Load() }
+// Ready reports whether the node takes new work.
+func (n *Node) Ready() bool { return n.started.Load() && !n.draining.Load() && !isClosed(n.Lost()) }
 
 // DrainNode drains a member of the cluster, which takes new work again if that fails.
 func (n *Node) DrainNode(ctx context.Context, id string) error {
 	if id == n.self {
 		return n.drainOrResume()
 	}
-	if !slices.ContainsFunc(n.Nodes(), func(info NodeInfo) bool { return info.ID == id }) {
+	if !slices.ContainsFunc(n.Nodes(), func(info admin.Node) bool { return info.ID == id }) {
 		return fmt.Errorf("the cluster has no node %.64q", id)
 	}
 	if refusal := n.askAndWait(ctx, id, &meshpb.Envelope{Content: &meshpb.Envelope_Drain{Drain: true}}, drainTimeout+commitTimeout); refusal != nil {
@@ -98,7 +91,7 @@ func (n *Node) Evacuate(timeout time.Duration) {
 	n.leaving.Store(true)
 	ctx, cancel := context.WithTimeout(n.serving, timeout)
 	defer cancel()
-	if err := n.drain(ctx); err != nil && !errors.Is(err, ErrNoOtherNode) {
+	if err := n.drain(ctx); err != nil && !errors.Is(err, errNoOtherNode) {
 		n.log.Error("not everything could be moved to other nodes, and the rest stops here", "error", err)
 	}
 }
@@ -106,7 +99,7 @@ func (n *Node) Evacuate(timeout time.Duration) {
 // drain moves the node's worlds, then its other sessions, then its services.
 func (n *Node) drain(ctx context.Context) error {
 	if !n.hasOthers() {
-		return ErrNoOtherNode
+		return errNoOtherNode
 	}
 	n.draining.Store(true)
 	if err := n.announce(ctx, true); err != nil {
@@ -115,7 +108,7 @@ func (n *Node) drain(ctx context.Context) error {
 	start := time.Now()
 	moved, err := n.moveWorlds(ctx)
 	if !n.hasOthers() { // they are all shutting down
-		return ErrNoOtherNode
+		return errNoOtherNode
 	}
 	err = errors.Join(err, n.moveSessions(ctx), n.moveServices(ctx))
 	pause(ctx, drainLinger)
@@ -182,7 +175,7 @@ func (a *directoryActor) audience(address post.Address) int {
 
 func (n *Node) moveWorld(ctx context.Context, w *worldHandle) error {
 	var failed []string
-	err := error(ErrNoOtherNode)
+	err := error(errNoOtherNode)
 	for range moveAttempts {
 		m := &move{ctx: ctx, done: make(chan error, 1)}
 		n.inspect(func(d *directoryActor) {
@@ -246,5 +239,5 @@ func (n *Node) waitUntil(ctx context.Context, what string, done func(*directoryA
 			return fmt.Errorf("%s: %w", what, ctx.Err())
 		}
 	}
-	return ErrNoOtherNode
+	return errNoOtherNode
 }

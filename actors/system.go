@@ -3,6 +3,7 @@ package actors
 import (
 	"context"
 	"log/slog"
+	"slices"
 	"strings"
 
 	"github.com/asynkron/protoactor-go/actor"
@@ -19,7 +20,19 @@ const (
 // NewSystem returns an actor system that logs to log.
 func NewSystem(log *slog.Logger) *actor.ActorSystem {
 	quieter := slog.New(warningsOnly{log.Handler()})
-	return actor.NewActorSystem(actor.WithLoggerFactory(func(*actor.ActorSystem) *slog.Logger { return quieter }))
+	system := actor.NewActorSystem(actor.WithLoggerFactory(func(*actor.ActorSystem) *slog.Logger { return quieter }))
+	foldRegistry(system.ProcessRegistry.LocalPIDs)
+	return system
+}
+
+// foldRegistry leaves Proto.Actor 32 of its 32,768 maps of actors. Each keeps about 300 bytes
+// from its first use on, so the heap would grow with every session until all had been used.
+func foldRegistry(registry *actor.SliceMap) {
+	first := registry.LocalPIDs[0]
+	for _, other := range registry.LocalPIDs[1:] {
+		other.IterCb(first.Set)
+	}
+	registry.LocalPIDs = slices.Clone(registry.LocalPIDs[:1])
 }
 
 // warningsOnly drops Proto.Actor's chatter, which includes the whole of every dead letter.
