@@ -36,10 +36,10 @@ linters:
     # Imports point down this list:
     #
     #   cmd, examples, bench
-    #   tactustest
+    #   tactustest, cluster
     #   the root package, replay
     #   actors
-    #   service
+    #   internal/mesh, service, loadtest
     #   client, world
     #   internal/playback, internal/blueprint
     #   internal/sim, internal/service
@@ -58,6 +58,8 @@ linters:
             - { pkg: github.com/tactus-go/tactus/examples, desc: imports point down }
             - { pkg: github.com/tactus-go/tactus/bench, desc: imports point down }
             - { pkg: github.com/tactus-go/tactus/tactustest, desc: imports point down }
+            - { pkg: github.com/tactus-go/tactus/cluster, desc: imports point down }
+            - { pkg: github.com/tactus-go/tactus/loadtest, desc: imports point down }
         programs:
           files: ["!$test", "${base-path}/cmd/**", "${base-path}/examples/**", "${base-path}/bench/**"]
           deny:
@@ -66,6 +68,7 @@ linters:
           files:
             - "!$test"
             - ${base-path}/actors/**
+            - ${base-path}/loadtest/**
             - ${base-path}/client/**
             - "!${base-path}/client/js/**"
             - ${base-path}/service/**
@@ -125,15 +128,16 @@ linters:
             - "!$test"
             - "!${base-path}/internal/playback/**"
             - "!${base-path}/internal/blueprint/**"
+            - "!${base-path}/internal/mesh/**"
             - "!${base-path}/internal/sim/**"
             - "!${base-path}/internal/service/**"
             - ${base-path}/internal/**
           deny:
             - { pkg: github.com/tactus-go/tactus/store, desc: imports point down }
         actor-library:
-          files: ["!$test", "!${base-path}/*.go", "!${base-path}/actors/**", "!${base-path}/tactustest/**", "!${base-path}/examples/**"]
+          files: ["!$test", "!${base-path}/*.go", "!${base-path}/actors/**", "!${base-path}/cluster/**", "!${base-path}/tactustest/**", "!${base-path}/examples/**"]
           deny:
-            - { pkg: github.com/asynkron/protoactor-go, desc: only the root package and actors know Proto.Actor }
+            - { pkg: github.com/asynkron/protoactor-go, desc: "only the root package, actors and cluster know Proto.Actor" }
         simulation:
           files:
             - "!$test"
@@ -151,6 +155,11 @@ linters:
           files: ["!${base-path}/store/sqlite/**"]
           deny:
             - { pkg: modernc.org/sqlite, desc: only games that import store/sqlite should pay for the driver }
+        etcd:
+          files: ["!$test", "!${base-path}/cluster/**"]
+          deny:
+            - { pkg: go.etcd.io, desc: only games that import cluster should pay for etcd }
+            - { pkg: google.golang.org/grpc, desc: only games that import cluster should pay for gRPC }
 
   exclusions:
     presets:
