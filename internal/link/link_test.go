@@ -26,6 +26,7 @@ const (
 type pipe struct{ net.Conn }
 
 func (pipe) HasDatagrams() bool               { return false }
+func (pipe) FlushDatagrams()                  {}
 func (pipe) SendDatagram([]byte) error        { return io.ErrClosedPipe }
 func (pipe) ReceiveDatagram() ([]byte, error) { return nil, io.ErrClosedPipe }
 func (pipe) Kind() transport.Kind             { return transport.WebSocket }

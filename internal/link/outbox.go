@@ -142,9 +142,12 @@ func (l *Link) flush(b *batch) error {
 		sent += len(datagram)
 	}
 	l.config.Counters.BytesSent.Add(uint64(sent))
-	if len(b.stream) == 0 {
-		return nil
+	if len(b.stream) > 0 {
+		_, err := l.conn.Write(b.stream)
+		return err
 	}
-	_, err := l.conn.Write(b.stream)
-	return err
+	if sent > 0 {
+		l.conn.FlushDatagrams()
+	}
+	return nil
 }

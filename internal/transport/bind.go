@@ -7,6 +7,8 @@ import (
 	"net"
 	"os"
 	"syscall"
+
+	"github.com/tactus-go/tactus/internal/socket"
 )
 
 // bindAttempts bounds the search for a port that is free on both protocols.
@@ -22,7 +24,7 @@ func Bind(addr string) (net.PacketConn, net.Listener, error) {
 		udp, tcp, err := bindBoth(a.literal())
 		switch {
 		case err == nil:
-			return udp, tcp, nil
+			return socket.Batched(udp), tcp, nil
 		case a.port == 0 && attempt < bindAttempts:
 		case errors.Is(err, syscall.EADDRINUSE):
 			return nil, nil, fmt.Errorf("cannot listen on %s: the port is in use; stop the program that has it, or choose another: %w", a, err)

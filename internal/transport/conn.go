@@ -31,6 +31,9 @@ type Conn interface {
 	HasDatagrams() bool
 	// SendDatagram copies and sends up to MaxDatagram bytes. It blocks while the link is behind.
 	SendDatagram(p []byte) error
+	// FlushDatagrams saves packets when it follows datagrams that no Write follows.
+	// They are sent without it too. It blocks while the link is behind.
+	FlushDatagrams()
 	// ReceiveDatagram returns the next datagram, which the caller then owns.
 	ReceiveDatagram() ([]byte, error)
 

@@ -62,14 +62,16 @@ type quicConn struct {
 
 	datagrams datagrammer
 	kind      Kind
+	acks      ackCarrier
 }
 
 func newRawConn(conn *quic.Conn, stream *quic.Stream) Conn {
-	return &quicConn{stream, quicCloser{conn}, conn, QUIC}
+	return &quicConn{ReadWriter: stream, quicCloser: quicCloser{conn}, datagrams: conn, kind: QUIC}
 }
 
 func (c *quicConn) HasDatagrams() bool          { return true }
 func (c *quicConn) SendDatagram(p []byte) error { return c.datagrams.SendDatagram(p) }
+func (c *quicConn) FlushDatagrams()             { c.acks.carry(c.conn) }
 func (c *quicConn) Kind() Kind                  { return c.kind }
 func (c *quicConn) RemoteAddr() net.Addr        { return c.conn.RemoteAddr() }
 

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"golang.org/x/time/rate"
+
+	"github.com/tactus-go/tactus/internal/socket"
 )
 
 // tlsHandshakeRecord is the first byte of every TLS connection, and of no HTTP request.
@@ -53,7 +55,7 @@ func (l *dualListener) acceptAll() {
 			_ = conn.Close()
 			continue
 		}
-		socket := &tcpSocket{Conn: conn, open: &l.server.open, pass: pass}
+		socket := &tcpSocket{Conn: socket.Direct(conn), accepted: conn, open: &l.server.open, pass: pass}
 		if l.server.open.add(socket) {
 			l.server.goroutines.Go(func() { l.classify(socket) })
 		}
@@ -98,10 +100,11 @@ func (l *dualListener) Close() error {
 type tcpSocket struct {
 	net.Conn
 
-	open   *openSet
-	pass   *Pass
-	peeked []byte
-	pace   atomic.Pointer[rate.Limiter] // of the bytes read, if set
+	accepted net.Conn // for its options
+	open     *openSet
+	pass     *Pass
+	peeked   []byte
+	pace     atomic.Pointer[rate.Limiter] // of the bytes read, if set
 }
 
 // peek waits for the first byte, which Read then returns again.

@@ -63,7 +63,7 @@ func (s *Server) upgradeWebSocket(w http.ResponseWriter, r *http.Request) {
 		return // Accept has answered
 	}
 	socket := socketOf(r)
-	limitSendBacklog(socket.Conn)
+	limitSendBacklog(socket.accepted)
 	// The layer above never sees WebSocket's own pings and empty frames, so it cannot limit them.
 	if limits := s.config.Limits; limits.ByteRate > 0 {
 		perSecond := min(2*(int64(limits.ByteRate)+framing*int64(limits.PacketRate)), 1<<29)
@@ -122,6 +122,7 @@ func (c *webSocketConn) Close() error {
 
 func (c *webSocketConn) HasDatagrams() bool               { return false }
 func (c *webSocketConn) SendDatagram([]byte) error        { return errNoDatagrams }
+func (c *webSocketConn) FlushDatagrams()                  {}
 func (c *webSocketConn) ReceiveDatagram() ([]byte, error) { return nil, errNoDatagrams }
 func (c *webSocketConn) Kind() Kind                       { return WebSocket }
 func (c *webSocketConn) RemoteAddr() net.Addr             { return c.socket.RemoteAddr() }

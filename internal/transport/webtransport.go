@@ -15,7 +15,7 @@ import (
 
 // newWebTransportConn ties a session to its QUIC connection, which would otherwise outlive it.
 func newWebTransportConn(conn *quic.Conn, session *webtransport.Session, stream *webtransport.Stream) Conn {
-	c := &quicConn{stream, quicCloser{conn}, session, WebTransport}
+	c := &quicConn{ReadWriter: stream, quicCloser: quicCloser{conn}, datagrams: session, kind: WebTransport}
 	context.AfterFunc(session.Context(), func() { _ = c.Close() })
 	return c
 }

@@ -1,0 +1,7 @@
+// Package socket makes a server's sockets cheaper for a game's traffic: many small
+// packets to many peers, with idle time in between. It changes only Linux sockets.
+//
+// Its system calls never block, so it hides them from Go's scheduler. The first
+// ordinary one after each idle spell wakes the runtime's monitor thread, which then
+// polls every 20 µs: thousands of thread switches a second.
+package socket

@@ -1,0 +1,123 @@
+package socket
+
+import (
+	"errors"
+	"net"
+	"os"
+	"syscall"
+	"time"
+	"unsafe"
+
+	"golang.org/x/net/ipv4"
+	"golang.org/x/sys/unix"
+)
+
+const (
+	readBatch = 8 // as many as quic-go asks for
+	// pause is how long packets gather once the socket has been emptied. It
+	// spares a wake-up for each of them, and is the shortest sleep that Go has.
+	pause = time.Millisecond
+)
+
+// reader polls the socket while packets keep coming, and waits for its bell when they stop.
+type reader struct {
+	socket  syscall.RawConn
+	bell    *bell
+	emptied bool
+
+	// The present call. A closure in their place would be allocated each time.
+	headers         [readBatch]header
+	envelopes       [readBatch]envelope
+	wanted, got     int
+	failure         error
+	receiveOrListen func(fd uintptr)
+	poll            func(bell uintptr) bool
+}
+
+func newReader(socket syscall.RawConn, bell *bell) *reader {
+	r := &reader{socket: socket, bell: bell}
+	r.receiveOrListen = r.receive
+	r.poll = func(fd uintptr) bool {
+		r.bell.fd = fd
+		if r.socket.Control(r.receiveOrListen) != nil {
+			r.failure = net.ErrClosed
+		}
+		return r.got > 0 || r.failure != nil
+	}
+	return r
+}
+
+// ReadBatch waits for at least one packet. Each message must have one buffer.
+func (r *reader) ReadBatch(messages []ipv4.Message, _ int) (int, error) {
+	if r.emptied {
+		time.Sleep(pause)
+	}
+	r.wanted, r.got, r.failure = min(len(messages), readBatch), 0, nil
+	for i := range r.wanted {
+		r.headers[i].point(&r.envelopes[i], messages[i].Buffers[0], messages[i].OOB)
+	}
+	if err := r.bell.raw.Read(r.poll); errors.Is(err, os.ErrDeadlineExceeded) {
+		return 0, err
+	} else if err != nil {
+		return 0, net.ErrClosed
+	}
+	for i := range r.got {
+		h, m := &r.headers[i], &messages[i]
+		m.N, m.NN, m.Flags, m.Addr = int(h.length), int(h.Controllen), int(h.Flags), r.envelopes[i].sender()
+	}
+	r.emptied = r.got < r.wanted
+	return r.got, r.failure
+}
+
+func (r *reader) receive(fd uintptr) {
+	n, _, errno := unix.RawSyscall6(unix.SYS_RECVMMSG, fd, uintptr(unsafe.Pointer(&r.headers)), uintptr(r.wanted), unix.MSG_DONTWAIT, 0, 0)
+	switch errno {
+	case 0:
+		r.got, r.failure = int(n), r.bell.listen(fd, false)
+	case unix.EAGAIN:
+		r.failure = r.bell.listen(fd, true)
+	default:
+		r.failure = os.NewSyscallError("recvmmsg", errno)
+	}
+}
+
+// bell is an epoll set that stands in for the socket in Go's poller. The socket
+// itself would wake a thread there for every packet, even while nobody reads.
+type bell struct {
+	*os.File
+	raw       syscall.RawConn
+	fd        uintptr // valid inside raw.Read
+	listening bool
+}
+
+func newBell() (*bell, error) {
+	fd, err := unix.EpollCreate1(unix.EPOLL_CLOEXEC)
+	if err != nil {
+		return nil, err
+	}
+	err = unix.SetNonblock(fd, true)
+	b := &bell{File: os.NewFile(uintptr(fd), "epoll")}
+	b.raw, _ = b.SyscallConn() // it fails only for a nil file
+	// Only a file that the poller has taken has deadlines.
+	if err = errors.Join(err, b.SetReadDeadline(time.Time{})); err != nil {
+		_ = b.Close()
+		return nil, err
+	}
+	return b, nil
+}
+
+// listen says whether the socket's packets ring the bell. One that has just come does so too.
+func (b *bell) listen(socket uintptr, on bool) error {
+	if on == b.listening {
+		return nil
+	}
+	operation, event := uintptr(unix.EPOLL_CTL_DEL), unix.EpollEvent{Events: unix.EPOLLIN}
+	if on {
+		operation = unix.EPOLL_CTL_ADD
+	}
+	if _, _, errno := unix.RawSyscall6(unix.SYS_EPOLL_CTL, b.fd, operation, socket, uintptr(unsafe.Pointer(&event)), 0, 0); errno != 0 {
+		return os.NewSyscallError("epoll_ctl", errno)
+	}
+	b.listening = on
+	return nil
+}
