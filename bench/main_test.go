@@ -84,7 +84,8 @@ func checkBots(t *testing.T, args ...string) {
 	if err := json.Unmarshal(output, &report); err != nil || strings.Count(string(output), "\n") != 1 {
 		t.Fatalf("the bots printed %q, want one line of JSON", output)
 	}
-	keys := strings.Fields("bytesPerClientSec checked clients closeReasons inputHz maxGapMs mismatches rewoundTicks sendHz tickHz")
+	keys := strings.Fields("bytesPerClientSec checked clients closeReasons frameLagP99Ms gapP99Ms inputAckP50Ms inputAckP99Ms " +
+		"inputHz maxGapMs mismatches rewoundTicks sendHz tickHz")
 	if !slices.Equal(slices.Sorted(maps.Keys(report)), keys) {
 		t.Errorf("got %s, want the keys %v", output, keys)
 	}
@@ -95,15 +96,16 @@ func checkBots(t *testing.T, args ...string) {
 
 func TestAMistakeOnTheCommandLineIsNamed(t *testing.T) {
 	for args, want := range map[string]string{
-		"":                      "a command is missing",
-		"fly":                   `no command "fly"`,
-		"replay":                "name a recording",
-		"serve field":           `"field" is not a flag`,
-		"serve -scenario moon":  "choose from crowd, field, rooms",
-		"serve -send-hz 0":      "-send-hz: it must be a whole number from 1 to 60",
-		"bots -transport smoke": "-transport: it must be quic, webtransport or websocket",
-		"bots -seconds -1":      "-seconds: it must be a number of seconds",
-		"bots -addr ,":          "-addr: it must hold at least one",
+		"":                        "a command is missing",
+		"fly":                     `no command "fly"`,
+		"replay":                  "name a recording",
+		"serve field":             `"field" is not a flag`,
+		"serve -scenario moon":    "choose from crowd, field, rooms",
+		"serve -send-hz 0":        "-send-hz: it must be a whole number from 1 to 60",
+		"bots -transport smoke":   "-transport: it must be quic, webtransport or websocket",
+		"bots -seconds -1":        "-seconds: it must be a number of seconds",
+		"serve -scenario crowd:0": "a whole number from 1 to",
+		"bots -addr ,":            "-addr: it must hold at least one",
 	} {
 		cmd, stderr := bench(t, strings.Fields(args)...)
 		if err := cmd.Run(); cmd.ProcessState.ExitCode() != 2 || !strings.Contains(stderr.String(), want) {

@@ -90,7 +90,7 @@ func runTactus(ctx context.Context, t trial, transport client.Transport, serveFl
 	if err != nil {
 		return nil, err
 	}
-	load, err := start(ctx, "taskset", "-c", "1", self, "bots",
+	load, err := start(ctx, "taskset", "-c", "1", self, "bots", "-sweep",
 		"-scenario", t.scenario.String(), "-addr", addr, "-transport", string(transport), "-seconds", strconv.Itoa(t.seconds))
 	if err != nil {
 		return nil, err

@@ -1,7 +1,6 @@
 package arena
 
 import (
-	"context"
 	"runtime"
 	"testing"
 	"time"
@@ -14,22 +13,8 @@ import (
 func BenchmarkIdleWorlds(b *testing.B) {
 	const worlds, rate = 1000, 20
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
-	rooms, err := Find("rooms")
-	must(b, err)
 	before := heapAndStacks()
-
-	server := tactus.New(tactus.Config{Addr: "127.0.0.1:0"})
-	server.AddWorld(rooms.Name, rooms.newGame, world.Config{TickRate: rate, Standing: worlds})
-	ready, stopped := make(chan struct{}), make(chan error)
-	server.OnReady(func(tactus.Listening) { close(ready) })
-	ctx, stop := context.WithCancel(b.Context())
-	defer stop()
-	go func() { stopped <- server.Serve(ctx) }()
-	select {
-	case <-ready:
-	case err := <-stopped:
-		b.Fatal(err)
-	}
+	server := startServer(b, find(b, "rooms"), world.Config{TickRate: rate, Standing: worlds})
 
 	start := server.Stats()
 	for b.Loop() {
@@ -39,8 +24,28 @@ func BenchmarkIdleWorlds(b *testing.B) {
 	b.ReportMetric(float64(end.Ticks-start.Ticks)/worlds/b.Elapsed().Seconds(), "Hz")
 	b.ReportMetric(float64(end.DroppedTicks-start.DroppedTicks), "dropped-ticks")
 	b.ReportMetric((heapAndStacks()-before)/worlds/1024, "KiB/world")
-	stop()
-	must(b, <-stopped)
+}
+
+func find(b *testing.B, name string) Scenario {
+	s, err := Find(name)
+	must(b, err)
+	return s
+}
+
+// startServer returns a server that runs until the benchmark ends.
+func startServer(b *testing.B, s Scenario, config world.Config) *tactus.Server {
+	server := tactus.New(tactus.Config{Addr: "127.0.0.1:0"})
+	server.AddWorld(s.Name, s.newGame, config)
+	ready, stopped := make(chan struct{}), make(chan error)
+	server.OnReady(func(tactus.Listening) { close(ready) })
+	go func() { stopped <- server.Serve(b.Context()) }()
+	select {
+	case <-ready:
+	case err := <-stopped:
+		b.Fatal(err)
+	}
+	b.Cleanup(func() { must(b, <-stopped) })
+	return server
 }
 
 func heapAndStacks() float64 {

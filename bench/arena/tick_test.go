@@ -54,18 +54,24 @@ func BenchmarkWarmTick(b *testing.B) {
 // rig is a world and its clients, stepped by hand.
 type rig struct {
 	world *sim.World
+	game  *game
 	peers []*peer
 	now   time.Time
 }
 
 func newRig(b *testing.B, s Scenario, newJournal func(string) sim.Journal) *rig {
+	r := &rig{now: time.Unix(1, 0)}
 	kind := &sim.Kind{
 		Name: s.Name, TickRate: TickRate, SnapshotRate: TickRate, Bandwidth: 256 << 10, Capacity: s.Players, EmptyTimeout: time.Minute,
-		NewGame: func(w *sim.World) sim.Game { return s.newGame((*world.World)(w)) }, NewJournal: newJournal,
+		NewGame: func(w *sim.World) sim.Game {
+			r.game = s.newGame((*world.World)(w)).(*game)
+			return r.game
+		},
+		NewJournal: newJournal,
 	}
 	w, err := sim.New(sim.Config{Kind: kind, Log: slog.Default(), Counters: new(stats.Counters)})
 	must(b, err)
-	r := &rig{world: w, now: time.Unix(1, 0)}
+	r.world = w
 	w.Record()
 	must(b, w.Start(r.now))
 	for i := range s.Players {

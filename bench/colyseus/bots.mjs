@@ -5,7 +5,7 @@ const { Client } = await import("@colyseus/sdk");
 
 const { port, rooms, players, radius, seconds, seed, verify, plain } = JSON.parse(process.argv[2]);
 const client = new Client(`${plain ? "ws" : "wss"}://127.0.0.1:${port}`), bots = [];
-let bytes = 0, frames = 0, inputs = 0, applied = 0, waited = 0, start;
+let bytes = 0, frames = 0, inputs = 0, delays = [], start;
 const TIMED = 128; // a patch with this bit has the number of the last applied input at byte 5
 const sentAt = []; // by input number, which is the same for every bot
 
@@ -19,7 +19,7 @@ for (let i = 0; i < rooms * players; i++) {
     frames++;
     const head = new DataView(event.data);
     if (head.getUint8(0) & TIMED) {
-      for (const last = head.getUint32(5, true), now = performance.now(); acked < last; applied++) waited += now - sentAt[++acked];
+      for (const last = head.getUint32(5, true), now = performance.now(); acked < last;) delays.push(now - sentAt[++acked]);
     }
     if (verify) decode(event);
   };
@@ -49,11 +49,11 @@ let seq = 0;
 })();
 
 const commands = {
-  start() { bytes = frames = inputs = applied = waited = 0; start = { at: performance.now(), cpu: process.cpuUsage() }; return {}; },
+  start() { bytes = frames = inputs = 0; delays = []; start = { at: performance.now(), cpu: process.cpuUsage() }; return {}; },
   stop() {
     const s = (performance.now() - start.at) / 1e3, per = s * bots.length, cpu = process.cpuUsage(start.cpu);
     return { bytesPerClientSec: bytes / per, sendHz: frames / per, inputHz: inputs / per,
-      inputToSnapshotMs: waited / applied, botCpu: (cpu.user + cpu.system) / 1e6 / s };
+      inputAckP50Ms: Float64Array.from(delays).sort()[delays.length >> 1], botCpu: (cpu.user + cpu.system) / 1e6 / s };
   },
   // Compares each bot's decoded state with the frozen server's, visibility by brute force.
   check(truth) {

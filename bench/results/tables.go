@@ -18,7 +18,7 @@ var (
 	tickGap = figure{"tickP99Ms", "p99 gap between ticks, ms", 1}
 	size    = figure{"bytesPerSnapshot", "Bytes per snapshot", 0}
 
-	costs = []figure{cpu, memory, tickGap, size, {"inputToSnapshotMs", "Input to snapshot, ms", 1}}
+	costs = []figure{cpu, memory, tickGap, size, {"inputAckP50Ms", "Input to snapshot, median ms", 1}}
 	// checks show whether a server was given, and did, the whole workload.
 	checks = []figure{
 		{"tickHz", "Ticks a second", 1}, {"sendHz", "Snapshots a second", 1}, {"inputHz", "Inputs a second", 1}, {"botCpu", "Bots' CPU, cores", 2},

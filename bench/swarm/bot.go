@@ -91,6 +91,9 @@ func (b *bot) frame() error {
 	}
 	b.swarm.mu.Lock()
 	defer b.swarm.mu.Unlock()
+	if b == &b.swarm.bots[0] { // the others' frames follow on the same goroutine
+		time.Sleep(b.swarm.sweep.delay(time.Now()))
+	}
 	b.rewinds.read(b.client.Stats().Tick)
 	if !b.seated {
 		return nil

@@ -23,6 +23,9 @@ type Config struct {
 	Clients int
 	// Decode has every bot keep a typed copy of its world, which [Swarm.Verify] needs.
 	Decode bool
+	// Sweep has the bots fall one frame behind during [Swarm.Measure], so that their
+	// inputs meet the server's tick at every phase. That counts as the frames' lag.
+	Sweep bool
 	// Network supplies the sockets. The default is the operating system.
 	Network client.Network
 }
@@ -32,8 +35,9 @@ type Swarm struct {
 	config Config
 	test   *loadtest.Test
 
-	mu   sync.Mutex
-	bots []bot
+	mu    sync.Mutex
+	bots  []bot
+	sweep sweep
 
 	checked, mismatches int
 }
@@ -148,7 +152,12 @@ func (s *Swarm) Closed() bool {
 func (s *Swarm) Play(ctx context.Context, d time.Duration) { s.test.Wait(ctx, d) }
 
 // Measure is [Swarm.Play] for the time that the report's rates cover.
-func (s *Swarm) Measure(ctx context.Context, d time.Duration) { s.test.Measure(ctx, d) }
+func (s *Swarm) Measure(ctx context.Context, d time.Duration) {
+	if s.config.Sweep {
+		s.locked(func() { s.sweep = sweep{length: d} })
+	}
+	s.test.Measure(ctx, d)
+}
 
 func (s *Swarm) playUntil(ctx context.Context, done func() bool) {
 	for !done() && !s.Closed() && ctx.Err() == nil {
