@@ -42,7 +42,7 @@ func (n *Node) Serve(conn transport.Conn) {
 	}
 	cause := c.Run(c)
 	n.counters.Close(string(cause.Code))
-	n.log.Debug("connection closed", "address", c.addr, "code", cause.Code, "reason", cause.Reason)
+	n.log.Debug("connection closed", "address", c.addr.String(), "code", cause.Code, "reason", cause.Reason)
 }
 
 func (n *Node) admit(c *connection) bool {
