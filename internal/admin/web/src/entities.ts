@@ -78,7 +78,7 @@ function describe({ id, table, owner, state }: Entity): string {
 }
 
 export function showEntities({ tables, page, entity }: Contents): void {
-  table ||= (tables.find(({ count }) => count > 0) ?? tables[0])?.name ?? "";
+  table ||= tables.toSorted((a, b) => b.count - a.count)[0]?.name ?? "";
   showTabs(tables.map((one, i) => ({ ...one, colour: tableColour(i) })));
 
   const columns = [...new Set(page.flatMap(({ state }) => Object.keys(state)))];

@@ -3,6 +3,13 @@ import { act, ask } from "./dialog.js";
 import { find, list, make, write } from "./dom.js";
 import { count, duration, rate } from "./format.js";
 
+const order = find("order", HTMLSelectElement);
+const orders: Record<string, (a: Player, b: Player) => number> = {
+  name: (a, b) => a.name.localeCompare(b.name, undefined, { numeric: true }),
+  rtt: (a, b) => b.rttMs - a.rttMs,
+  loss: (a, b) => (b.loss ?? 0) - (a.loss ?? 0),
+  bytes: (a, b) => b.bytes - a.bytes,
+};
 let world = "";
 
 async function kick({ id, name }: Player, world: string): Promise<void> {
@@ -40,7 +47,7 @@ const showRows = list<Player>(
 
 export function showPlayers(address: string, players: Player[], capacity: number): void {
   world = address;
-  showRows(players);
+  showRows(players.toSorted(orders[order.value]));
   const spectators = players.filter((player) => player.spectator).length;
   write(find("players-note"), `${players.length - spectators} of ${capacity}${spectators ? `, and ${count(spectators, "spectator")}` : ""}`);
 }

@@ -50,7 +50,7 @@ export class Lines {
 
 /** Returns a round number somewhat above a value. */
 function roundUp(value: number): number {
-  if (value === 0) return 1;
+  if (value === 0) return 2;
   const unit = 10 ** Math.floor(Math.log10(value));
   return unit * ([2, 3, 4, 6, 8, 10].find((step) => step * unit >= value * 1.05) ?? 12);
 }

@@ -5,6 +5,8 @@ import { find, list, make, write } from "./dom.js";
 import { rate, tableColour } from "./format.js";
 
 const windowSeconds = 10;
+/** Fields with less of the total than this share one bar. */
+const smallShare = 0.01;
 
 interface Bar {
   table: string;
@@ -49,10 +51,12 @@ export function showUsage(now: Contents): void {
   const groups = now.tables.map(({ name: table, fields }, t) => {
     const colour = tableColour(t);
     const bars = fields.map(({ name, bytes }, f) => ({ table, field: name, colour, bytes: bytes - (first.tables[t]?.fields[f]?.bytes ?? 0) }));
-    return { table, colour, bytes: sum(bars), fields: ranked(bars) };
+    const [large, small] = [bars.filter((bar) => bar.bytes >= total * smallShare), bars.filter((bar) => bar.bytes < total * smallShare)];
+    const rest = { table, field: "(the rest)", colour, bytes: large.length > 0 ? sum(small) : 0 };
+    return { table, colour, bytes: sum(bars), fields: [...ranked(large), ...ranked([rest])] };
   });
-  const overhead = { table: "(ids and headers)", colour: "var(--dim)", bytes: total - sum(groups) };
-  const bars: Bar[] = [...ranked(groups).flatMap((group) => [group, ...group.fields]), overhead];
+  const overhead = { table: "(ids and headers)", colour: "var(--dim)", bytes: total - sum(groups), fields: [] };
+  const bars: Bar[] = ranked([...groups, overhead]).flatMap((group) => [group, ...group.fields]);
   showBars(bars.map((bar) => ({ ...bar, share: bar.bytes / total, seconds })));
   write(find("usage-note"), `over the last ${Math.ceil(seconds)} s`);
 }

@@ -15,7 +15,7 @@ const tickPlot = new Plot(
   [
     { name: "mean", tone: "blue", value: (second) => second.meanMs },
     { name: "longest", tone: "violet", value: (second) => second.maxMs },
-    { name: "latest start", tone: "warn", value: (second) => second.lateMs },
+    { name: "lateness", tone: "warn", value: (second) => second.lateMs },
   ],
   duration,
 );
