@@ -110,9 +110,9 @@ func writeUnreliable(conn transport.Conn, message []byte) error {
 
 // floodDatagrams sends at 25 times the limit.
 func (a *abuser) floodDatagrams() error {
-	var sequence uint64
+	sequence, start := uint64(0), time.Now()
 	return a.until(10*time.Millisecond, func(conn transport.Conn) (err error) {
-		for range siegeLimits.PacketRate / 4 {
+		for due := uint64(25 * float64(siegeLimits.PacketRate) * time.Since(start).Seconds()); sequence < due; {
 			sequence++
 			err = writeUnreliable(conn, wire.AppendUnreliablePacket(nil, sequence, packet(&testpb.Score{})))
 		}

@@ -64,7 +64,7 @@ func TestFilesLoadAsPeopleSaveThem(t *testing.T) {
 		"indented":         replace("\n", " \n\n\t"),
 		"BOM":              func(s string) string { return "\ufeff" + s },
 		"no final newline": strings.TrimSpace,
-		"comments":         func(s string) string { return "# was -----BEGIN X-----\nsubject=CN = Zoë\n" + s + "the end\n" },
+		"comments":         func(s string) string { return "# was ----------BEGIN X-----\nsubject=CN = Zoë\n" + s + "the end\n" },
 		"UTF-16":           func(s string) string { return "\xff\xfe" + strings.Join(strings.Split(s, ""), "\x00") + "\x00" },
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -114,12 +114,11 @@ func cleanPEM(text string) string {
 		}
 		return r
 	}, text)
-	text = strings.NewReplacer("\r", "\n", "----------BEGIN ", "-----\n-----BEGIN ").Replace(text)
 	var clean strings.Builder
-	for line := range strings.Lines(text) {
+	for line := range strings.Lines(strings.ReplaceAll(text, "\r", "\n")) {
 		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
 			clean.WriteString(line + "\n")
 		}
 	}
-	return clean.String()
+	return strings.ReplaceAll(clean.String(), "----------BEGIN ", "-----\n-----BEGIN ")
 }
