@@ -99,8 +99,8 @@ func (s *Store) change(ctx context.Context, statement string, args ...any) error
 // begin's timeouts free the locks of a server that froze or was cut off, for the one that takes over.
 const begin = `
 	BEGIN ISOLATION LEVEL READ COMMITTED;
-	SET LOCAL idle_in_transaction_session_timeout = '3s';
-	SET LOCAL tcp_user_timeout = '3s'`
+	SET LOCAL idle_in_transaction_session_timeout = '5s';
+	SET LOCAL tcp_user_timeout = '5s'`
 
 // transact is for single statements too. On its own, a save that had timed out could still
 // run, and overwrite a later one. Here it is either never committed, or holds its row already.

@@ -29,7 +29,7 @@ func Postgres(ctx context.Context) (*Server, error) {
 			return err
 		}
 		initdb := command(filepath.Join(bin, "initdb"), "--pgdata=data", "--no-sync", "--encoding=UTF8", "--locale=C",
-			"--username=tactus", "--pwfile=password", "--auth=scram-sha-256")
+			"--username=tactus", "--pwfile=password", "--auth=password") // SCRAM is slow under the race detector
 		initdb.Dir = s.dir
 		if output, err := initdb.CombinedOutput(); err != nil {
 			return fmt.Errorf("initdb in %s: %w\n%s", s.dir, err, output)
@@ -38,7 +38,7 @@ func Postgres(ctx context.Context) (*Server, error) {
 		if err != nil {
 			return err
 		}
-		s.URL = "postgres://tactus:" + password + "@127.0.0.1:" + port + "/postgres?sslmode=disable"
+		s.URL = "postgres://tactus:" + password + "@127.0.0.1:" + port + "/postgres?sslmode=disable&connect_timeout=60"
 		s.probe = func(ctx context.Context) error { return probePostgres(ctx, s.URL) }
 		s.command = func() *exec.Cmd {
 			return command(filepath.Join(bin, "postgres"), "-D", "data", "--fsync=off",
