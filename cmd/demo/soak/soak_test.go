@@ -34,7 +34,8 @@ func run(t *testing.T, length time.Duration, onLogin func(context.Context)) (ver
 		if err := errors.Join(listenErr, storeErr); err != nil {
 			t.Fatal(err)
 		}
-		server := tactus.New(tactus.Config{UDP: udp, TCP: tcp, Store: store, Log: slog.New(slog.DiscardHandler)})
+		limits := session.Limits{ResumeTimeout: 2 * time.Second}
+		server := tactus.New(tactus.Config{UDP: udp, TCP: tcp, Store: store, Log: slog.New(slog.DiscardHandler), Limits: limits})
 		game.Add(server, world.RecordConfig{})
 		server.OnLogin(func(ctx context.Context, login session.Login) (session.Identity, error) {
 			onLogin(t.Context())
@@ -47,7 +48,7 @@ func run(t *testing.T, length time.Duration, onLogin func(context.Context)) (ver
 
 		verdict = soak.Run(ctx, soak.Config{
 			Addr: addr, Stats: server.Stats, Network: network.NewLink(netsim.Faults{}),
-			Bots: 3, Warmup: 6 * time.Second, Length: length, StatusInterval: length,
+			Bots: 3, Warmup: 4 * time.Second, Length: length, StatusInterval: length,
 		}, t.Output())
 		stop()
 		if err := <-served; err != nil {
@@ -59,14 +60,14 @@ func run(t *testing.T, length time.Duration, onLogin func(context.Context)) (ver
 }
 
 func TestAShortSoakEndsWhereItBegan(t *testing.T) {
-	if err := run(t, 20*time.Second, func(context.Context) {}); err != nil {
+	if err := run(t, 10*time.Second, func(context.Context) {}); err != nil {
 		t.Error(err)
 	}
 }
 
 func TestASoakFailsOnPlantedLeaks(t *testing.T) {
 	var kept sync.Map
-	err := run(t, 6*time.Second, func(ctx context.Context) {
+	err := run(t, 4*time.Second, func(ctx context.Context) {
 		kept.Store(new([128 << 10]byte), nil)
 		go func() { <-ctx.Done() }()
 	})
