@@ -14,7 +14,7 @@ type Stats struct {
 	HeldFrames uint64
 	// Bytes are counted above the transport: streams and datagrams together.
 	BytesSent, BytesReceived uint64
-	// Dropped counts discarded messages by the reasons in docs/architecture.md.
+	// Dropped counts discarded messages by the reasons in docs/limits.md.
 	Dropped map[string]uint64
 	// Closed counts closed connections by the codes of package session.
 	Closed map[string]uint64
