@@ -1,7 +1,6 @@
 package replica
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math/bits"
@@ -95,7 +94,7 @@ func (c *Copy) finish(r *wire.Reader, tick, input uint64) error {
 // applyEntries reports whether it had to skip an entry for want of its base.
 func (c *Copy) applyEntries(r *wire.Reader, tick, input uint64, via lane) (skipped bool) {
 	var h head
-	for r.Len() > 0 {
+	for r.Len() > 0 || h.run > 0 {
 		if h.read(r, c.Tables, tick); h.age == 0 && via == inDatagram {
 			r.Fail(errWholeInDatagram)
 		}
@@ -129,6 +128,7 @@ type CopiedTable struct {
 	// Entities is sorted by id.
 	Entities []*CopiedEntity
 
+	ids    []uint32 // of Entities, so that a search need not visit them
 	fields []field
 	keep   uint64 // ticks of history for interpolation
 }
@@ -149,9 +149,7 @@ func newCopiedTable(described *wirepb.Table, keep uint64) (*CopiedTable, error) 
 }
 
 func (t *CopiedTable) search(id uint32) (index int, found bool) {
-	return slices.BinarySearchFunc(t.Entities, id, func(e *CopiedEntity, id uint32) int {
-		return cmp.Compare(e.ID, id)
-	})
+	return slices.BinarySearch(t.ids, id)
 }
 
 // Find returns the entity with the id, or nil.
@@ -168,13 +166,13 @@ func (t *CopiedTable) enter(id uint32, role role) *CopiedEntity {
 	if i, found := t.search(id); found {
 		t.Entities[i] = e
 	} else {
-		t.Entities = slices.Insert(t.Entities, i, e)
+		t.Entities, t.ids = slices.Insert(t.Entities, i, e), slices.Insert(t.ids, i, id)
 	}
 	return e
 }
 
 func (t *CopiedTable) remove(id uint32) {
 	if i, found := t.search(id); found {
-		t.Entities = slices.Delete(t.Entities, i, i+1)
+		t.Entities, t.ids = slices.Delete(t.Entities, i, i+1), slices.Delete(t.ids, i, i+1)
 	}
 }

@@ -47,6 +47,7 @@ type Entity struct {
 // delta is what a client that holds an entity at base lacks of it at a tick.
 type delta struct {
 	tick, base, mask uint64
+	hold             uint64 // as on the wire; zero if there is none
 	audience         audience
 	span             // of its values in the source's arena
 }
@@ -61,6 +62,7 @@ type cell struct {
 type span struct{ start, end uint32 }
 
 func (s span) of(b []byte) []byte { return b[s.start:s.end] }
+func (s span) size() int          { return int(s.end - s.start) }
 
 // cachedValues locates an entry's values in the source's arena.
 type cachedValues struct {
@@ -196,13 +198,18 @@ func (e *Entity) changedSince(base uint64, a audience) (mask uint64) {
 	return mask
 }
 
-// since returns the mask and the values that a client holding the entity at base lacks.
-func (e *Entity) since(base uint64, a audience, s *Source) (mask uint64, values []byte) {
-	if d := &e.last; d.tick != s.tick || d.base != base || d.audience != a {
-		d.tick, d.base, d.audience, d.mask = s.tick, base, a, e.changedSince(base, a)
-		d.span = e.values(d.mask, a)
+// prepare makes e.last what a client holding the entity at base lacks.
+func (e *Entity) prepare(base uint64, a audience, tick uint64) {
+	d := &e.last
+	d.tick, d.base, d.audience, d.mask, d.hold = tick, base, a, e.changedSince(base, a), 0
+	d.span = e.values(d.mask, a)
+	switch {
+	case base == 0:
+	case e.jumped > base:
+		d.hold = (tick-e.jumped)<<1 | 1
+	case e.rested[a] > base && len(e.table.floats) > 0:
+		d.hold = (tick - e.rested[a]) << 1
 	}
-	return e.last.mask, e.last.of(s.arena)
 }
 
 // values locates the masked fields' values. They are encoded once for each snapshot tick.

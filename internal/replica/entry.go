@@ -13,6 +13,8 @@ package replica
 //	        values
 //
 // A table, age or mask that is left out is the previous entry's; all start as zero.
+// No id repeats, so a head below 16 is free to start a run: it stands for head + 2
+// entries, each with the next id and no flags, of which only the values follow.
 
 import (
 	"encoding/binary"
@@ -26,6 +28,10 @@ const (
 	hasMask
 	hasHold
 	flagBits = iota
+
+	// nextID is the head of an entry that a run can hold.
+	nextID      = 1 << flagBits
+	shortestRun = 2
 
 	roleBits = 2
 	// maxHead is the most that an entry takes before its values.
@@ -41,25 +47,62 @@ type head struct {
 	mask  uint64
 	hold  uint64 // as on the wire; zero if absent
 	held  bool
+	run   uint64 // how many more entries of its run follow
 }
 
 func maskSize(fields int) int { return (fields + 7) / 8 }
 
-// appendTo appends the head of an entry that follows previous, for a table with so many fields.
-func (h *head) appendTo(b []byte, previous *head, fields int) []byte {
-	first := uint64(h.id-previous.id) << flagBits
-	if h.table != previous.table || h.role != previous.role {
-		first |= hasTable
+// entryWriter writes a message of entries.
+type entryWriter struct {
+	message  []byte
+	previous head
+	runAt    int // where the last head is, if a run can start or go on there; or else zero
+}
+
+func (w *entryWriter) begin(kind wire.Kind, numbers ...uint64) {
+	*w = entryWriter{message: append(w.message[:0], byte(kind))}
+	for _, n := range numbers {
+		w.message = binary.AppendUvarint(w.message, n)
 	}
-	if h.age != previous.age {
-		first |= hasAge
+}
+
+// write appends the last delta of a sight's entity, whose values are in the arena.
+func (w *entryWriter) write(s *sight, arena []byte) {
+	d, h := &s.entity.last, &w.previous
+	id, table, age := uint32(s.key), int(s.key>>serialBits), d.tick-d.base
+	if d.base == 0 {
+		age = 0
 	}
-	if h.mask != previous.mask {
-		first |= hasMask
+	first := uint64(id-h.id) << flagBits
+	if h.id = id; table != h.table || s.role != h.role {
+		h.table, h.role, first = table, s.role, first|hasTable
 	}
-	if h.held {
-		first |= hasHold
+	if age != h.age {
+		h.age, first = age, first|hasAge
 	}
+	if d.mask != h.mask {
+		h.mask, first = d.mask, first|hasMask
+	}
+	if d.hold != 0 {
+		h.hold, first = d.hold, first|hasHold
+	}
+
+	switch {
+	case first != nextID:
+		w.message, w.runAt = h.appendTo(w.message, first, len(s.entity.cells)), 0
+	case w.runAt == 0 || w.message[w.runAt] == nextID-1: // the run is full
+		w.message, w.runAt = append(w.message, nextID), len(w.message)
+	case w.message[w.runAt] == nextID:
+		w.message[w.runAt] = 0
+	default:
+		w.message[w.runAt]++
+	}
+	w.message = append(w.message, d.of(arena)...)
+	s.priority = 0
+}
+
+// appendTo appends first, and the parts that its flags name, for a table with so many fields.
+func (h *head) appendTo(b []byte, first uint64, fields int) []byte {
 	b = binary.AppendUvarint(b, first)
 	if first&hasTable != 0 {
 		b = binary.AppendUvarint(b, uint64(h.table)<<roleBits|uint64(h.role))
@@ -70,7 +113,7 @@ func (h *head) appendTo(b []byte, previous *head, fields int) []byte {
 	if first&hasMask != 0 {
 		b = wire.AppendFixed(b, h.mask, maskSize(fields))
 	}
-	if h.held {
+	if first&hasHold != 0 {
 		b = binary.AppendUvarint(b, h.hold)
 	}
 	return b
@@ -78,7 +121,14 @@ func (h *head) appendTo(b []byte, previous *head, fields int) []byte {
 
 // read replaces the previous entry's head with the next one's.
 func (h *head) read(r *wire.Reader, tables []*CopiedTable, tick uint64) {
+	if h.run > 0 {
+		h.id, h.run = h.id+1, h.run-1
+		return
+	}
 	first := r.Varint()
+	if first < nextID {
+		first, h.run = nextID, first+shortestRun-1
+	}
 	h.id += uint32(first >> flagBits)
 	if first&hasTable != 0 {
 		v := r.Varint()

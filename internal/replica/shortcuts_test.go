@@ -29,7 +29,7 @@ var shortcuts = []struct {
 			if e.cells[i].changed[a] > 0 && e.table.schema.masks[a]>>i&1 != 0 && acked != string(e.cells[i].of(e.encoded)) {`},
 	}},
 	{"advancing the base on send", "snapshot.go", []edit{
-		{"sent.keys = append(sent.keys, u.sight.key)", "u.sight.base = tick"},
+		{"sent.keys = append(sent.keys, u.sight.key)", "u.sight.base = source.tick"},
 	}},
 	{"no full resend when the owner changes", "interest.go", []edit{
 		{"s.role, s.base = role, 0", "s.role = role"},

@@ -34,12 +34,10 @@ const (
 	postponed
 )
 
-// update is an entry that a client needs.
+// update is an entry that a client needs. Its content is the entity's last delta.
 type update struct {
-	sight  *sight
-	mask   uint64
-	values []byte
-	lane   lane
+	sight *sight
+	lane  lane
 }
 
 // builder is the scratch space for one snapshot.
@@ -50,7 +48,8 @@ type builder struct {
 	updates    []update
 	ranked     []*update
 
-	message, stream, datagrams []byte
+	entryWriter
+	stream, datagrams []byte
 }
 
 // Snapshot returns what the viewer's client needs of the last capture: frames for
@@ -77,9 +76,9 @@ func (s *Source) Snapshot(v *Viewer, now time.Time) (stream, datagrams []byte) {
 	}
 	due := now.Sub(view.lastSent) >= heartbeat
 	first := view.lastSent.IsZero() // it goes on the stream, since a join waits for it
-	b.writeChanges(view, s.tick, first || due && !view.hasDatagrams)
+	b.writeChanges(view, s, first || due && !view.hasDatagrams)
 	if b.datagrams = b.datagrams[:0]; view.hasDatagrams {
-		b.writeDatagrams(view, s.tick, now, due && len(b.stream) == 0)
+		b.writeDatagrams(view, s, now, due && len(b.stream) == 0)
 	}
 	if size := len(b.stream) + len(b.datagrams); size > 0 {
 		view.lastSent = now
@@ -92,22 +91,25 @@ func (s *Source) Snapshot(v *Viewer, now time.Time) (stream, datagrams []byte) {
 
 // collect lists the entries that the client needs, and returns their size by lane.
 func (b *builder) collect(source *Source, v *view) (size [2]int) {
-	b.updates = b.updates[:0]
+	updates, tick := b.updates[:0], source.tick
 	for i := range v.sights {
 		s := &v.sights[i]
-		a := s.role.audience()
+		e, a := s.entity, s.role.audience()
 		// An avatar's entry tells the client which input it reflects, even if that changed nothing.
-		if s.entity.changed[a] <= s.base && (s.role != avatar || v.inputChanged <= s.base) {
+		if e.changed[a] <= s.base && (s.role != avatar || v.inputChanged <= s.base) {
 			continue
 		}
-		b.updates = append(b.updates, update{})
-		u := &b.updates[len(b.updates)-1] // filled in place: copying it there took half of this loop
-		u.sight = s
-		if u.mask, u.values = s.entity.since(s.base, a, source); s.base == 0 || len(u.values) > maxDatagramValues {
-			u.lane = onStream
+		if d := &e.last; d.tick != tick || d.base != s.base || d.audience != a {
+			e.prepare(s.base, a, tick)
 		}
-		size[u.lane] += typicalHead + len(u.values)
+		via := inDatagram
+		if s.base == 0 || e.last.size() > maxDatagramValues {
+			via = onStream
+		}
+		size[via] += typicalHead + e.last.size()
+		updates = append(updates, update{s, via})
 	}
+	b.updates = updates
 	return size
 }
 
@@ -137,28 +139,26 @@ func (b *builder) ration(v *Viewer) {
 			}
 		}
 		if credit[u.lane] > 0 {
-			credit[u.lane] -= typicalHead + len(u.values)
+			credit[u.lane] -= typicalHead + u.sight.entity.last.size()
 		} else {
 			u.lane = postponed
 		}
 	}
 }
 
-func (b *builder) writeChanges(v *view, tick uint64, evenIfEmpty bool) {
-	b.message = append(b.message[:0], byte(wire.KindChanges))
-	b.message = appendVarints(b.message, tick, v.input, uint64(len(b.left)))
+func (b *builder) writeChanges(v *view, source *Source, evenIfEmpty bool) {
+	b.begin(wire.KindChanges, source.tick, v.input, uint64(len(b.left)))
 	empty := len(b.message)
 	for _, id := range b.left {
 		b.message = binary.AppendUvarint(b.message, uint64(id))
 	}
-	var previous head
 	var sizes [2]int
-	for i := range b.updates {
-		if u := &b.updates[i]; u.lane == onStream || u.lane == inDatagram && !v.hasDatagrams {
+	for _, u := range b.updates {
+		if u.lane == onStream || u.lane == inDatagram && !v.hasDatagrams {
 			before := len(b.message)
-			b.message = u.appendTo(b.message, &previous, tick)
+			b.write(u.sight, source.arena)
 			sizes[u.lane] += len(b.message) - before
-			u.sight.base, u.sight.held = tick, true // the stream cannot lose it
+			u.sight.base, u.sight.held = source.tick, true // the stream cannot lose it
 		}
 	}
 	b.stream = b.stream[:0]
@@ -172,9 +172,8 @@ func (b *builder) writeChanges(v *view, tick uint64, evenIfEmpty bool) {
 	v.credit[onStream] -= len(b.stream) - sizes[inDatagram]
 }
 
-func (b *builder) writeDatagrams(v *view, tick uint64, now time.Time, evenIfEmpty bool) {
+func (b *builder) writeDatagrams(v *view, source *Source, now time.Time, evenIfEmpty bool) {
 	var sent *sentDatagram
-	var previous head
 	finish := func() {
 		if sent != nil {
 			b.datagrams = wire.AppendFrame(b.datagrams, b.message)
@@ -182,50 +181,23 @@ func (b *builder) writeDatagrams(v *view, tick uint64, now time.Time, evenIfEmpt
 	}
 	begin := func() {
 		finish()
-		sent, previous = v.flight.launch(tick, now), head{}
-		b.message = append(b.message[:0], byte(wire.KindSnapshot))
-		b.message = appendVarints(b.message, uint64(v.number), sent.sequence, tick, v.input)
+		sent = v.flight.launch(source.tick, now)
+		b.begin(wire.KindSnapshot, uint64(v.number), sent.sequence, source.tick, v.input)
 	}
 
 	if evenIfEmpty {
 		begin()
 	}
-	for i := range b.updates {
-		u := &b.updates[i]
+	for _, u := range b.updates {
 		if u.lane != inDatagram {
 			continue
 		}
-		if sent == nil || len(b.message)+maxHead+len(u.values) > wire.MaxDatagram {
+		if sent == nil || len(b.message)+maxHead+u.sight.entity.last.size() > wire.MaxDatagram {
 			begin()
 		}
-		b.message = u.appendTo(b.message, &previous, tick)
+		b.write(u.sight, source.arena)
 		sent.keys = append(sent.keys, u.sight.key)
 	}
 	finish()
 	v.credit[inDatagram] -= len(b.datagrams)
-}
-
-// appendTo appends the update's entry, whose head then becomes previous.
-func (u *update) appendTo(b []byte, previous *head, tick uint64) []byte {
-	s, e := u.sight, u.sight.entity
-	h := head{id: uint32(s.key), table: int(s.key >> serialBits), role: s.role, mask: u.mask}
-	if s.base != 0 {
-		h.age = tick - s.base
-		if rested := e.rested[s.role.audience()]; e.jumped > s.base {
-			h.hold, h.held = (tick-e.jumped)<<1|1, true
-		} else if rested > s.base && len(e.table.floats) > 0 {
-			h.hold, h.held = (tick-rested)<<1, true
-		}
-	}
-	b = append(h.appendTo(b, previous, len(e.cells)), u.values...)
-	previous.id, previous.table, previous.role, previous.age, previous.mask = h.id, h.table, h.role, h.age, h.mask
-	s.priority = 0
-	return b
-}
-
-func appendVarints(b []byte, values ...uint64) []byte {
-	for _, v := range values {
-		b = binary.AppendUvarint(b, v)
-	}
-	return b
 }

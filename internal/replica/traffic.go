@@ -68,8 +68,9 @@ func (u *Usage) add(updates []update, size int) {
 		if sent.lane == postponed {
 			continue
 		}
-		t, r := sent.sight.entity.table, wire.NewReader(sent.values)
-		for rest := sent.mask; rest != 0; rest &= rest - 1 {
+		t, d := sent.sight.entity.table, &sent.sight.entity.last
+		r := wire.NewReader(d.of(t.source.arena))
+		for rest := d.mask; rest != 0; rest &= rest - 1 {
 			i, before := bits.TrailingZeros64(rest), r.Len()
 			t.schema.fields[i].read(&r, sent.sight.role.audience())
 			u.fields[t.number][i] += uint64(before - r.Len())

@@ -27,6 +27,7 @@ func TestTheEncoderWritesTheBytes(t *testing.T) {
 		{"a change of owner", tellOwners},
 		{"loss, reordering and skips", tellLoss},
 		{"idle spells, teleports and angles", tellHolds},
+		{"runs of neighbours", tellRuns},
 		{"numbers past 32 bits, without datagrams", tellBigNumbers},
 	} {
 		r := &recorder{t: t, source: replica.NewSource(64 << 10), now: time.Unix(1, 0), story: story{Name: script.name}}
@@ -145,6 +146,20 @@ func tellHolds(r *recorder) {
 	r.tick(42, "it teleports")
 	r.draws(41.99, 40, 0, -3)
 	r.draws(42, 1900, 0, -3)
+}
+
+func tellRuns(r *recorder) {
+	table := r.table("scores", new(testpb.Score))
+	r.join(true)
+	scores := make([]testpb.Score, 20)
+	for i := range scores {
+		table.Spawn(&scores[i])
+	}
+	r.tick(1, "twenty enter: one with a head of its own, the longest run, and the shortest")
+	for _, i := range []int{0, 1, 3, 4, 5, 6} {
+		scores[i].Points = uint32(i + 1)
+	}
+	r.tick(2, "one neighbour is no run, and a gap in the ids ends one")
 }
 
 func tellBigNumbers(r *recorder) {

@@ -6,6 +6,9 @@ const hasTable = 1;
 const hasAge = 2;
 const hasMask = 4;
 const hasHold = 8;
+/** The head of an entry with the next id and no flags. A lower one starts a run of such entries. */
+const nextId = 16;
+const shortestRun = 2;
 
 /** What an entity is to the player. An avatar is owned, and stands for the player in its table. */
 export const Role = { seen: 0, owned: 1, avatar: 2 } as const;
@@ -33,8 +36,11 @@ export function* readEntries<Table extends { fields: readonly Field[] }>(
   let tableAndRole = 0;
   let age = 0;
   let mask: number[] = [];
-  while (r.unread > 0) {
-    const head = r.varint();
+  let run = 0;
+  while (r.unread > 0 || run > 0) {
+    let head = run > 0 ? nextId : r.varint();
+    if (head < nextId) [head, run] = [nextId, head + shortestRun];
+    if (run > 0) run--;
     const flags = head % 16;
     id = (id + Math.floor(head / 16)) >>> 0;
 
