@@ -27,8 +27,9 @@ func Direct(conn net.Conn) net.Conn {
 		return conn
 	}
 	c := &tcp{Conn: conn}
-	c.reading.prepare("read", unix.SYS_READ, raw.Read)
-	c.writing.prepare("write", unix.SYS_WRITE, raw.Write)
+	// These two skip the file layer's checks, which read and write go through.
+	c.reading.prepare("read", unix.SYS_RECVFROM, raw.Read)
+	c.writing.prepare("write", unix.SYS_SENDTO, raw.Write)
 	return c
 }
 
@@ -68,7 +69,7 @@ type transfer struct {
 func (t *transfer) prepare(name string, call uintptr, wait func(func(fd uintptr) bool) error) {
 	t.name, t.wait = name, wait
 	t.try = func(fd uintptr) bool {
-		t.moved, _, t.failure = unix.RawSyscall(call, fd, uintptr(unsafe.Pointer(&t.buffer[0])), uintptr(len(t.buffer)))
+		t.moved, _, t.failure = unix.RawSyscall6(call, fd, uintptr(unsafe.Pointer(&t.buffer[0])), uintptr(len(t.buffer)), 0, 0, 0)
 		return t.failure != unix.EAGAIN
 	}
 }
