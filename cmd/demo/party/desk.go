@@ -28,9 +28,9 @@ func Config() service.Config {
 
 type desk struct {
 	s     *service.Service
-	state *pb.Parties
+	state *pb.Desk
 
-	// The rest is not saved: the worlds' next census brings back what matters.
+	// The rest is saved only when the desk stops. After a crash, the worlds' next census brings back what matters.
 	swept       time.Time
 	sightings   map[string]sighting
 	invitations map[string][]invitation // by the invited player
@@ -40,10 +40,11 @@ type desk struct {
 // New declares the desk.
 func New(s *service.Service) {
 	d := &desk{
-		s: s, state: service.NewState[*pb.Parties](s),
+		s: s, state: service.NewState[*pb.Desk](s),
 		sightings: map[string]sighting{}, invitations: map[string][]invitation{}, shown: map[string]*pb.Party{},
 	}
 	s.OnStart(d.start)
+	s.OnStop(d.stop)
 	handle(d, func(context.Context, session.Identity, *pb.GetParty) error { return nil })
 	handle(d, d.invite)
 	handle(d, d.respond)

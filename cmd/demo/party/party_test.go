@@ -1,6 +1,7 @@
 package party_test
 
 import (
+	"context"
 	"fmt"
 	"strings"
 	"testing"
@@ -16,6 +17,7 @@ import (
 	"github.com/tactus-go/tactus/cmd/demo/pb"
 	"github.com/tactus-go/tactus/cmd/demo/realm"
 	"github.com/tactus-go/tactus/cmd/demo/town"
+	"github.com/tactus-go/tactus/session"
 	"github.com/tactus-go/tactus/tactustest"
 	"github.com/tactus-go/tactus/world"
 )
@@ -188,5 +190,30 @@ func TestAPartySurvivesACrash(t *testing.T) {
 		bob = d.Enter("Bob")
 		d.Advance(time.Second)
 		expect(t, d, "Ann Bob", bob)
+	})
+}
+
+// A service moves to another node in the same way.
+func TestADeskThatStopsAndStartsKnowsWhoIsOnlineAndInvited(t *testing.T) {
+	config, desk := demotest.Config(), party.Config()
+	desk.IdleTimeout = 100 * time.Millisecond
+	config.Setup = func(server *tactus.Server) {
+		server.AddService(realm.Parties, party.New, desk)
+		server.OnLogin(func(_ context.Context, login session.Login) (session.Identity, error) {
+			return session.Identity{ID: strings.ToLower(login.Guest.Name), Name: login.Guest.Name}, nil
+		})
+	}
+	demotest.RunWith(t, config, func(t *testing.T, d demotest.Demo) {
+		ann, bob := d.Login("Ann"), d.Login("Bob")
+		d.Send(realm.PartyDesk(), &pb.Census{Players: []*pb.Whereabouts{
+			{Id: "ann", Name: "Ann", Online: true, WorldKind: realm.Town}, {Id: "bob", Name: "Bob", Online: true, WorldKind: realm.Town},
+		}})
+		untilStopped := func() { d.Until("the desk has stopped", func() bool { return d.Stats().Services == 0 }) }
+		d.Settle()
+		untilStopped()
+		do(ann, &pb.Invite{Name: "Bob"})
+		untilStopped()
+		do(bob, accept("ann"))
+		expect(t, d, "Ann Bob", ann, bob)
 	})
 }

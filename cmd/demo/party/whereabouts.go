@@ -22,16 +22,6 @@ type sighting struct {
 	at          time.Time
 }
 
-// start gives the members of the saved parties their full time to come back.
-func (d *desk) start(context.Context) error {
-	for _, party := range d.state.Parties {
-		for _, member := range party.Members {
-			d.sightings[member.Id] = sighting{at: time.Now()}
-		}
-	}
-	return nil
-}
-
 // whereabouts returns where a player is, or nil if it is in no world.
 func (d *desk) whereabouts(id string) *pb.Whereabouts {
 	if seen := d.sightings[id]; seen.whereabouts.GetWorldKind() != "" && time.Since(seen.at) < goneAfter {
