@@ -61,6 +61,10 @@ func (m *worldMeter) begin(message any) time.Time {
 		in = m.handlerOf(message.packet)
 	case *join:
 		in = "a join"
+	case *leave, *decline:
+		in = "a leave"
+	case *connect:
+		in = "a drop or a return"
 	case proto.Message:
 		in = "a message"
 	default:

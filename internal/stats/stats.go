@@ -40,6 +40,7 @@ const (
 	Unvalidated                 // the start of a QUIC handshake, answered with a demand for proof of its address
 	ServerFull                  // a connection beyond the server's limit
 	HandshakesFull              // a connection while too many, in all or from its address, are in their handshake
+	HandshakeFailed             // a connection that ended or timed out before it had a stream or made a request
 	AddressFull                 // a connection beyond its address's limit
 	AddressRate                 // a connection too soon after others from its address
 	BadOrigin                   // a request from a page whose origin may not connect
@@ -63,6 +64,7 @@ var dropNames = [...]string{
 	Unvalidated:     "unvalidated",
 	ServerFull:      "server_full",
 	HandshakesFull:  "handshakes_full",
+	HandshakeFailed: "handshake_failed",
 	AddressFull:     "address_full",
 	AddressRate:     "address_rate",
 	BadOrigin:       "bad_origin",

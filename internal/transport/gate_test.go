@@ -245,3 +245,15 @@ func TestNoTwoServersShareAResetKey(t *testing.T) {
 		t.Errorf("five servers have %d keys", len(keys))
 	}
 }
+
+func TestOnlyAHandshakeThatCameToNothingCountsAsFailed(t *testing.T) {
+	counters := new(stats.Counters)
+	g := newGate(session.Limits{}, nil, counters)
+	abandoned, accepted, settled := g.enter(home), g.enter(home), g.enter(home)
+	accepted.accept()
+	settled.Settle()
+	for _, pass := range []*Pass{abandoned, abandoned, accepted, settled} {
+		pass.release()
+	}
+	wantCount(t, counters, "handshake_failed", 1)
+}

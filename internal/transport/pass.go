@@ -4,6 +4,7 @@ import (
 	"net"
 	"net/netip"
 
+	"github.com/tactus-go/tactus/internal/stats"
 	"github.com/tactus-go/tactus/session"
 )
 
@@ -12,9 +13,10 @@ type Pass struct {
 	gate *gate
 
 	// The gate's lock guards these.
-	held    load
-	source  *source // nil until the address is known
-	refusal *refusal
+	held     load
+	source   *source // nil until the address is known
+	refusal  *refusal
+	accepted bool // the layer above has it, and counts its end
 }
 
 // PassOf returns the pass of a Conn that a server has accepted. Any other has a nil pass, which refuses nothing.
@@ -75,7 +77,16 @@ func (p *Pass) identify(from netip.Addr) {
 func (p *Pass) release() {
 	p.gate.mu.Lock()
 	defer p.gate.mu.Unlock()
+	if p.held.handshakes > 0 && !p.accepted {
+		p.gate.counters.Drop(stats.HandshakeFailed, 1)
+	}
 	p.set(load{})
+}
+
+func (p *Pass) accept() {
+	p.gate.mu.Lock()
+	defer p.gate.mu.Unlock()
+	p.accepted = true
 }
 
 // The callers of these three hold the gate's lock.

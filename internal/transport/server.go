@@ -175,6 +175,7 @@ func (s *Server) accepting() bool {
 
 // admit hands a connection to the layer above, unless the server has stopped accepting.
 func (s *Server) admit(c admitted) {
+	c.pass.accept()
 	s.mu.Lock()
 	stopped := s.stopped
 	if !stopped {
