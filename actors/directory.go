@@ -26,6 +26,8 @@ type (
 type directoryActor struct {
 	node   *Node
 	closed bool // joins and logins have ended
+	// arrivals counts the worlds and sessions that have begun here, or come here.
+	arrivals int
 	placement
 	wires
 	register

@@ -89,8 +89,12 @@ func (a *directoryActor) sendSession(m *follow, node string) {
 }
 
 // takeSession starts a session from another node at once, so that the letters which follow it find it.
-func (a *directoryActor) takeSession(s *meshpb.Session) {
+func (a *directoryActor) takeSession(e *meshpb.Envelope) {
+	s := e.GetSession()
 	address := playerAddress(s.GetIdentity().GetId())
+	if !a.isWithSender(address, e) { // it was given up for lost
+		return
+	}
 	if !a.runs(address) {
 		c := a.clientFor(address.Key)
 		if state := s.GetChannel(); state != nil {
@@ -101,15 +105,22 @@ func (a *directoryActor) takeSession(s *meshpb.Session) {
 		a.resubscribe(address, s.GetTopics())
 		a.give(c, &unpack{Session: s})
 	}
-	a.seize(address)
+	a.takeOver(address, a.Owner(address).Claim)
 }
 
-func (a *directoryActor) seize(address post.Address) {
+// takeOver claims a player in place of the node that sent its session. If a new login is first, the session ends.
+func (a *directoryActor) takeOver(address post.Address, senders int64) {
 	a.whenSettled(address, func(bool) {
-		if a.holds[address] == nil {
-			a.rewrite(a.hold(address), mesh.Seize(address, a.Self), 0)
-		} else {
-			a.after(retryPause, func() { a.seize(address) })
+		switch owner := a.Owner(address); {
+		case owner.Node == a.Self || a.node.serving.Err() != nil || isClosed(a.node.Lost()):
+		case a.holds[address] != nil:
+			a.after(retryPause, func() { a.takeOver(address, senders) })
+		case owner.Node == "" || owner.Claim == senders:
+			h := a.hold(address)
+			a.rewrite(h, mesh.Claim(address, a.Self, owner.Claim), 0)
+			a.await(h, func(bool) { a.takeOver(address, senders) })
+		default:
+			a.playerMoved(address, owner.Node)
 		}
 	})
 }

@@ -109,11 +109,10 @@ func (a *directoryActor) whenSettled(address post.Address, then func(settled boo
 	switch h := a.holds[address]; {
 	case h == nil:
 		then(true)
-	case a.held == maxHeld:
+	case a.held >= maxHeld:
 		then(false)
 	default:
-		a.held++
-		h.waiting = append(h.waiting, func(settled bool) {
+		a.await(h, func(settled bool) {
 			if settled {
 				a.whenSettled(address, then) // one before it may have held it again
 			} else {
@@ -121,6 +120,11 @@ func (a *directoryActor) whenSettled(address post.Address, then func(settled boo
 			}
 		})
 	}
+}
+
+func (a *directoryActor) await(h *hold, then func(settled bool)) {
+	a.held++
+	h.waiting = append(h.waiting, then)
 }
 
 func (a *directoryActor) unhold(h *hold, settled bool) {
@@ -151,18 +155,18 @@ func (a *directoryActor) takeChanges(revision int64, changes []mesh.Change) {
 	}
 	for _, touch := range news.Touched {
 		address, owner := touch.Address, a.Owner(touch.Address).Node
-		if touch.Was == a.Self && owner != a.Self && owner != "" {
-			a.noteDeparture(address)
+		if touch.Was.Node == a.Self && touch.Is.Node != a.Self && touch.Is.Node != "" {
+			a.noteDeparture(address, tenure{touch.Was.Since, touch.Is.Since})
 		}
 		if address.Kind == post.PlayerKind {
-			a.playerMoved(address, touch.Was)
+			a.playerMoved(address, touch.Was.Node)
 		} else if s := a.shelfOf(address.Kind); s != nil {
 			a.worldMoved(s, address)
 		}
 		if owner != "" {
 			delete(a.orphans, address)
 		}
-		if h := a.holds[address]; h != nil && h.node != "" && owner != touch.Was {
+		if h := a.holds[address]; h != nil && h.node != "" && owner != touch.Was.Node {
 			a.unhold(h, owner != "")
 		}
 		a.releaseIfUnused(address) // a claim that was given up on may land after all

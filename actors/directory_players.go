@@ -49,7 +49,7 @@ func (a *directoryActor) attach(m *attach) {
 	hand := func(node string) {
 		switch {
 		case a.closed:
-			m.connection.Close(errShutdown)
+			m.connection.Close(a.whyClosed())
 		case m.resume != nil && a.clients[address.Key] == nil && (node == "" || node == a.Self):
 			m.connection.Close(errBadResume)
 		case node == a.Self:
@@ -116,6 +116,8 @@ func (a *directoryActor) clientFor(id string) *client {
 		c = &client{id: id, pid: a.node.newPID("session"), credits: make(chan struct{}, maxFrames)}
 		a.node.spawn(c.pid, &sessionActor{node: a.node, client: c}, maxForeign)
 		a.clients[id] = c
+		a.arrivals++
+		a.unsubscribeAll(playerAddress(id)) // those of a session that has moved away
 		a.node.counters.Sessions.Add(1)
 	}
 	return c

@@ -30,7 +30,7 @@ func newPostOffice() postOffice {
 		serviceIndex: serviceIndex{services: map[post.Address]*serviceHandle{}, started: map[quota]int{}},
 		topics: topics{
 			subscribers: map[string]map[post.Address]bool{}, subscriptions: map[post.Address]map[string]bool{},
-			departed: map[post.Address]int64{},
+			departed: map[post.Address][]tenure{},
 		},
 	}
 }
@@ -104,14 +104,16 @@ func (a *directoryActor) takePost(e *meshpb.Envelope) {
 		a.toWaiter(l)
 	case l.GetKind() != post.Durable || a.isFresh(e, l):
 		a.deliver(to, l)
+	case a.node.serviceKind(to.Kind) != nil && a.whereIs(to) == "":
+		a.deliver(to, nil) // so that the repeat finds it
 	}
 }
 
 // isFresh reports whether a durable letter comes straight from its sender's node, with neither end
 // moved since. Any other may have been overtaken by its release, and would take effect twice.
 func (a *directoryActor) isFresh(e *meshpb.Envelope, l *post.Letter) bool {
-	from, to := a.Owner(post.AddressOf(l.GetFrom())), a.Owner(post.AddressOf(l.GetTo()))
-	return from.Node == e.GetFrom() && from.Since <= e.GetRevision() && to.Since <= e.GetRevision()
+	to := a.Owner(post.AddressOf(l.GetTo()))
+	return a.isWithSender(post.AddressOf(l.GetFrom()), e) && to.Node == a.Self && to.Since <= e.GetRevision()
 }
 
 func (a *directoryActor) deliverHere(to post.Address, l *post.Letter) {

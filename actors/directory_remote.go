@@ -92,6 +92,12 @@ func (a *directoryActor) failRequests(gone *meshpb.Member) {
 	}
 }
 
+// isWithSender reports whether an address has been with an envelope's node ever since that sent it.
+func (a *directoryActor) isWithSender(address post.Address, e *meshpb.Envelope) bool {
+	owner := a.Owner(address)
+	return owner.Node == e.GetFrom() && owner.Since <= e.GetRevision()
+}
+
 func (a *directoryActor) takeEnvelope(e *meshpb.Envelope) {
 	if a.Member(e.GetFrom()) == nil && e.GetReply() == nil && e.GetPost() == nil && e.GetPublish() == nil {
 		return // a node that has lost its lease has no worlds or sessions to give
@@ -115,7 +121,7 @@ func (a *directoryActor) takeEnvelope(e *meshpb.Envelope) {
 	case *meshpb.Envelope_Move:
 		a.takeMove(e.GetAsker(), c.Move)
 	case *meshpb.Envelope_Session:
-		a.takeSession(c.Session)
+		a.takeSession(e)
 	case *meshpb.Envelope_Offer:
 		a.offer(c.Offer)
 	case *meshpb.Envelope_Decline:

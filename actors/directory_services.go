@@ -152,13 +152,16 @@ func (a *directoryActor) removeService(s *serviceHandle) {
 // handOver stops a service once it has done what it has, and starts it on another node. Its mail waits meanwhile.
 func (a *directoryActor) handOver(s *serviceHandle) {
 	h := a.hold(s.address)
-	if !s.resting.Load() || a.subscriptions[s.address] != nil {
+	if s.queued.Load() > 0 || !s.resting.Load() {
 		a.deliver(s.address, nil)
 	}
 	a.node.send(s.pid, shutDown{})
 	go func() {
 		if wait(a.node.serving, s.done) {
 			a.node.later(func(a *directoryActor) {
+				for topic := range a.subscriptions[s.address] {
+					a.deliver(s.address, post.Subscription(topic, s.address, true))
+				}
 				a.unsubscribeAll(s.address)
 				a.removeService(s)
 				a.rewrite(h, a.Release(s.address), 0)

@@ -2,6 +2,7 @@ package actors
 
 import (
 	"log/slog"
+	"slices"
 	"time"
 
 	"github.com/tactus-go/tactus/internal/post"
@@ -20,27 +21,30 @@ const stragglerTime = 5 * time.Second
 type topics struct {
 	subscribers   map[string]map[post.Address]bool // by topic
 	subscriptions map[post.Address]map[string]bool // by subscriber
-	// departed has the revision at which each subscriber moved to another node, while letters from before that may still come.
-	departed map[post.Address]int64
+	// departed has when each subscriber that has moved away was here, while letters from then may still come.
+	departed map[post.Address][]tenure
 }
+
+// tenure is the revisions from that at which a node got an address, to that at which the next one did.
+type tenure struct{ from, until int64 }
 
 // publish gives a letter to this node's subscribers. One that moves is served by exactly
 // one node: that which had it at the revision that the publisher knew.
 func (a *directoryActor) publish(l *post.Letter, revision int64) {
+	covers := func(t tenure) bool { return t.from <= revision && revision < t.until }
 	for subscriber := range a.subscribers[l.GetTo().GetKey()] {
 		owner := a.Owner(subscriber)
-		if owner.Node == "" || owner.Node == a.Self && owner.Since <= revision || revision < a.departed[subscriber] {
+		if owner.Node == "" || owner.Node == a.Self && owner.Since <= revision || slices.ContainsFunc(a.departed[subscriber], covers) {
 			a.deliver(subscriber, l)
 		}
 	}
 }
 
 // noteDeparture keeps the subscriptions of one that has moved away for a little longer.
-func (a *directoryActor) noteDeparture(subscriber post.Address) {
-	since := a.Owner(subscriber).Since
-	a.departed[subscriber] = since
+func (a *directoryActor) noteDeparture(subscriber post.Address, t tenure) {
+	a.departed[subscriber] = append(a.departed[subscriber], t)
 	a.after(stragglerTime, func() {
-		if a.departed[subscriber] != since {
+		if a.departed[subscriber] = a.departed[subscriber][1:]; len(a.departed[subscriber]) > 0 {
 			return
 		}
 		if delete(a.departed, subscriber); !a.runs(subscriber) {

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/tactus-go/tactus/internal/mesh/meshpb"
 	"github.com/tactus-go/tactus/internal/post"
 	"github.com/tactus-go/tactus/internal/sim"
@@ -14,6 +16,8 @@ import (
 
 // startPatience is how long a node has to claim a world that it was told to start.
 const startPatience = 3 * time.Second
+
+var hiddenListing = &meshpb.Listing{Hidden: true}
 
 // What the directory is told about worlds.
 type (
@@ -49,11 +53,15 @@ type atlas struct {
 	// incoming worlds are being restored for a move to this node, which has yet to win them.
 	incoming map[post.Address]*worldHandle
 	// dormant worlds are in the store, and this node cannot run them. Letters to them are neither delivered nor refused.
-	dormant map[post.Address]bool
+	dormant     map[post.Address]bool
+	advertising map[post.Address]bool
 }
 
 func newAtlas(kinds []*sim.Kind) atlas {
-	a := atlas{worlds: map[post.Address]*worldHandle{}, incoming: map[post.Address]*worldHandle{}, dormant: map[post.Address]bool{}}
+	a := atlas{
+		worlds: map[post.Address]*worldHandle{}, incoming: map[post.Address]*worldHandle{},
+		dormant: map[post.Address]bool{}, advertising: map[post.Address]bool{},
+	}
 	for _, kind := range kinds {
 		a.shelves = append(a.shelves, newShelf(kind))
 	}
@@ -102,7 +110,7 @@ func (a *directoryActor) startHere(order *meshpb.Start) {
 	address := post.AddressOf(order.GetWorld())
 	a.whenSettled(address, func(bool) {
 		s := a.shelfOf(address.Kind)
-		if s == nil || a.closed || a.runs(address) || a.incoming[address] != nil || a.holds[address] != nil {
+		if node := a.whereIs(address); s == nil || !a.isVacant(address) || node != "" && node != a.Self {
 			return
 		}
 		s.shelve(address, a.Self).Listing = s.firstListing(order)
@@ -110,11 +118,31 @@ func (a *directoryActor) startHere(order *meshpb.Start) {
 	})
 }
 
+// isVacant reports whether a world's actor may be spawned.
+func (a *directoryActor) isVacant(address post.Address) bool {
+	return !a.closed && !a.runs(address) && a.incoming[address] == nil && a.holds[address] == nil
+}
+
 func (a *directoryActor) install(w *worldHandle) {
 	a.worlds[w.address] = w
+	a.arrivals++
 	delete(a.dormant, w.address)
 	delete(a.orphans, w.address)
 	a.node.counters.Worlds.Add(1)
+}
+
+func (a *directoryActor) uninstall(address post.Address, fate fate) {
+	delete(a.worlds, address)
+	a.node.counters.Worlds.Add(-1)
+	if node := a.whereIs(address); node == "" { // it has moved to a node that is dead already, and a sweep may have passed it over
+		a.unsure = true
+		a.sweepSoon(0)
+	} else if node == a.Self && fate != gone {
+		a.dormant[address] = true
+	}
+	if a.worldMoved(a.shelfOf(address.Kind), address); a.departed[address] == nil {
+		a.unsubscribeAll(address)
+	}
 }
 
 // takeMove restores a world that another node offers. The world answers once it knows whose it is.
@@ -122,7 +150,7 @@ func (a *directoryActor) takeMove(asker *meshpb.Asker, move *meshpb.Move) {
 	address := post.AddressOf(move.GetCheckpoint().GetAddress())
 	a.whenSettled(address, func(bool) {
 		s := a.shelfOf(address.Kind)
-		if s == nil || a.closed || a.node.draining.Load() || a.runs(address) || a.incoming[address] != nil || a.holds[address] != nil {
+		if s == nil || !a.isVacant(address) || a.node.draining.Load() {
 			a.answer(asker, refusedWith(refuse(session.Refused, "The node cannot take the world")))
 			return
 		}
@@ -136,13 +164,14 @@ func (a *directoryActor) worldMoved(s *shelf, address post.Address) {
 	switch w := a.incoming[address]; {
 	case w != nil && owner == a.Self:
 		delete(a.incoming, address)
-		s.shelve(address, owner).relist(&meshpb.Listing{Hidden: listing.GetHidden(), Creator: listing.GetCreator(),
-			Players: listing.GetPlayers(), Labels: listing.GetLabels(), Private: listing.GetPrivate()})
+		s.shelve(address, owner).relist(cmp.Or(listing, hiddenListing))
 		a.install(w)
 		a.resubscribe(address, w.topics)
 	case a.runs(address):
+		a.advertise(address)
 	case owner == "" || owner == a.Self:
 		s.unshelve(address)
+		a.advertise(address)
 	case listing != nil:
 		s.shelve(address, owner).relist(listing)
 	}
@@ -158,22 +187,28 @@ func (a *directoryActor) listed(m *listed) {
 		Players: uint32(l.Players), Spectators: uint32(l.Spectators), Labels: l.Labels, Private: l.Private,
 		Hidden: m.hidden, Creator: e.GetCreator(), Answered: e.GetAnswered() + uint64(m.answered),
 	})
-	a.advertise(e)
+	a.advertise(address)
 }
 
-// advertise copies a listing to the registry. One write is in flight at a time, so changes coalesce.
-func (a *directoryActor) advertise(e *entry) {
-	if e.advertising || a.Owner(e.address).Node != a.Self || !a.runs(e.address) {
+// advertise brings the registry's listing of one of this node's worlds up to date, also
+// after an old write has landed late. One is in flight at a time, so changes coalesce.
+func (a *directoryActor) advertise(address post.Address) {
+	listing := hiddenListing
+	if a.runs(address) {
+		listing = a.shelfOf(address.Kind).byKey[address.Key].Listing
+	} else if !a.dormant[address] {
 		return
 	}
-	e.advertising = true
-	txn, listing, claim := a.List(e.address, e.Listing), e.Listing, a.Owner(e.address).Claim
+	if a.advertising[address] || a.Owner(address).Node != a.Self || proto.Equal(listing, a.Listing(address)) {
+		return
+	}
+	a.advertising[address] = true
+	txn := a.List(address, listing)
 	go func() {
 		if a.node.commit(a.node.serving, txn) == nil {
 			a.node.later(func(a *directoryActor) {
-				if e.advertising = false; e.Listing != listing || a.Owner(e.address).Claim != claim {
-					a.advertise(e)
-				}
+				delete(a.advertising, address)
+				a.advertise(address)
 			})
 		}
 	}()
@@ -181,24 +216,16 @@ func (a *directoryActor) advertise(e *entry) {
 
 // ended holds the address until the actor is gone, since the next one there has the same name.
 func (a *directoryActor) ended(m *ended) {
-	w, s := m.world, a.shelfOf(m.world.address.Kind)
-	ran := a.worlds[w.address] == w
-	if delete(a.incoming, w.address); ran {
-		delete(a.worlds, w.address)
-		a.node.counters.Worlds.Add(-1)
-		a.worldMoved(s, w.address)
-	}
-	if ran && a.departed[w.address] == 0 {
-		a.unsubscribeAll(w.address)
-	}
-	if ran && m.fate != gone && a.whereIs(w.address) == a.Self {
-		a.dormant[w.address] = true
+	w := m.world
+	if delete(a.incoming, w.address); a.worlds[w.address] == w {
+		a.uninstall(w.address, m.fate)
 	}
 	if h := a.holds[w.address]; h != nil {
 		a.unhold(h, false)
 	}
 	h := a.hold(w.address)
-	if m.fate == fenced && !a.alone() { // only a node without a lease can have done that
+	if m.fate == fenced && !a.alone() { // of this node and the one that has its record, one has no lease
+		go a.node.leaveUnlessLeased()
 		a.startHere(&meshpb.Start{World: w.address.Proto()})
 	}
 	a.node.send(w.pid, retire{})

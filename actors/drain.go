@@ -75,15 +75,15 @@ func (n *Node) drainFor(asker *meshpb.Asker) {
 }
 
 func (n *Node) drainOrResume() error {
-	n.drainTurn.Lock()
-	defer n.drainTurn.Unlock()
 	ctx, cancel := context.WithTimeout(n.serving, drainTimeout)
 	defer cancel()
-	err := n.drain(ctx)
-	if err != nil && !n.leaving.Load() && n.draining.Swap(false) {
-		err = errors.Join(err, n.announce(n.serving, false))
-	}
-	return err
+	return n.inTurn(ctx, func() error {
+		err := n.drain(ctx)
+		if err != nil && !n.leaving.Load() && n.draining.Swap(false) {
+			err = errors.Join(err, n.announce(n.serving, false))
+		}
+		return err
+	})
 }
 
 // Evacuate drains a node that is about to shut down. What it cannot move within the timeout stays.
@@ -91,13 +91,24 @@ func (n *Node) Evacuate(timeout time.Duration) {
 	n.leaving.Store(true)
 	ctx, cancel := context.WithTimeout(n.serving, timeout)
 	defer cancel()
-	if err := n.drain(ctx); err != nil && !errors.Is(err, errNoOtherNode) {
+	if err := n.inTurn(ctx, func() error { return n.drain(ctx) }); err != nil && n.hasOthers() {
 		n.log.Error("not everything could be moved to other nodes, and the rest stops here", "error", err)
 	}
 }
 
-// drain moves the node's worlds, then its other sessions, then its services.
-func (n *Node) drain(ctx context.Context) error {
+func (n *Node) inTurn(ctx context.Context, drain func() error) error {
+	select {
+	case n.drainTurn <- struct{}{}:
+		defer func() { <-n.drainTurn }()
+		return drain()
+	case <-ctx.Done():
+		return fmt.Errorf("wait for an earlier drain: %w", ctx.Err())
+	}
+}
+
+// drain moves the node's worlds, then its other sessions, then its services. It goes
+// round again for what the other nodes have sent here before they knew of the drain.
+func (n *Node) drain(ctx context.Context) (err error) {
 	if !n.hasOthers() {
 		return errNoOtherNode
 	}
@@ -105,20 +116,29 @@ func (n *Node) drain(ctx context.Context) error {
 	if err := n.announce(ctx, true); err != nil {
 		return fmt.Errorf("tell the cluster: %w", err)
 	}
-	start := time.Now()
-	moved, err := n.moveWorlds(ctx)
-	if !n.hasOthers() { // they are all shutting down
-		return errNoOtherNode
+	start, worlds := time.Now(), 0
+	for before := -1; err == nil && before != n.countArrivals(); pause(ctx, drainLinger) {
+		before = n.countArrivals()
+		moved, failure := n.moveWorlds(ctx)
+		if !n.hasOthers() { // they are all shutting down
+			return errNoOtherNode
+		}
+		worlds, err = worlds+moved, errors.Join(failure, n.moveSessions(ctx), n.moveServices(ctx))
 	}
-	err = errors.Join(err, n.moveSessions(ctx), n.moveServices(ctx))
-	pause(ctx, drainLinger)
-	n.log.Info("drained the node", "worlds", moved, "took", time.Since(start).Round(time.Millisecond))
+	if err == nil {
+		n.log.Info("drained the node", "worlds", worlds, "took", time.Since(start).Round(time.Millisecond))
+	}
 	return err
+}
+
+func (n *Node) countArrivals() (count int) {
+	n.inspect(func(d *directoryActor) { count = d.arrivals })
+	return count
 }
 
 func (n *Node) hasOthers() (has bool) {
 	n.inspect(func(d *directoryActor) { has = len(d.others("")) > 0 })
-	return has
+	return has && !isClosed(n.Lost())
 }
 
 // moveWorlds tries each world, also those that start meanwhile.
@@ -165,9 +185,9 @@ func (n *Node) weighWorlds() map[*worldHandle]int64 {
 	return weights
 }
 
-// audience returns how many players and spectators a world has.
+// audience returns how many players and spectators a world has, unless it is ending.
 func (a *directoryActor) audience(address post.Address) int {
-	if e := a.shelfOf(address.Kind).byKey[address.Key]; e != nil {
+	if e := a.shelfOf(address.Kind).byKey[address.Key]; e != nil && !e.GetHidden() {
 		return int(e.GetPlayers() + e.GetSpectators())
 	}
 	return 0

@@ -2,8 +2,6 @@ package actors
 
 import (
 	"context"
-	"errors"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -17,8 +15,8 @@ const (
 	// aloneID is the id of a node that is in no cluster.
 	aloneID       = "alone"
 	maxOtherNodes = 16
-	// commitTimeout bounds one attempt at a change to the registry, and commitPause paces the attempts.
-	commitTimeout, commitPause = 2 * time.Second, 100 * time.Millisecond
+	// commitTimeout is how long a registry that is well takes at most.
+	commitTimeout = mesh.CommitTimeout
 )
 
 // errNodeGone sends a client on to another node, where it may find its seat again.
@@ -32,7 +30,7 @@ type member struct {
 
 	otherURLs         atomic.Pointer[[]string] // for welcomes
 	draining, leaving atomic.Bool
-	drainTurn         sync.Mutex
+	drainTurn         chan struct{} // holds one during a drain
 }
 
 // Join makes the node a member of its cluster, if it has one. It comes before any other use of the node.
@@ -90,16 +88,18 @@ func (n *Node) Lost() <-chan struct{} {
 // Abandon sends the clients of a node that has lost its lease to look for their seats elsewhere.
 func (n *Node) Abandon() { n.hangUp(errNodeGone) }
 
-// commit repeats a change to the registry until its outcome is known, or ctx or the lease ends.
-func (n *Node) commit(ctx context.Context, txn mesh.Txn) error {
-	for {
-		attempt, cancel := context.WithTimeout(ctx, commitTimeout)
-		err := n.membership.Commit(attempt, txn)
-		cancel()
-		if err == nil || errors.Is(err, mesh.ErrLost) || !pause(ctx, commitPause) {
-			return err
-		}
+// leaveUnlessLeased follows a sign that the lease has run out. A node that is cut off from the
+// registry would never hear so, and would keep its clients from the worlds' new nodes.
+func (n *Node) leaveUnlessLeased() {
+	ctx, cancel := context.WithTimeout(n.serving, commitTimeout)
+	defer cancel()
+	if n.commit(ctx, mesh.Txn{}) != nil && n.serving.Err() == nil {
+		n.membership.Leave()
 	}
+}
+
+func (n *Node) commit(ctx context.Context, txn mesh.Txn) error {
+	return mesh.Commit(ctx, n.membership, txn)
 }
 
 // claim tries to get an address in place of an earlier claim, or of none, and reports whether the node then has it.
@@ -108,7 +108,7 @@ func (n *Node) claim(ctx context.Context, address post.Address, replaced int64) 
 		return true, nil
 	}
 	if err = n.commit(ctx, mesh.Claim(address, n.self, replaced)); err == nil {
-		n.inspect(func(d *directoryActor) { mine = d.Owner(address).Node == n.self })
+		n.inspect(func(d *directoryActor) { mine = d.Owner(address).Node == n.self && d.Owner(address).Claim != replaced })
 	}
 	return mine, err
 }

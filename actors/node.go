@@ -65,6 +65,7 @@ type Node struct {
 
 	mu          sync.Mutex
 	connections map[*connection]struct{} // nil once closing
+	hungUp      *session.Error           // why it is
 	connected   sync.WaitGroup
 	reporter    fault.Reporter
 }
@@ -76,7 +77,7 @@ func New(config Config) *Node {
 		open: make(chan struct{}), closed: make(chan struct{}),
 		connections: map[*connection]struct{}{}, reporter: fault.Reporter{Log: config.Log},
 	}
-	n.self = aloneID
+	n.self, n.drainTurn = aloneID, make(chan struct{}, 1)
 	n.serving, n.stopServing = context.WithCancel(context.Background())
 	n.directory, n.datagrams = n.newPID("directory"), n.newPID("datagrams")
 	n.spawnWith(n.datagrams, &datagramActor{routes: map[*connection]*route{}}, newMailbox(n.log, n.counters, maxForeign).keepGoroutine())

@@ -110,7 +110,7 @@ func (a *directoryActor) recover(records []string) {
 		switch s := a.shelfOf(address.Kind); {
 		case a.hasNode(address):
 		case owner == post.ServiceRecord && a.node.serviceKind(address.Kind) != nil:
-			if a.matchmaker(address.Kind) == a.Self {
+			if a.restores(address.Kind) {
 				a.deliver(address, nil)
 			}
 			a.orphans[address] = !a.runs(address)
@@ -126,6 +126,11 @@ func (a *directoryActor) recover(records []string) {
 	}
 }
 
+// restores reports whether it is for this node to find nodes for a kind's orphans.
+func (a *directoryActor) restores(kind string) bool {
+	return a.matchmaker(kind) == a.Self && !a.node.leaving.Load()
+}
+
 func (a *directoryActor) hasNode(address post.Address) bool {
 	return a.runs(address) || a.Owner(address).Node != ""
 }
@@ -135,7 +140,7 @@ func (a *directoryActor) restoreWorld(s *shelf, address post.Address) {
 	if a.hasNode(address) {
 		return
 	}
-	if a.orphans[address] = true; a.matchmaker(address.Kind) != a.Self || a.holds[address] != nil {
+	if a.orphans[address] = true; !a.restores(address.Kind) || a.holds[address] != nil {
 		return
 	}
 	var newest uint32

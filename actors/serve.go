@@ -1,6 +1,7 @@
 package actors
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -32,29 +33,26 @@ func (n *Node) Serve(conn transport.Conn) {
 		c.Close(&session.Error{Code: session.Timeout, Reason: fmt.Sprintf("No handshake within %v", limits.HandshakeTimeout)})
 	})
 	defer c.handshake.Stop()
-	switch refusal := c.place.Refusal(); {
-	case refusal != nil:
+	if refusal := n.admit(c); refusal != nil {
 		c.Close(refusal)
-	case n.admit(c):
+	} else {
 		defer n.dismiss(c)
-	default:
-		c.Close(errShutdown)
 	}
 	cause := c.Run(c)
 	n.counters.Close(string(cause.Code))
 	n.log.Debug("connection closed", "address", c.addr.String(), "code", cause.Code, "reason", cause.Reason)
 }
 
-func (n *Node) admit(c *connection) bool {
+func (n *Node) admit(c *connection) *session.Error {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	if n.connections == nil {
-		return false
+	if refusal := cmp.Or(c.place.Refusal(), n.hungUp); refusal != nil {
+		return refusal
 	}
 	n.connections[c] = struct{}{}
 	n.connected.Add(1)
 	n.counters.Connections.Add(1)
-	return true
+	return nil
 }
 
 func (n *Node) dismiss(c *connection) {

@@ -71,6 +71,8 @@ func (a *sessionActor) Receive(ctx actor.Context) {
 		a.pack(m)
 	case *unpack:
 		a.unpack(m)
+	case poke:
+		a.stays = false
 	case graceOver:
 		if a.expected != nil {
 			a.stopExpecting()

@@ -38,12 +38,14 @@ type journey struct {
 
 	detached *connection // its channel is off this connection
 	expected *time.Timer // runs while its client is on the way here; this holds up the line
-	stays    bool        // the node is draining, but there is no other
+	stays    bool        // a drain has found no other node; the next one pokes it
 }
 
+// follow waits for a call in flight, whose answer could not find the session on another node.
 func (a *sessionActor) follow(world post.Address) {
-	a.following, a.destination = true, world
-	a.node.send(a.node.directory, &follow{client: a.client, world: world})
+	if a.following, a.destination = true, world; a.call == nil {
+		a.node.send(a.node.directory, &follow{client: a.client, world: world})
+	}
 }
 
 func (a *sessionActor) found(m *found) {
@@ -82,7 +84,7 @@ func (a *sessionActor) moved(m *moved) {
 		unfinished = append(unfinished, a.leaving)
 	}
 	a.putBack(unfinished...)
-	a.claim(&meshpb.Offer{World: a.world.address.Proto(), Spectator: a.spectator})
+	a.claim(&meshpb.Offer{World: a.world.address.Proto(), Spectator: a.spectator, JoinedAt: a.offeredAt})
 	a.world, a.leaving = nil, nil
 }
 
@@ -103,9 +105,7 @@ func (a *sessionActor) putBack(items ...any) {
 
 // leaveIfDraining takes a session without a seat off a draining node.
 func (a *sessionActor) leaveIfDraining() {
-	if !a.node.draining.Load() {
-		a.stays = false
-	} else if !a.stays && a.world == nil && a.errand == nil && !a.busy() && !a.idle() {
+	if a.node.draining.Load() && !a.stays && a.world == nil && a.errand == nil && !a.busy() && !a.idle() {
 		a.follow(post.Address{})
 	}
 }
@@ -120,8 +120,9 @@ func (a *sessionActor) pack(m *pack) {
 	}
 	for range a.waiting.len() {
 		item := a.waiting.pop()
-		if a.waiting.push(item); a.packItem(item) != nil {
-			s.Line = append(s.Line, a.packItem(item))
+		a.waiting.push(item)
+		if packed := a.packItem(item); packed != nil {
+			s.Line = append(s.Line, packed)
 		}
 	}
 	a.node.send(a.node.directory, &follow{client: a.client, world: a.destination, packed: s, taken: m.taken, connection: a.connection})
@@ -147,7 +148,10 @@ func (a *sessionActor) packItem(item any) *meshpb.Waiting {
 
 func (a *sessionActor) unpack(s *unpack) {
 	a.taken++
-	a.identity, a.tokens, a.views, a.errand = post.IdentityOf(s.GetIdentity()), s.GetTokens(), s.GetViews(), s.GetErrand()
+	a.identity, a.views, a.errand = post.IdentityOf(s.GetIdentity()), s.GetViews(), s.GetErrand()
+	if s.GetChannel() != nil { // or it has ended, and cannot be resumed
+		a.tokens = s.GetTokens()
+	}
 	for _, f := range s.GetFarewells() {
 		a.farewells = append(a.farewells, farewell{f.GetToken(), post.CauseOf(f.GetCause())})
 	}

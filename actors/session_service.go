@@ -72,7 +72,9 @@ func (a *sessionActor) serviceLate(m *serviceLate) {
 func (a *sessionActor) serviceDone(m *serviceDone) {
 	stop(m.call.timer)
 	a.call = nil
-	a.finishCall(m.call.frame, m.result, m.call.late)
+	if a.finishCall(m.call.frame, m.result, m.call.late); a.following {
+		a.follow(a.destination)
+	}
 }
 
 func (a *sessionActor) finishCall(f *frame, result wire.Result, replied bool) {

@@ -29,10 +29,9 @@ type shelf struct {
 // entry is what matchmaking knows of a world. Its listing is replaced, never changed.
 type entry struct {
 	*meshpb.Listing
-	address     post.Address
-	node        string
-	promised    []time.Time // for each promised seat, until when
-	advertising bool
+	address  post.Address
+	node     string
+	promised []time.Time // for each promised seat, until when
 }
 
 func newShelf(kind *sim.Kind) *shelf {

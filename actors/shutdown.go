@@ -74,19 +74,23 @@ func (n *Node) forceStop(stuck []*worldHandle) {
 // Disconnect tells every client that the server is shutting down, and waits until they have hung up or been cut off.
 func (n *Node) Disconnect() {
 	cause := errShutdown
-	n.inspect(func(d *directoryActor) {
-		if len(d.others("")) > 0 {
-			cause = errNodeGone
-		}
-	})
+	n.inspect(func(d *directoryActor) { cause = d.whyClosed() })
 	n.hangUp(cause)
 	n.connected.Wait()
+}
+
+// whyClosed is final for a client only if the cluster is shutting down.
+func (a *directoryActor) whyClosed() *session.Error {
+	if len(a.others("")) > 0 || isClosed(a.node.Lost()) {
+		return errNodeGone
+	}
+	return errShutdown
 }
 
 func (n *Node) hangUp(cause *session.Error) {
 	n.mu.Lock()
 	connections := n.connections
-	n.connections = nil
+	n.connections, n.hungUp = nil, cause
 	n.mu.Unlock()
 	for c := range connections {
 		c.Close(cause)

@@ -90,15 +90,34 @@ func (a *worldActor) write(checkpoint *storagepb.Checkpoint, outcome *saved) {
 	}
 	var data []byte
 	if outcome.epoch == 0 {
-		if outcome.epoch, data, outcome.err = s.Claim(ctx, name); outcome.err == nil && len(data) > 0 && !outcome.inherited {
-			outcome.err = store.ErrFenced // the key was another world's
-		}
+		outcome.epoch, outcome.err = a.claimRecord(ctx, outcome.inherited)
 	}
 	if outcome.err == nil {
 		data, outcome.err = seal.Encode(checkpoint)
 	}
 	if outcome.err == nil {
 		outcome.err = s.Save(ctx, name, outcome.epoch, store.Record{Data: data, Active: true})
+	}
+}
+
+// claimRecord comes before a world's first save on this node.
+func (a *worldActor) claimRecord(ctx context.Context, inherited bool) (uint64, error) {
+	s, name := a.node.config.Store, a.recordName()
+	epoch, data, err := s.Claim(ctx, name)
+	if err == nil && len(data) == 0 && a.node.membership != nil {
+		// If the lease ran out now, no sweep would know of the world, and its letters would bounce
+		// while its checkpoint could still land. So the record is made active, and the lease checked again.
+		if err = s.Save(ctx, name, epoch, store.Record{Active: true}); err == nil {
+			epoch, data, err = s.Claim(ctx, name)
+		}
+	}
+	switch {
+	case err != nil:
+		return 0, err
+	case len(data) > 0 && !inherited: // the key was another world's
+		return 0, store.ErrFenced
+	default:
+		return epoch, nil
 	}
 }
 

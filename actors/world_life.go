@@ -191,6 +191,6 @@ func (a *worldActor) finish(fate fate) {
 	if a.core != nil {
 		a.core.CloseRecording()
 	}
-	close(a.handle.done)
 	a.node.send(a.node.directory, &ended{world: a.handle, fate: fate})
+	close(a.handle.done)
 }

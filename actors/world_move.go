@@ -32,6 +32,8 @@ type move struct {
 	ctx  context.Context
 	node string
 	done chan error
+	// saved says that the world has tried to save, in case the other node dies before it can.
+	saved bool
 	// following is how many players have gone after it. It is valid once done has been sent.
 	following int
 }
@@ -66,6 +68,10 @@ func (a *worldActor) wantsToMove() bool { return a.move != nil && len(a.awaited)
 func (a *worldActor) moveIfDue() {
 	if a.move != nil && (a.phase != running || a.move.ctx.Err() != nil) {
 		a.endMove(cmp.Or(a.move.ctx.Err(), errStopping))
+	}
+	if a.wantsToMove() && !a.keeper.writing && !a.move.saved {
+		a.move.saved = true
+		a.save(time.Now())
 	}
 	if !a.wantsToMove() || a.keeper.writing {
 		return

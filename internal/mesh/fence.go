@@ -32,7 +32,7 @@ func (f fence) Claim(ctx context.Context, name string) (epoch uint64, data []byt
 }
 
 func (f fence) checkLease(ctx context.Context) error {
-	err := f.membership.Commit(ctx, Txn{})
+	err := Commit(ctx, f.membership, Txn{})
 	if errors.Is(err, ErrLost) {
 		return errFenced
 	}

@@ -71,6 +71,6 @@ type Membership interface {
 	Send(node string, e *meshpb.Envelope) bool
 	// Lost is closed when the node learns that its lease has run out.
 	Lost() <-chan struct{}
-	// Leave sends what is queued, and gives up the lease.
+	// Leave sends what is queued, and gives up the lease. It closes Lost, and may be called again.
 	Leave()
 }

@@ -47,10 +47,10 @@ type News struct {
 	Gone     []*meshpb.Member
 }
 
-// Touch is an address whose owner or listing has changed, with the node that had it before.
+// Touch is an address whose owner or listing has changed, with its owner before and after that one change.
 type Touch struct {
 	Address post.Address
-	Was     string
+	Was, Is Owner
 }
 
 // Apply takes changes. It ignores those that it cannot read, which a newer release may have made.
@@ -60,10 +60,11 @@ func (r *Roster) Apply(revision int64, changes []Change) (news News) {
 		if id, ok := strings.CutPrefix(c.Key, memberPrefix); ok {
 			r.applyMember(id, c, &news)
 		} else if address, ok := parseKey(c.Key, ownerPrefix); ok {
-			news.Touched = append(news.Touched, Touch{address, r.owners[address].Node})
+			was := r.owners[address]
 			r.applyOwner(address, c)
+			news.Touched = append(news.Touched, Touch{address, was, r.owners[address]})
 		} else if address, ok := parseKey(c.Key, listingPrefix); ok {
-			news.Touched = append(news.Touched, Touch{address, r.owners[address].Node})
+			news.Touched = append(news.Touched, Touch{address, r.owners[address], r.owners[address]})
 			r.applyListing(address, c)
 		}
 	}
@@ -140,14 +141,8 @@ func (r *Roster) List(address post.Address, listing *meshpb.Listing) Txn {
 
 // Claim returns the change that gives a node an address in place of an earlier claim or, with zero, of none.
 func Claim(address post.Address, node string, replaced int64) Txn {
-	txn := Seize(address, node)
-	txn.If, txn.At = ownerPrefix+address.String(), replaced
-	return txn
-}
-
-// Seize returns the change that gives a node an address, whoever has it.
-func Seize(address post.Address, node string) Txn {
-	return Txn{Put: map[string][]byte{ownerPrefix + address.String(): []byte(node)}}
+	key := ownerPrefix + address.String()
+	return Txn{If: key, At: replaced, Put: map[string][]byte{key: []byte(node)}}
 }
 
 // Announce returns the change that sets a node's record.
