@@ -8,13 +8,14 @@ import (
 	"net"
 	"net/url"
 	"regexp"
+	"strconv"
 	"strings"
 	"time"
 )
 
 // Config holds one node's settings. Zero means the default.
 type Config struct {
-	// Etcd lists etcd's client addresses, as host:port or URLs. It is required.
+	// Etcd lists etcd's client addresses, as host:port or URLs. It is required. The default port is 2379.
 	Etcd []string
 	// EtcdTLS, EtcdUser and EtcdPassword are for an etcd that asks for them. Whoever can
 	// read the cluster's keys in etcd can log in as any player.
@@ -43,57 +44,116 @@ var clusterName = regexp.MustCompile(`^[a-z0-9_.-]{1,64}$`)
 
 func (c Config) withDefaults() Config {
 	var endpoints []string
-	for _, list := range c.Etcd {
-		endpoints = append(endpoints, strings.Fields(strings.ReplaceAll(list, ",", " "))...)
+	for entry := range strings.FieldsSeq(strings.ReplaceAll(trim(strings.Join(c.Etcd, ",")), ",", " ")) {
+		entry = strings.TrimRight(strings.ToLower(entry), "/")
+		if u, err := parseURL(entry, "http"); err == nil && u.Port() == "" {
+			entry += ":2379"
+		}
+		endpoints = append(endpoints, entry)
 	}
 	c.Etcd = endpoints
-	c.Name = cmp.Or(strings.ToLower(strings.TrimSpace(c.Name)), "tactus")
-	c.NodeAddr = cmp.Or(strings.TrimSpace(c.NodeAddr), "127.0.0.1:0")
-	c.PublicAddr = strings.TrimSpace(c.PublicAddr)
+	c.EtcdUser, c.EtcdPassword = trim(c.EtcdUser), trim(c.EtcdPassword)
+	c.Name = cmp.Or(strings.ToLower(trim(c.Name)), "tactus")
+	c.NodeAddr = cmp.Or(strings.ToLower(trim(c.NodeAddr)), "127.0.0.1:0")
+	c.PublicAddr = strings.TrimRight(strings.ToLower(trim(c.PublicAddr)), "/")
 	c.Lease = cmp.Or(c.Lease, 6*time.Second)
 	return c
 }
 
+// trim removes what a file or a paste adds to a value.
+func trim(text string) string { return strings.TrimSpace(strings.TrimPrefix(text, "\ufeff")) }
+
 func (c Config) check() error {
-	host, _, err := net.SplitHostPort(c.NodeAddr)
 	switch {
-	case len(c.Etcd) == 0:
-		return errors.New("Config.Etcd is empty: give etcd's address, such as 127.0.0.1:2379")
 	case !clusterName.MatchString(c.Name):
 		return fmt.Errorf("Config.Name is %q, and must be 1 to 64 letters, digits, dots, dashes or underscores", c.Name)
 	case c.Lease < 2*time.Second || c.Lease%time.Second != 0:
 		return fmt.Errorf("Config.Lease is %v, and must be whole seconds, at least 2", c.Lease)
-	case err != nil:
-		return fmt.Errorf("Config.NodeAddr must be a host and a port: %w", err)
-	case host == "" || net.ParseIP(host).IsUnspecified():
-		return fmt.Errorf("Config.NodeAddr is %q, and needs the host at which other nodes reach this one", c.NodeAddr)
-	case c.TLS == nil && !isLoopback(host):
-		return fmt.Errorf("Config.NodeAddr %s is not on loopback, so it needs Config.TLS: whoever reaches that port controls the node", c.NodeAddr)
-	case c.TLS != nil && (c.TLS.RootCAs == nil || c.TLS.InsecureSkipVerify):
-		return errors.New("Config.TLS must verify other nodes against RootCAs of the cluster's own")
-	case c.TLS != nil && len(c.TLS.Certificates) == 0 && (c.TLS.GetCertificate == nil || c.TLS.GetClientCertificate == nil):
-		return errors.New("Config.TLS has no certificate for this node to present as both server and client")
+	}
+	if _, err := parseURL(c.PublicAddr, "https"); err != nil && c.PublicAddr != "" {
+		return fmt.Errorf("Config.PublicAddr %w", err)
+	}
+	return cmp.Or(c.checkEtcd(), c.checkNode())
+}
+
+func (c Config) checkEtcd() error {
+	for _, endpoint := range c.Etcd {
+		switch _, err := parseURL(endpoint, "http"); {
+		case strings.Contains(endpoint, "@"):
+			return errors.New("an address in Config.Etcd holds a user: give that in Config.EtcdUser and Config.EtcdPassword")
+		case err != nil:
+			return fmt.Errorf("an address in Config.Etcd %w", err)
+		case c.EtcdTLS != nil && strings.HasPrefix(endpoint, "http://"): // etcd's client would go without
+			return fmt.Errorf("Config.Etcd has %s, which must be https to go with Config.EtcdTLS", endpoint)
+		}
+	}
+	switch {
+	case len(c.Etcd) == 0:
+		return errors.New("Config.Etcd is empty: give etcd's address, such as 127.0.0.1:2379")
+	case (c.EtcdUser == "") != (c.EtcdPassword == ""):
+		return errors.New("Config.EtcdUser and Config.EtcdPassword go together, and only one is set")
 	default:
 		return nil
 	}
 }
 
-// publicURL returns where to send clients, given where the server listens.
-func (c Config) publicURL(listening string) (string, error) {
-	public := cmp.Or(c.PublicAddr, listening)
-	if !strings.Contains(public, "://") {
-		public = "https://" + public
+func (c Config) checkNode() error {
+	host, port, err := net.SplitHostPort(c.NodeAddr)
+	if err == nil {
+		_, err = strconv.ParseUint(port, 10, 16)
 	}
-	u, err := url.Parse(public)
-	if err != nil || u.Hostname() == "" || u.Scheme != "https" && u.Scheme != "http" {
-		return "", fmt.Errorf("Config.PublicAddr is %q, and must be a host and a port, or an https URL", c.PublicAddr)
+	switch {
+	case err != nil:
+		return fmt.Errorf("Config.NodeAddr is %q, and must be a host and a port, such as 10.0.0.1:4435", c.NodeAddr)
+	case isEveryInterface(host):
+		return fmt.Errorf("Config.NodeAddr is %q, and needs the host at which other nodes reach this one", c.NodeAddr)
+	case c.TLS != nil:
+		return checkNodeTLS(c.TLS, host)
+	case !isLoopback(host):
+		return fmt.Errorf("Config.NodeAddr %s is not on loopback, so it needs Config.TLS: whoever reaches that port controls the node", c.NodeAddr)
+	default:
+		return nil
 	}
-	if host, _, err := net.SplitHostPort(c.NodeAddr); err == nil && c.TLS != nil && c.PublicAddr == "" && !isLoopback(host) && isLoopback(u.Hostname()) {
-		return "", errors.New("Config.PublicAddr is needed: other nodes cannot send clients to an address on loopback or on every interface")
-	}
-	return u.Scheme + "://" + u.Host, nil
 }
 
-func isLoopback(host string) bool {
-	return strings.EqualFold(host, "localhost") || net.ParseIP(host).IsLoopback()
+// unencryptedEtcd returns an address of etcd that is off loopback and has no TLS, or "".
+func (c Config) unencryptedEtcd() string {
+	for _, endpoint := range c.Etcd {
+		if u, err := parseURL(endpoint, "http"); err == nil && c.EtcdTLS == nil && u.Scheme == "http" && !isLoopback(u.Hostname()) {
+			return endpoint
+		}
+	}
+	return ""
 }
+
+// publicURL returns where to send clients, given where the server listens.
+func (c Config) publicURL(listening string) (string, error) {
+	u, err := parseURL(cmp.Or(c.PublicAddr, listening), "https")
+	if err != nil {
+		return "", fmt.Errorf("Config.PublicAddr %w", err)
+	}
+	if host, _, err := net.SplitHostPort(c.NodeAddr); err == nil && c.TLS != nil && c.PublicAddr == "" && !isLoopback(host) && isLoopback(u.Hostname()) {
+		return "", errors.New("Config.PublicAddr (-public-addr) is needed: other nodes cannot send clients to an address on loopback or on every interface")
+	}
+	return u.String(), nil
+}
+
+// parseURL reads a host, with or without a port and a scheme. Its error goes on from the setting's name.
+func parseURL(text, defaultScheme string) (*url.URL, error) {
+	full := text
+	if !strings.Contains(text, "://") {
+		full = defaultScheme + "://" + text
+	}
+	u, err := url.Parse(full)
+	if err == nil && u.Port() != "" {
+		_, err = strconv.ParseUint(u.Port(), 10, 16)
+	}
+	if err != nil || isEveryInterface(u.Hostname()) || full != "https://"+u.Host && full != "http://"+u.Host {
+		return nil, fmt.Errorf("is %q, and must be a host and a port, or an http or https URL without a path", text)
+	}
+	return u, nil
+}
+
+func isEveryInterface(host string) bool { return host == "" || net.ParseIP(host).IsUnspecified() }
+
+func isLoopback(host string) bool { return host == "localhost" || net.ParseIP(host).IsLoopback() }

@@ -6,6 +6,9 @@ import (
 	"flag"
 	"fmt"
 	"log/slog"
+	"strconv"
+	"strings"
+	"time"
 
 	"github.com/tactus-go/tactus"
 	"github.com/tactus-go/tactus/internal/certs"
@@ -22,17 +25,16 @@ func AddFlags(flags *flag.FlagSet) func() (tactus.Cluster, error) {
 	flags.StringVar(&config.Name, "cluster-name", "", "a `name` that tells apart clusters on one etcd (default tactus)")
 	flags.StringVar(&config.NodeAddr, "node-addr", "", "the `host:port` at which other nodes reach this one (default a free port of 127.0.0.1)")
 	flags.StringVar(&config.PublicAddr, "public-addr", "", "the `host:port` at which clients reach this very node (default -addr)")
-	flags.DurationVar(&config.Lease, "lease", 0, "the `time` without word from this node after which others take its worlds (default 6s)")
+	flags.Func("lease", "the `time` without word from this node after which others take its worlds (default 6s)", func(text string) (err error) {
+		config.Lease, err = readSeconds(text)
+		return err
+	})
 	etcdFiles, nodeFiles := addFileFlags(flags, "etcd", "etcd"), addFileFlags(flags, "node", "other nodes")
 
 	return func() (_ tactus.Cluster, err error) {
 		config.Etcd = []string{endpoints}
-		switch {
-		case len(config.withDefaults().Etcd) > 0:
-		case config.NodeAddr != "":
-			return nil, errors.New("-node-addr needs -etcd")
-		default:
-			return nil, nil
+		if config = config.withDefaults(); len(config.Etcd) == 0 {
+			return nil, needsNoEtcd(flags)
 		}
 		if config.EtcdTLS, err = etcdFiles.load(); err != nil {
 			return nil, err
@@ -40,8 +42,41 @@ func AddFlags(flags *flag.FlagSet) func() (tactus.Cluster, error) {
 		if config.TLS, err = nodeFiles.load(); err != nil {
 			return nil, err
 		}
+		if err := config.check(); err != nil {
+			return nil, errors.New(flagNames.Replace(err.Error()))
+		}
 		return New(config), nil
 	}
+}
+
+var flagNames = strings.NewReplacer(
+	"Config.EtcdTLS", "-etcd-ca and -etcd-cert", "Config.EtcdUser", "-etcd-user", "Config.EtcdPassword", "-etcd-password",
+	"Config.Etcd", "-etcd", "Config.Name", "-cluster-name", "Config.NodeAddr", "-node-addr", "Config.PublicAddr", "-public-addr",
+	"Config.Lease", "-lease", "Config.TLS.RootCAs", "-node-ca", "Config.TLS.Certificates", "-node-cert", "Config.TLS", "-node-ca and -node-cert",
+)
+
+// needsNoEtcd refuses a node's flags without -etcd, or a server that was meant as a node would take over the others' records.
+func needsNoEtcd(flags *flag.FlagSet) (err error) {
+	own := flag.NewFlagSet("", flag.ContinueOnError)
+	AddFlags(own)
+	flags.Visit(func(f *flag.Flag) {
+		if f.Name != "etcd" && own.Lookup(f.Name) != nil {
+			err = fmt.Errorf("-%s needs -etcd", f.Name)
+		}
+	})
+	return err
+}
+
+func readSeconds(text string) (time.Duration, error) {
+	text = strings.ToLower(strings.ReplaceAll(trim(text), " ", ""))
+	if _, err := strconv.ParseFloat(text, 64); err == nil {
+		text += "s"
+	}
+	d, err := time.ParseDuration(text)
+	if err != nil {
+		return 0, errors.New("it must be a time such as 6s")
+	}
+	return d, nil
 }
 
 // tlsFiles are the values of the flags -NAME-ca, -NAME-cert and -NAME-key.
@@ -57,6 +92,7 @@ func addFileFlags(flags *flag.FlagSet, name, peer string) *tlsFiles {
 
 // load returns nil if no file is named. The certificate is read again when it changes.
 func (f *tlsFiles) load() (_ *tls.Config, err error) {
+	f.authority, f.cert, f.key = trim(f.authority), trim(f.cert), trim(f.key)
 	if f.authority+f.cert+f.key == "" {
 		return nil, nil
 	}

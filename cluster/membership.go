@@ -3,12 +3,10 @@ package cluster
 import (
 	"context"
 	"crypto/rand"
-	"errors"
 	"fmt"
 	"sync"
 	"time"
 
-	"go.etcd.io/etcd/api/v3/v3rpc/rpctypes"
 	clientv3 "go.etcd.io/etcd/client/v3"
 
 	"github.com/tactus-go/tactus/internal/mesh"
@@ -16,10 +14,8 @@ import (
 )
 
 const (
-	joinTimeout = 5 * time.Second
-	// renewInterval is short, so that nearly the whole lease is left to ride out an outage.
-	renewInterval = 250 * time.Millisecond
-	leaveTimeout  = 2 * time.Second
+	joinTimeout  = 5 * time.Second
+	leaveTimeout = 2 * time.Second
 	// The cluster's own keys, beside the registry's.
 	peerPrefix = "peer/"
 	secretKey  = "secret"
@@ -50,7 +46,7 @@ func join(ctx context.Context, c *cluster, node mesh.Node) (*membership, error) 
 	if err != nil {
 		return nil, err
 	}
-	m := &membership{node: node, etcd: c.etcd, prefix: "/" + c.config.Name + "/", lease: lease.ID, advanced: make(chan struct{})}
+	m := &membership{node: node, etcd: c.etcd.Client, prefix: "/" + c.config.Name + "/", lease: lease.ID, advanced: make(chan struct{})}
 	m.alive, m.end = context.WithCancel(context.Background())
 	m.peers = newPeers(m, c.port)
 	m.goroutines.Go(m.renew)
@@ -87,8 +83,9 @@ func (m *membership) enter(ctx context.Context, address string) error {
 		changes = append(changes, m.change(kv, false))
 	}
 	m.apply(revision, changes)
+	m.peers.port.receiver.Store(m.peers)
 	m.goroutines.Go(func() { m.watch(revision + 1) })
-	m.peers.start()
+	m.goroutines.Go(m.peers.reportAll)
 	return nil
 }
 
@@ -103,36 +100,11 @@ func (m *membership) Send(node string, e *meshpb.Envelope) bool {
 	return m.alive.Err() == nil && m.peers.send(node, e)
 }
 
-// renew keeps the lease. Only etcd's word ends it: while etcd is away, nobody can take the node's place.
-func (m *membership) renew() {
-	var silent time.Time // since when
-	for ticks := time.Tick(renewInterval); ; {
-		select {
-		case <-ticks:
-		case <-m.alive.Done():
-			return
-		}
-		ctx, cancel := context.WithTimeout(m.alive, time.Second)
-		_, err := m.etcd.KeepAliveOnce(ctx, m.lease)
-		cancel()
-		switch {
-		case errors.Is(err, rpctypes.ErrLeaseNotFound):
-			m.end()
-		case err != nil && silent.IsZero() && m.alive.Err() == nil:
-			silent = time.Now()
-			m.node.Log.Warn("etcd does not answer: worlds go on, and logins and new worlds wait", "error", err)
-		case err == nil && !silent.IsZero():
-			m.node.Log.Info("etcd answers again", "after", time.Since(silent).Round(time.Millisecond))
-			silent = time.Time{}
-		}
-	}
-}
-
 func (m *membership) Leave() {
-	ctx, cancel := context.WithTimeout(context.Background(), leaveTimeout)
-	defer cancel()
 	m.peers.flush()
 	m.end()
 	m.goroutines.Wait()
+	ctx, cancel := context.WithTimeout(context.Background(), leaveTimeout)
+	defer cancel()
 	_, _ = m.etcd.Revoke(ctx, m.lease) // or else it runs out
 }

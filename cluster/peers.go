@@ -1,6 +1,8 @@
 package cluster
 
 import (
+	"context"
+	"fmt"
 	"sync"
 	"time"
 
@@ -18,8 +20,9 @@ const (
 	// reportInterval paces the counts, which also open the connection before it is needed.
 	reportInterval = 250 * time.Millisecond
 	reportBytes    = 1 << 20
-	// mutePatience is how long a member may be unreachable before the log says so.
-	mutePatience = 10 * time.Second
+	// muteReports is how many of them a peer may miss before it is logged, and dialled afresh.
+	muteReports = 40
+	peerPoll    = 10 * time.Millisecond
 )
 
 // peers is one membership's traffic with the others.
@@ -33,40 +36,51 @@ type peers struct {
 
 type peer struct {
 	id, address     string
+	line            *line
 	sent, confirmed uint64 // bytes toward it
 	taken, reported uint64 // bytes from it
-	heard           time.Time
+	missed          int    // reports since it was last heard
 }
 
 func newPeers(m *membership, port *port) *peers {
 	return &peers{membership: m, port: port, byID: map[string]*peer{}}
 }
 
-func (ps *peers) start() {
-	ps.port.receiver.Store(ps)
-	ps.membership.goroutines.Go(ps.reportAll)
-}
-
 // update adds a peer or, without an address, removes it.
 func (ps *peers) update(id, address string) {
 	ps.mu.Lock()
 	defer ps.mu.Unlock()
-	if address != "" {
-		ps.byID[id] = &peer{id: id, address: address, heard: time.Now()}
+	switch p := ps.byID[id]; {
+	case address != "" && p == nil:
+		// The greeting counts as a byte, so that its confirmation shows that both ways work.
+		ps.byID[id] = &peer{id: id, address: address, line: ps.port.dial(ps.membership.alive, address), sent: 1}
 		ps.post(ps.byID[id], nil)
-	} else if p := ps.byID[id]; p != nil {
-		ps.remove(p)
+	case address == "" && p != nil:
+		delete(ps.byID, id)
+		p.line.hangUp()
 	}
 }
 
-func (ps *peers) remove(gone *peer) {
-	delete(ps.byID, gone.id)
-	for _, p := range ps.byID {
-		if p.address == gone.address { // its successor
-			return
+// meet waits until some peer has confirmed the greeting, or there is none.
+// A node that went on without would be given worlds that nobody can reach.
+func (ps *peers) meet(ctx context.Context, patience time.Duration) error {
+	for deadline := time.Now().Add(patience); ps.membership.alive.Err() == nil; {
+		var met bool
+		var unmet error
+		ps.each(func(p *peer) {
+			met = met || p.confirmed > 0
+			unmet = fmt.Errorf("no other node can be reached: check the network between the nodes, and their certificates; of %s: %s", p.address, p.line.problem())
+		})
+		switch {
+		case met || unmet == nil:
+			return nil
+		case time.Now().After(deadline):
+			return unmet
+		case !pause(ctx, peerPoll):
+			return ctx.Err()
 		}
 	}
-	ps.port.hangUp(gone.address)
+	return nil // the first commit reports the lost lease
 }
 
 func (ps *peers) send(id string, e *meshpb.Envelope) bool {
@@ -85,7 +99,7 @@ func (ps *peers) send(id string, e *meshpb.Envelope) bool {
 // post sends a parcel. One that is lost needs no count of its own: the next one covers it.
 func (ps *peers) post(p *peer, envelope []byte) {
 	p.reported = p.taken
-	ps.port.send(p.address, &meshpb.Parcel{From: ps.membership.ID(), To: p.id, Sent: p.sent, Taken: p.taken, Envelope: envelope})
+	p.line.send(&meshpb.Parcel{From: ps.membership.ID(), To: p.id, Sent: p.sent, Taken: p.taken, Envelope: envelope})
 }
 
 // receive may wait for the registry, which then holds up the senders.
@@ -94,37 +108,42 @@ func (ps *peers) receive(parcel *meshpb.Parcel) {
 	if parcel.GetTo() != m.ID() { // it is for an earlier node at this address
 		return
 	}
-	if len(parcel.GetEnvelope()) > 0 && proto.Unmarshal(parcel.GetEnvelope(), e) == nil && m.Await(m.alive, e.GetRevision()) == nil {
+	readable := len(parcel.GetEnvelope()) > 0 && proto.Unmarshal(parcel.GetEnvelope(), e) == nil && m.Await(m.alive, e.GetRevision()) == nil
+	if inOrder := ps.count(parcel); inOrder && readable {
 		m.node.OnEnvelope(e)
-	}
-	ps.mu.Lock()
-	defer ps.mu.Unlock()
-	if p := ps.byID[parcel.GetFrom()]; p != nil {
-		p.heard, p.taken, p.confirmed = time.Now(), max(p.taken, parcel.GetSent()), max(p.confirmed, min(parcel.GetTaken(), p.sent))
-		if p.taken-p.reported >= reportBytes {
-			ps.post(p, nil)
-		}
 	}
 }
 
+// count reports false for a parcel that one on a newer connection has overtaken.
+func (ps *peers) count(parcel *meshpb.Parcel) (inOrder bool) {
+	ps.mu.Lock()
+	defer ps.mu.Unlock()
+	p := ps.byID[parcel.GetFrom()]
+	if p == nil {
+		return true
+	}
+	inOrder = parcel.GetSent() > p.taken
+	p.missed, p.taken, p.confirmed = 0, max(p.taken, parcel.GetSent()), max(p.confirmed, min(parcel.GetTaken(), p.sent))
+	if inOrder && p.reported == 0 || p.taken-p.reported >= reportBytes {
+		ps.post(p, nil)
+	}
+	return inOrder
+}
+
 func (ps *peers) reportAll() {
-	for ticks := time.Tick(reportInterval); ; {
-		select {
-		case <-ticks:
-			ps.each(ps.report)
-		case <-ps.membership.alive.Done():
-			ps.each(ps.remove)
-			return
-		}
+	for pause(ps.membership.alive, reportInterval) {
+		ps.each(ps.report)
 	}
 }
 
 func (ps *peers) report(p *peer) {
-	if ps.post(p, nil); time.Since(p.heard) > mutePatience {
-		p.heard = time.Now()
+	if p.missed++; p.missed > muteReports {
 		ps.membership.node.Log.Error("a node is in etcd but has sent nothing: check the network between the nodes, and their certificates",
-			"node", p.id, "address", p.address)
+			"node", p.id, "address", p.address, "error", p.line.problem())
+		p.line.hangUp() // or these reports would pile up
+		p.missed, p.line = 0, ps.port.dial(ps.membership.alive, p.address)
 	}
+	ps.post(p, nil)
 }
 
 func (ps *peers) each(do func(*peer)) {
@@ -137,12 +156,12 @@ func (ps *peers) each(do func(*peer)) {
 
 // flush waits, within reason, until the peers have taken all that was sent.
 func (ps *peers) flush() {
-	for deadline := time.Now().Add(3 * reportInterval); time.Now().Before(deadline) && ps.membership.alive.Err() == nil; {
+	ctx, cancel := context.WithTimeout(ps.membership.alive, 3*reportInterval)
+	defer cancel()
+	for {
 		waiting := false
-		ps.each(func(p *peer) { waiting = waiting || p.confirmed < p.sent })
-		if !waiting {
+		if ps.each(func(p *peer) { waiting = waiting || p.confirmed < p.sent }); !waiting || !pause(ctx, peerPoll) {
 			return
 		}
-		time.Sleep(reportInterval / 10)
 	}
 }

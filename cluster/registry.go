@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"strings"
 
 	"go.etcd.io/etcd/api/v3/mvccpb"
@@ -13,26 +14,48 @@ import (
 	"github.com/tactus-go/tactus/internal/mesh"
 )
 
-// watch passes on the registry's changes. The client mends a broken watch by itself, unless
-// what it missed has been compacted: the node then leaves, and joins again with a fresh view.
+// watch passes on the registry's changes, and goes on where it was after a break. If what it
+// missed has been compacted, the node leaves, and joins again with a fresh view.
 func (m *membership) watch(from int64) {
 	defer m.end()
-	for response := range m.etcd.Watch(m.alive, m.prefix, clientv3.WithPrefix(), clientv3.WithRev(from)) {
-		if err := response.Err(); err != nil && m.alive.Err() == nil {
-			m.node.Log.Error("the watch on etcd has failed", "error", err)
+	for {
+		err := m.watchOnOneStream(&from)
+		if errors.Is(err, rpctypes.ErrCompacted) {
+			m.node.Log.Error("etcd has compacted changes that this node has yet to see")
 			return
+		}
+		if errors.Is(err, mesh.ErrLost) || !pause(m.alive, renewInterval) {
+			return
+		}
+		m.node.Log.Warn("the watch on etcd has broken, and is set up again", "error", err)
+	}
+}
+
+func (m *membership) watchOnOneStream(from *int64) error {
+	// A member of etcd without a leader would keep the watch, and report nothing.
+	ctx, cancel := context.WithCancel(clientv3.WithRequireLeader(m.alive))
+	defer cancel()
+	for response := range m.etcd.Watch(ctx, m.prefix, clientv3.WithPrefix(), clientv3.WithRev(*from), clientv3.WithProgressNotify()) {
+		if err := response.Err(); err != nil {
+			return err
+		}
+		if response.IsProgressNotify() { // it keeps a quiet cluster ahead of compaction in a busy etcd
+			*from = max(*from, response.Header.GetRevision()+1)
 		}
 		var changes []mesh.Change
 		for _, event := range response.Events {
 			if event.Type == clientv3.EventTypeDelete && string(event.Kv.Key) == m.ownKey() {
-				return
+				return mesh.ErrLost
 			}
 			changes = append(changes, m.change(event.Kv, event.Type == clientv3.EventTypeDelete))
 		}
 		if len(changes) > 0 {
-			m.apply(changes[len(changes)-1].Revision, changes)
+			revision := changes[len(changes)-1].Revision
+			m.apply(revision, changes)
+			*from = revision + 1
 		}
 	}
+	return io.EOF
 }
 
 func (m *membership) change(kv *mvccpb.KeyValue, deleted bool) mesh.Change {

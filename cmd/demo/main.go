@@ -2,6 +2,7 @@
 //
 //	go run ./cmd/demo
 //	go run ./cmd/demo bots -n 50
+//	go run ./cmd/demo cluster
 package main
 
 import (
@@ -13,6 +14,7 @@ import (
 const usage = `Usage:
   demo [serve] [flags]       serve the game and its page
   demo bots [flags]          play in it with bots
+  demo cluster [flags]       serve it on three nodes, with an etcd and a PostgreSQL
   demo soak [flags]          look for leaks, with a server and players of its own
   demo replay [flags] PATH   check, inspect or watch recordings
 `
@@ -34,6 +36,10 @@ func run(args []string) error {
 		return serve(args)
 	case "bots":
 		return runBots(args)
+	case "cluster":
+		return runCluster(args)
+	case "node":
+		return runNode(args)
 	case "soak":
 		return runSoak(args)
 	case "replay":

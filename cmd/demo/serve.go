@@ -17,6 +17,19 @@ import (
 )
 
 func serve(args []string) error {
+	ctx, cancel := context.WithCancel(context.Background())
+	defer cancel()
+	return serveUntil(ctx, args, func(server *tactus.Server, at tactus.Listening) {
+		fmt.Printf("The town is open at %s (Ctrl+C stops it)\n", at.URL)
+		if at.Admin != "" {
+			fmt.Println("The inspector is at", at.Admin)
+		}
+		go printStatus(ctx, server)
+	})
+}
+
+// serveUntil runs the demo until ctx ends, or a signal comes.
+func serveUntil(ctx context.Context, args []string, ready func(*tactus.Server, tactus.Listening)) error {
 	config := tactus.Config{Handler: web.Handler(), Admin: tactus.AdminConfig{Addr: defaultAdmin}}
 	flags := newFlags("serve")
 	data := flags.String("data", "./data", "the `folder` for accounts, mail and checkpoints")
@@ -27,9 +40,6 @@ func serve(args []string) error {
 		return err
 	}
 	slog.SetDefault(config.Log)
-
-	ctx, cancel := context.WithCancel(context.Background())
-	defer cancel()
 
 	source := "-store"
 	if *location == "" {
@@ -48,13 +58,7 @@ func serve(args []string) error {
 
 	server := tactus.New(config)
 	game.Add(server, world.RecordConfig{Dir: *record})
-	server.OnReady(func(at tactus.Listening) {
-		fmt.Printf("The town is open at %s (Ctrl+C stops it)\n", at.URL)
-		if at.Admin != "" {
-			fmt.Println("The inspector is at", at.Admin)
-		}
-		go printStatus(ctx, server)
-	})
+	server.OnReady(func(at tactus.Listening) { ready(server, at) })
 	return server.Run(ctx)
 }
 

@@ -7,31 +7,40 @@ import (
 	"net/http"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
 // Etcd starts an etcd of one member, whose URL is like http://127.0.0.1:12345.
 // In a checkout of Tactus it builds the one in tools/etcd, which takes a minute
 // or two the first time. Elsewhere it needs an etcd on PATH.
-func Etcd(ctx context.Context) (*Server, error) {
+//
+// Flags are added to etcd's own. With --cert-file among them, the URL is https.
+func Etcd(ctx context.Context, flags ...string) (*Server, error) {
 	program, err := findEtcd(ctx)
 	if err != nil {
 		return nil, err
 	}
 	return launch(ctx, "etcd", func(s *Server) error {
-		port, err := freePort()
-		if err != nil {
+		port, portErr := freePort()
+		healthPort, healthErr := freePort() // it needs no certificate
+		if err := errors.Join(portErr, healthErr); err != nil {
 			return err
 		}
-		s.URL = "http://127.0.0.1:" + port
-		s.probe = func(ctx context.Context) error { return probeEtcd(ctx, s.URL) }
+		health, scheme := "http://127.0.0.1:"+healthPort, "http"
+		if slices.ContainsFunc(flags, func(flag string) bool { return strings.HasPrefix(flag, "--cert-file") }) {
+			scheme = "https"
+		}
+		s.URL = scheme + "://127.0.0.1:" + port
+		s.probe = func(ctx context.Context) error { return probeEtcd(ctx, health) }
 		s.command = func() *exec.Cmd {
-			return command(program,
+			return command(program, append([]string{
 				"--data-dir=data", "--unsafe-no-fsync", "--log-level=warn",
-				"--listen-client-urls="+s.URL, "--advertise-client-urls="+s.URL,
+				"--listen-client-urls=" + s.URL, "--advertise-client-urls=" + s.URL, "--listen-metrics-urls=" + health,
 				"--listen-peer-urls=http://127.0.0.1:0", // it has no peers
 				// A start waits for an election, and no lease is shorter than one and a half of them.
-				"--heartbeat-interval=20", "--election-timeout=200")
+				"--heartbeat-interval=20", "--election-timeout=200",
+			}, flags...)...)
 		}
 		return nil
 	})

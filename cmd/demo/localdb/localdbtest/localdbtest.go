@@ -13,9 +13,9 @@ import (
 )
 
 // Etcd starts an etcd for the test.
-func Etcd(t testing.TB) *localdb.Server {
+func Etcd(t testing.TB, flags ...string) *localdb.Server {
 	t.Helper()
-	return start(t, localdb.Etcd)
+	return start(t, func(ctx context.Context) (*localdb.Server, error) { return localdb.Etcd(ctx, flags...) })
 }
 
 // Postgres starts a PostgreSQL for the test.
