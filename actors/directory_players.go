@@ -1,6 +1,7 @@
 package actors
 
 import (
+	"slices"
 	"time"
 
 	"github.com/tactus-go/tactus/internal/mesh/meshpb"
@@ -82,6 +83,24 @@ func (a *directoryActor) redirect(c *connection, node string, ticket *meshpb.Tic
 	redirect := &wirepb.Redirect{Address: member.GetUrl(), Ticket: a.node.tickets.Issue(ticket, time.Now())}
 	c.Send(wire.Control(&wirepb.Control{Message: &wirepb.Control_Redirect{Redirect: redirect}}))
 	c.Close(errMoved)
+}
+
+// nameNodes tells the clients, present and future, which other nodes to try if this one is lost.
+func (a *directoryActor) nameNodes() {
+	var urls []string
+	for _, m := range a.Members {
+		if m.GetId() != a.Self {
+			urls = append(urls, m.GetUrl())
+		}
+	}
+	before := a.node.otherNodes()
+	if a.node.otherURLs.Store(&urls); slices.Equal(before, a.node.otherNodes()) {
+		return
+	}
+	message := wire.Control(&wirepb.Control{Message: &wirepb.Control_Nodes{Nodes: &wirepb.Nodes{Addresses: a.node.otherNodes()}}})
+	for _, c := range a.clients {
+		c.Send(message)
+	}
 }
 
 func (a *directoryActor) offer(o *meshpb.Offer) {

@@ -38,11 +38,11 @@ type connection struct {
 	resuming  bool
 
 	welcomed chan struct{}
-	seated   bool             // valid once welcomed
-	listed   []transport.Node // likewise
+	seated   bool // valid once welcomed
 
 	finished chan struct{}
-	redirect *lead // valid once finished
+	redirect *lead            // valid once finished
+	listed   []transport.Node // likewise
 	// moving is set from a redirect on, unless following it fails.
 	moving atomic.Bool
 

@@ -66,6 +66,8 @@ func (r *connection) Control(control *wirepb.Control) error {
 		c.view = &view{Copy: copied, link: r.Link, filled: make(chan struct{}), clock: newClock(control.GetView())}
 		c.inbox.add(event{joined: c.view})
 		signal(c.viewArrived)
+	case control.GetNodes() != nil:
+		r.listed = listedBy(r.node, control.GetNodes().GetAddresses())
 	case control.GetLeft() != nil:
 		c.takeLeft(wire.Error(control.GetLeft()))
 	}

@@ -137,6 +137,8 @@ export class Session implements Receiver {
     } else if (control.case === "view" && this.link) {
       this.view = new View(control.value, this.link);
       this.inbox.add({ joined: this.view });
+    } else if (control.case === "nodes" && this.welcome) {
+      this.welcome.nodes = control.value.addresses;
     } else if (control.case === "left") {
       this.#takeLeft(new SessionError(control.value.code, control.value.reason));
     }

@@ -81,6 +81,16 @@ test.for(["a dead node", "nowhere"])("a move to %s is a drop", async (where) => 
   expect([told, tried().at(-1)]).toEqual([["drop lost", "resumed"], a]);
 });
 
+test("a node that joins after the welcome is tried too", async () => {
+  const { client } = await seated();
+  network.server.control({ case: "nodes", value: { addresses: [b] } });
+  await play(client, 100);
+  network.server.mute = true;
+  network.nodes.set(a, "dead");
+  await play(client, 6000);
+  expect(tried().at(-1)).toBe(b);
+});
+
 test("a player is back within 10 s of a kill", async () => {
   network.nodes.set(a, () => ({ nodes: ["not an address", "http://127.0.0.1:1", b, c] }));
   const { client, told } = await seated();

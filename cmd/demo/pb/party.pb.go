@@ -702,51 +702,6 @@ func (x *Mission) GetHostile() bool {
 	return false
 }
 
-// Parties is the party service's state.
-type Parties struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Parties       []*PartyRecord         `protobuf:"bytes,1,rep,name=parties,proto3" json:"parties,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Parties) Reset() {
-	*x = Parties{}
-	mi := &file_demo_v1_party_proto_msgTypes[12]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Parties) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Parties) ProtoMessage() {}
-
-func (x *Parties) ProtoReflect() protoreflect.Message {
-	mi := &file_demo_v1_party_proto_msgTypes[12]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Parties.ProtoReflect.Descriptor instead.
-func (*Parties) Descriptor() ([]byte, []int) {
-	return file_demo_v1_party_proto_rawDescGZIP(), []int{12}
-}
-
-func (x *Parties) GetParties() []*PartyRecord {
-	if x != nil {
-		return x.Parties
-	}
-	return nil
-}
-
 // PartyRecord lists a party's members, the leader first. Only their ids and names are set.
 type PartyRecord struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -757,7 +712,7 @@ type PartyRecord struct {
 
 func (x *PartyRecord) Reset() {
 	*x = PartyRecord{}
-	mi := &file_demo_v1_party_proto_msgTypes[13]
+	mi := &file_demo_v1_party_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -769,7 +724,7 @@ func (x *PartyRecord) String() string {
 func (*PartyRecord) ProtoMessage() {}
 
 func (x *PartyRecord) ProtoReflect() protoreflect.Message {
-	mi := &file_demo_v1_party_proto_msgTypes[13]
+	mi := &file_demo_v1_party_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -782,7 +737,7 @@ func (x *PartyRecord) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PartyRecord.ProtoReflect.Descriptor instead.
 func (*PartyRecord) Descriptor() ([]byte, []int) {
-	return file_demo_v1_party_proto_rawDescGZIP(), []int{13}
+	return file_demo_v1_party_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *PartyRecord) GetMembers() []*Whereabouts {
@@ -802,7 +757,7 @@ type Census struct {
 
 func (x *Census) Reset() {
 	*x = Census{}
-	mi := &file_demo_v1_party_proto_msgTypes[14]
+	mi := &file_demo_v1_party_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -814,7 +769,7 @@ func (x *Census) String() string {
 func (*Census) ProtoMessage() {}
 
 func (x *Census) ProtoReflect() protoreflect.Message {
-	mi := &file_demo_v1_party_proto_msgTypes[14]
+	mi := &file_demo_v1_party_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -827,7 +782,7 @@ func (x *Census) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Census.ProtoReflect.Descriptor instead.
 func (*Census) Descriptor() ([]byte, []int) {
-	return file_demo_v1_party_proto_rawDescGZIP(), []int{14}
+	return file_demo_v1_party_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Census) GetPlayers() []*Whereabouts {
@@ -847,7 +802,7 @@ type Locate struct {
 
 func (x *Locate) Reset() {
 	*x = Locate{}
-	mi := &file_demo_v1_party_proto_msgTypes[15]
+	mi := &file_demo_v1_party_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -859,7 +814,7 @@ func (x *Locate) String() string {
 func (*Locate) ProtoMessage() {}
 
 func (x *Locate) ProtoReflect() protoreflect.Message {
-	mi := &file_demo_v1_party_proto_msgTypes[15]
+	mi := &file_demo_v1_party_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -872,7 +827,7 @@ func (x *Locate) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Locate.ProtoReflect.Descriptor instead.
 func (*Locate) Descriptor() ([]byte, []int) {
-	return file_demo_v1_party_proto_rawDescGZIP(), []int{15}
+	return file_demo_v1_party_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Locate) GetId() string {
@@ -894,7 +849,7 @@ type Located struct {
 
 func (x *Located) Reset() {
 	*x = Located{}
-	mi := &file_demo_v1_party_proto_msgTypes[16]
+	mi := &file_demo_v1_party_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -906,7 +861,7 @@ func (x *Located) String() string {
 func (*Located) ProtoMessage() {}
 
 func (x *Located) ProtoReflect() protoreflect.Message {
-	mi := &file_demo_v1_party_proto_msgTypes[16]
+	mi := &file_demo_v1_party_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -919,7 +874,7 @@ func (x *Located) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Located.ProtoReflect.Descriptor instead.
 func (*Located) Descriptor() ([]byte, []int) {
-	return file_demo_v1_party_proto_rawDescGZIP(), []int{16}
+	return file_demo_v1_party_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Located) GetWhereabouts() *Whereabouts {
@@ -948,7 +903,7 @@ type Travel struct {
 
 func (x *Travel) Reset() {
 	*x = Travel{}
-	mi := &file_demo_v1_party_proto_msgTypes[17]
+	mi := &file_demo_v1_party_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -960,7 +915,7 @@ func (x *Travel) String() string {
 func (*Travel) ProtoMessage() {}
 
 func (x *Travel) ProtoReflect() protoreflect.Message {
-	mi := &file_demo_v1_party_proto_msgTypes[17]
+	mi := &file_demo_v1_party_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -973,7 +928,7 @@ func (x *Travel) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Travel.ProtoReflect.Descriptor instead.
 func (*Travel) Descriptor() ([]byte, []int) {
-	return file_demo_v1_party_proto_rawDescGZIP(), []int{17}
+	return file_demo_v1_party_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Travel) GetPlayers() []string {
@@ -1008,7 +963,7 @@ type Orders struct {
 
 func (x *Orders) Reset() {
 	*x = Orders{}
-	mi := &file_demo_v1_party_proto_msgTypes[18]
+	mi := &file_demo_v1_party_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1020,7 +975,7 @@ func (x *Orders) String() string {
 func (*Orders) ProtoMessage() {}
 
 func (x *Orders) ProtoReflect() protoreflect.Message {
-	mi := &file_demo_v1_party_proto_msgTypes[18]
+	mi := &file_demo_v1_party_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1033,7 +988,7 @@ func (x *Orders) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Orders.ProtoReflect.Descriptor instead.
 func (*Orders) Descriptor() ([]byte, []int) {
-	return file_demo_v1_party_proto_rawDescGZIP(), []int{18}
+	return file_demo_v1_party_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Orders) GetMission() *Mission {
@@ -1100,9 +1055,7 @@ const file_demo_v1_party_proto_rawDesc = "" +
 	"\aseconds\x18\x06 \x01(\rR\aseconds\x12\x16\n" +
 	"\x06reward\x18\a \x01(\x03R\x06reward\x12\x16\n" +
 	"\x06drones\x18\b \x01(\rR\x06drones\x12\x18\n" +
-	"\ahostile\x18\t \x01(\bR\ahostile\"9\n" +
-	"\aParties\x12.\n" +
-	"\aparties\x18\x01 \x03(\v2\x14.demo.v1.PartyRecordR\aparties\"=\n" +
+	"\ahostile\x18\t \x01(\bR\ahostile\"=\n" +
 	"\vPartyRecord\x12.\n" +
 	"\amembers\x18\x01 \x03(\v2\x14.demo.v1.WhereaboutsR\amembers\"8\n" +
 	"\x06Census\x12.\n" +
@@ -1133,7 +1086,7 @@ func file_demo_v1_party_proto_rawDescGZIP() []byte {
 	return file_demo_v1_party_proto_rawDescData
 }
 
-var file_demo_v1_party_proto_msgTypes = make([]protoimpl.MessageInfo, 19)
+var file_demo_v1_party_proto_msgTypes = make([]protoimpl.MessageInfo, 18)
 var file_demo_v1_party_proto_goTypes = []any{
 	(*GetParty)(nil),     // 0: demo.v1.GetParty
 	(*Invite)(nil),       // 1: demo.v1.Invite
@@ -1147,28 +1100,26 @@ var file_demo_v1_party_proto_goTypes = []any{
 	(*ListMissions)(nil), // 9: demo.v1.ListMissions
 	(*Missions)(nil),     // 10: demo.v1.Missions
 	(*Mission)(nil),      // 11: demo.v1.Mission
-	(*Parties)(nil),      // 12: demo.v1.Parties
-	(*PartyRecord)(nil),  // 13: demo.v1.PartyRecord
-	(*Census)(nil),       // 14: demo.v1.Census
-	(*Locate)(nil),       // 15: demo.v1.Locate
-	(*Located)(nil),      // 16: demo.v1.Located
-	(*Travel)(nil),       // 17: demo.v1.Travel
-	(*Orders)(nil),       // 18: demo.v1.Orders
+	(*PartyRecord)(nil),  // 12: demo.v1.PartyRecord
+	(*Census)(nil),       // 13: demo.v1.Census
+	(*Locate)(nil),       // 14: demo.v1.Locate
+	(*Located)(nil),      // 15: demo.v1.Located
+	(*Travel)(nil),       // 16: demo.v1.Travel
+	(*Orders)(nil),       // 17: demo.v1.Orders
 }
 var file_demo_v1_party_proto_depIdxs = []int32{
 	8,  // 0: demo.v1.Party.members:type_name -> demo.v1.Whereabouts
 	7,  // 1: demo.v1.Party.invitations:type_name -> demo.v1.Invitation
 	11, // 2: demo.v1.Missions.missions:type_name -> demo.v1.Mission
-	13, // 3: demo.v1.Parties.parties:type_name -> demo.v1.PartyRecord
-	8,  // 4: demo.v1.PartyRecord.members:type_name -> demo.v1.Whereabouts
-	8,  // 5: demo.v1.Census.players:type_name -> demo.v1.Whereabouts
-	8,  // 6: demo.v1.Located.whereabouts:type_name -> demo.v1.Whereabouts
-	11, // 7: demo.v1.Orders.mission:type_name -> demo.v1.Mission
-	8,  // [8:8] is the sub-list for method output_type
-	8,  // [8:8] is the sub-list for method input_type
-	8,  // [8:8] is the sub-list for extension type_name
-	8,  // [8:8] is the sub-list for extension extendee
-	0,  // [0:8] is the sub-list for field type_name
+	8,  // 3: demo.v1.PartyRecord.members:type_name -> demo.v1.Whereabouts
+	8,  // 4: demo.v1.Census.players:type_name -> demo.v1.Whereabouts
+	8,  // 5: demo.v1.Located.whereabouts:type_name -> demo.v1.Whereabouts
+	11, // 6: demo.v1.Orders.mission:type_name -> demo.v1.Mission
+	7,  // [7:7] is the sub-list for method output_type
+	7,  // [7:7] is the sub-list for method input_type
+	7,  // [7:7] is the sub-list for extension type_name
+	7,  // [7:7] is the sub-list for extension extendee
+	0,  // [0:7] is the sub-list for field type_name
 }
 
 func init() { file_demo_v1_party_proto_init() }
@@ -1182,7 +1133,7 @@ func file_demo_v1_party_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_demo_v1_party_proto_rawDesc), len(file_demo_v1_party_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   19,
+			NumMessages:   18,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -109,6 +109,7 @@ type Control struct {
 	//	*Control_Request
 	//	*Control_List
 	//	*Control_Redirect
+	//	*Control_Nodes
 	Message       isControl_Message `protobuf_oneof:"message"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -268,6 +269,15 @@ func (x *Control) GetRedirect() *Redirect {
 	return nil
 }
 
+func (x *Control) GetNodes() *Nodes {
+	if x != nil {
+		if x, ok := x.Message.(*Control_Nodes); ok {
+			return x.Nodes
+		}
+	}
+	return nil
+}
+
 type isControl_Message interface {
 	isControl_Message()
 }
@@ -324,6 +334,10 @@ type Control_Redirect struct {
 	Redirect *Redirect `protobuf:"bytes,13,opt,name=redirect,proto3,oneof"`
 }
 
+type Control_Nodes struct {
+	Nodes *Nodes `protobuf:"bytes,14,opt,name=nodes,proto3,oneof"`
+}
+
 func (*Control_Hello) isControl_Message() {}
 
 func (*Control_Welcome) isControl_Message() {}
@@ -349,6 +363,8 @@ func (*Control_Request) isControl_Message() {}
 func (*Control_List) isControl_Message() {}
 
 func (*Control_Redirect) isControl_Message() {}
+
+func (*Control_Nodes) isControl_Message() {}
 
 // Hello is the client's first frame, in every version of the protocol.
 type Hello struct {
@@ -608,6 +624,51 @@ func (x *Welcome) GetNodes() []string {
 	return nil
 }
 
+// Nodes replaces the list of a welcome, when the cluster's nodes have changed.
+type Nodes struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Addresses     []string               `protobuf:"bytes,1,rep,name=addresses,proto3" json:"addresses,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Nodes) Reset() {
+	*x = Nodes{}
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Nodes) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Nodes) ProtoMessage() {}
+
+func (x *Nodes) ProtoReflect() protoreflect.Message {
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Nodes.ProtoReflect.Descriptor instead.
+func (*Nodes) Descriptor() ([]byte, []int) {
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *Nodes) GetAddresses() []string {
+	if x != nil {
+		return x.Addresses
+	}
+	return nil
+}
+
 // Redirect sends the client to another node of a cluster. It may come in place of a
 // welcome, or at any time after one. It is not numbered, and a close with the code "moved" follows it.
 type Redirect struct {
@@ -622,7 +683,7 @@ type Redirect struct {
 
 func (x *Redirect) Reset() {
 	*x = Redirect{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[4]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -634,7 +695,7 @@ func (x *Redirect) String() string {
 func (*Redirect) ProtoMessage() {}
 
 func (x *Redirect) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[4]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -647,7 +708,7 @@ func (x *Redirect) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Redirect.ProtoReflect.Descriptor instead.
 func (*Redirect) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{4}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Redirect) GetAddress() string {
@@ -674,7 +735,7 @@ type Receipt struct {
 
 func (x *Receipt) Reset() {
 	*x = Receipt{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[5]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -686,7 +747,7 @@ func (x *Receipt) String() string {
 func (*Receipt) ProtoMessage() {}
 
 func (x *Receipt) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[5]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -699,7 +760,7 @@ func (x *Receipt) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Receipt.ProtoReflect.Descriptor instead.
 func (*Receipt) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{5}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Receipt) GetReceived() uint64 {
@@ -722,7 +783,7 @@ type Cause struct {
 
 func (x *Cause) Reset() {
 	*x = Cause{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[6]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -734,7 +795,7 @@ func (x *Cause) String() string {
 func (*Cause) ProtoMessage() {}
 
 func (x *Cause) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[6]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -747,7 +808,7 @@ func (x *Cause) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Cause.ProtoReflect.Descriptor instead.
 func (*Cause) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{6}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Cause) GetCode() string {
@@ -786,7 +847,7 @@ type Join struct {
 
 func (x *Join) Reset() {
 	*x = Join{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[7]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -798,7 +859,7 @@ func (x *Join) String() string {
 func (*Join) ProtoMessage() {}
 
 func (x *Join) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[7]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -811,7 +872,7 @@ func (x *Join) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Join.ProtoReflect.Descriptor instead.
 func (*Join) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{7}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Join) GetRequest() uint32 {
@@ -889,7 +950,7 @@ type List struct {
 
 func (x *List) Reset() {
 	*x = List{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[8]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -901,7 +962,7 @@ func (x *List) String() string {
 func (*List) ProtoMessage() {}
 
 func (x *List) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[8]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -914,7 +975,7 @@ func (x *List) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use List.ProtoReflect.Descriptor instead.
 func (*List) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{8}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *List) GetRequest() uint32 {
@@ -948,7 +1009,7 @@ type WorldList struct {
 
 func (x *WorldList) Reset() {
 	*x = WorldList{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[9]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -960,7 +1021,7 @@ func (x *WorldList) String() string {
 func (*WorldList) ProtoMessage() {}
 
 func (x *WorldList) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[9]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -973,7 +1034,7 @@ func (x *WorldList) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WorldList.ProtoReflect.Descriptor instead.
 func (*WorldList) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{9}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *WorldList) GetWorlds() []*ListedWorld {
@@ -998,7 +1059,7 @@ type ListedWorld struct {
 
 func (x *ListedWorld) Reset() {
 	*x = ListedWorld{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[10]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1010,7 +1071,7 @@ func (x *ListedWorld) String() string {
 func (*ListedWorld) ProtoMessage() {}
 
 func (x *ListedWorld) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[10]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1023,7 +1084,7 @@ func (x *ListedWorld) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListedWorld.ProtoReflect.Descriptor instead.
 func (*ListedWorld) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{10}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *ListedWorld) GetKind() string {
@@ -1081,7 +1142,7 @@ type Request struct {
 
 func (x *Request) Reset() {
 	*x = Request{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[11]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1093,7 +1154,7 @@ func (x *Request) String() string {
 func (*Request) ProtoMessage() {}
 
 func (x *Request) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[11]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1106,7 +1167,7 @@ func (x *Request) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Request.ProtoReflect.Descriptor instead.
 func (*Request) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{11}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Request) GetRequest() uint32 {
@@ -1147,7 +1208,7 @@ type Leave struct {
 
 func (x *Leave) Reset() {
 	*x = Leave{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[12]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1159,7 +1220,7 @@ func (x *Leave) String() string {
 func (*Leave) ProtoMessage() {}
 
 func (x *Leave) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[12]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1172,7 +1233,7 @@ func (x *Leave) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Leave.ProtoReflect.Descriptor instead.
 func (*Leave) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{12}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Leave) GetRequest() uint32 {
@@ -1192,7 +1253,7 @@ type Flush struct {
 
 func (x *Flush) Reset() {
 	*x = Flush{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[13]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1204,7 +1265,7 @@ func (x *Flush) String() string {
 func (*Flush) ProtoMessage() {}
 
 func (x *Flush) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[13]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1217,7 +1278,7 @@ func (x *Flush) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Flush.ProtoReflect.Descriptor instead.
 func (*Flush) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{13}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Flush) GetRequest() uint32 {
@@ -1242,7 +1303,7 @@ type Reply struct {
 
 func (x *Reply) Reset() {
 	*x = Reply{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[14]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1254,7 +1315,7 @@ func (x *Reply) String() string {
 func (*Reply) ProtoMessage() {}
 
 func (x *Reply) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[14]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1267,7 +1328,7 @@ func (x *Reply) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Reply.ProtoReflect.Descriptor instead.
 func (*Reply) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{14}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Reply) GetRequest() uint32 {
@@ -1318,7 +1379,7 @@ type View struct {
 
 func (x *View) Reset() {
 	*x = View{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[15]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1330,7 +1391,7 @@ func (x *View) String() string {
 func (*View) ProtoMessage() {}
 
 func (x *View) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[15]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1343,7 +1404,7 @@ func (x *View) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use View.ProtoReflect.Descriptor instead.
 func (*View) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{15}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *View) GetNumber() uint32 {
@@ -1423,7 +1484,7 @@ type Table struct {
 
 func (x *Table) Reset() {
 	*x = Table{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[16]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1435,7 +1496,7 @@ func (x *Table) String() string {
 func (*Table) ProtoMessage() {}
 
 func (x *Table) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[16]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1448,7 +1509,7 @@ func (x *Table) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Table.ProtoReflect.Descriptor instead.
 func (*Table) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{16}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Table) GetName() string {
@@ -1488,7 +1549,7 @@ type Field struct {
 
 func (x *Field) Reset() {
 	*x = Field{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[17]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1500,7 +1561,7 @@ func (x *Field) String() string {
 func (*Field) ProtoMessage() {}
 
 func (x *Field) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[17]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1513,7 +1574,7 @@ func (x *Field) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Field.ProtoReflect.Descriptor instead.
 func (*Field) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{17}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Field) GetNumber() uint32 {
@@ -1562,7 +1623,7 @@ var File_tactus_wire_v1_wire_proto protoreflect.FileDescriptor
 
 const file_tactus_wire_v1_wire_proto_rawDesc = "" +
 	"\n" +
-	"\x19tactus/wire/v1/wire.proto\x12\x0etactus.wire.v1\"\x87\x05\n" +
+	"\x19tactus/wire/v1/wire.proto\x12\x0etactus.wire.v1\"\xb6\x05\n" +
 	"\aControl\x12-\n" +
 	"\x05hello\x18\x01 \x01(\v2\x15.tactus.wire.v1.HelloH\x00R\x05hello\x123\n" +
 	"\awelcome\x18\x02 \x01(\v2\x17.tactus.wire.v1.WelcomeH\x00R\awelcome\x12-\n" +
@@ -1577,7 +1638,8 @@ const file_tactus_wire_v1_wire_proto_rawDesc = "" +
 	" \x01(\v2\x17.tactus.wire.v1.ReceiptH\x00R\areceipt\x123\n" +
 	"\arequest\x18\v \x01(\v2\x17.tactus.wire.v1.RequestH\x00R\arequest\x12*\n" +
 	"\x04list\x18\f \x01(\v2\x14.tactus.wire.v1.ListH\x00R\x04list\x126\n" +
-	"\bredirect\x18\r \x01(\v2\x18.tactus.wire.v1.RedirectH\x00R\bredirectB\t\n" +
+	"\bredirect\x18\r \x01(\v2\x18.tactus.wire.v1.RedirectH\x00R\bredirect\x12-\n" +
+	"\x05nodes\x18\x0e \x01(\v2\x15.tactus.wire.v1.NodesH\x00R\x05nodesB\t\n" +
 	"\amessage\"\xb0\x01\n" +
 	"\x05Hello\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\rR\aversion\x12\x12\n" +
@@ -1599,7 +1661,9 @@ const file_tactus_wire_v1_wire_proto_rawDesc = "" +
 	"\fresume_token\x18\x05 \x01(\tR\vresumeToken\x12\x1a\n" +
 	"\breceived\x18\x06 \x01(\x04R\breceived\x12\x16\n" +
 	"\x06seated\x18\a \x01(\bR\x06seated\x12\x14\n" +
-	"\x05nodes\x18\b \x03(\tR\x05nodes\"<\n" +
+	"\x05nodes\x18\b \x03(\tR\x05nodes\"%\n" +
+	"\x05Nodes\x12\x1c\n" +
+	"\taddresses\x18\x01 \x03(\tR\taddresses\"<\n" +
 	"\bRedirect\x12\x18\n" +
 	"\aaddress\x18\x01 \x01(\tR\aaddress\x12\x16\n" +
 	"\x06ticket\x18\x02 \x01(\fR\x06ticket\"%\n" +
@@ -1703,59 +1767,61 @@ func file_tactus_wire_v1_wire_proto_rawDescGZIP() []byte {
 }
 
 var file_tactus_wire_v1_wire_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_tactus_wire_v1_wire_proto_msgTypes = make([]protoimpl.MessageInfo, 21)
+var file_tactus_wire_v1_wire_proto_msgTypes = make([]protoimpl.MessageInfo, 22)
 var file_tactus_wire_v1_wire_proto_goTypes = []any{
 	(Encoding)(0),       // 0: tactus.wire.v1.Encoding
 	(*Control)(nil),     // 1: tactus.wire.v1.Control
 	(*Hello)(nil),       // 2: tactus.wire.v1.Hello
 	(*Resume)(nil),      // 3: tactus.wire.v1.Resume
 	(*Welcome)(nil),     // 4: tactus.wire.v1.Welcome
-	(*Redirect)(nil),    // 5: tactus.wire.v1.Redirect
-	(*Receipt)(nil),     // 6: tactus.wire.v1.Receipt
-	(*Cause)(nil),       // 7: tactus.wire.v1.Cause
-	(*Join)(nil),        // 8: tactus.wire.v1.Join
-	(*List)(nil),        // 9: tactus.wire.v1.List
-	(*WorldList)(nil),   // 10: tactus.wire.v1.WorldList
-	(*ListedWorld)(nil), // 11: tactus.wire.v1.ListedWorld
-	(*Request)(nil),     // 12: tactus.wire.v1.Request
-	(*Leave)(nil),       // 13: tactus.wire.v1.Leave
-	(*Flush)(nil),       // 14: tactus.wire.v1.Flush
-	(*Reply)(nil),       // 15: tactus.wire.v1.Reply
-	(*View)(nil),        // 16: tactus.wire.v1.View
-	(*Table)(nil),       // 17: tactus.wire.v1.Table
-	(*Field)(nil),       // 18: tactus.wire.v1.Field
-	nil,                 // 19: tactus.wire.v1.Join.LabelsEntry
-	nil,                 // 20: tactus.wire.v1.List.LabelsEntry
-	nil,                 // 21: tactus.wire.v1.ListedWorld.LabelsEntry
+	(*Nodes)(nil),       // 5: tactus.wire.v1.Nodes
+	(*Redirect)(nil),    // 6: tactus.wire.v1.Redirect
+	(*Receipt)(nil),     // 7: tactus.wire.v1.Receipt
+	(*Cause)(nil),       // 8: tactus.wire.v1.Cause
+	(*Join)(nil),        // 9: tactus.wire.v1.Join
+	(*List)(nil),        // 10: tactus.wire.v1.List
+	(*WorldList)(nil),   // 11: tactus.wire.v1.WorldList
+	(*ListedWorld)(nil), // 12: tactus.wire.v1.ListedWorld
+	(*Request)(nil),     // 13: tactus.wire.v1.Request
+	(*Leave)(nil),       // 14: tactus.wire.v1.Leave
+	(*Flush)(nil),       // 15: tactus.wire.v1.Flush
+	(*Reply)(nil),       // 16: tactus.wire.v1.Reply
+	(*View)(nil),        // 17: tactus.wire.v1.View
+	(*Table)(nil),       // 18: tactus.wire.v1.Table
+	(*Field)(nil),       // 19: tactus.wire.v1.Field
+	nil,                 // 20: tactus.wire.v1.Join.LabelsEntry
+	nil,                 // 21: tactus.wire.v1.List.LabelsEntry
+	nil,                 // 22: tactus.wire.v1.ListedWorld.LabelsEntry
 }
 var file_tactus_wire_v1_wire_proto_depIdxs = []int32{
 	2,  // 0: tactus.wire.v1.Control.hello:type_name -> tactus.wire.v1.Hello
 	4,  // 1: tactus.wire.v1.Control.welcome:type_name -> tactus.wire.v1.Welcome
-	7,  // 2: tactus.wire.v1.Control.close:type_name -> tactus.wire.v1.Cause
-	8,  // 3: tactus.wire.v1.Control.join:type_name -> tactus.wire.v1.Join
-	13, // 4: tactus.wire.v1.Control.leave:type_name -> tactus.wire.v1.Leave
-	15, // 5: tactus.wire.v1.Control.reply:type_name -> tactus.wire.v1.Reply
-	16, // 6: tactus.wire.v1.Control.view:type_name -> tactus.wire.v1.View
-	7,  // 7: tactus.wire.v1.Control.left:type_name -> tactus.wire.v1.Cause
-	14, // 8: tactus.wire.v1.Control.flush:type_name -> tactus.wire.v1.Flush
-	6,  // 9: tactus.wire.v1.Control.receipt:type_name -> tactus.wire.v1.Receipt
-	12, // 10: tactus.wire.v1.Control.request:type_name -> tactus.wire.v1.Request
-	9,  // 11: tactus.wire.v1.Control.list:type_name -> tactus.wire.v1.List
-	5,  // 12: tactus.wire.v1.Control.redirect:type_name -> tactus.wire.v1.Redirect
-	3,  // 13: tactus.wire.v1.Hello.resume:type_name -> tactus.wire.v1.Resume
-	19, // 14: tactus.wire.v1.Join.labels:type_name -> tactus.wire.v1.Join.LabelsEntry
-	20, // 15: tactus.wire.v1.List.labels:type_name -> tactus.wire.v1.List.LabelsEntry
-	11, // 16: tactus.wire.v1.WorldList.worlds:type_name -> tactus.wire.v1.ListedWorld
-	21, // 17: tactus.wire.v1.ListedWorld.labels:type_name -> tactus.wire.v1.ListedWorld.LabelsEntry
-	7,  // 18: tactus.wire.v1.Reply.error:type_name -> tactus.wire.v1.Cause
-	17, // 19: tactus.wire.v1.View.tables:type_name -> tactus.wire.v1.Table
-	18, // 20: tactus.wire.v1.Table.fields:type_name -> tactus.wire.v1.Field
-	0,  // 21: tactus.wire.v1.Field.encoding:type_name -> tactus.wire.v1.Encoding
-	22, // [22:22] is the sub-list for method output_type
-	22, // [22:22] is the sub-list for method input_type
-	22, // [22:22] is the sub-list for extension type_name
-	22, // [22:22] is the sub-list for extension extendee
-	0,  // [0:22] is the sub-list for field type_name
+	8,  // 2: tactus.wire.v1.Control.close:type_name -> tactus.wire.v1.Cause
+	9,  // 3: tactus.wire.v1.Control.join:type_name -> tactus.wire.v1.Join
+	14, // 4: tactus.wire.v1.Control.leave:type_name -> tactus.wire.v1.Leave
+	16, // 5: tactus.wire.v1.Control.reply:type_name -> tactus.wire.v1.Reply
+	17, // 6: tactus.wire.v1.Control.view:type_name -> tactus.wire.v1.View
+	8,  // 7: tactus.wire.v1.Control.left:type_name -> tactus.wire.v1.Cause
+	15, // 8: tactus.wire.v1.Control.flush:type_name -> tactus.wire.v1.Flush
+	7,  // 9: tactus.wire.v1.Control.receipt:type_name -> tactus.wire.v1.Receipt
+	13, // 10: tactus.wire.v1.Control.request:type_name -> tactus.wire.v1.Request
+	10, // 11: tactus.wire.v1.Control.list:type_name -> tactus.wire.v1.List
+	6,  // 12: tactus.wire.v1.Control.redirect:type_name -> tactus.wire.v1.Redirect
+	5,  // 13: tactus.wire.v1.Control.nodes:type_name -> tactus.wire.v1.Nodes
+	3,  // 14: tactus.wire.v1.Hello.resume:type_name -> tactus.wire.v1.Resume
+	20, // 15: tactus.wire.v1.Join.labels:type_name -> tactus.wire.v1.Join.LabelsEntry
+	21, // 16: tactus.wire.v1.List.labels:type_name -> tactus.wire.v1.List.LabelsEntry
+	12, // 17: tactus.wire.v1.WorldList.worlds:type_name -> tactus.wire.v1.ListedWorld
+	22, // 18: tactus.wire.v1.ListedWorld.labels:type_name -> tactus.wire.v1.ListedWorld.LabelsEntry
+	8,  // 19: tactus.wire.v1.Reply.error:type_name -> tactus.wire.v1.Cause
+	18, // 20: tactus.wire.v1.View.tables:type_name -> tactus.wire.v1.Table
+	19, // 21: tactus.wire.v1.Table.fields:type_name -> tactus.wire.v1.Field
+	0,  // 22: tactus.wire.v1.Field.encoding:type_name -> tactus.wire.v1.Encoding
+	23, // [23:23] is the sub-list for method output_type
+	23, // [23:23] is the sub-list for method input_type
+	23, // [23:23] is the sub-list for extension type_name
+	23, // [23:23] is the sub-list for extension extendee
+	0,  // [0:23] is the sub-list for field type_name
 }
 
 func init() { file_tactus_wire_v1_wire_proto_init() }
@@ -1777,6 +1843,7 @@ func file_tactus_wire_v1_wire_proto_init() {
 		(*Control_Request)(nil),
 		(*Control_List)(nil),
 		(*Control_Redirect)(nil),
+		(*Control_Nodes)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -1784,7 +1851,7 @@ func file_tactus_wire_v1_wire_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tactus_wire_v1_wire_proto_rawDesc), len(file_tactus_wire_v1_wire_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   21,
+			NumMessages:   22,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -12,7 +12,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file tactus/wire/v1/wire.proto.
  */
 export const file_tactus_wire_v1_wire: GenFile = /*@__PURE__*/
-  fileDesc("Chl0YWN0dXMvd2lyZS92MS93aXJlLnByb3RvEg50YWN0dXMud2lyZS52MSKnBAoHQ29udHJvbBImCgVoZWxsbxgBIAEoCzIVLnRhY3R1cy53aXJlLnYxLkhlbGxvSAASKgoHd2VsY29tZRgCIAEoCzIXLnRhY3R1cy53aXJlLnYxLldlbGNvbWVIABImCgVjbG9zZRgDIAEoCzIVLnRhY3R1cy53aXJlLnYxLkNhdXNlSAASJAoEam9pbhgEIAEoCzIULnRhY3R1cy53aXJlLnYxLkpvaW5IABImCgVsZWF2ZRgFIAEoCzIVLnRhY3R1cy53aXJlLnYxLkxlYXZlSAASJgoFcmVwbHkYBiABKAsyFS50YWN0dXMud2lyZS52MS5SZXBseUgAEiQKBHZpZXcYByABKAsyFC50YWN0dXMud2lyZS52MS5WaWV3SAASJQoEbGVmdBgIIAEoCzIVLnRhY3R1cy53aXJlLnYxLkNhdXNlSAASJgoFZmx1c2gYCSABKAsyFS50YWN0dXMud2lyZS52MS5GbHVzaEgAEioKB3JlY2VpcHQYCiABKAsyFy50YWN0dXMud2lyZS52MS5SZWNlaXB0SAASKgoHcmVxdWVzdBgLIAEoCzIXLnRhY3R1cy53aXJlLnYxLlJlcXVlc3RIABIkCgRsaXN0GAwgASgLMhQudGFjdHVzLndpcmUudjEuTGlzdEgAEiwKCHJlZGlyZWN0GA0gASgLMhgudGFjdHVzLndpcmUudjEuUmVkaXJlY3RIAEIJCgdtZXNzYWdlIoABCgVIZWxsbxIPCgd2ZXJzaW9uGAEgASgNEgwKBG5hbWUYAiABKAkSDQoFdG9rZW4YAyABKAkSEQoJZ3Vlc3Rfa2V5GAQgASgJEiYKBnJlc3VtZRgFIAEoCzIWLnRhY3R1cy53aXJlLnYxLlJlc3VtZRIOCgZ0aWNrZXQYBiABKAwiPAoGUmVzdW1lEhEKCXBsYXllcl9pZBgBIAEoCRINCgV0b2tlbhgCIAEoCRIQCghyZWNlaXZlZBgDIAEoBCKWAQoHV2VsY29tZRIPCgd2ZXJzaW9uGAEgASgNEhEKCXBsYXllcl9pZBgCIAEoCRIMCgRuYW1lGAMgASgJEhIKCm1heF9wYWNrZXQYBCABKA0SFAoMcmVzdW1lX3Rva2VuGAUgASgJEhAKCHJlY2VpdmVkGAYgASgEEg4KBnNlYXRlZBgHIAEoCBINCgVub2RlcxgIIAMoCSIrCghSZWRpcmVjdBIPCgdhZGRyZXNzGAEgASgJEg4KBnRpY2tldBgCIAEoDCIbCgdSZWNlaXB0EhAKCHJlY2VpdmVkGAEgASgEIiUKBUNhdXNlEgwKBGNvZGUYASABKAkSDgoGcmVhc29uGAIgASgJIugBCgRKb2luEg8KB3JlcXVlc3QYASABKA0SDAoEa2luZBgCIAEoCRILCgNrZXkYAyABKAkSMAoGbGFiZWxzGAQgAygLMiAudGFjdHVzLndpcmUudjEuSm9pbi5MYWJlbHNFbnRyeRITCgtwYXJhbXNfdHlwZRgFIAEoCRIOCgZwYXJhbXMYBiABKAwSCwoDbmV3GAcgASgIEg8KB3ByaXZhdGUYCCABKAgSEAoIc3BlY3RhdGUYCSABKAgaLQoLTGFiZWxzRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4ASKGAQoETGlzdBIPCgdyZXF1ZXN0GAEgASgNEgwKBGtpbmQYAiABKAkSMAoGbGFiZWxzGAMgAygLMiAudGFjdHVzLndpcmUudjEuTGlzdC5MYWJlbHNFbnRyeRotCgtMYWJlbHNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBIjgKCVdvcmxkTGlzdBIrCgZ3b3JsZHMYASADKAsyGy50YWN0dXMud2lyZS52MS5MaXN0ZWRXb3JsZCLHAQoLTGlzdGVkV29ybGQSDAoEa2luZBgBIAEoCRILCgNrZXkYAiABKAkSNwoGbGFiZWxzGAMgAygLMicudGFjdHVzLndpcmUudjEuTGlzdGVkV29ybGQuTGFiZWxzRW50cnkSDwoHcGxheWVycxgEIAEoDRIQCghjYXBhY2l0eRgFIAEoDRISCgpzcGVjdGF0b3JzGAYgASgNGi0KC0xhYmVsc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAEiRwoHUmVxdWVzdBIPCgdyZXF1ZXN0GAEgASgNEgwKBHR5cGUYAiABKAcSDAoEc2VlbhgDIAEoBBIPCgdwYXlsb2FkGAQgASgMIhgKBUxlYXZlEg8KB3JlcXVlc3QYASABKA0iGAoFRmx1c2gSDwoHcmVxdWVzdBgBIAEoDSJdCgVSZXBseRIPCgdyZXF1ZXN0GAEgASgNEiQKBWVycm9yGAIgASgLMhUudGFjdHVzLndpcmUudjEuQ2F1c2USDAoEdHlwZRgDIAEoBxIPCgdwYXlsb2FkGAQgASgMIr0BCgRWaWV3Eg4KBm51bWJlchgBIAEoDRIMCgRraW5kGAIgASgJEgsKA2tleRgDIAEoCRIRCgl0aWNrX3JhdGUYBCABKA0SFQoNc25hcHNob3RfcmF0ZRgFIAEoDRISCgppbnB1dF9yYXRlGAYgASgNEhIKCmlucHV0X3R5cGUYByABKAkSJQoGdGFibGVzGAggAygLMhUudGFjdHVzLndpcmUudjEuVGFibGUSEQoJc3BlY3RhdG9yGAkgASgIIkoKBVRhYmxlEgwKBG5hbWUYASABKAkSDAoEdHlwZRgCIAEoCRIlCgZmaWVsZHMYAyADKAsyFS50YWN0dXMud2lyZS52MS5GaWVsZCJ6CgVGaWVsZBIOCgZudW1iZXIYASABKA0SKgoIZW5jb2RpbmcYAiABKA4yGC50YWN0dXMud2lyZS52MS5FbmNvZGluZxIMCgRiaXRzGAMgASgNEgsKA21pbhgEIAEoARILCgNtYXgYBSABKAESDQoFYW5nbGUYBiABKAgquAEKCEVuY29kaW5nEhgKFEVOQ09ESU5HX1VOU1BFQ0lGSUVEEAASEwoPRU5DT0RJTkdfVkFSSU5UEAESFAoQRU5DT0RJTkdfRklYRUQzMhACEhQKEEVOQ09ESU5HX0ZJWEVENjQQAxISCg5FTkNPRElOR19GTE9BVBAEEhMKD0VOQ09ESU5HX0RPVUJMRRAFEhIKDkVOQ09ESU5HX0JZVEVTEAYSFAoQRU5DT0RJTkdfUkVDT1JEUxAHQjJaMGdpdGh1Yi5jb20vdGFjdHVzLWdvL3RhY3R1cy9pbnRlcm5hbC93aXJlL3dpcmVwYmIGcHJvdG8z");
+  fileDesc("Chl0YWN0dXMvd2lyZS92MS93aXJlLnByb3RvEg50YWN0dXMud2lyZS52MSLPBAoHQ29udHJvbBImCgVoZWxsbxgBIAEoCzIVLnRhY3R1cy53aXJlLnYxLkhlbGxvSAASKgoHd2VsY29tZRgCIAEoCzIXLnRhY3R1cy53aXJlLnYxLldlbGNvbWVIABImCgVjbG9zZRgDIAEoCzIVLnRhY3R1cy53aXJlLnYxLkNhdXNlSAASJAoEam9pbhgEIAEoCzIULnRhY3R1cy53aXJlLnYxLkpvaW5IABImCgVsZWF2ZRgFIAEoCzIVLnRhY3R1cy53aXJlLnYxLkxlYXZlSAASJgoFcmVwbHkYBiABKAsyFS50YWN0dXMud2lyZS52MS5SZXBseUgAEiQKBHZpZXcYByABKAsyFC50YWN0dXMud2lyZS52MS5WaWV3SAASJQoEbGVmdBgIIAEoCzIVLnRhY3R1cy53aXJlLnYxLkNhdXNlSAASJgoFZmx1c2gYCSABKAsyFS50YWN0dXMud2lyZS52MS5GbHVzaEgAEioKB3JlY2VpcHQYCiABKAsyFy50YWN0dXMud2lyZS52MS5SZWNlaXB0SAASKgoHcmVxdWVzdBgLIAEoCzIXLnRhY3R1cy53aXJlLnYxLlJlcXVlc3RIABIkCgRsaXN0GAwgASgLMhQudGFjdHVzLndpcmUudjEuTGlzdEgAEiwKCHJlZGlyZWN0GA0gASgLMhgudGFjdHVzLndpcmUudjEuUmVkaXJlY3RIABImCgVub2RlcxgOIAEoCzIVLnRhY3R1cy53aXJlLnYxLk5vZGVzSABCCQoHbWVzc2FnZSKAAQoFSGVsbG8SDwoHdmVyc2lvbhgBIAEoDRIMCgRuYW1lGAIgASgJEg0KBXRva2VuGAMgASgJEhEKCWd1ZXN0X2tleRgEIAEoCRImCgZyZXN1bWUYBSABKAsyFi50YWN0dXMud2lyZS52MS5SZXN1bWUSDgoGdGlja2V0GAYgASgMIjwKBlJlc3VtZRIRCglwbGF5ZXJfaWQYASABKAkSDQoFdG9rZW4YAiABKAkSEAoIcmVjZWl2ZWQYAyABKAQilgEKB1dlbGNvbWUSDwoHdmVyc2lvbhgBIAEoDRIRCglwbGF5ZXJfaWQYAiABKAkSDAoEbmFtZRgDIAEoCRISCgptYXhfcGFja2V0GAQgASgNEhQKDHJlc3VtZV90b2tlbhgFIAEoCRIQCghyZWNlaXZlZBgGIAEoBBIOCgZzZWF0ZWQYByABKAgSDQoFbm9kZXMYCCADKAkiGgoFTm9kZXMSEQoJYWRkcmVzc2VzGAEgAygJIisKCFJlZGlyZWN0Eg8KB2FkZHJlc3MYASABKAkSDgoGdGlja2V0GAIgASgMIhsKB1JlY2VpcHQSEAoIcmVjZWl2ZWQYASABKAQiJQoFQ2F1c2USDAoEY29kZRgBIAEoCRIOCgZyZWFzb24YAiABKAki6AEKBEpvaW4SDwoHcmVxdWVzdBgBIAEoDRIMCgRraW5kGAIgASgJEgsKA2tleRgDIAEoCRIwCgZsYWJlbHMYBCADKAsyIC50YWN0dXMud2lyZS52MS5Kb2luLkxhYmVsc0VudHJ5EhMKC3BhcmFtc190eXBlGAUgASgJEg4KBnBhcmFtcxgGIAEoDBILCgNuZXcYByABKAgSDwoHcHJpdmF0ZRgIIAEoCBIQCghzcGVjdGF0ZRgJIAEoCBotCgtMYWJlbHNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBIoYBCgRMaXN0Eg8KB3JlcXVlc3QYASABKA0SDAoEa2luZBgCIAEoCRIwCgZsYWJlbHMYAyADKAsyIC50YWN0dXMud2lyZS52MS5MaXN0LkxhYmVsc0VudHJ5Gi0KC0xhYmVsc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAEiOAoJV29ybGRMaXN0EisKBndvcmxkcxgBIAMoCzIbLnRhY3R1cy53aXJlLnYxLkxpc3RlZFdvcmxkIscBCgtMaXN0ZWRXb3JsZBIMCgRraW5kGAEgASgJEgsKA2tleRgCIAEoCRI3CgZsYWJlbHMYAyADKAsyJy50YWN0dXMud2lyZS52MS5MaXN0ZWRXb3JsZC5MYWJlbHNFbnRyeRIPCgdwbGF5ZXJzGAQgASgNEhAKCGNhcGFjaXR5GAUgASgNEhIKCnNwZWN0YXRvcnMYBiABKA0aLQoLTGFiZWxzRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4ASJHCgdSZXF1ZXN0Eg8KB3JlcXVlc3QYASABKA0SDAoEdHlwZRgCIAEoBxIMCgRzZWVuGAMgASgEEg8KB3BheWxvYWQYBCABKAwiGAoFTGVhdmUSDwoHcmVxdWVzdBgBIAEoDSIYCgVGbHVzaBIPCgdyZXF1ZXN0GAEgASgNIl0KBVJlcGx5Eg8KB3JlcXVlc3QYASABKA0SJAoFZXJyb3IYAiABKAsyFS50YWN0dXMud2lyZS52MS5DYXVzZRIMCgR0eXBlGAMgASgHEg8KB3BheWxvYWQYBCABKAwivQEKBFZpZXcSDgoGbnVtYmVyGAEgASgNEgwKBGtpbmQYAiABKAkSCwoDa2V5GAMgASgJEhEKCXRpY2tfcmF0ZRgEIAEoDRIVCg1zbmFwc2hvdF9yYXRlGAUgASgNEhIKCmlucHV0X3JhdGUYBiABKA0SEgoKaW5wdXRfdHlwZRgHIAEoCRIlCgZ0YWJsZXMYCCADKAsyFS50YWN0dXMud2lyZS52MS5UYWJsZRIRCglzcGVjdGF0b3IYCSABKAgiSgoFVGFibGUSDAoEbmFtZRgBIAEoCRIMCgR0eXBlGAIgASgJEiUKBmZpZWxkcxgDIAMoCzIVLnRhY3R1cy53aXJlLnYxLkZpZWxkInoKBUZpZWxkEg4KBm51bWJlchgBIAEoDRIqCghlbmNvZGluZxgCIAEoDjIYLnRhY3R1cy53aXJlLnYxLkVuY29kaW5nEgwKBGJpdHMYAyABKA0SCwoDbWluGAQgASgBEgsKA21heBgFIAEoARINCgVhbmdsZRgGIAEoCCq4AQoIRW5jb2RpbmcSGAoURU5DT0RJTkdfVU5TUEVDSUZJRUQQABITCg9FTkNPRElOR19WQVJJTlQQARIUChBFTkNPRElOR19GSVhFRDMyEAISFAoQRU5DT0RJTkdfRklYRUQ2NBADEhIKDkVOQ09ESU5HX0ZMT0FUEAQSEwoPRU5DT0RJTkdfRE9VQkxFEAUSEgoORU5DT0RJTkdfQllURVMQBhIUChBFTkNPRElOR19SRUNPUkRTEAdCMlowZ2l0aHViLmNvbS90YWN0dXMtZ28vdGFjdHVzL2ludGVybmFsL3dpcmUvd2lyZXBiYgZwcm90bzM");
 
 /**
  * Control is the body of a control frame. One whose member is unknown is ignored.
@@ -101,6 +101,12 @@ export type Control = Message<"tactus.wire.v1.Control"> & {
      */
     value: Redirect;
     case: "redirect";
+  } | {
+    /**
+     * @generated from field: tactus.wire.v1.Nodes nodes = 14;
+     */
+    value: Nodes;
+    case: "nodes";
   } | { case: undefined; value?: undefined };
 };
 
@@ -261,6 +267,25 @@ export const WelcomeSchema: GenMessage<Welcome> = /*@__PURE__*/
   messageDesc(file_tactus_wire_v1_wire, 3);
 
 /**
+ * Nodes replaces the list of a welcome, when the cluster's nodes have changed.
+ *
+ * @generated from message tactus.wire.v1.Nodes
+ */
+export type Nodes = Message<"tactus.wire.v1.Nodes"> & {
+  /**
+   * @generated from field: repeated string addresses = 1;
+   */
+  addresses: string[];
+};
+
+/**
+ * Describes the message tactus.wire.v1.Nodes.
+ * Use `create(NodesSchema)` to create a new message.
+ */
+export const NodesSchema: GenMessage<Nodes> = /*@__PURE__*/
+  messageDesc(file_tactus_wire_v1_wire, 4);
+
+/**
  * Redirect sends the client to another node of a cluster. It may come in place of a
  * welcome, or at any time after one. It is not numbered, and a close with the code "moved" follows it.
  *
@@ -287,7 +312,7 @@ export type Redirect = Message<"tactus.wire.v1.Redirect"> & {
  * Use `create(RedirectSchema)` to create a new message.
  */
 export const RedirectSchema: GenMessage<Redirect> = /*@__PURE__*/
-  messageDesc(file_tactus_wire_v1_wire, 4);
+  messageDesc(file_tactus_wire_v1_wire, 5);
 
 /**
  * Receipt says how many numbered frames its sender has received, so that the other end may forget them.
@@ -306,7 +331,7 @@ export type Receipt = Message<"tactus.wire.v1.Receipt"> & {
  * Use `create(ReceiptSchema)` to create a new message.
  */
 export const ReceiptSchema: GenMessage<Receipt> = /*@__PURE__*/
-  messageDesc(file_tactus_wire_v1_wire, 5);
+  messageDesc(file_tactus_wire_v1_wire, 6);
 
 /**
  * Cause says why a session or a stay in a world ended, or why a request failed.
@@ -334,7 +359,7 @@ export type Cause = Message<"tactus.wire.v1.Cause"> & {
  * Use `create(CauseSchema)` to create a new message.
  */
 export const CauseSchema: GenMessage<Cause> = /*@__PURE__*/
-  messageDesc(file_tactus_wire_v1_wire, 6);
+  messageDesc(file_tactus_wire_v1_wire, 7);
 
 /**
  * Join asks for a seat in a world.
@@ -401,7 +426,7 @@ export type Join = Message<"tactus.wire.v1.Join"> & {
  * Use `create(JoinSchema)` to create a new message.
  */
 export const JoinSchema: GenMessage<Join> = /*@__PURE__*/
-  messageDesc(file_tactus_wire_v1_wire, 7);
+  messageDesc(file_tactus_wire_v1_wire, 8);
 
 /**
  * List asks for the public worlds of a kind that have all the labels. The reply's payload is a WorldList.
@@ -430,7 +455,7 @@ export type List = Message<"tactus.wire.v1.List"> & {
  * Use `create(ListSchema)` to create a new message.
  */
 export const ListSchema: GenMessage<List> = /*@__PURE__*/
-  messageDesc(file_tactus_wire_v1_wire, 8);
+  messageDesc(file_tactus_wire_v1_wire, 9);
 
 /**
  * WorldList holds up to 200 worlds, oldest first.
@@ -449,7 +474,7 @@ export type WorldList = Message<"tactus.wire.v1.WorldList"> & {
  * Use `create(WorldListSchema)` to create a new message.
  */
 export const WorldListSchema: GenMessage<WorldList> = /*@__PURE__*/
-  messageDesc(file_tactus_wire_v1_wire, 9);
+  messageDesc(file_tactus_wire_v1_wire, 10);
 
 /**
  * ListedWorld describes a running world.
@@ -493,7 +518,7 @@ export type ListedWorld = Message<"tactus.wire.v1.ListedWorld"> & {
  * Use `create(ListedWorldSchema)` to create a new message.
  */
 export const ListedWorldSchema: GenMessage<ListedWorld> = /*@__PURE__*/
-  messageDesc(file_tactus_wire_v1_wire, 10);
+  messageDesc(file_tactus_wire_v1_wire, 11);
 
 /**
  * Request is a reliable packet that gets a reply.
@@ -527,7 +552,7 @@ export type Request = Message<"tactus.wire.v1.Request"> & {
  * Use `create(RequestSchema)` to create a new message.
  */
 export const RequestSchema: GenMessage<Request> = /*@__PURE__*/
-  messageDesc(file_tactus_wire_v1_wire, 11);
+  messageDesc(file_tactus_wire_v1_wire, 12);
 
 /**
  * Leave gives up the client's seat, if it has one.
@@ -546,7 +571,7 @@ export type Leave = Message<"tactus.wire.v1.Leave"> & {
  * Use `create(LeaveSchema)` to create a new message.
  */
 export const LeaveSchema: GenMessage<Leave> = /*@__PURE__*/
-  messageDesc(file_tactus_wire_v1_wire, 12);
+  messageDesc(file_tactus_wire_v1_wire, 13);
 
 /**
  * Flush is answered once the client's earlier reliable packets have completed.
@@ -565,7 +590,7 @@ export type Flush = Message<"tactus.wire.v1.Flush"> & {
  * Use `create(FlushSchema)` to create a new message.
  */
 export const FlushSchema: GenMessage<Flush> = /*@__PURE__*/
-  messageDesc(file_tactus_wire_v1_wire, 13);
+  messageDesc(file_tactus_wire_v1_wire, 14);
 
 /**
  * Reply ends the request with the same number. With number zero, it says that a plain packet failed.
@@ -603,7 +628,7 @@ export type Reply = Message<"tactus.wire.v1.Reply"> & {
  * Use `create(ReplySchema)` to create a new message.
  */
 export const ReplySchema: GenMessage<Reply> = /*@__PURE__*/
-  messageDesc(file_tactus_wire_v1_wire, 14);
+  messageDesc(file_tactus_wire_v1_wire, 15);
 
 /**
  * View resets the client's copy of the world, and describes what will fill it.
@@ -666,7 +691,7 @@ export type View = Message<"tactus.wire.v1.View"> & {
  * Use `create(ViewSchema)` to create a new message.
  */
 export const ViewSchema: GenMessage<View> = /*@__PURE__*/
-  messageDesc(file_tactus_wire_v1_wire, 15);
+  messageDesc(file_tactus_wire_v1_wire, 16);
 
 /**
  * Table describes the entities of one table.
@@ -699,7 +724,7 @@ export type Table = Message<"tactus.wire.v1.Table"> & {
  * Use `create(TableSchema)` to create a new message.
  */
 export const TableSchema: GenMessage<Table> = /*@__PURE__*/
-  messageDesc(file_tactus_wire_v1_wire, 16);
+  messageDesc(file_tactus_wire_v1_wire, 17);
 
 /**
  * Field describes how one field is written in an entry.
@@ -745,7 +770,7 @@ export type Field = Message<"tactus.wire.v1.Field"> & {
  * Use `create(FieldSchema)` to create a new message.
  */
 export const FieldSchema: GenMessage<Field> = /*@__PURE__*/
-  messageDesc(file_tactus_wire_v1_wire, 17);
+  messageDesc(file_tactus_wire_v1_wire, 18);
 
 /**
  * Encoding is the form of a value in an entry.

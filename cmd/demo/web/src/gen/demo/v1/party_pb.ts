@@ -10,7 +10,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file demo/v1/party.proto.
  */
 export const file_demo_v1_party: GenFile = /*@__PURE__*/
-  fileDesc("ChNkZW1vL3YxL3BhcnR5LnByb3RvEgdkZW1vLnYxIgoKCEdldFBhcnR5IhYKBkludml0ZRIMCgRuYW1lGAEgASgJIioKB1Jlc3BvbmQSDwoHZnJvbV9pZBgBIAEoCRIOCgZhY2NlcHQYAiABKAgiDAoKTGVhdmVQYXJ0eSIYCgpLaWNrTWVtYmVyEgoKAmlkGAEgASgJIhoKDFN0YXJ0TWlzc2lvbhIKCgJpZBgBIAEoCSJqCgVQYXJ0eRIlCgdtZW1iZXJzGAEgAygLMhQuZGVtby52MS5XaGVyZWFib3V0cxIoCgtpbnZpdGF0aW9ucxgCIAMoCzITLmRlbW8udjEuSW52aXRhdGlvbhIQCghjYXBhY2l0eRgDIAEoDSIrCgpJbnZpdGF0aW9uEg8KB2Zyb21faWQYASABKAkSDAoEZnJvbRgCIAEoCSKTAQoLV2hlcmVhYm91dHMSCgoCaWQYASABKAkSDAoEbmFtZRgCIAEoCRIOCgZvbmxpbmUYAyABKAgSDgoGaGVhbHRoGAQgASgNEg0KBXBsYWNlGAUgASgJEhIKCndvcmxkX2tpbmQYBiABKAkSEQoJd29ybGRfa2V5GAcgASgJEgkKAXgYCCABKA0SCQoBeRgJIAEoDSIOCgxMaXN0TWlzc2lvbnMiLgoITWlzc2lvbnMSIgoIbWlzc2lvbnMYASADKAsyEC5kZW1vLnYxLk1pc3Npb24ilQEKB01pc3Npb24SCgoCaWQYASABKAkSDQoFdGl0bGUYAiABKAkSDQoFYnJpZWYYAyABKAkSDwoHYmVhY29ucxgEIAEoDRINCgVraWxscxgFIAEoDRIPCgdzZWNvbmRzGAYgASgNEg4KBnJld2FyZBgHIAEoAxIOCgZkcm9uZXMYCCABKA0SDwoHaG9zdGlsZRgJIAEoCCIwCgdQYXJ0aWVzEiUKB3BhcnRpZXMYASADKAsyFC5kZW1vLnYxLlBhcnR5UmVjb3JkIjQKC1BhcnR5UmVjb3JkEiUKB21lbWJlcnMYASADKAsyFC5kZW1vLnYxLldoZXJlYWJvdXRzIi8KBkNlbnN1cxIlCgdwbGF5ZXJzGAEgAygLMhQuZGVtby52MS5XaGVyZWFib3V0cyIUCgZMb2NhdGUSCgoCaWQYASABKAkiQwoHTG9jYXRlZBIpCgt3aGVyZWFib3V0cxgBIAEoCzIULmRlbW8udjEuV2hlcmVhYm91dHMSDQoFcGFydHkYAiADKAkiQAoGVHJhdmVsEg8KB3BsYXllcnMYASADKAkSEgoKd29ybGRfa2luZBgCIAEoCRIRCgl3b3JsZF9rZXkYAyABKAkiPAoGT3JkZXJzEiEKB21pc3Npb24YASABKAsyEC5kZW1vLnYxLk1pc3Npb24SDwoHcGxheWVycxgCIAMoCUIpWidnaXRodWIuY29tL3RhY3R1cy1nby90YWN0dXMvY21kL2RlbW8vcGJiBnByb3RvMw");
+  fileDesc("ChNkZW1vL3YxL3BhcnR5LnByb3RvEgdkZW1vLnYxIgoKCEdldFBhcnR5IhYKBkludml0ZRIMCgRuYW1lGAEgASgJIioKB1Jlc3BvbmQSDwoHZnJvbV9pZBgBIAEoCRIOCgZhY2NlcHQYAiABKAgiDAoKTGVhdmVQYXJ0eSIYCgpLaWNrTWVtYmVyEgoKAmlkGAEgASgJIhoKDFN0YXJ0TWlzc2lvbhIKCgJpZBgBIAEoCSJqCgVQYXJ0eRIlCgdtZW1iZXJzGAEgAygLMhQuZGVtby52MS5XaGVyZWFib3V0cxIoCgtpbnZpdGF0aW9ucxgCIAMoCzITLmRlbW8udjEuSW52aXRhdGlvbhIQCghjYXBhY2l0eRgDIAEoDSIrCgpJbnZpdGF0aW9uEg8KB2Zyb21faWQYASABKAkSDAoEZnJvbRgCIAEoCSKTAQoLV2hlcmVhYm91dHMSCgoCaWQYASABKAkSDAoEbmFtZRgCIAEoCRIOCgZvbmxpbmUYAyABKAgSDgoGaGVhbHRoGAQgASgNEg0KBXBsYWNlGAUgASgJEhIKCndvcmxkX2tpbmQYBiABKAkSEQoJd29ybGRfa2V5GAcgASgJEgkKAXgYCCABKA0SCQoBeRgJIAEoDSIOCgxMaXN0TWlzc2lvbnMiLgoITWlzc2lvbnMSIgoIbWlzc2lvbnMYASADKAsyEC5kZW1vLnYxLk1pc3Npb24ilQEKB01pc3Npb24SCgoCaWQYASABKAkSDQoFdGl0bGUYAiABKAkSDQoFYnJpZWYYAyABKAkSDwoHYmVhY29ucxgEIAEoDRINCgVraWxscxgFIAEoDRIPCgdzZWNvbmRzGAYgASgNEg4KBnJld2FyZBgHIAEoAxIOCgZkcm9uZXMYCCABKA0SDwoHaG9zdGlsZRgJIAEoCCI0CgtQYXJ0eVJlY29yZBIlCgdtZW1iZXJzGAEgAygLMhQuZGVtby52MS5XaGVyZWFib3V0cyIvCgZDZW5zdXMSJQoHcGxheWVycxgBIAMoCzIULmRlbW8udjEuV2hlcmVhYm91dHMiFAoGTG9jYXRlEgoKAmlkGAEgASgJIkMKB0xvY2F0ZWQSKQoLd2hlcmVhYm91dHMYASABKAsyFC5kZW1vLnYxLldoZXJlYWJvdXRzEg0KBXBhcnR5GAIgAygJIkAKBlRyYXZlbBIPCgdwbGF5ZXJzGAEgAygJEhIKCndvcmxkX2tpbmQYAiABKAkSEQoJd29ybGRfa2V5GAMgASgJIjwKBk9yZGVycxIhCgdtaXNzaW9uGAEgASgLMhAuZGVtby52MS5NaXNzaW9uEg8KB3BsYXllcnMYAiADKAlCKVonZ2l0aHViLmNvbS90YWN0dXMtZ28vdGFjdHVzL2NtZC9kZW1vL3BiYgZwcm90bzM");
 
 /**
  * GetParty, Invite, Respond, LeaveParty, KickMember and StartMission are requests, each answered with the Party.
@@ -339,25 +339,6 @@ export const MissionSchema: GenMessage<Mission> = /*@__PURE__*/
   messageDesc(file_demo_v1_party, 11);
 
 /**
- * Parties is the party service's state.
- *
- * @generated from message demo.v1.Parties
- */
-export type Parties = Message<"demo.v1.Parties"> & {
-  /**
-   * @generated from field: repeated demo.v1.PartyRecord parties = 1;
-   */
-  parties: PartyRecord[];
-};
-
-/**
- * Describes the message demo.v1.Parties.
- * Use `create(PartiesSchema)` to create a new message.
- */
-export const PartiesSchema: GenMessage<Parties> = /*@__PURE__*/
-  messageDesc(file_demo_v1_party, 12);
-
-/**
  * PartyRecord lists a party's members, the leader first. Only their ids and names are set.
  *
  * @generated from message demo.v1.PartyRecord
@@ -374,7 +355,7 @@ export type PartyRecord = Message<"demo.v1.PartyRecord"> & {
  * Use `create(PartyRecordSchema)` to create a new message.
  */
 export const PartyRecordSchema: GenMessage<PartyRecord> = /*@__PURE__*/
-  messageDesc(file_demo_v1_party, 13);
+  messageDesc(file_demo_v1_party, 12);
 
 /**
  * Census is a world's regular report of its players.
@@ -393,7 +374,7 @@ export type Census = Message<"demo.v1.Census"> & {
  * Use `create(CensusSchema)` to create a new message.
  */
 export const CensusSchema: GenMessage<Census> = /*@__PURE__*/
-  messageDesc(file_demo_v1_party, 14);
+  messageDesc(file_demo_v1_party, 13);
 
 /**
  * Locate asks where a player is. It is answered with Located.
@@ -412,7 +393,7 @@ export type Locate = Message<"demo.v1.Locate"> & {
  * Use `create(LocateSchema)` to create a new message.
  */
 export const LocateSchema: GenMessage<Locate> = /*@__PURE__*/
-  messageDesc(file_demo_v1_party, 15);
+  messageDesc(file_demo_v1_party, 14);
 
 /**
  * Located has no whereabouts if the player is not online.
@@ -438,7 +419,7 @@ export type Located = Message<"demo.v1.Located"> & {
  * Use `create(LocatedSchema)` to create a new message.
  */
 export const LocatedSchema: GenMessage<Located> = /*@__PURE__*/
-  messageDesc(file_demo_v1_party, 16);
+  messageDesc(file_demo_v1_party, 15);
 
 /**
  * Travel tells a world to send some of its players to another.
@@ -467,7 +448,7 @@ export type Travel = Message<"demo.v1.Travel"> & {
  * Use `create(TravelSchema)` to create a new message.
  */
 export const TravelSchema: GenMessage<Travel> = /*@__PURE__*/
-  messageDesc(file_demo_v1_party, 17);
+  messageDesc(file_demo_v1_party, 16);
 
 /**
  * Orders are a mission world's parameters.
@@ -491,5 +472,5 @@ export type Orders = Message<"demo.v1.Orders"> & {
  * Use `create(OrdersSchema)` to create a new message.
  */
 export const OrdersSchema: GenMessage<Orders> = /*@__PURE__*/
-  messageDesc(file_demo_v1_party, 18);
+  messageDesc(file_demo_v1_party, 17);
 
