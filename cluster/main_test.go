@@ -29,7 +29,7 @@ var (
 	sharedEtcd     = share(func(ctx context.Context) (*localdb.Server, error) { return localdb.Etcd(ctx) })
 	sharedPostgres = share(localdb.Postgres)
 	started        sync.Map // of the shared servers
-	testbeds       atomic.Int64
+	serial         atomic.Int64
 )
 
 func TestMain(m *testing.M) {
@@ -71,7 +71,7 @@ type testbed struct {
 
 // newTestbed returns a cluster with a name of its own in the shared etcd, and no store.
 func newTestbed(t testing.TB) *testbed {
-	return &testbed{t: t, name: fmt.Sprint("test", testbeds.Add(1)), etcd: sharedEtcd(t), roomNames: map[string]string{}}
+	return &testbed{t: t, name: fmt.Sprint("test", serial.Add(1)), etcd: sharedEtcd(t), roomNames: map[string]string{}}
 }
 
 // withStore gives the cluster a schema in the shared PostgreSQL.

@@ -48,8 +48,15 @@ func (b *testbed) play(room string, transport client.Transport, nodes ...*node) 
 	b.t.Helper()
 	ctx, cancel := context.WithTimeout(b.t.Context(), patience)
 	defer cancel()
-	c, err := client.Dial(ctx, strings.Join(addrsOf(nodes...), ","), client.Config{Name: fmt.Sprint("player", testbeds.Add(1)), Transport: transport})
-	must(b.t, err)
+	var c *client.Client
+	until(b.t, "a player has logged in", func() bool { // on a starved machine, a handshake can time out
+		var err error
+		c, err = client.Dial(ctx, strings.Join(addrsOf(nodes...), ","), client.Config{Name: fmt.Sprint("player", serial.Add(1)), Transport: transport})
+		if err != nil {
+			b.t.Log(err)
+		}
+		return err == nil
+	})
 	p := &player{t: b.t, client: c, bodies: client.NewTable[*testpb.Everything](c, "bodies")}
 	p.listen()
 	must(b.t, c.JoinWorld(ctx, session.Target{Kind: roomKind, Labels: map[string]string{"name": room}}))

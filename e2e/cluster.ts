@@ -1,0 +1,44 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { inject, onTestFinished } from "vitest";
+
+export interface ClusterNode {
+  url: string;
+  inspector: string;
+  /** Such as "worlds 1, players 2", or "down". */
+  load: string;
+}
+
+type Nodes = [ClusterNode, ClusterNode, ClusterNode];
+
+/** Runs `demo cluster` until the end of the test. `enter` types one of its commands, and resolves to the nodes after it. */
+export async function serveCluster(): Promise<{ nodes: Nodes; enter(command: string): Promise<Nodes> }> {
+  const child = spawn(join(inject("programs"), "demo"), ["cluster", "-port", "0"], { stdio: ["pipe", "pipe", "inherit"] });
+  const exited = once(child, "close");
+  onTestFinished(async () => {
+    child.kill("SIGTERM");
+    await exited;
+  });
+
+  const lines = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
+  let output = "";
+  async function nextNode(): Promise<ClusterNode> {
+    for (let line = await lines.next(); !line.done; line = await lines.next()) {
+      output += `${line.value}\n`;
+      const [, url, inspector, load] = /^node \d +page (\S+) +inspector (\S+) +(.*)/.exec(line.value) ?? [];
+      if (url && inspector && load) return { url, inspector, load };
+    }
+    throw new Error(`The cluster has ended:\n${output}`);
+  }
+  const table = async (): Promise<Nodes> => [await nextNode(), await nextNode(), await nextNode()];
+
+  return {
+    nodes: await table(),
+    enter(command) {
+      child.stdin.write(`${command}\n`);
+      return table();
+    },
+  };
+}
