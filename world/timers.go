@@ -21,5 +21,5 @@ func (w *World) Every(interval time.Duration, message proto.Message) TimerID {
 	return w.core().SetTimer(interval, max(interval, 1), message)
 }
 
-// Cancel stops a timer, and reports whether it was still set.
+// Cancel stops a timer, and reports whether it was still set. Zero names no timer.
 func (w *World) Cancel(timer TimerID) bool { return w.core().CancelTimer(timer) }

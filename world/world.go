@@ -24,14 +24,19 @@ type Game interface {
 	Stop(final bool)
 }
 
-// UpdateFunc is a [Game] that has nothing to do in Start and Stop.
+// UpdateFunc is a [Game] that has nothing to do in Start and Stop. A nil one does nothing
+// at all, so a game's struct may embed it and define only the methods that it needs.
 type UpdateFunc func(elapsed time.Duration)
 
 // Start does nothing.
 func (UpdateFunc) Start() error { return nil }
 
-// Update calls f.
-func (f UpdateFunc) Update(elapsed time.Duration) { f(elapsed) }
+// Update calls f, unless it is nil.
+func (f UpdateFunc) Update(elapsed time.Duration) {
+	if f != nil {
+		f(elapsed)
+	}
+}
 
 // Stop does nothing.
 func (UpdateFunc) Stop(bool) {}

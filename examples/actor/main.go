@@ -9,7 +9,6 @@ import (
 	"io"
 	"log"
 	"os"
-	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
 	"google.golang.org/protobuf/types/known/wrapperspb"
@@ -20,6 +19,8 @@ import (
 
 // pasture is a game that keeps sheep.
 type pasture struct {
+	world.UpdateFunc // for the methods that it does not need
+
 	w     *world.World
 	sheep *world.Table[*wrapperspb.StringValue]
 }
@@ -41,9 +42,6 @@ func (p *pasture) Start() error {
 	p.sheep.Spawn(wrapperspb.String("Woolly"))
 	return nil
 }
-
-func (p *pasture) Update(time.Duration) {}
-func (p *pasture) Stop(bool)            {}
 
 // shepherd is a plain actor, which knows nothing of Tactus.
 type shepherd struct {
