@@ -1,48 +1,34 @@
-// Minimal is a whole game: race to the coin. Set ADDR to serve it on another address.
+// This program serves a game, in which players race to a coin. See -help for its flags.
 package main
 
 import (
-	"cmp"
 	"context"
 	"embed"
+	"flag"
 	"log"
 	"net/http"
 	"os"
-	"time"
 
 	"github.com/tactus-go/tactus"
-	"github.com/tactus-go/tactus/examples/minimal/pb"
 	"github.com/tactus-go/tactus/world"
 )
 
 //go:embed index.html app.js
 var page embed.FS
 
-func newGame(w *world.World) world.Game {
-	dots := world.NewTable(w, "dots", world.TableConfig[*pb.Dot]{})
-	prize := world.NewSingle[*pb.Coin](w, "coin", world.Public)
-	moves := world.NewInputs[*pb.Move](w, world.InputConfig{})
-	w.OnJoin(func(p *world.Player) error {
-		dots.SpawnFor(p, &pb.Dot{X: -200})
-		return nil
-	})
-	return world.UpdateFunc(func(time.Duration) {
-		for p, move := range moves.Due() {
-			dot, coin := dots.Of(p), prize.Get()
-			dot.X = min(max(dot.X+4*float32(cmp.Compare(move.Dx, 0)), -300), 300)
-			dot.Y = min(max(dot.Y+4*float32(cmp.Compare(move.Dy, 0)), -300), 300)
-			if dx, dy := dot.X-coin.X, dot.Y-coin.Y; dx*dx+dy*dy < 30*30 {
-				dot.Score++
-				coin.X, coin.Y = 600*w.Rand().Float32()-300, 600*w.Rand().Float32()-300
-			}
-		}
-	})
+// setup adds the game to a server: this program's, or a test's.
+func setup(server *tactus.Server) {
+	server.AddWorld("race", newGame, world.Config{})
 }
 
 func main() {
-	server := tactus.New(tactus.Config{Addr: os.Getenv("ADDR"), Handler: http.FileServerFS(page)})
-	server.AddWorld("race", newGame, world.Config{})
-	server.OnReady(func(at tactus.Listening) { log.Println("Open", at.URL) })
+	config := tactus.Config{Handler: http.FileServerFS(page)}
+	if err := config.ParseFlags(flag.CommandLine, os.Args[1:]); err != nil {
+		log.Fatal(err)
+	}
+	server := tactus.New(config)
+	setup(server)
+	server.OnReady(func(at tactus.Listening) { config.Log.Info("Open " + at.URL) })
 	if err := server.Run(context.Background()); err != nil {
 		log.Fatal(err)
 	}

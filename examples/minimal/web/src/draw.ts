@@ -1,4 +1,4 @@
-import type { Coin, Dot } from "./gen/minimal/v1/minimal_pb.js";
+import type { Coin, Dot } from "./gen/game/v1/game_pb.js";
 
 export function draw(dots: Iterable<[number, Dot]>, myId: number, coin: Coin | undefined): void {
   const shapes = coin ? [shape("circle", { class: "coin", cx: coin.x, cy: coin.y, r: 12, fill: "#f2c14e" })] : [];

@@ -1,6 +1,6 @@
 import { connect } from "@tactus/client";
 import { draw, showError } from "./draw.js";
-import { CoinSchema, DotSchema, MoveSchema } from "./gen/minimal/v1/minimal_pb.js";
+import { CoinSchema, DotSchema, MoveSchema } from "./gen/game/v1/game_pb.js";
 
 const held: Record<string, boolean> = {};
 onkeydown = onkeyup = (event) => void (held[event.key] = event.type === "keydown");
@@ -11,7 +11,7 @@ async function play() {
   const dots = client.table("dots", DotSchema);
   const coin = client.table("coin", CoinSchema);
   client.sampleInputs(MoveSchema, () => ({ dx: axis("ArrowLeft", "ArrowRight"), dy: axis("ArrowUp", "ArrowDown") }));
-  // The same step as in main.go, so that your own dot need not wait for the server.
+  // The same step as in game.go, so that your own dot need not wait for the server.
   dots.predict(MoveSchema, (dot, move) => {
     dot.x = Math.min(Math.max(dot.x + 4 * move.dx, -300), 300);
     dot.y = Math.min(Math.max(dot.y + 4 * move.dy, -300), 300);

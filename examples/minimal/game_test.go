@@ -7,22 +7,18 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/tactus-go/tactus"
 	"github.com/tactus-go/tactus/client"
 	"github.com/tactus-go/tactus/examples/minimal/pb"
 	"github.com/tactus-go/tactus/tactustest"
-	"github.com/tactus-go/tactus/world"
 )
 
-func addRace(s *tactus.Server) { s.AddWorld("race", newGame, world.Config{Seed: 1}) }
-
 func TestReachingTheCoinScoresAndMovesIt(t *testing.T) {
-	tactustest.Run(t, tactustest.Config{Setup: addRace}, func(t *testing.T, s *tactustest.Server) {
+	tactustest.Run(t, tactustest.Config{Setup: setup}, func(t *testing.T, s *tactustest.Server) {
 		ann, bob := s.Join("race", "Ann"), s.Join("race", "Bob")
 		dots, coin := client.NewTable[*pb.Dot](bob.Client, "dots"), client.NewTable[*pb.Coin](bob.Client, "coin")
 		ann.SampleInputs(func() proto.Message { return &pb.Move{Dx: 1} })
 
-		s.Until("Bob sees Ann score", func() bool { return dots.First().GetScore() == 1 })
+		s.Until("Bob sees Ann score", func() bool { return dots.First().GetScore() > 0 })
 		s.Settle()
 		if proto.Equal(coin.First(), &pb.Coin{}) {
 			t.Error("the coin is still in the middle")
@@ -31,7 +27,7 @@ func TestReachingTheCoinScoresAndMovesIt(t *testing.T) {
 }
 
 func TestHugeMovesAreNoFasterAndStopAtTheEdge(t *testing.T) {
-	tactustest.Run(t, tactustest.Config{Setup: addRace}, func(t *testing.T, s *tactustest.Server) {
+	tactustest.Run(t, tactustest.Config{Setup: setup}, func(t *testing.T, s *tactustest.Server) {
 		ann := s.Join("race", "Ann")
 		dots := client.NewTable[*pb.Dot](ann.Client, "dots")
 		move := &pb.Move{Dx: math.MinInt32, Dy: math.MaxInt32}

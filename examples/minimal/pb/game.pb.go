@@ -2,11 +2,12 @@
 // versions:
 // 	protoc-gen-go v1.36.12
 // 	protoc        (unknown)
-// source: minimal/v1/minimal.proto
+// source: game/v1/game.proto
 
 package pb
 
 import (
+	_ "github.com/tactus-go/tactus/proto/tactus/v1"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	reflect "reflect"
@@ -33,7 +34,7 @@ type Dot struct {
 
 func (x *Dot) Reset() {
 	*x = Dot{}
-	mi := &file_minimal_v1_minimal_proto_msgTypes[0]
+	mi := &file_game_v1_game_proto_msgTypes[0]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -45,7 +46,7 @@ func (x *Dot) String() string {
 func (*Dot) ProtoMessage() {}
 
 func (x *Dot) ProtoReflect() protoreflect.Message {
-	mi := &file_minimal_v1_minimal_proto_msgTypes[0]
+	mi := &file_game_v1_game_proto_msgTypes[0]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -58,7 +59,7 @@ func (x *Dot) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Dot.ProtoReflect.Descriptor instead.
 func (*Dot) Descriptor() ([]byte, []int) {
-	return file_minimal_v1_minimal_proto_rawDescGZIP(), []int{0}
+	return file_game_v1_game_proto_rawDescGZIP(), []int{0}
 }
 
 func (x *Dot) GetX() float32 {
@@ -93,7 +94,7 @@ type Coin struct {
 
 func (x *Coin) Reset() {
 	*x = Coin{}
-	mi := &file_minimal_v1_minimal_proto_msgTypes[1]
+	mi := &file_game_v1_game_proto_msgTypes[1]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -105,7 +106,7 @@ func (x *Coin) String() string {
 func (*Coin) ProtoMessage() {}
 
 func (x *Coin) ProtoReflect() protoreflect.Message {
-	mi := &file_minimal_v1_minimal_proto_msgTypes[1]
+	mi := &file_game_v1_game_proto_msgTypes[1]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -118,7 +119,7 @@ func (x *Coin) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Coin.ProtoReflect.Descriptor instead.
 func (*Coin) Descriptor() ([]byte, []int) {
-	return file_minimal_v1_minimal_proto_rawDescGZIP(), []int{1}
+	return file_game_v1_game_proto_rawDescGZIP(), []int{1}
 }
 
 func (x *Coin) GetX() float32 {
@@ -146,7 +147,7 @@ type Move struct {
 
 func (x *Move) Reset() {
 	*x = Move{}
-	mi := &file_minimal_v1_minimal_proto_msgTypes[2]
+	mi := &file_game_v1_game_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -158,7 +159,7 @@ func (x *Move) String() string {
 func (*Move) ProtoMessage() {}
 
 func (x *Move) ProtoReflect() protoreflect.Message {
-	mi := &file_minimal_v1_minimal_proto_msgTypes[2]
+	mi := &file_game_v1_game_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -171,7 +172,7 @@ func (x *Move) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Move.ProtoReflect.Descriptor instead.
 func (*Move) Descriptor() ([]byte, []int) {
-	return file_minimal_v1_minimal_proto_rawDescGZIP(), []int{2}
+	return file_game_v1_game_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Move) GetDx() int32 {
@@ -188,15 +189,14 @@ func (x *Move) GetDy() int32 {
 	return 0
 }
 
-var File_minimal_v1_minimal_proto protoreflect.FileDescriptor
+var File_game_v1_game_proto protoreflect.FileDescriptor
 
-const file_minimal_v1_minimal_proto_rawDesc = "" +
+const file_game_v1_game_proto_rawDesc = "" +
 	"\n" +
-	"\x18minimal/v1/minimal.proto\x12\n" +
-	"minimal.v1\"7\n" +
-	"\x03Dot\x12\f\n" +
-	"\x01x\x18\x01 \x01(\x02R\x01x\x12\f\n" +
-	"\x01y\x18\x02 \x01(\x02R\x01y\x12\x14\n" +
+	"\x12game/v1/game.proto\x12\agame.v1\x1a\x17tactus/v1/options.proto\"k\n" +
+	"\x03Dot\x12&\n" +
+	"\x01x\x18\x01 \x01(\x02B\x18\x8a\xde\"\x14\t\x00\x00\x00\x00\x00\xc0r\xc0\x11\x00\x00\x00\x00\x00\xc0r@\x18\x10R\x01x\x12&\n" +
+	"\x01y\x18\x02 \x01(\x02B\x18\x8a\xde\"\x14\t\x00\x00\x00\x00\x00\xc0r\xc0\x11\x00\x00\x00\x00\x00\xc0r@\x18\x10R\x01y\x12\x14\n" +
 	"\x05score\x18\x03 \x01(\rR\x05score\"\"\n" +
 	"\x04Coin\x12\f\n" +
 	"\x01x\x18\x01 \x01(\x02R\x01x\x12\f\n" +
@@ -206,24 +206,24 @@ const file_minimal_v1_minimal_proto_rawDesc = "" +
 	"\x02dy\x18\x02 \x01(\x11R\x02dyB1Z/github.com/tactus-go/tactus/examples/minimal/pbb\x06proto3"
 
 var (
-	file_minimal_v1_minimal_proto_rawDescOnce sync.Once
-	file_minimal_v1_minimal_proto_rawDescData []byte
+	file_game_v1_game_proto_rawDescOnce sync.Once
+	file_game_v1_game_proto_rawDescData []byte
 )
 
-func file_minimal_v1_minimal_proto_rawDescGZIP() []byte {
-	file_minimal_v1_minimal_proto_rawDescOnce.Do(func() {
-		file_minimal_v1_minimal_proto_rawDescData = protoimpl.X.CompressGZIP(unsafe.Slice(unsafe.StringData(file_minimal_v1_minimal_proto_rawDesc), len(file_minimal_v1_minimal_proto_rawDesc)))
+func file_game_v1_game_proto_rawDescGZIP() []byte {
+	file_game_v1_game_proto_rawDescOnce.Do(func() {
+		file_game_v1_game_proto_rawDescData = protoimpl.X.CompressGZIP(unsafe.Slice(unsafe.StringData(file_game_v1_game_proto_rawDesc), len(file_game_v1_game_proto_rawDesc)))
 	})
-	return file_minimal_v1_minimal_proto_rawDescData
+	return file_game_v1_game_proto_rawDescData
 }
 
-var file_minimal_v1_minimal_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
-var file_minimal_v1_minimal_proto_goTypes = []any{
-	(*Dot)(nil),  // 0: minimal.v1.Dot
-	(*Coin)(nil), // 1: minimal.v1.Coin
-	(*Move)(nil), // 2: minimal.v1.Move
+var file_game_v1_game_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
+var file_game_v1_game_proto_goTypes = []any{
+	(*Dot)(nil),  // 0: game.v1.Dot
+	(*Coin)(nil), // 1: game.v1.Coin
+	(*Move)(nil), // 2: game.v1.Move
 }
-var file_minimal_v1_minimal_proto_depIdxs = []int32{
+var file_game_v1_game_proto_depIdxs = []int32{
 	0, // [0:0] is the sub-list for method output_type
 	0, // [0:0] is the sub-list for method input_type
 	0, // [0:0] is the sub-list for extension type_name
@@ -231,26 +231,26 @@ var file_minimal_v1_minimal_proto_depIdxs = []int32{
 	0, // [0:0] is the sub-list for field type_name
 }
 
-func init() { file_minimal_v1_minimal_proto_init() }
-func file_minimal_v1_minimal_proto_init() {
-	if File_minimal_v1_minimal_proto != nil {
+func init() { file_game_v1_game_proto_init() }
+func file_game_v1_game_proto_init() {
+	if File_game_v1_game_proto != nil {
 		return
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
-			RawDescriptor: unsafe.Slice(unsafe.StringData(file_minimal_v1_minimal_proto_rawDesc), len(file_minimal_v1_minimal_proto_rawDesc)),
+			RawDescriptor: unsafe.Slice(unsafe.StringData(file_game_v1_game_proto_rawDesc), len(file_game_v1_game_proto_rawDesc)),
 			NumEnums:      0,
 			NumMessages:   3,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
-		GoTypes:           file_minimal_v1_minimal_proto_goTypes,
-		DependencyIndexes: file_minimal_v1_minimal_proto_depIdxs,
-		MessageInfos:      file_minimal_v1_minimal_proto_msgTypes,
+		GoTypes:           file_game_v1_game_proto_goTypes,
+		DependencyIndexes: file_game_v1_game_proto_depIdxs,
+		MessageInfos:      file_game_v1_game_proto_msgTypes,
 	}.Build()
-	File_minimal_v1_minimal_proto = out.File
-	file_minimal_v1_minimal_proto_goTypes = nil
-	file_minimal_v1_minimal_proto_depIdxs = nil
+	File_game_v1_game_proto = out.File
+	file_game_v1_game_proto_goTypes = nil
+	file_game_v1_game_proto_depIdxs = nil
 }

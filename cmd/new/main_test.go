@@ -1,0 +1,59 @@
+package main
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+)
+
+// run runs a command in a project.
+func run(t *testing.T, project string, command ...string) {
+	t.Helper()
+	cmd := exec.CommandContext(t.Context(), command[0], command[1:]...)
+	cmd.Dir, cmd.Env = project, append(os.Environ(), "GOWORK=off")
+	if output, err := cmd.CombinedOutput(); err != nil {
+		t.Fatalf("%s: %v\n%s", strings.Join(command, " "), err, output)
+	}
+}
+
+func TestANewProject(t *testing.T) {
+	made, project := filepath.Join(t.TempDir(), "not", "there yet"), filepath.Join(t.TempDir(), "Zoë's 1st game (v2)")
+	if err := create(made); err != nil {
+		t.Fatal(err)
+	}
+	if err := os.Rename(made, project); err != nil {
+		t.Fatal(err)
+	}
+	// One project serves both, so that its copy of Tactus is compiled once.
+	t.Run("passes its tests wherever it is moved", func(t *testing.T) { run(t, project, "go", "test", "-vet=off") })
+	t.Run("becomes the tutorial's game", func(t *testing.T) { followTutorial(t, project) })
+}
+
+func TestWhatIsInTheWayIsLeftAlone(t *testing.T) {
+	folder := t.TempDir()
+	file := filepath.Join(folder, "main.go")
+	if err := os.WriteFile(file, []byte("mine"), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	for _, target := range []string{folder, file, filepath.Join(file, "below"), folder + "/missing/.."} {
+		if err := create(target); err == nil || !strings.Contains(err.Error(), "main.go") {
+			t.Errorf("%s: the error is %v", target, err)
+		}
+	}
+	entries, _ := os.ReadDir(folder)
+	if content, _ := os.ReadFile(file); len(entries) != 1 || string(content) != "mine" {
+		t.Errorf("the folder holds %v, and the file %q", entries, content)
+	}
+}
+
+func TestOutsideACloneNothingIsMade(t *testing.T) {
+	t.Chdir(t.TempDir())
+	if err := create("game"); err == nil || !strings.Contains(err.Error(), "in a clone of Tactus") {
+		t.Errorf("the error is %v", err)
+	}
+	if entries, _ := os.ReadDir("."); len(entries) > 0 {
+		t.Errorf("it made %v", entries)
+	}
+}
