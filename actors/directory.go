@@ -67,7 +67,7 @@ func (a *directoryActor) Receive(ctx actor.Context) {
 		a.ended(m)
 
 	case *post.Letter:
-		a.route(m)
+		a.takeLetter(m)
 	case *serviceCall:
 		a.callService(m)
 	case *serviceDone:

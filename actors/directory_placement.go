@@ -155,8 +155,13 @@ func (a *directoryActor) takeChanges(revision int64, changes []mesh.Change) {
 	}
 	for _, touch := range news.Touched {
 		address, owner := touch.Address, a.Owner(touch.Address).Node
-		if touch.Was.Node == a.Self && touch.Is.Node != a.Self && touch.Is.Node != "" {
-			a.noteDeparture(address, tenure{touch.Was.Since, touch.Is.Since})
+		switch was, is := touch.Was, touch.Is; {
+		case was.Node == is.Node || was.Node == "" || is.Node == "":
+		case was.Node == a.Self:
+			a.noteDeparture(address, tenure{was.Since, is.Since})
+			a.clearWay(address, is, time.Now().Add(gatePatience))
+		case is.Node == a.Self:
+			a.closeGate(address, is.Since)
 		}
 		if address.Kind == post.PlayerKind {
 			a.playerMoved(address, touch.Was.Node)
@@ -174,13 +179,7 @@ func (a *directoryActor) takeChanges(revision int64, changes []mesh.Change) {
 }
 
 func (a *directoryActor) reshaped(news mesh.News) {
-	var urls []string
-	for _, m := range a.Members {
-		if m.GetId() != a.Self {
-			urls = append(urls, m.GetUrl())
-		}
-	}
-	a.node.otherURLs.Store(&urls)
+	a.nameNodes()
 	for _, gone := range news.Gone {
 		a.node.log.Info("a node has left the cluster", "node", gone.GetId(), "url", gone.GetUrl(), "drained", gone.GetDraining())
 		a.failRequests(gone)

@@ -20,6 +20,7 @@ var errNobody = &session.Error{Code: session.UnknownWorld, Reason: "There is no 
 type postOffice struct {
 	// waiters are goroutines that wait for the answer to the letter with an id.
 	waiters map[string]chan<- *post.Letter
+	gates   map[post.Address]*gate
 	serviceIndex
 	topics
 }
@@ -27,12 +28,18 @@ type postOffice struct {
 func newPostOffice() postOffice {
 	return postOffice{
 		waiters:      map[string]chan<- *post.Letter{},
+		gates:        map[post.Address]*gate{},
 		serviceIndex: serviceIndex{services: map[post.Address]*serviceHandle{}, started: map[quota]int{}},
 		topics: topics{
 			subscribers: map[string]map[post.Address]bool{}, subscriptions: map[post.Address]map[string]bool{},
 			departed: map[post.Address][]tenure{},
 		},
 	}
+}
+
+// takeLetter takes a letter from one of this node's actors.
+func (a *directoryActor) takeLetter(l *post.Letter) {
+	a.inOrder(post.AddressOf(l.GetFrom()), a.Revision, func() { a.route(l) })
 }
 
 func (a *directoryActor) route(l *post.Letter) {
@@ -64,7 +71,7 @@ func (a *directoryActor) route(l *post.Letter) {
 
 func (a *directoryActor) toWaiter(l *post.Letter) {
 	if _, node, _ := strings.Cut(l.GetId(), waiterMark); node != a.Self {
-		a.forward(node, post.Address{}, l)
+		a.forward(node, post.Address{}, l, a.Revision)
 	} else if waiter := a.waiters[l.GetId()]; waiter != nil {
 		waiter <- l
 		delete(a.waiters, l.GetId())
@@ -72,16 +79,19 @@ func (a *directoryActor) toWaiter(l *post.Letter) {
 }
 
 // deliver takes a letter to the node that has an address. A nil letter starts a service.
-func (a *directoryActor) deliver(to post.Address, l *post.Letter) {
+func (a *directoryActor) deliver(to post.Address, l *post.Letter) { a.relay(to, l, a.Revision) }
+
+// relay is deliver for a letter that was first routed by an earlier revision.
+func (a *directoryActor) relay(to post.Address, l *post.Letter, origin int64) {
 	hand := func(node string) {
 		if node == "" || node == a.Self {
 			a.deliverHere(to, l)
 		} else {
-			a.forward(node, to, l)
+			a.forward(node, to, l, origin)
 		}
 	}
 	if kind := l.GetKind(); a.node.serviceKind(to.Kind) == nil || kind == post.Unsubscribe {
-		hand(a.whereIs(to))
+		a.inOrder(to, origin, func() { hand(a.whereIs(to)) })
 		return
 	}
 	a.place(to, func(node string) {
@@ -93,8 +103,8 @@ func (a *directoryActor) deliver(to post.Address, l *post.Letter) {
 	})
 }
 
-func (a *directoryActor) forward(node string, to post.Address, l *post.Letter) {
-	a.tell(node, &meshpb.Envelope{Content: &meshpb.Envelope_Post{Post: &meshpb.Post{To: to.Proto(), Letter: l}}})
+func (a *directoryActor) forward(node string, to post.Address, l *post.Letter, origin int64) {
+	a.tell(node, &meshpb.Envelope{Content: &meshpb.Envelope_Post{Post: &meshpb.Post{To: to.Proto(), Letter: l, Origin: origin}}})
 }
 
 // takePost takes a letter from another node.
@@ -103,7 +113,7 @@ func (a *directoryActor) takePost(e *meshpb.Envelope) {
 	case to == post.Address{}:
 		a.toWaiter(l)
 	case l.GetKind() != post.Durable || a.isFresh(e, l):
-		a.deliver(to, l)
+		a.relay(to, l, e.GetPost().GetOrigin())
 	case a.node.serviceKind(to.Kind) != nil && a.whereIs(to) == "":
 		a.deliver(to, nil) // so that the repeat finds it
 	}

@@ -126,6 +126,10 @@ func (a *directoryActor) takeEnvelope(e *meshpb.Envelope) {
 		a.offer(c.Offer)
 	case *meshpb.Envelope_Decline:
 		a.decline(c.Decline)
+	case *meshpb.Envelope_Flush:
+		a.answer(e.GetAsker(), new(meshpb.Reply))
+	case *meshpb.Envelope_Cleared:
+		a.openGate(post.AddressOf(c.Cleared.GetAddress()), c.Cleared.GetSince())
 	case *meshpb.Envelope_Drain:
 		go a.node.drainFor(e.GetAsker())
 	}

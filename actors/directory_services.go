@@ -85,7 +85,8 @@ func (a *directoryActor) serviceDone(m *serviceDone) {
 	if r := m.result; m.call.asker != nil {
 		a.answer(m.call.asker, &meshpb.Reply{Type: uint32(r.Type), Payload: r.Payload, Refusal: post.CauseProto(r.Failure)})
 	} else {
-		a.node.send(m.call.frame.client.pid, m)
+		c := m.call.frame.client
+		a.inOrder(playerAddress(c.id), a.Revision, func() { a.node.send(c.pid, m) }) // behind what the handler has sent the player
 	}
 }
 

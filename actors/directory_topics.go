@@ -35,7 +35,7 @@ func (a *directoryActor) publish(l *post.Letter, revision int64) {
 	for subscriber := range a.subscribers[l.GetTo().GetKey()] {
 		owner := a.Owner(subscriber)
 		if owner.Node == "" || owner.Node == a.Self && owner.Since <= revision || slices.ContainsFunc(a.departed[subscriber], covers) {
-			a.deliver(subscriber, l)
+			a.relay(subscriber, l, revision)
 		}
 	}
 }

@@ -155,7 +155,7 @@ func (a *worldActor) passOn(message any) {
 	address := a.handle.address
 	a.node.later(func(d *directoryActor) {
 		if l.GetKind() == post.Question || d.Owner(address).Node != "" && d.Owner(address).Node != d.Self {
-			d.deliver(address, l)
+			d.relay(address, l, fromMailbox)
 		}
 	})
 }

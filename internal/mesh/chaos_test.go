@@ -1,6 +1,7 @@
 package mesh_test
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"math/rand/v2"
@@ -22,7 +23,7 @@ var chaosSeeds = flag.Uint64("chaos-seeds", 2, "how many seeds each simulation o
 const stormTime, stormPlayers = 25 * time.Second, 5
 
 // A seed picks the faults and the play. The order in which goroutines run still varies.
-func TestPlannedMovesLoseAndRepeatNothing(t *testing.T) {
+func TestPlannedMovesLoseRepeatAndReorderNothing(t *testing.T) {
 	simulate(t, true, "drains", "restarts", "transfers")
 }
 
@@ -185,7 +186,7 @@ func (s *storm) hear(listener string, line *testpb.Item) {
 		s.t.Errorf("%s twice", event)
 	}
 	if s.planned && uint64(line.Weight) < s.last[sequence] {
-		s.counts["lines out of order"]++
+		s.t.Errorf("%s after %d", event, s.last[sequence])
 	}
 	s.heard[event], s.last[sequence] = true, uint64(line.Weight)
 	s.lines[listener]++
@@ -223,7 +224,14 @@ func (s *storm) checkPackets(sent []uint32) {
 
 // checkSeats checks that every player can play, and has no seat but the one that it sees.
 func (s *storm) checkSeats() {
-	for _, p := range s.players {
+	players := slices.Clone(s.players)
+	for i, p := range players {
+		// A node that shuts down while all the others are dead or cut off is the last, and its word is final.
+		if cause, _ := errors.AsType[*session.Error](p.Err()); !s.planned && cause != nil && cause.Code == session.Shutdown {
+			p = s.connect(s.live()[0], p.Identity().Name)
+			players[i] = p
+			s.count("logins after the last node's shutdown")
+		}
 		expect(s.t, "the error of the last join of "+p.Identity().Name, p.Join(s.within(), "town"), nil)
 		p.flush()
 	}
@@ -235,7 +243,7 @@ func (s *storm) checkSeats() {
 			}
 		})
 	}
-	for _, p := range s.players {
+	for _, p := range players {
 		expect(s.t, "the seats of "+p.Identity().Name, fmt.Sprint(seats[p.Identity().Name]), fmt.Sprint([]world.Address{p.town()}))
 	}
 }

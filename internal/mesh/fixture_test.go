@@ -189,17 +189,21 @@ func (n *node) Accept() (net.Conn, error) {
 func (c *cluster) drain(n *node) error {
 	replies := make(chan *meshpb.Reply, 1)
 	var seen atomic.Int64
+	var self atomic.Pointer[mesh.Membership]
 	m, err := c.mesh.NewNode().Join(c.t.Context(), mesh.Node{
 		OnChanges: func(revision int64, _ []mesh.Change) { seen.Store(revision) },
 		OnEnvelope: func(e *meshpb.Envelope) {
 			if e.GetReply() != nil {
 				replies <- e.GetReply()
+			} else if e.GetFlush() {
+				(*self.Load()).Send(e.GetFrom(), &meshpb.Envelope{Content: &meshpb.Envelope_Reply{Reply: &meshpb.Reply{Request: e.GetAsker().GetRequest()}}})
 			}
 		},
 	})
 	if err != nil {
 		return err
 	}
+	self.Store(&m)
 	defer m.Leave()
 	for m.Commit(c.t.Context(), mesh.Announce(&meshpb.Member{Id: m.ID(), Draining: true})) != nil {
 		time.Sleep(time.Millisecond)

@@ -120,6 +120,39 @@ func TestASubscriberThatMovesTwiceHearsEachMessageOnceFromAPublisherThatLags(t *
 	})
 }
 
+func TestMessagesKeepTheirOrderWhileTheirSenderOrReceiverMoves(t *testing.T) {
+	var next world.Address
+	receive := func(g *town) {
+		world.Receive(g.World, func(note *testpb.Note) error {
+			g.Send(next, note)
+			return g.add("note %d", note.Number)
+		})
+	}
+	run(t, setup{size: 3, town: world.Config{Standing: 1, TickRate: 100}, declare: receive}, func(t *testing.T, c *cluster) {
+		a, other := c.nodes[0], c.nodes[2]
+		ann, bob := c.join(a, "Ann", firstTown), c.connect(other, "Bob")
+		next = bob.address()
+		c.mesh.Intercept(func(from, to *meshtest.Node, _ *meshpb.Envelope) bool {
+			if from == a.mesh && to == other.mesh { // so that the new node's would overtake
+				time.Sleep(4 * time.Millisecond)
+			}
+			return true
+		})
+		time.AfterFunc(300*time.Millisecond, a.stop)
+		for i := range 200 {
+			note := &testpb.Note{Number: uint32(i + 1)}
+			other.Send(firstTown, note)
+			other.Send(ann.address(), note)
+			time.Sleep(3 * time.Millisecond)
+		}
+		time.Sleep(2 * time.Second)
+		expect(t, "the town's node", c.hostsOf(firstTown), "B")
+		expectEvents(t, "the town's", c.seen("note"), numbered("note", 200)...)
+		expectEvents(t, "Ann's", ann.seen("note"), numbered("note", 200)...)
+		expectEvents(t, "what the town has passed on to Bob", bob.seen("note"), numbered("note", 200)...)
+	})
+}
+
 func TestDurableMessagesTakeEffectOnceThoughEnvelopesAreLost(t *testing.T) {
 	run(t, setup{size: 3, town: oneTown}, func(t *testing.T, c *cluster) {
 		bank, nowhere := c.walletOn(c.nodes[1], "bank"), world.Address{Kind: "town", Key: "nowhere"}

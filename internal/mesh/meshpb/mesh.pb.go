@@ -374,6 +374,8 @@ type Envelope struct {
 	//	*Envelope_Offer
 	//	*Envelope_Decline
 	//	*Envelope_Drain
+	//	*Envelope_Flush
+	//	*Envelope_Cleared
 	Content       isEnvelope_Content `protobuf_oneof:"content"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -543,6 +545,24 @@ func (x *Envelope) GetDrain() bool {
 	return false
 }
 
+func (x *Envelope) GetFlush() bool {
+	if x != nil {
+		if x, ok := x.Content.(*Envelope_Flush); ok {
+			return x.Flush
+		}
+	}
+	return false
+}
+
+func (x *Envelope) GetCleared() *Cleared {
+	if x != nil {
+		if x, ok := x.Content.(*Envelope_Cleared); ok {
+			return x.Cleared
+		}
+	}
+	return nil
+}
+
 type isEnvelope_Content interface {
 	isEnvelope_Content()
 }
@@ -592,6 +612,15 @@ type Envelope_Drain struct {
 	Drain bool `protobuf:"varint,15,opt,name=drain,proto3,oneof"`
 }
 
+type Envelope_Flush struct {
+	// Its Reply follows all that the two nodes have sent each other before.
+	Flush bool `protobuf:"varint,16,opt,name=flush,proto3,oneof"`
+}
+
+type Envelope_Cleared struct {
+	Cleared *Cleared `protobuf:"bytes,17,opt,name=cleared,proto3,oneof"`
+}
+
 func (*Envelope_Reply) isEnvelope_Content() {}
 
 func (*Envelope_Post) isEnvelope_Content() {}
@@ -613,6 +642,10 @@ func (*Envelope_Offer) isEnvelope_Content() {}
 func (*Envelope_Decline) isEnvelope_Content() {}
 
 func (*Envelope_Drain) isEnvelope_Content() {}
+
+func (*Envelope_Flush) isEnvelope_Content() {}
+
+func (*Envelope_Cleared) isEnvelope_Content() {}
 
 // Asker says who waits for a Reply.
 type Asker struct {
@@ -667,7 +700,7 @@ func (x *Asker) GetRequest() uint64 {
 	return 0
 }
 
-// Reply ends a Call, a Match, a Move or a drain.
+// Reply ends a Call, a Match, a Move, a drain or a flush.
 type Reply struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
 	Request uint64                 `protobuf:"varint,1,opt,name=request,proto3" json:"request,omitempty"`
@@ -758,8 +791,10 @@ func (x *Reply) GetMatched() bool {
 type Post struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Absent for the answer to a goroutine, which the letter's id finds.
-	To            *storagepb.Address `protobuf:"bytes,1,opt,name=to,proto3" json:"to,omitempty"`
-	Letter        *storagepb.Letter  `protobuf:"bytes,2,opt,name=letter,proto3" json:"letter,omitempty"`
+	To     *storagepb.Address `protobuf:"bytes,1,opt,name=to,proto3" json:"to,omitempty"`
+	Letter *storagepb.Letter  `protobuf:"bytes,2,opt,name=letter,proto3" json:"letter,omitempty"`
+	// The revision by which the letter was first routed.
+	Origin        int64 `protobuf:"varint,3,opt,name=origin,proto3" json:"origin,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -808,6 +843,67 @@ func (x *Post) GetLetter() *storagepb.Letter {
 	return nil
 }
 
+func (x *Post) GetOrigin() int64 {
+	if x != nil {
+		return x.Origin
+	}
+	return 0
+}
+
+// Cleared tells the new node of a world or a player that every letter from before the move has been passed on.
+type Cleared struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Address *storagepb.Address     `protobuf:"bytes,1,opt,name=address,proto3" json:"address,omitempty"`
+	// The revision of the move.
+	Since         int64 `protobuf:"varint,2,opt,name=since,proto3" json:"since,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Cleared) Reset() {
+	*x = Cleared{}
+	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Cleared) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Cleared) ProtoMessage() {}
+
+func (x *Cleared) ProtoReflect() protoreflect.Message {
+	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Cleared.ProtoReflect.Descriptor instead.
+func (*Cleared) Descriptor() ([]byte, []int) {
+	return file_tactus_mesh_v1_mesh_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *Cleared) GetAddress() *storagepb.Address {
+	if x != nil {
+		return x.Address
+	}
+	return nil
+}
+
+func (x *Cleared) GetSince() int64 {
+	if x != nil {
+		return x.Since
+	}
+	return 0
+}
+
 // Call is a player's packet for a service.
 type Call struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
@@ -822,7 +918,7 @@ type Call struct {
 
 func (x *Call) Reset() {
 	*x = Call{}
-	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[8]
+	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -834,7 +930,7 @@ func (x *Call) String() string {
 func (*Call) ProtoMessage() {}
 
 func (x *Call) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[8]
+	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -847,7 +943,7 @@ func (x *Call) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Call.ProtoReflect.Descriptor instead.
 func (*Call) Descriptor() ([]byte, []int) {
-	return file_tactus_mesh_v1_mesh_proto_rawDescGZIP(), []int{8}
+	return file_tactus_mesh_v1_mesh_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Call) GetTo() *storagepb.Address {
@@ -892,7 +988,7 @@ type Match struct {
 
 func (x *Match) Reset() {
 	*x = Match{}
-	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[9]
+	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -904,7 +1000,7 @@ func (x *Match) String() string {
 func (*Match) ProtoMessage() {}
 
 func (x *Match) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[9]
+	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -917,7 +1013,7 @@ func (x *Match) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Match.ProtoReflect.Descriptor instead.
 func (*Match) Descriptor() ([]byte, []int) {
-	return file_tactus_mesh_v1_mesh_proto_rawDescGZIP(), []int{9}
+	return file_tactus_mesh_v1_mesh_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Match) GetTarget() *storagepb.Target {
@@ -961,7 +1057,7 @@ type Start struct {
 
 func (x *Start) Reset() {
 	*x = Start{}
-	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[10]
+	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -973,7 +1069,7 @@ func (x *Start) String() string {
 func (*Start) ProtoMessage() {}
 
 func (x *Start) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[10]
+	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -986,7 +1082,7 @@ func (x *Start) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Start.ProtoReflect.Descriptor instead.
 func (*Start) Descriptor() ([]byte, []int) {
-	return file_tactus_mesh_v1_mesh_proto_rawDescGZIP(), []int{10}
+	return file_tactus_mesh_v1_mesh_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Start) GetWorld() *storagepb.Address {
@@ -1022,7 +1118,7 @@ type Move struct {
 
 func (x *Move) Reset() {
 	*x = Move{}
-	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[11]
+	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1034,7 +1130,7 @@ func (x *Move) String() string {
 func (*Move) ProtoMessage() {}
 
 func (x *Move) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[11]
+	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1047,7 +1143,7 @@ func (x *Move) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Move.ProtoReflect.Descriptor instead.
 func (*Move) Descriptor() ([]byte, []int) {
-	return file_tactus_mesh_v1_mesh_proto_rawDescGZIP(), []int{11}
+	return file_tactus_mesh_v1_mesh_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Move) GetCheckpoint() *storagepb.Checkpoint {
@@ -1079,7 +1175,7 @@ type Offer struct {
 
 func (x *Offer) Reset() {
 	*x = Offer{}
-	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[12]
+	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1091,7 +1187,7 @@ func (x *Offer) String() string {
 func (*Offer) ProtoMessage() {}
 
 func (x *Offer) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[12]
+	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1104,7 +1200,7 @@ func (x *Offer) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Offer.ProtoReflect.Descriptor instead.
 func (*Offer) Descriptor() ([]byte, []int) {
-	return file_tactus_mesh_v1_mesh_proto_rawDescGZIP(), []int{12}
+	return file_tactus_mesh_v1_mesh_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Offer) GetWorld() *storagepb.Address {
@@ -1164,7 +1260,7 @@ type Session struct {
 
 func (x *Session) Reset() {
 	*x = Session{}
-	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[13]
+	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1176,7 +1272,7 @@ func (x *Session) String() string {
 func (*Session) ProtoMessage() {}
 
 func (x *Session) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[13]
+	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1189,7 +1285,7 @@ func (x *Session) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Session.ProtoReflect.Descriptor instead.
 func (*Session) Descriptor() ([]byte, []int) {
-	return file_tactus_mesh_v1_mesh_proto_rawDescGZIP(), []int{13}
+	return file_tactus_mesh_v1_mesh_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Session) GetIdentity() *storagepb.Identity {
@@ -1275,7 +1371,7 @@ type Channel struct {
 
 func (x *Channel) Reset() {
 	*x = Channel{}
-	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[14]
+	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1287,7 +1383,7 @@ func (x *Channel) String() string {
 func (*Channel) ProtoMessage() {}
 
 func (x *Channel) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[14]
+	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1300,7 +1396,7 @@ func (x *Channel) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Channel.ProtoReflect.Descriptor instead.
 func (*Channel) Descriptor() ([]byte, []int) {
-	return file_tactus_mesh_v1_mesh_proto_rawDescGZIP(), []int{14}
+	return file_tactus_mesh_v1_mesh_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Channel) GetConfirmed() uint64 {
@@ -1335,7 +1431,7 @@ type Farewell struct {
 
 func (x *Farewell) Reset() {
 	*x = Farewell{}
-	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[15]
+	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1347,7 +1443,7 @@ func (x *Farewell) String() string {
 func (*Farewell) ProtoMessage() {}
 
 func (x *Farewell) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[15]
+	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1360,7 +1456,7 @@ func (x *Farewell) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Farewell.ProtoReflect.Descriptor instead.
 func (*Farewell) Descriptor() ([]byte, []int) {
-	return file_tactus_mesh_v1_mesh_proto_rawDescGZIP(), []int{15}
+	return file_tactus_mesh_v1_mesh_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Farewell) GetToken() string {
@@ -1389,7 +1485,7 @@ type Errand struct {
 
 func (x *Errand) Reset() {
 	*x = Errand{}
-	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[16]
+	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1401,7 +1497,7 @@ func (x *Errand) String() string {
 func (*Errand) ProtoMessage() {}
 
 func (x *Errand) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[16]
+	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1414,7 +1510,7 @@ func (x *Errand) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Errand.ProtoReflect.Descriptor instead.
 func (*Errand) Descriptor() ([]byte, []int) {
-	return file_tactus_mesh_v1_mesh_proto_rawDescGZIP(), []int{16}
+	return file_tactus_mesh_v1_mesh_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Errand) GetWorld() *storagepb.Address {
@@ -1457,7 +1553,7 @@ type Waiting struct {
 
 func (x *Waiting) Reset() {
 	*x = Waiting{}
-	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[17]
+	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1469,7 +1565,7 @@ func (x *Waiting) String() string {
 func (*Waiting) ProtoMessage() {}
 
 func (x *Waiting) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[17]
+	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1482,7 +1578,7 @@ func (x *Waiting) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Waiting.ProtoReflect.Descriptor instead.
 func (*Waiting) Descriptor() ([]byte, []int) {
-	return file_tactus_mesh_v1_mesh_proto_rawDescGZIP(), []int{17}
+	return file_tactus_mesh_v1_mesh_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Waiting) GetItem() isWaiting_Item {
@@ -1610,7 +1706,7 @@ const file_tactus_mesh_v1_mesh_proto_rawDesc = "" +
 	"\x02to\x18\x02 \x01(\tR\x02to\x12\x12\n" +
 	"\x04sent\x18\x03 \x01(\x04R\x04sent\x12\x14\n" +
 	"\x05taken\x18\x04 \x01(\x04R\x05taken\x12\x1a\n" +
-	"\benvelope\x18\x05 \x01(\fR\benvelope\"\xfd\x04\n" +
+	"\benvelope\x18\x05 \x01(\fR\benvelope\"\xca\x05\n" +
 	"\bEnvelope\x12\x12\n" +
 	"\x04from\x18\x01 \x01(\tR\x04from\x12\x1a\n" +
 	"\brevision\x18\x02 \x01(\x03R\brevision\x12\x12\n" +
@@ -1627,7 +1723,9 @@ const file_tactus_mesh_v1_mesh_proto_rawDesc = "" +
 	"\asession\x18\f \x01(\v2\x17.tactus.mesh.v1.SessionH\x00R\asession\x12-\n" +
 	"\x05offer\x18\r \x01(\v2\x15.tactus.mesh.v1.OfferH\x00R\x05offer\x121\n" +
 	"\adecline\x18\x0e \x01(\v2\x15.tactus.mesh.v1.OfferH\x00R\adecline\x12\x16\n" +
-	"\x05drain\x18\x0f \x01(\bH\x00R\x05drainB\t\n" +
+	"\x05drain\x18\x0f \x01(\bH\x00R\x05drain\x12\x16\n" +
+	"\x05flush\x18\x10 \x01(\bH\x00R\x05flush\x123\n" +
+	"\acleared\x18\x11 \x01(\v2\x17.tactus.mesh.v1.ClearedH\x00R\aclearedB\t\n" +
 	"\acontent\"5\n" +
 	"\x05Asker\x12\x12\n" +
 	"\x04node\x18\x01 \x01(\tR\x04node\x12\x18\n" +
@@ -1638,10 +1736,14 @@ const file_tactus_mesh_v1_mesh_proto_rawDesc = "" +
 	"\x04type\x18\x03 \x01(\aR\x04type\x12\x18\n" +
 	"\apayload\x18\x04 \x01(\fR\apayload\x120\n" +
 	"\x05world\x18\x05 \x01(\v2\x1a.tactus.storage.v1.AddressR\x05world\x12\x18\n" +
-	"\amatched\x18\x06 \x01(\bR\amatched\"e\n" +
+	"\amatched\x18\x06 \x01(\bR\amatched\"}\n" +
 	"\x04Post\x12*\n" +
 	"\x02to\x18\x01 \x01(\v2\x1a.tactus.storage.v1.AddressR\x02to\x121\n" +
-	"\x06letter\x18\x02 \x01(\v2\x19.tactus.storage.v1.LetterR\x06letter\"\xbb\x01\n" +
+	"\x06letter\x18\x02 \x01(\v2\x19.tactus.storage.v1.LetterR\x06letter\x12\x16\n" +
+	"\x06origin\x18\x03 \x01(\x03R\x06origin\"U\n" +
+	"\aCleared\x124\n" +
+	"\aaddress\x18\x01 \x01(\v2\x1a.tactus.storage.v1.AddressR\aaddress\x12\x14\n" +
+	"\x05since\x18\x02 \x01(\x03R\x05since\"\xbb\x01\n" +
 	"\x04Call\x12*\n" +
 	"\x02to\x18\x01 \x01(\v2\x1a.tactus.storage.v1.AddressR\x02to\x127\n" +
 	"\bidentity\x18\x02 \x01(\v2\x1b.tactus.storage.v1.IdentityR\bidentity\x121\n" +
@@ -1711,7 +1813,7 @@ func file_tactus_mesh_v1_mesh_proto_rawDescGZIP() []byte {
 	return file_tactus_mesh_v1_mesh_proto_rawDescData
 }
 
-var file_tactus_mesh_v1_mesh_proto_msgTypes = make([]protoimpl.MessageInfo, 20)
+var file_tactus_mesh_v1_mesh_proto_msgTypes = make([]protoimpl.MessageInfo, 21)
 var file_tactus_mesh_v1_mesh_proto_goTypes = []any{
 	(*Member)(nil),               // 0: tactus.mesh.v1.Member
 	(*Listing)(nil),              // 1: tactus.mesh.v1.Listing
@@ -1721,72 +1823,75 @@ var file_tactus_mesh_v1_mesh_proto_goTypes = []any{
 	(*Asker)(nil),                // 5: tactus.mesh.v1.Asker
 	(*Reply)(nil),                // 6: tactus.mesh.v1.Reply
 	(*Post)(nil),                 // 7: tactus.mesh.v1.Post
-	(*Call)(nil),                 // 8: tactus.mesh.v1.Call
-	(*Match)(nil),                // 9: tactus.mesh.v1.Match
-	(*Start)(nil),                // 10: tactus.mesh.v1.Start
-	(*Move)(nil),                 // 11: tactus.mesh.v1.Move
-	(*Offer)(nil),                // 12: tactus.mesh.v1.Offer
-	(*Session)(nil),              // 13: tactus.mesh.v1.Session
-	(*Channel)(nil),              // 14: tactus.mesh.v1.Channel
-	(*Farewell)(nil),             // 15: tactus.mesh.v1.Farewell
-	(*Errand)(nil),               // 16: tactus.mesh.v1.Errand
-	(*Waiting)(nil),              // 17: tactus.mesh.v1.Waiting
-	nil,                          // 18: tactus.mesh.v1.Member.KindsEntry
-	nil,                          // 19: tactus.mesh.v1.Listing.LabelsEntry
-	(*storagepb.Identity)(nil),   // 20: tactus.storage.v1.Identity
-	(*storagepb.Letter)(nil),     // 21: tactus.storage.v1.Letter
-	(*storagepb.Cause)(nil),      // 22: tactus.storage.v1.Cause
-	(*storagepb.Address)(nil),    // 23: tactus.storage.v1.Address
-	(*storagepb.Packet)(nil),     // 24: tactus.storage.v1.Packet
-	(*storagepb.Target)(nil),     // 25: tactus.storage.v1.Target
-	(*storagepb.Checkpoint)(nil), // 26: tactus.storage.v1.Checkpoint
+	(*Cleared)(nil),              // 8: tactus.mesh.v1.Cleared
+	(*Call)(nil),                 // 9: tactus.mesh.v1.Call
+	(*Match)(nil),                // 10: tactus.mesh.v1.Match
+	(*Start)(nil),                // 11: tactus.mesh.v1.Start
+	(*Move)(nil),                 // 12: tactus.mesh.v1.Move
+	(*Offer)(nil),                // 13: tactus.mesh.v1.Offer
+	(*Session)(nil),              // 14: tactus.mesh.v1.Session
+	(*Channel)(nil),              // 15: tactus.mesh.v1.Channel
+	(*Farewell)(nil),             // 16: tactus.mesh.v1.Farewell
+	(*Errand)(nil),               // 17: tactus.mesh.v1.Errand
+	(*Waiting)(nil),              // 18: tactus.mesh.v1.Waiting
+	nil,                          // 19: tactus.mesh.v1.Member.KindsEntry
+	nil,                          // 20: tactus.mesh.v1.Listing.LabelsEntry
+	(*storagepb.Identity)(nil),   // 21: tactus.storage.v1.Identity
+	(*storagepb.Letter)(nil),     // 22: tactus.storage.v1.Letter
+	(*storagepb.Cause)(nil),      // 23: tactus.storage.v1.Cause
+	(*storagepb.Address)(nil),    // 24: tactus.storage.v1.Address
+	(*storagepb.Packet)(nil),     // 25: tactus.storage.v1.Packet
+	(*storagepb.Target)(nil),     // 26: tactus.storage.v1.Target
+	(*storagepb.Checkpoint)(nil), // 27: tactus.storage.v1.Checkpoint
 }
 var file_tactus_mesh_v1_mesh_proto_depIdxs = []int32{
-	18, // 0: tactus.mesh.v1.Member.kinds:type_name -> tactus.mesh.v1.Member.KindsEntry
-	19, // 1: tactus.mesh.v1.Listing.labels:type_name -> tactus.mesh.v1.Listing.LabelsEntry
-	20, // 2: tactus.mesh.v1.Ticket.login:type_name -> tactus.storage.v1.Identity
+	19, // 0: tactus.mesh.v1.Member.kinds:type_name -> tactus.mesh.v1.Member.KindsEntry
+	20, // 1: tactus.mesh.v1.Listing.labels:type_name -> tactus.mesh.v1.Listing.LabelsEntry
+	21, // 2: tactus.mesh.v1.Ticket.login:type_name -> tactus.storage.v1.Identity
 	5,  // 3: tactus.mesh.v1.Envelope.asker:type_name -> tactus.mesh.v1.Asker
 	6,  // 4: tactus.mesh.v1.Envelope.reply:type_name -> tactus.mesh.v1.Reply
 	7,  // 5: tactus.mesh.v1.Envelope.post:type_name -> tactus.mesh.v1.Post
-	21, // 6: tactus.mesh.v1.Envelope.publish:type_name -> tactus.storage.v1.Letter
-	8,  // 7: tactus.mesh.v1.Envelope.call:type_name -> tactus.mesh.v1.Call
-	9,  // 8: tactus.mesh.v1.Envelope.match:type_name -> tactus.mesh.v1.Match
-	10, // 9: tactus.mesh.v1.Envelope.start:type_name -> tactus.mesh.v1.Start
-	11, // 10: tactus.mesh.v1.Envelope.move:type_name -> tactus.mesh.v1.Move
-	13, // 11: tactus.mesh.v1.Envelope.session:type_name -> tactus.mesh.v1.Session
-	12, // 12: tactus.mesh.v1.Envelope.offer:type_name -> tactus.mesh.v1.Offer
-	12, // 13: tactus.mesh.v1.Envelope.decline:type_name -> tactus.mesh.v1.Offer
-	22, // 14: tactus.mesh.v1.Reply.refusal:type_name -> tactus.storage.v1.Cause
-	23, // 15: tactus.mesh.v1.Reply.world:type_name -> tactus.storage.v1.Address
-	23, // 16: tactus.mesh.v1.Post.to:type_name -> tactus.storage.v1.Address
-	21, // 17: tactus.mesh.v1.Post.letter:type_name -> tactus.storage.v1.Letter
-	23, // 18: tactus.mesh.v1.Call.to:type_name -> tactus.storage.v1.Address
-	20, // 19: tactus.mesh.v1.Call.identity:type_name -> tactus.storage.v1.Identity
-	24, // 20: tactus.mesh.v1.Call.packet:type_name -> tactus.storage.v1.Packet
-	25, // 21: tactus.mesh.v1.Match.target:type_name -> tactus.storage.v1.Target
-	20, // 22: tactus.mesh.v1.Match.player:type_name -> tactus.storage.v1.Identity
-	23, // 23: tactus.mesh.v1.Start.world:type_name -> tactus.storage.v1.Address
-	25, // 24: tactus.mesh.v1.Start.target:type_name -> tactus.storage.v1.Target
-	26, // 25: tactus.mesh.v1.Move.checkpoint:type_name -> tactus.storage.v1.Checkpoint
-	23, // 26: tactus.mesh.v1.Offer.world:type_name -> tactus.storage.v1.Address
-	23, // 27: tactus.mesh.v1.Offer.from:type_name -> tactus.storage.v1.Address
-	20, // 28: tactus.mesh.v1.Offer.identity:type_name -> tactus.storage.v1.Identity
-	20, // 29: tactus.mesh.v1.Session.identity:type_name -> tactus.storage.v1.Identity
-	14, // 30: tactus.mesh.v1.Session.channel:type_name -> tactus.mesh.v1.Channel
-	15, // 31: tactus.mesh.v1.Session.farewells:type_name -> tactus.mesh.v1.Farewell
-	12, // 32: tactus.mesh.v1.Session.seat:type_name -> tactus.mesh.v1.Offer
-	16, // 33: tactus.mesh.v1.Session.errand:type_name -> tactus.mesh.v1.Errand
-	17, // 34: tactus.mesh.v1.Session.line:type_name -> tactus.mesh.v1.Waiting
-	22, // 35: tactus.mesh.v1.Farewell.cause:type_name -> tactus.storage.v1.Cause
-	23, // 36: tactus.mesh.v1.Errand.world:type_name -> tactus.storage.v1.Address
-	24, // 37: tactus.mesh.v1.Waiting.packet:type_name -> tactus.storage.v1.Packet
-	22, // 38: tactus.mesh.v1.Waiting.depart:type_name -> tactus.storage.v1.Cause
-	12, // 39: tactus.mesh.v1.Waiting.offer:type_name -> tactus.mesh.v1.Offer
-	40, // [40:40] is the sub-list for method output_type
-	40, // [40:40] is the sub-list for method input_type
-	40, // [40:40] is the sub-list for extension type_name
-	40, // [40:40] is the sub-list for extension extendee
-	0,  // [0:40] is the sub-list for field type_name
+	22, // 6: tactus.mesh.v1.Envelope.publish:type_name -> tactus.storage.v1.Letter
+	9,  // 7: tactus.mesh.v1.Envelope.call:type_name -> tactus.mesh.v1.Call
+	10, // 8: tactus.mesh.v1.Envelope.match:type_name -> tactus.mesh.v1.Match
+	11, // 9: tactus.mesh.v1.Envelope.start:type_name -> tactus.mesh.v1.Start
+	12, // 10: tactus.mesh.v1.Envelope.move:type_name -> tactus.mesh.v1.Move
+	14, // 11: tactus.mesh.v1.Envelope.session:type_name -> tactus.mesh.v1.Session
+	13, // 12: tactus.mesh.v1.Envelope.offer:type_name -> tactus.mesh.v1.Offer
+	13, // 13: tactus.mesh.v1.Envelope.decline:type_name -> tactus.mesh.v1.Offer
+	8,  // 14: tactus.mesh.v1.Envelope.cleared:type_name -> tactus.mesh.v1.Cleared
+	23, // 15: tactus.mesh.v1.Reply.refusal:type_name -> tactus.storage.v1.Cause
+	24, // 16: tactus.mesh.v1.Reply.world:type_name -> tactus.storage.v1.Address
+	24, // 17: tactus.mesh.v1.Post.to:type_name -> tactus.storage.v1.Address
+	22, // 18: tactus.mesh.v1.Post.letter:type_name -> tactus.storage.v1.Letter
+	24, // 19: tactus.mesh.v1.Cleared.address:type_name -> tactus.storage.v1.Address
+	24, // 20: tactus.mesh.v1.Call.to:type_name -> tactus.storage.v1.Address
+	21, // 21: tactus.mesh.v1.Call.identity:type_name -> tactus.storage.v1.Identity
+	25, // 22: tactus.mesh.v1.Call.packet:type_name -> tactus.storage.v1.Packet
+	26, // 23: tactus.mesh.v1.Match.target:type_name -> tactus.storage.v1.Target
+	21, // 24: tactus.mesh.v1.Match.player:type_name -> tactus.storage.v1.Identity
+	24, // 25: tactus.mesh.v1.Start.world:type_name -> tactus.storage.v1.Address
+	26, // 26: tactus.mesh.v1.Start.target:type_name -> tactus.storage.v1.Target
+	27, // 27: tactus.mesh.v1.Move.checkpoint:type_name -> tactus.storage.v1.Checkpoint
+	24, // 28: tactus.mesh.v1.Offer.world:type_name -> tactus.storage.v1.Address
+	24, // 29: tactus.mesh.v1.Offer.from:type_name -> tactus.storage.v1.Address
+	21, // 30: tactus.mesh.v1.Offer.identity:type_name -> tactus.storage.v1.Identity
+	21, // 31: tactus.mesh.v1.Session.identity:type_name -> tactus.storage.v1.Identity
+	15, // 32: tactus.mesh.v1.Session.channel:type_name -> tactus.mesh.v1.Channel
+	16, // 33: tactus.mesh.v1.Session.farewells:type_name -> tactus.mesh.v1.Farewell
+	13, // 34: tactus.mesh.v1.Session.seat:type_name -> tactus.mesh.v1.Offer
+	17, // 35: tactus.mesh.v1.Session.errand:type_name -> tactus.mesh.v1.Errand
+	18, // 36: tactus.mesh.v1.Session.line:type_name -> tactus.mesh.v1.Waiting
+	23, // 37: tactus.mesh.v1.Farewell.cause:type_name -> tactus.storage.v1.Cause
+	24, // 38: tactus.mesh.v1.Errand.world:type_name -> tactus.storage.v1.Address
+	25, // 39: tactus.mesh.v1.Waiting.packet:type_name -> tactus.storage.v1.Packet
+	23, // 40: tactus.mesh.v1.Waiting.depart:type_name -> tactus.storage.v1.Cause
+	13, // 41: tactus.mesh.v1.Waiting.offer:type_name -> tactus.mesh.v1.Offer
+	42, // [42:42] is the sub-list for method output_type
+	42, // [42:42] is the sub-list for method input_type
+	42, // [42:42] is the sub-list for extension type_name
+	42, // [42:42] is the sub-list for extension extendee
+	0,  // [0:42] is the sub-list for field type_name
 }
 
 func init() { file_tactus_mesh_v1_mesh_proto_init() }
@@ -1806,8 +1911,10 @@ func file_tactus_mesh_v1_mesh_proto_init() {
 		(*Envelope_Offer)(nil),
 		(*Envelope_Decline)(nil),
 		(*Envelope_Drain)(nil),
+		(*Envelope_Flush)(nil),
+		(*Envelope_Cleared)(nil),
 	}
-	file_tactus_mesh_v1_mesh_proto_msgTypes[17].OneofWrappers = []any{
+	file_tactus_mesh_v1_mesh_proto_msgTypes[18].OneofWrappers = []any{
 		(*Waiting_Packet)(nil),
 		(*Waiting_Control)(nil),
 		(*Waiting_Depart)(nil),
@@ -1819,7 +1926,7 @@ func file_tactus_mesh_v1_mesh_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tactus_mesh_v1_mesh_proto_rawDesc), len(file_tactus_mesh_v1_mesh_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   20,
+			NumMessages:   21,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
