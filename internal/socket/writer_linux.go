@@ -12,7 +12,8 @@ import (
 )
 
 const (
-	writeBatch = 64
+	// writeBatch is small, since the first packet waits for the last, and more saves nothing.
+	writeBatch = 16
 	// maxQueued is the size that every QUIC path carries. A larger write may be a probe or
 	// several packets, so it is sent at once: quic-go learns the path's limits from its error.
 	maxQueued = 1200
