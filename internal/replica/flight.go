@@ -44,8 +44,8 @@ func (f *flight) clear(now time.Time) bool {
 		now.Sub(f.sent[len(f.sent)-1].at) >= probeInterval
 }
 
-// launch records a new datagram. The result is valid until the next call.
-func (f *flight) launch(tick uint64, now time.Time) *sentDatagram {
+// launch records a new datagram, of a view with room for so many entities. The result is valid until the next call.
+func (f *flight) launch(tick uint64, now time.Time, room int) *sentDatagram {
 	if len(f.sent) == maxInFlight {
 		f.retire(1)
 	}
@@ -54,7 +54,7 @@ func (f *flight) launch(tick uint64, now time.Time) *sentDatagram {
 	if last := len(f.spare) - 1; last >= 0 {
 		d.keys, f.spare = f.spare[last], f.spare[:last]
 	} else {
-		d.keys = make([]uint64, 0, typicalKeys)
+		d.keys = make([]uint64, 0, min(room, typicalKeys))
 	}
 	f.sent = append(f.sent, d)
 	return &f.sent[len(f.sent)-1]

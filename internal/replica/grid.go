@@ -13,11 +13,18 @@ type grid struct {
 	side    int     // cells along each axis, a power of two
 	starts  []int32 // by cell: where its points begin; one more marks the end
 	points  []point
+	placed  []placed // by entity, from the last fill
 }
 
 type point struct {
 	x, y  float32
 	index int32
+}
+
+// placed is a position with its cell, which need not be worked out again while it stays.
+type placed struct {
+	x, y float32
+	cell int32
 }
 
 const (
@@ -29,24 +36,34 @@ const (
 
 // fill sorts the entities into cells, for searches of the given radius.
 func (g *grid) fill(entities []*Entity, radius float32) {
+	side, perCell := g.side, g.perCell
 	g.stale = false
 	g.perCell = cellsPerRadius / float64(radius)
 	for g.side = 4 * cellsPerRadius; g.side*g.side < len(entities)/2; {
 		g.side *= 2
 	}
+	if g.side != side || g.perCell != perCell {
+		g.placed = g.placed[:0]
+	}
 	g.starts = resize(g.starts, g.side*g.side+1)
 	g.points = resize(g.points, len(entities))
+	g.placed = g.placed[:min(len(g.placed), len(entities))]
 
-	for _, e := range entities {
-		g.starts[g.cellOf(e)]++
+	for i, e := range entities {
+		if i == len(g.placed) {
+			g.placed = append(g.placed, g.place(e))
+		} else if p := &g.placed[i]; p.x != e.x || p.y != e.y {
+			*p = g.place(e)
+		}
+		g.starts[g.placed[i].cell]++
 	}
 	for cell := 1; cell < len(g.starts); cell++ {
 		g.starts[cell] += g.starts[cell-1]
 	}
-	for i, e := range entities {
-		start := &g.starts[g.cellOf(e)]
+	for i, p := range g.placed {
+		start := &g.starts[p.cell]
 		*start--
-		g.points[*start] = point{e.x, e.y, int32(i)}
+		g.points[*start] = point{p.x, p.y, int32(i)}
 	}
 }
 
@@ -54,7 +71,9 @@ func (g *grid) line(v float64) int {
 	return int(int64(math.Floor(min(max(v*g.perCell, -maxLine), maxLine)))) & (g.side - 1)
 }
 
-func (g *grid) cellOf(e *Entity) int { return g.line(float64(e.y))*g.side + g.line(float64(e.x)) }
+func (g *grid) place(e *Entity) placed {
+	return placed{e.x, e.y, int32(g.line(float64(e.y))*g.side + g.line(float64(e.x)))}
+}
 
 // mark sets the bit of each entity within radius of a point.
 func (g *grid) mark(found []uint64, x, y, radius float32) {

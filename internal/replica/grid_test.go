@@ -11,7 +11,7 @@ import (
 func TestTheGridFindsWhatBruteForceDoes(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 0))
 	nan, inf := float32(math.NaN()), float32(math.Inf(1))
-	var g grid
+	var g grid // each fill starts from what the one before remembers
 	for range 3000 {
 		radius := pick(random, 1e-20, 0.3, 1, 250, 1e30, inf)
 		centre := pick[float32](random, -1, 1) * float32(math.Exp2(random.Float64()*70)) * pick(random, 0, 1, min(radius, 250))

@@ -5,7 +5,8 @@ import (
 	"slices"
 )
 
-// sightsBlock is the step in which a view's memory grows, so that ordinary play never grows it.
+// sightsBlock is the step in which a view's memory grows, so that ordinary play never
+// grows it. A world with fewer entities needs less.
 const sightsBlock = 256
 
 // look brings a viewer's sights up to date, and lists the entities that its client must drop.
@@ -15,7 +16,9 @@ func (b *builder) look(tables []*Table, v *Viewer) {
 	v.UpdateViewpoint()
 	before := v.view.sights
 	b.sights = b.sights[:0]
+	entities := 0
 	for _, t := range tables {
+		entities += len(t.entities)
 		b.findCandidates(t, v)
 		for word, candidates := range b.candidates {
 			for ; candidates != 0; candidates &= candidates - 1 {
@@ -41,7 +44,8 @@ func (b *builder) look(tables []*Table, v *Viewer) {
 	for _, s := range before {
 		b.drop(s)
 	}
-	v.view.sights = append(slices.Grow(v.view.sights[:0], (len(b.sights)/sightsBlock+1)*sightsBlock), b.sights...)
+	room := min((len(b.sights)/sightsBlock+1)*sightsBlock, entities)
+	v.view.sights = append(slices.Grow(v.view.sights[:0], room), b.sights...)
 }
 
 func (b *builder) drop(s sight) {

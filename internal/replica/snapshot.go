@@ -181,7 +181,7 @@ func (b *builder) writeDatagrams(v *view, source *Source, now time.Time, evenIfE
 	}
 	begin := func() {
 		finish()
-		sent = v.flight.launch(source.tick, now)
+		sent = v.flight.launch(source.tick, now, cap(v.sights))
 		b.begin(wire.KindSnapshot, uint64(v.number), sent.sequence, source.tick, v.input)
 	}
 
