@@ -93,8 +93,15 @@ func (g *skirmish) nextTurn() {
 
 func (g *skirmish) drawCard() int32 { return 1 + g.w.Rand().Int32N(3) }
 
+// sendHome puts a scout on a free square at its team's edge, which has more squares than a world has seats.
 func (g *skirmish) sendHome(scout *pb.Scout) {
-	scout.X, scout.Y = int32(scout.Team-1)*(boardSize-1), g.w.Rand().Int32N(boardSize)
+	for taken := true; taken; {
+		scout.X, scout.Y = int32(scout.Team-1)*(boardSize-1), g.w.Rand().Int32N(boardSize)
+		taken = false
+		for _, other := range g.scouts.All() {
+			taken = taken || other != scout && distance(other, scout.X, scout.Y) == 0
+		}
+	}
 }
 
 // distance counts a king's moves from a scout to a square.
