@@ -128,6 +128,10 @@ func (l *Link) write() {
 		if taken.hasSnapshot {
 			l.behind.Store(false)
 		}
+		// This comes last: on a busy core it returns long after the snapshot has gone.
+		if len(taken.stream) == 0 && len(taken.datagrams) > 0 {
+			l.conn.FlushDatagrams()
+		}
 		taken.reset()
 	}
 }
@@ -142,12 +146,9 @@ func (l *Link) flush(b *batch) error {
 		sent += len(datagram)
 	}
 	l.config.Counters.BytesSent.Add(uint64(sent))
-	if len(b.stream) > 0 {
-		_, err := l.conn.Write(b.stream)
-		return err
+	if len(b.stream) == 0 {
+		return nil
 	}
-	if sent > 0 {
-		l.conn.FlushDatagrams()
-	}
-	return nil
+	_, err := l.conn.Write(b.stream)
+	return err
 }
