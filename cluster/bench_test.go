@@ -39,6 +39,7 @@ func underBots(b *testing.B, event func(nodes []*node, bots *swarm.Swarm)) {
 		bots.Measure(measuring, patience)
 	}()
 	event(nodes, bots)
+	until(b, "every bot plays", func() bool { return bots.Connected() == rooms.Clients() })
 	bots.Play(b.Context(), time.Second)
 	stop()
 	<-measured
@@ -80,7 +81,6 @@ func BenchmarkKill(b *testing.B) {
 		all := bots.Connected()
 		nodes[0].kill()
 		until(b, "the loss is noticed", func() bool { return bots.Connected() < all })
-		until(b, "all are back", func() bool { return bots.Connected() == all })
 	})
 }
 
@@ -100,6 +100,8 @@ func BenchmarkAdmission(b *testing.B) {
 
 func admit(b *testing.B, bed *testbed, nodes ...*node) {
 	players, etcd := make([]*client.Client, 400), bed.etcdClient()
+	ctx, cancel := context.WithTimeout(b.Context(), time.Minute)
+	defer cancel()
 	revision := func() int64 {
 		found, err := etcd.Get(b.Context(), "none")
 		must(b, err)
@@ -118,10 +120,10 @@ func admit(b *testing.B, bed *testbed, nodes ...*node) {
 		b.ReportMetric(float64(revision()-before)/float64(len(players)), "writes/"+name)
 	}
 	phase("login", func(i int) (err error) {
-		players[i], err = client.Dial(b.Context(), nodes[i%len(nodes)].addr, client.Config{Transport: client.QUIC})
+		players[i], err = client.Dial(ctx, nodes[i%len(nodes)].addr, client.Config{Transport: client.QUIC})
 		return err
 	})
-	phase("join", func(i int) error { return players[i].Join(b.Context(), roomKind) })
+	phase("join", func(i int) error { return players[i].Join(ctx, roomKind) })
 	phase("logout", func(i int) error {
 		players[i].Close()
 		return nil
