@@ -195,7 +195,7 @@ func (a *directoryActor) audience(address post.Address) int {
 
 func (n *Node) moveWorld(ctx context.Context, w *worldHandle) error {
 	var failed []string
-	err := error(errNoOtherNode)
+	err := errNoOtherNode
 	for range moveAttempts {
 		m := &move{ctx: ctx, done: make(chan error, 1)}
 		n.inspect(func(d *directoryActor) {
@@ -245,7 +245,7 @@ func (n *Node) moveServices(ctx context.Context) error {
 				d.handOver(s)
 			}
 		}
-		return len(d.services) == staying && len(d.holds) == 0
+		return len(d.services) == staying && len(d.holds)+len(d.gates) == 0 // no letter waits here
 	})
 }
 

@@ -74,7 +74,7 @@ func TestANodeThatWasCutOffPastItsLeaseStopsItsWorldsAndJoinsAfresh(t *testing.T
 }
 
 func TestTheClientsOfANodeThatHasLostItsLeaseWaitForItToJoinAgain(t *testing.T) {
-	run(t, setup{size: 1, town: oftenSaved}, func(t *testing.T, c *cluster) {
+	run(t, setup{size: 1, town: oftenSaved}, func(_ *testing.T, c *cluster) {
 		a := c.nodes[0]
 		ann := c.join(a, "Ann", firstTown)
 		a.mesh.Cut(true)
@@ -132,7 +132,7 @@ func TestAFirstSaveThatLandsAfterItsWorldWasGivenUpDoublesNoGold(t *testing.T) {
 	run(t, setup{}, func(t *testing.T, c *cluster) {
 		a, at := c.nodes[0], c.open()
 		over := c.pauseAt(a, "save", 1)
-		in(c, c.walletOn(c.nodes[1], "bank"), func(w *wallet) { w.SendDurable(at, &testpb.Score{Points: 5}) })
+		in(c, c.bankOn(c.nodes[1]), func(w *wallet) { w.SendDurable(at, &testpb.Score{Points: 5}) })
 		<-over
 		c.until("the gold has bounced", func() bool { return c.goldAt(walletAt("bank")) == 5 })
 		a.mesh.Cut(false)
@@ -143,7 +143,7 @@ func TestAFirstSaveThatLandsAfterItsWorldWasGivenUpDoublesNoGold(t *testing.T) {
 
 func TestAMovedWorldSendsNothingDurableThatTheStoreLacks(t *testing.T) {
 	run(t, setup{size: 3, town: oftenSaved}, func(t *testing.T, c *cluster) {
-		a, b, bank := c.nodes[0], c.nodes[1], c.walletOn(c.nodes[2], "bank")
+		a, b, bank := c.nodes[0], c.nodes[1], c.bankOn(c.nodes[2])
 		in(c, firstTown, func(g *town) { g.gold.Get().Points = 10 })
 		time.Sleep(2 * time.Second)
 		c.vault.intercept(func(n *node, _, name string) error {
@@ -164,7 +164,7 @@ func TestAMovedWorldSendsNothingDurableThatTheStoreLacks(t *testing.T) {
 
 func TestWorldsGoOnWhileTheRegistryIsAway(t *testing.T) {
 	run(t, setup{town: oftenSaved}, func(t *testing.T, c *cluster) {
-		ann, bank := c.join(c.nodes[0], "Ann", firstTown), c.walletOn(c.nodes[1], "bank")
+		ann, bank := c.join(c.nodes[0], "Ann", firstTown), c.bankOn(c.nodes[1])
 		tick, start := c.tickOf(firstTown), time.Now()
 		c.mesh.Set(meshtest.Faults{Away: true})
 		time.AfterFunc(8*time.Second, func() { c.mesh.Set(calm) })
@@ -203,7 +203,7 @@ func TestWorldsGoOnAndMoveWhileTheStoreIsAway(t *testing.T) {
 
 func TestFailoverWaitsForTheStore(t *testing.T) {
 	run(t, setup{}, func(t *testing.T, c *cluster) {
-		at, bank := c.open(), c.walletOn(c.nodes[1], "bank")
+		at, bank := c.open(), c.bankOn(c.nodes[1])
 		ann := c.join(c.nodes[0], "Ann", at)
 		time.Sleep(6 * time.Second)
 		c.nodes[0].kill()

@@ -132,10 +132,10 @@ func (c *cluster) hooks() []string {
 	return c.seen("start", "stop", "join", "spectate", "leave", "drop", "return")
 }
 
-// numbered returns the events "what 1" to "what count".
-func numbered(what string, count int) (events []string) {
+// notesUpTo returns the events of the notes numbered from 1 to count.
+func notesUpTo(count int) (events []string) {
 	for i := range count {
-		events = append(events, fmt.Sprint(what, " ", i+1))
+		events = append(events, fmt.Sprint("note ", i+1))
 	}
 	return events
 }

@@ -166,7 +166,7 @@ func (c *cluster) shutDown(nodes ...*node) {
 func (n *node) kill() {
 	n.dead.Store(true)
 	n.mu.Lock()
-	_, _ = n.udp.Close(), n.Listener.Close()
+	_, _ = n.udp.Close(), n.Close()
 	for _, conn := range n.conns {
 		_ = conn.Close()
 	}

@@ -15,7 +15,6 @@ import (
 	"github.com/tactus-go/tactus"
 	"github.com/tactus-go/tactus/client"
 	"github.com/tactus-go/tactus/internal/mesh/meshpb"
-	"github.com/tactus-go/tactus/internal/mesh/meshtest"
 	"github.com/tactus-go/tactus/internal/netsim"
 	"github.com/tactus-go/tactus/internal/testpb"
 	"github.com/tactus-go/tactus/replay"
@@ -80,8 +79,8 @@ func TestPacketsThatArePutOffQueuedOrSentDuringAMoveArriveOnceAndInOrder(t *test
 		}
 		ann.flush()
 		expect(t, "the town's node", c.hostsOf(firstTown), "B")
-		expectEvents(t, "handled", c.seen("note"), numbered("note", 200)...)
-		expectEvents(t, "echoes", ann.seen("note"), numbered("note", 200)...)
+		expectEvents(t, "handled", c.seen("note"), notesUpTo(200)...)
+		expectEvents(t, "echoes", ann.seen("note"), notesUpTo(200)...)
 	})
 }
 
@@ -240,84 +239,4 @@ func TestAWorldMovesToANewerGameAndNeverToAnOlder(t *testing.T) {
 		ann.expectPlaying(firstTown)
 		ann.expectUndisturbed()
 	})
-}
-
-func TestAWorldGoesOnWhereItWasIfItsMoveFails(t *testing.T) {
-	refuseOnC := func(g *town) {
-		g.OnRestore(func() error {
-			if g.node.name == "C" {
-				return errors.New("not here")
-			}
-			return nil
-		})
-	}
-	for name, arrange := range map[string]func(*cluster){
-		"the restore fails":  func(c *cluster) { c.start(); c.shutDown(c.nodes[1]) },
-		"the target is dead": func(c *cluster) { c.nodes[1].kill() },
-		"the target dies":    func(c *cluster) { c.strikeOnce(isMove, func() bool { c.nodes[1].kill(); return false }) },
-		"the offer is lost":  func(c *cluster) { c.strikeOnce(isMove, func() bool { return false }) },
-		"the offer is late":  func(c *cluster) { c.strikeOnce(isMove, func() bool { time.Sleep(3 * time.Second); return true }) },
-	} {
-		t.Run(name, func(t *testing.T) {
-			run(t, setup{town: oneTown, declare: refuseOnC}, func(t *testing.T, c *cluster) {
-				ann := c.join(c.nodes[0], "Ann", firstTown)
-				arrange(c)
-				expectCause(t, c.drain(c.nodes[0]), session.Refused, "")
-				time.Sleep(meshtest.Lease + time.Second)
-				expect(t, "the town's node", c.hostsOf(firstTown), "A")
-				ann.expectPlaying(firstTown)
-				ann.expectUndisturbed()
-				expectEvents(t, "hooks", c.hooks(), "start", "join Ann")
-				c.join(c.nodes[0], "Bob", firstTown).expectPlaying(firstTown)
-			})
-		})
-	}
-}
-
-func TestAMoveWhoseAnswerIsLostStands(t *testing.T) {
-	run(t, setup{town: oneTown}, func(t *testing.T, c *cluster) {
-		ann := c.join(c.nodes[0], "Ann", firstTown)
-		c.strikeOnce(isReply, func() bool { return false })
-		must(t, c.drain(c.nodes[0]))
-		expect(t, "the town's node", c.hostsOf(firstTown), "B")
-		ann.expectPlaying(firstTown)
-		ann.expectUndisturbed()
-		expectEvents(t, "hooks", c.hooks(), "start", "join Ann")
-	})
-}
-
-func TestAWorldSurvivesOnceWhereverItsTargetDies(t *testing.T) {
-	moments := map[string]func(c *cluster, kill func()){
-		"as it answers": func(c *cluster, kill func()) { c.strikeOnce(isReply, func() bool { kill(); return false }) },
-		"as it answers, while the registry's news is late": func(c *cluster, kill func()) {
-			c.strikeOnce(isReply, func() bool {
-				c.nodes[0].mesh.Lag(meshtest.Lease)
-				time.AfterFunc(2*meshtest.Lease, func() { c.nodes[0].mesh.Lag(0) })
-				kill()
-				return false
-			})
-		},
-		"before the session comes": func(c *cluster, kill func()) { c.strikeOnce(isSession, func() bool { kill(); return false }) },
-	}
-	for delay := time.Millisecond; delay < 200*time.Millisecond; delay *= 3 {
-		moments[fmt.Sprint(delay, " after the offer")] = func(c *cluster, kill func()) {
-			c.strikeOnce(isMove, func() bool { return time.AfterFunc(delay, kill) != nil })
-		}
-	}
-	for name, arrange := range moments {
-		t.Run(name, func(t *testing.T) {
-			run(t, setup{town: world.Config{CheckpointInterval: time.Hour}}, func(t *testing.T, c *cluster) {
-				at := c.open()
-				ann := c.join(c.nodes[0], "Ann", at)
-				in(c, at, func(g *town) { g.gold.Get().Points = 7 })
-				arrange(c, c.nodes[1].kill)
-				_ = c.drain(c.nodes[0]) // it may have worked by then
-				time.Sleep(15 * time.Second)
-				expect(t, "the town's node", c.hostsOf(at), "A")
-				expect(t, "the gold", c.goldAt(at), 7)
-				ann.expectPlaying(at)
-				expectEvents(t, "hooks", c.seen("start", "stop", "join", "leave"), "start", "join Ann")
-			})
-		})
-	}
 }

@@ -6,7 +6,7 @@ import (
 )
 
 func TestAClientHearsOfANodeThatJoinedAfterItsWelcome(t *testing.T) {
-	run(t, setup{size: 1, town: oftenSaved}, func(t *testing.T, c *cluster) {
+	run(t, setup{size: 1, town: oftenSaved}, func(_ *testing.T, c *cluster) {
 		ann := c.join(c.nodes[0], "Ann", firstTown)
 		c.start()
 		time.Sleep(2 * time.Second)

@@ -21,14 +21,14 @@ import (
 
 func isDurable(e *meshpb.Envelope) bool { return e.GetPost().GetLetter().GetKind() == post.Durable }
 
-// walletOn starts a wallet on a node, and keeps it there.
-func (c *cluster) walletOn(n *node, key string) world.Address {
+// bankOn starts the wallet "bank" on a node, and keeps it there.
+func (c *cluster) bankOn(n *node) world.Address {
 	c.t.Helper()
 	keep := c.errand(func(w *wallet) { w.After(time.Hour, &testpb.Alarm{}) })
-	_, err := tactus.Ask[*testpb.Command](c.within(), n.Server, walletAt(key), keep)
+	_, err := tactus.Ask[*testpb.Command](c.within(), n.Server, walletAt("bank"), keep)
 	must(c.t, err)
 	time.Sleep(20 * time.Millisecond) // the others hear of it
-	return walletAt(key)
+	return walletAt("bank")
 }
 
 func TestAServiceRunsOnceAndServesEveryNodeUntilItIsIdle(t *testing.T) {
@@ -56,7 +56,7 @@ func TestWorldsServicesAndProgramsAskEachOtherAcrossNodes(t *testing.T) {
 		world.OnAnswer(g.World, func(_, _ *testpb.Command, err error) error { return g.add("answer: %v", err) })
 	}
 	run(t, setup{size: 3, town: oneTown, declare: hear}, func(t *testing.T, c *cluster) {
-		bank := c.walletOn(c.nodes[1], "bank")
+		bank := c.bankOn(c.nodes[1])
 		in(c, firstTown, func(g *town) {
 			g.Ask(bank, c.errand(func(w *wallet) { c.add("asked on %s by %s", w.node.name, w.Sender()) }), time.Second)
 		})
@@ -77,7 +77,7 @@ func TestMessagesAndTopicsReachPlayersWorldsAndServicesOnEveryNodeAndAfterTheyMo
 	run(t, setup{size: 3, town: oneTown}, func(t *testing.T, c *cluster) {
 		ann, bob := c.join(c.nodes[0], "Ann", firstTown), c.connect(c.nodes[1], "Bob")
 		in(c, firstTown, func(g *town) { g.Subscribe("news") })
-		in(c, c.walletOn(c.nodes[1], "bank"), func(w *wallet) {
+		in(c, c.bankOn(c.nodes[1]), func(w *wallet) {
 			for _, subscriber := range []world.Address{ann.address(), bob.address(), w.Address()} {
 				w.Subscribe("news", subscriber)
 			}
@@ -116,7 +116,7 @@ func TestASubscriberThatMovesTwiceHearsEachMessageOnceFromAPublisherThatLags(t *
 		}
 		ann.expectPlaying(second)
 		heard := slices.DeleteFunc(ann.seen("note"), func(event string) bool { return event == "note 0" })
-		expectEvents(t, "messages", slices.Sorted(slices.Values(heard)), slices.Sorted(slices.Values(numbered("note", 100)))...)
+		expectEvents(t, "messages", slices.Sorted(slices.Values(heard)), slices.Sorted(slices.Values(notesUpTo(100)))...)
 	})
 }
 
@@ -147,15 +147,29 @@ func TestMessagesKeepTheirOrderWhileTheirSenderOrReceiverMoves(t *testing.T) {
 		}
 		time.Sleep(2 * time.Second)
 		expect(t, "the town's node", c.hostsOf(firstTown), "B")
-		expectEvents(t, "the town's", c.seen("note"), numbered("note", 200)...)
-		expectEvents(t, "Ann's", ann.seen("note"), numbered("note", 200)...)
-		expectEvents(t, "what the town has passed on to Bob", bob.seen("note"), numbered("note", 200)...)
+		expectEvents(t, "the town's", c.seen("note"), notesUpTo(200)...)
+		expectEvents(t, "Ann's", ann.seen("note"), notesUpTo(200)...)
+		expectEvents(t, "what the town has passed on to Bob", bob.seen("note"), notesUpTo(200)...)
+	})
+}
+
+func TestANodeDoesNotShutDownWithMessagesThatWaitForTheirTurn(t *testing.T) {
+	run(t, setup{size: 3}, func(t *testing.T, c *cluster) {
+		ann := c.connect(c.nodes[0], "Ann")
+		c.strikeOnce(func(e *meshpb.Envelope) bool { return e.GetCleared() != nil }, func() bool {
+			c.nodes[2].Send(ann.address(), &testpb.Note{Number: 1})
+			time.AfterFunc(10*time.Millisecond, c.nodes[1].stop)
+			return false
+		})
+		c.shutDown(c.nodes[0])
+		time.Sleep(2 * time.Second)
+		expectEvents(t, "Ann's", ann.seen(""), "note 1")
 	})
 }
 
 func TestDurableMessagesTakeEffectOnceThoughEnvelopesAreLost(t *testing.T) {
 	run(t, setup{size: 3, town: oneTown}, func(t *testing.T, c *cluster) {
-		bank, nowhere := c.walletOn(c.nodes[1], "bank"), world.Address{Kind: "town", Key: "nowhere"}
+		bank, nowhere := c.bankOn(c.nodes[1]), world.Address{Kind: "town", Key: "nowhere"}
 		in(c, firstTown, func(g *town) {
 			c.mesh.Set(meshtest.Faults{Delay: 20 * time.Millisecond})
 			for range 20 {
@@ -177,7 +191,7 @@ func TestARepeatThatIsOvertakenByItsReleaseHasNoEffect(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			run(t, setup{size: 3, town: oneTown}, func(t *testing.T, c *cluster) {
 				b := c.nodes[1]
-				bank, gate := c.walletOn(b, "bank"), make(chan struct{})
+				bank, gate := c.bankOn(b), make(chan struct{})
 				c.strikeOnce(isDurable, func() bool { <-gate; return true })
 				in(c, firstTown, func(g *town) { g.SendDurable(bank, &testpb.Score{Points: 1}) })
 				time.Sleep(500 * time.Millisecond)
@@ -193,7 +207,7 @@ func TestARepeatThatIsOvertakenByItsReleaseHasNoEffect(t *testing.T) {
 
 func TestADurableMessageFromANodeThatHasLostItsLeaseHasNoEffect(t *testing.T) {
 	run(t, setup{size: 3, town: oneTown}, func(t *testing.T, c *cluster) {
-		a, bank := c.nodes[0], c.walletOn(c.nodes[1], "bank")
+		a, bank := c.nodes[0], c.bankOn(c.nodes[1])
 		in(c, firstTown, func(g *town) { g.SendDurable(bank, &testpb.Score{Points: 1}) })
 		a.mesh.Cut(true)
 		time.Sleep(meshtest.Lease + 3*time.Second)
@@ -224,7 +238,7 @@ func TestAGroupTravelsToAnotherNodeWithWhatItCarries(t *testing.T) {
 			time.Sleep(5 * time.Millisecond)
 		}
 		ann.flush()
-		expectEvents(t, "Ann's echoes", ann.seen(""), numbered("note", 100)...)
+		expectEvents(t, "Ann's echoes", ann.seen(""), notesUpTo(100)...)
 		bob.expectPlaying(ann.town())
 		expect(t, "the new town's node", c.hostsOf(ann.town()), "B")
 		expect(t, "its gold", c.goldAt(ann.town()), 9)

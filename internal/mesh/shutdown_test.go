@@ -40,7 +40,7 @@ func TestTheLastNodesShutDownAsAServerAloneDoes(t *testing.T) {
 func TestADrainedNodeIsEmptyAndPassesNewWorkOn(t *testing.T) {
 	run(t, setup{town: oneTown}, func(t *testing.T, c *cluster) {
 		a := c.nodes[0]
-		ann, bob, bank := c.join(a, "Ann", firstTown), c.connect(a, "Bob"), c.walletOn(a, "bank")
+		ann, bob, bank := c.join(a, "Ann", firstTown), c.connect(a, "Bob"), c.bankOn(a)
 		in(c, bank, func(w *wallet) { w.gold.Points = 5 })
 		must(t, c.drain(a))
 		expect(t, "A", a.gauges(), gauges{})
@@ -103,7 +103,7 @@ func TestANodeThatLosesItsLeaseInItsDrainStopsAtOnce(t *testing.T) {
 		a := c.nodes[0]
 		c.connect(a, "Ann")
 		c.strikeOnce(isSession, func() bool { a.mesh.Cut(true); return false })
-		c.walletOn(a, "bank")
+		c.bankOn(a)
 		a.stop()
 		time.Sleep(meshtest.Lease + time.Second)
 		a.mesh.Cut(false)
