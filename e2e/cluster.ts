@@ -14,7 +14,7 @@ export interface ClusterNode {
 type Nodes = [ClusterNode, ClusterNode, ClusterNode];
 
 /** Runs `demo cluster` until the end of the test. `enter` types one of its commands, and resolves to the nodes after it. */
-export async function serveCluster(): Promise<{ nodes: Nodes; enter(command: string): Promise<Nodes> }> {
+export async function serveCluster(): Promise<{ nodes: Nodes; enter: (command: string) => Promise<Nodes> }> {
   const child = spawn(join(inject("programs"), "demo"), ["cluster", "-port", "0"], { stdio: ["pipe", "pipe", "inherit"] });
   const exited = once(child, "close");
   onTestFinished(async () => {

@@ -112,7 +112,7 @@ func (c localCluster) do(ctx context.Context, command, number string) error {
 	case command == "roll":
 		return c.roll(ctx)
 	case command != "stop" && command != "kill" && command != "start":
-		return errors.New(clusterHelp)
+		return fmt.Errorf("there is no command %q\n%s", command, clusterHelp)
 	case i < 1 || i > len(c):
 		return fmt.Errorf("%s needs a node's number, from 1 to %d", command, len(c))
 	case command == "start":
