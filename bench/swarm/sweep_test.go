@@ -8,12 +8,13 @@ import (
 func TestASweepFallsOneFrameBehindOverItsLength(t *testing.T) {
 	const frames = 100
 	s, start := sweep{length: frames * frameTime}, time.Unix(1, 0)
-	for frame := range time.Duration(frames + 10) {
-		want := frameTime * frame / frames
+	for frame := range frames + 10 {
+		due := time.Duration(frame) * frameTime
+		want := due / frames
 		if frame >= frames {
 			want = 0
 		}
-		if got := s.delay(start.Add(frame * frameTime)); (got - want).Abs() > time.Microsecond {
+		if got := s.delay(start.Add(due)); (got - want).Abs() > time.Microsecond {
 			t.Fatalf("frame %d waits %v, want %v", frame, got, want)
 		}
 	}

@@ -49,10 +49,14 @@ func (c *tcp) Read(p []byte) (int, error) {
 func (c *tcp) Write(p []byte) (written int, err error) {
 	c.writing.Lock()
 	defer c.writing.Unlock()
-	for n := 0; written < len(p) && err == nil; written += n {
-		n, err = c.writing.do(p[written:])
+	for written < len(p) {
+		n, err := c.writing.do(p[written:])
+		if err != nil {
+			return written, err
+		}
+		written += n
 	}
-	return written, err
+	return written, nil
 }
 
 // transfer is one direction of a connection.
