@@ -3,9 +3,9 @@ import { once } from "node:events";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { inject, onTestFinished } from "vitest";
+import type { Server } from "./server.js";
 
-export interface ClusterNode {
-  url: string;
+export interface ClusterNode extends Server {
   inspector: string;
   /** Such as "worlds 1, players 2", or "down". */
   load: string;
@@ -24,21 +24,20 @@ export async function serveCluster(): Promise<{ nodes: Nodes; enter: (command: s
 
   const lines = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
   let output = "";
-  async function nextNode(): Promise<ClusterNode> {
+  async function nextNode(index: 0 | 1 | 2): Promise<ClusterNode> {
     for (let line = await lines.next(); !line.done; line = await lines.next()) {
       output += `${line.value}\n`;
       const [, url, inspector, load] = /^node \d +page (\S+) +inspector (\S+) +(.*)/.exec(line.value) ?? [];
-      if (url && inspector && load) return { url, inspector, load };
+      if (!url || !inspector || !load) continue;
+      const act = async (verb: string) => (await enter(`${verb} ${index + 1}`))[index];
+      return { url, inspector, load, stop: () => act("stop"), startAgain: () => act("start") };
     }
     throw new Error(`The cluster has ended:\n${output}`);
   }
-  const table = async (): Promise<Nodes> => [await nextNode(), await nextNode(), await nextNode()];
-
-  return {
-    nodes: await table(),
-    enter(command) {
-      child.stdin.write(`${command}\n`);
-      return table();
-    },
-  };
+  const table = async (): Promise<Nodes> => [await nextNode(0), await nextNode(1), await nextNode(2)];
+  function enter(command: string): Promise<Nodes> {
+    child.stdin.write(`${command}\n`);
+    return table();
+  }
+  return { nodes: await table(), enter };
 }

@@ -24,13 +24,15 @@ const readyFormat = "ready at %s with the inspector at http://%s"
 // runNode is serve for a child of "demo cluster". It shuts down when its standard
 // input closes, which works on every system, and however the parent ends.
 func runNode(args []string) error {
+	// Ctrl+C may arrive after the parent has closed the input, and must not count as a second
+	// signal. Nor may the parent's end cut the shutdown short, when the log has nowhere to go.
+	signal.Notify(make(chan os.Signal, 1), os.Interrupt, syscall.SIGPIPE)
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
 	go func() {
 		_, _ = io.Copy(io.Discard, os.Stdin)
 		cancel()
 	}()
-	signal.Ignore(syscall.SIGPIPE) // its log goes to the parent
 	return serveUntil(ctx, args, func(_ *tactus.Server, at tactus.Listening) {
 		fmt.Printf(readyFormat+"\n", at.Addr, strings.TrimPrefix(at.Admin, "http://"))
 	})
