@@ -66,17 +66,24 @@ func (a *directoryActor) clearWay(address post.Address, to mesh.Owner, deadline 
 		}
 		return
 	}
-	waiting := len(a.Members)
+	a.flush(gatePatience, func() {
+		a.tell(to.Node, &meshpb.Envelope{Content: &meshpb.Envelope_Cleared{Cleared: &meshpb.Cleared{Address: address.Proto(), Since: to.Since}}})
+	})
+}
+
+// flush calls then once every node knows what this one knows of the registry, and all that it sent here before has arrived.
+func (a *directoryActor) flush(patience time.Duration, then func()) {
+	waiting := 1
 	flushed := func(*meshpb.Reply) {
 		if waiting--; waiting == 0 {
-			a.tell(to.Node, &meshpb.Envelope{Content: &meshpb.Envelope_Cleared{Cleared: &meshpb.Cleared{Address: address.Proto(), Since: to.Since}}})
+			then()
 		}
 	}
 	for _, m := range a.Members {
-		if m.GetId() == a.Self {
-			flushed(nil)
-		} else {
-			a.ask(m.GetId(), &meshpb.Envelope{Content: &meshpb.Envelope_Flush{Flush: true}}, gatePatience, flushed)
+		if m.GetId() != a.Self {
+			waiting++
+			a.ask(m.GetId(), &meshpb.Envelope{Content: &meshpb.Envelope_Flush{Flush: true}}, patience, flushed)
 		}
 	}
+	flushed(nil)
 }

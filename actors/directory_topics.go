@@ -47,7 +47,7 @@ func (a *directoryActor) noteDeparture(subscriber post.Address, t tenure) {
 		if a.departed[subscriber] = a.departed[subscriber][1:]; len(a.departed[subscriber]) > 0 {
 			return
 		}
-		if delete(a.departed, subscriber); !a.runs(subscriber) {
+		if delete(a.departed, subscriber); !a.runs(subscriber) && a.Owner(subscriber).Node != a.Self { // or it is leaving again
 			a.unsubscribeAll(subscriber)
 		}
 	})

@@ -23,8 +23,8 @@ const (
 	// moveAttempts is how many nodes a world is offered to.
 	moveAttempts = 2
 	drainPoll    = 10 * time.Millisecond
-	// drainLinger lets the letters that were sent here before a move was known be passed on.
-	drainLinger = 100 * time.Millisecond
+	// stragglerPatience is how long a drained node waits for another to stop sending here.
+	stragglerPatience = 2 * time.Second
 	// drainTimeout bounds a drain that an operator asks for.
 	drainTimeout = time.Minute
 )
@@ -117,7 +117,7 @@ func (n *Node) drain(ctx context.Context) (err error) {
 		return fmt.Errorf("tell the cluster: %w", err)
 	}
 	start, worlds := time.Now(), 0
-	for before := -1; err == nil && before != n.countArrivals(); pause(ctx, drainLinger) {
+	for before := -1; err == nil && before != n.countArrivals(); n.awaitStragglers(ctx) {
 		before = n.countArrivals()
 		moved, failure := n.moveWorlds(ctx)
 		if !n.hasOthers() { // they are all shutting down
@@ -129,6 +129,13 @@ func (n *Node) drain(ctx context.Context) (err error) {
 		n.log.Info("drained the node", "worlds", worlds, "took", time.Since(start).Round(time.Millisecond))
 	}
 	return err
+}
+
+// awaitStragglers waits for what other nodes have sent here before they knew of the moves.
+func (n *Node) awaitStragglers(ctx context.Context) {
+	flushed := make(chan struct{})
+	n.later(func(d *directoryActor) { d.flush(stragglerPatience, func() { close(flushed) }) })
+	wait(ctx, flushed)
 }
 
 func (n *Node) countArrivals() (count int) {
