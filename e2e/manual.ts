@@ -47,7 +47,7 @@ export function loop(client: Client) {
     draw();
     const next = () => requestAnimationFrame(frame);
     if (performance.now() - start < 1000 / 60) next();
-    else if ("scheduler" in window) scheduler.postTask(next, { priority: "background" });
+    else if ("scheduler" in window) void scheduler.postTask(next, { priority: "background" });
     else setTimeout(next);
   }
   frame();

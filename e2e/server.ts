@@ -24,7 +24,7 @@ export function serve(program: Program): Promise<Server> {
 
 async function start(program: Program, address: string, data: string): Promise<Server> {
   const args = program === "demo" ? ["-addr", address, "-data", data] : [];
-  const child = spawn(join(inject("programs"), program), args, { env: { ...process.env, ADDR: address } });
+  const child = spawn(join(inject("programs"), program), args, { env: { ...process.env, TACTUS_ADDR: address } });
   const exited = once(child, "close").then(([code]: unknown[]) => code);
   onTestFinished(async () => {
     child.kill("SIGKILL");

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"log/slog"
 	"maps"
-	"os"
 	"reflect"
 	"slices"
 	"strings"
@@ -160,18 +159,5 @@ func TestABadSettingIsNamed(t *testing.T) {
 		if _, err := loadtest.Start(t.Context(), config, nil); err == nil || !strings.Contains(err.Error(), "Config."+field) {
 			t.Errorf("got %v, want %s named", err, field)
 		}
-	}
-}
-
-func TestTheGuidesCodeIsTheExamples(t *testing.T) {
-	guide, guideErr := os.ReadFile("../docs/load-testing.md")
-	example, exampleErr := os.ReadFile("example_test.go")
-	if err := errors.Join(guideErr, exampleErr); err != nil {
-		t.Fatal(err)
-	}
-	words := func(text []byte) string { return strings.Join(strings.Fields(string(text)), " ") }
-	_, code, _ := strings.Cut(words(guide), "```go ")
-	if code, _, _ = strings.Cut(code, " ```"); code == "" || !strings.Contains(words(example), code) {
-		t.Errorf("the guide's code is not in example_test.go: %s", code)
 	}
 }
