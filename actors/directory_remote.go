@@ -130,6 +130,8 @@ func (a *directoryActor) takeEnvelope(e *meshpb.Envelope) {
 		a.answer(e.GetAsker(), new(meshpb.Reply))
 	case *meshpb.Envelope_Cleared:
 		a.openGate(post.AddressOf(c.Cleared.GetAddress()), c.Cleared.GetSince())
+	case *meshpb.Envelope_Followed:
+		a.reportFollowers(e.GetAsker(), post.AddressOf(c.Followed))
 	case *meshpb.Envelope_Drain:
 		go a.node.drainFor(e.GetAsker())
 	}

@@ -212,7 +212,10 @@ func (n *Node) moveWorld(ctx context.Context, w *worldHandle) error {
 		if m.node == "" {
 			break
 		}
-		if err = m.run(n, w); err == nil || errors.Is(err, errStopping) || ctx.Err() != nil {
+		if err = m.run(n, w); err == nil {
+			n.awaitFollowers(ctx, m.node, w.address)
+		}
+		if err == nil || errors.Is(err, errStopping) || ctx.Err() != nil {
 			break
 		}
 		n.log.Warn("a world could not be moved, and goes on here", "world", w.address.String(), "node", m.node, "error", err)

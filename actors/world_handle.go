@@ -27,7 +27,8 @@ type worldHandle struct {
 	topics   []string // of one that is offered
 
 	started  chan struct{}
-	startErr error // valid once started is closed
+	startErr error         // valid once started is closed
+	followed chan struct{} // closed once it waits for no player to follow it here
 	done     chan struct{}
 	saveErr  error         // valid once done is closed
 	buried   chan struct{} // closed once its actor's name is free
@@ -37,7 +38,7 @@ type worldHandle struct {
 func (n *Node) spawnWorld(config sim.Config, offered *immigration) *worldHandle {
 	h := &worldHandle{
 		address: post.Address{Kind: config.Kind.Name, Key: config.Key}, standing: config.Standing,
-		started: make(chan struct{}), done: make(chan struct{}), buried: make(chan struct{}),
+		started: make(chan struct{}), followed: make(chan struct{}), done: make(chan struct{}), buried: make(chan struct{}),
 	}
 	h.pid = n.worldPID(h.address)
 	h.ticking, h.stopTicking = context.WithCancel(context.Background())

@@ -110,6 +110,9 @@ func (a *worldActor) carryOn() {
 	if a.phase == finished || a.handle.abandoned.Load() {
 		return
 	}
+	if !isClosed(a.handle.followed) && !a.awaitsFollowers() {
+		close(a.handle.followed)
+	}
 	now := time.Now()
 	if a.phase == running && (a.core.Ending() != nil || a.shuttingDown) {
 		a.stop()

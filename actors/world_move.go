@@ -20,8 +20,8 @@ const (
 	// movePatience is how long a world stands still for another node's answer, besides the time to send its checkpoint.
 	movePatience = 2 * time.Second
 	moveRate     = 8 << 20 // bytes a second that a checkpoint may be expected to go at
-	// followTime is about how long a world's players take to follow it, each.
-	followTime = 2 * time.Millisecond
+	// followPatience is how long a drain waits for a world's players to follow it, before it moves the next.
+	followPatience = 250 * time.Millisecond
 )
 
 var errStopping = errors.New("the world is stopping")
@@ -34,8 +34,6 @@ type move struct {
 	done chan error
 	// saved says that the world has tried to save, in case the other node dies before it can.
 	saved bool
-	// following is how many players have gone after it. It is valid once done has been sent.
-	following int
 }
 
 // immigration is a world that another node has offered this one.
@@ -44,12 +42,11 @@ type immigration struct {
 	asker *meshpb.Asker
 }
 
-// run returns once the world has moved and its players have had time to follow, or it has not.
+// run returns once the world has moved, or has not.
 func (m *move) run(n *Node, w *worldHandle) error {
 	n.send(w.pid, m)
 	select {
 	case err := <-m.done:
-		pause(m.ctx, time.Duration(m.following)*followTime)
 		return err
 	case <-w.buried:
 		if len(m.done) > 0 {
@@ -59,6 +56,22 @@ func (m *move) run(n *Node, w *worldHandle) error {
 	case <-m.ctx.Done():
 		return m.ctx.Err()
 	}
+}
+
+// awaitFollowers paces a drain by how fast a moved world's players are back in it.
+func (n *Node) awaitFollowers(ctx context.Context, node string, world post.Address) {
+	_ = n.askAndWait(ctx, node, &meshpb.Envelope{Content: &meshpb.Envelope_Followed{Followed: world.Proto()}}, followPatience) // or else it goes on
+}
+
+func (a *directoryActor) reportFollowers(asker *meshpb.Asker, world post.Address) {
+	w := a.worlds[world]
+	go func() {
+		ctx, cancel := context.WithTimeout(a.node.serving, followPatience)
+		defer cancel()
+		if w == nil || wait(ctx, w.followed) {
+			a.node.later(func(a *directoryActor) { a.answer(asker, new(meshpb.Reply)) })
+		}
+	}()
 }
 
 // wantsToMove reports whether a move waits only for the end of a tick, and of the write in flight.
@@ -79,7 +92,6 @@ func (a *worldActor) moveIfDue() {
 	moved, err := a.offerItself()
 	switch {
 	case moved:
-		a.move.following = len(a.seats)
 		a.endMove(nil)
 		a.depart()
 	case errors.Is(err, mesh.ErrLost), a.handle.ticking.Err() != nil: // nobody knows whose it is, so it must not be saved

@@ -376,6 +376,7 @@ type Envelope struct {
 	//	*Envelope_Drain
 	//	*Envelope_Flush
 	//	*Envelope_Cleared
+	//	*Envelope_Followed
 	Content       isEnvelope_Content `protobuf_oneof:"content"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -563,6 +564,15 @@ func (x *Envelope) GetCleared() *Cleared {
 	return nil
 }
 
+func (x *Envelope) GetFollowed() *storagepb.Address {
+	if x != nil {
+		if x, ok := x.Content.(*Envelope_Followed); ok {
+			return x.Followed
+		}
+	}
+	return nil
+}
+
 type isEnvelope_Content interface {
 	isEnvelope_Content()
 }
@@ -621,6 +631,11 @@ type Envelope_Cleared struct {
 	Cleared *Cleared `protobuf:"bytes,17,opt,name=cleared,proto3,oneof"`
 }
 
+type Envelope_Followed struct {
+	// Its Reply comes when the players of a world that has moved there have followed it.
+	Followed *storagepb.Address `protobuf:"bytes,18,opt,name=followed,proto3,oneof"`
+}
+
 func (*Envelope_Reply) isEnvelope_Content() {}
 
 func (*Envelope_Post) isEnvelope_Content() {}
@@ -646,6 +661,8 @@ func (*Envelope_Drain) isEnvelope_Content() {}
 func (*Envelope_Flush) isEnvelope_Content() {}
 
 func (*Envelope_Cleared) isEnvelope_Content() {}
+
+func (*Envelope_Followed) isEnvelope_Content() {}
 
 // Asker says who waits for a Reply.
 type Asker struct {
@@ -700,7 +717,7 @@ func (x *Asker) GetRequest() uint64 {
 	return 0
 }
 
-// Reply ends a Call, a Match, a Move, a drain or a flush.
+// Reply answers an envelope that has an Asker.
 type Reply struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
 	Request uint64                 `protobuf:"varint,1,opt,name=request,proto3" json:"request,omitempty"`
@@ -1706,7 +1723,7 @@ const file_tactus_mesh_v1_mesh_proto_rawDesc = "" +
 	"\x02to\x18\x02 \x01(\tR\x02to\x12\x12\n" +
 	"\x04sent\x18\x03 \x01(\x04R\x04sent\x12\x14\n" +
 	"\x05taken\x18\x04 \x01(\x04R\x05taken\x12\x1a\n" +
-	"\benvelope\x18\x05 \x01(\fR\benvelope\"\xca\x05\n" +
+	"\benvelope\x18\x05 \x01(\fR\benvelope\"\x84\x06\n" +
 	"\bEnvelope\x12\x12\n" +
 	"\x04from\x18\x01 \x01(\tR\x04from\x12\x1a\n" +
 	"\brevision\x18\x02 \x01(\x03R\brevision\x12\x12\n" +
@@ -1725,7 +1742,8 @@ const file_tactus_mesh_v1_mesh_proto_rawDesc = "" +
 	"\adecline\x18\x0e \x01(\v2\x15.tactus.mesh.v1.OfferH\x00R\adecline\x12\x16\n" +
 	"\x05drain\x18\x0f \x01(\bH\x00R\x05drain\x12\x16\n" +
 	"\x05flush\x18\x10 \x01(\bH\x00R\x05flush\x123\n" +
-	"\acleared\x18\x11 \x01(\v2\x17.tactus.mesh.v1.ClearedH\x00R\aclearedB\t\n" +
+	"\acleared\x18\x11 \x01(\v2\x17.tactus.mesh.v1.ClearedH\x00R\acleared\x128\n" +
+	"\bfollowed\x18\x12 \x01(\v2\x1a.tactus.storage.v1.AddressH\x00R\bfollowedB\t\n" +
 	"\acontent\"5\n" +
 	"\x05Asker\x12\x12\n" +
 	"\x04node\x18\x01 \x01(\tR\x04node\x12\x18\n" +
@@ -1838,8 +1856,8 @@ var file_tactus_mesh_v1_mesh_proto_goTypes = []any{
 	nil,                          // 20: tactus.mesh.v1.Listing.LabelsEntry
 	(*storagepb.Identity)(nil),   // 21: tactus.storage.v1.Identity
 	(*storagepb.Letter)(nil),     // 22: tactus.storage.v1.Letter
-	(*storagepb.Cause)(nil),      // 23: tactus.storage.v1.Cause
-	(*storagepb.Address)(nil),    // 24: tactus.storage.v1.Address
+	(*storagepb.Address)(nil),    // 23: tactus.storage.v1.Address
+	(*storagepb.Cause)(nil),      // 24: tactus.storage.v1.Cause
 	(*storagepb.Packet)(nil),     // 25: tactus.storage.v1.Packet
 	(*storagepb.Target)(nil),     // 26: tactus.storage.v1.Target
 	(*storagepb.Checkpoint)(nil), // 27: tactus.storage.v1.Checkpoint
@@ -1860,38 +1878,39 @@ var file_tactus_mesh_v1_mesh_proto_depIdxs = []int32{
 	13, // 12: tactus.mesh.v1.Envelope.offer:type_name -> tactus.mesh.v1.Offer
 	13, // 13: tactus.mesh.v1.Envelope.decline:type_name -> tactus.mesh.v1.Offer
 	8,  // 14: tactus.mesh.v1.Envelope.cleared:type_name -> tactus.mesh.v1.Cleared
-	23, // 15: tactus.mesh.v1.Reply.refusal:type_name -> tactus.storage.v1.Cause
-	24, // 16: tactus.mesh.v1.Reply.world:type_name -> tactus.storage.v1.Address
-	24, // 17: tactus.mesh.v1.Post.to:type_name -> tactus.storage.v1.Address
-	22, // 18: tactus.mesh.v1.Post.letter:type_name -> tactus.storage.v1.Letter
-	24, // 19: tactus.mesh.v1.Cleared.address:type_name -> tactus.storage.v1.Address
-	24, // 20: tactus.mesh.v1.Call.to:type_name -> tactus.storage.v1.Address
-	21, // 21: tactus.mesh.v1.Call.identity:type_name -> tactus.storage.v1.Identity
-	25, // 22: tactus.mesh.v1.Call.packet:type_name -> tactus.storage.v1.Packet
-	26, // 23: tactus.mesh.v1.Match.target:type_name -> tactus.storage.v1.Target
-	21, // 24: tactus.mesh.v1.Match.player:type_name -> tactus.storage.v1.Identity
-	24, // 25: tactus.mesh.v1.Start.world:type_name -> tactus.storage.v1.Address
-	26, // 26: tactus.mesh.v1.Start.target:type_name -> tactus.storage.v1.Target
-	27, // 27: tactus.mesh.v1.Move.checkpoint:type_name -> tactus.storage.v1.Checkpoint
-	24, // 28: tactus.mesh.v1.Offer.world:type_name -> tactus.storage.v1.Address
-	24, // 29: tactus.mesh.v1.Offer.from:type_name -> tactus.storage.v1.Address
-	21, // 30: tactus.mesh.v1.Offer.identity:type_name -> tactus.storage.v1.Identity
-	21, // 31: tactus.mesh.v1.Session.identity:type_name -> tactus.storage.v1.Identity
-	15, // 32: tactus.mesh.v1.Session.channel:type_name -> tactus.mesh.v1.Channel
-	16, // 33: tactus.mesh.v1.Session.farewells:type_name -> tactus.mesh.v1.Farewell
-	13, // 34: tactus.mesh.v1.Session.seat:type_name -> tactus.mesh.v1.Offer
-	17, // 35: tactus.mesh.v1.Session.errand:type_name -> tactus.mesh.v1.Errand
-	18, // 36: tactus.mesh.v1.Session.line:type_name -> tactus.mesh.v1.Waiting
-	23, // 37: tactus.mesh.v1.Farewell.cause:type_name -> tactus.storage.v1.Cause
-	24, // 38: tactus.mesh.v1.Errand.world:type_name -> tactus.storage.v1.Address
-	25, // 39: tactus.mesh.v1.Waiting.packet:type_name -> tactus.storage.v1.Packet
-	23, // 40: tactus.mesh.v1.Waiting.depart:type_name -> tactus.storage.v1.Cause
-	13, // 41: tactus.mesh.v1.Waiting.offer:type_name -> tactus.mesh.v1.Offer
-	42, // [42:42] is the sub-list for method output_type
-	42, // [42:42] is the sub-list for method input_type
-	42, // [42:42] is the sub-list for extension type_name
-	42, // [42:42] is the sub-list for extension extendee
-	0,  // [0:42] is the sub-list for field type_name
+	23, // 15: tactus.mesh.v1.Envelope.followed:type_name -> tactus.storage.v1.Address
+	24, // 16: tactus.mesh.v1.Reply.refusal:type_name -> tactus.storage.v1.Cause
+	23, // 17: tactus.mesh.v1.Reply.world:type_name -> tactus.storage.v1.Address
+	23, // 18: tactus.mesh.v1.Post.to:type_name -> tactus.storage.v1.Address
+	22, // 19: tactus.mesh.v1.Post.letter:type_name -> tactus.storage.v1.Letter
+	23, // 20: tactus.mesh.v1.Cleared.address:type_name -> tactus.storage.v1.Address
+	23, // 21: tactus.mesh.v1.Call.to:type_name -> tactus.storage.v1.Address
+	21, // 22: tactus.mesh.v1.Call.identity:type_name -> tactus.storage.v1.Identity
+	25, // 23: tactus.mesh.v1.Call.packet:type_name -> tactus.storage.v1.Packet
+	26, // 24: tactus.mesh.v1.Match.target:type_name -> tactus.storage.v1.Target
+	21, // 25: tactus.mesh.v1.Match.player:type_name -> tactus.storage.v1.Identity
+	23, // 26: tactus.mesh.v1.Start.world:type_name -> tactus.storage.v1.Address
+	26, // 27: tactus.mesh.v1.Start.target:type_name -> tactus.storage.v1.Target
+	27, // 28: tactus.mesh.v1.Move.checkpoint:type_name -> tactus.storage.v1.Checkpoint
+	23, // 29: tactus.mesh.v1.Offer.world:type_name -> tactus.storage.v1.Address
+	23, // 30: tactus.mesh.v1.Offer.from:type_name -> tactus.storage.v1.Address
+	21, // 31: tactus.mesh.v1.Offer.identity:type_name -> tactus.storage.v1.Identity
+	21, // 32: tactus.mesh.v1.Session.identity:type_name -> tactus.storage.v1.Identity
+	15, // 33: tactus.mesh.v1.Session.channel:type_name -> tactus.mesh.v1.Channel
+	16, // 34: tactus.mesh.v1.Session.farewells:type_name -> tactus.mesh.v1.Farewell
+	13, // 35: tactus.mesh.v1.Session.seat:type_name -> tactus.mesh.v1.Offer
+	17, // 36: tactus.mesh.v1.Session.errand:type_name -> tactus.mesh.v1.Errand
+	18, // 37: tactus.mesh.v1.Session.line:type_name -> tactus.mesh.v1.Waiting
+	24, // 38: tactus.mesh.v1.Farewell.cause:type_name -> tactus.storage.v1.Cause
+	23, // 39: tactus.mesh.v1.Errand.world:type_name -> tactus.storage.v1.Address
+	25, // 40: tactus.mesh.v1.Waiting.packet:type_name -> tactus.storage.v1.Packet
+	24, // 41: tactus.mesh.v1.Waiting.depart:type_name -> tactus.storage.v1.Cause
+	13, // 42: tactus.mesh.v1.Waiting.offer:type_name -> tactus.mesh.v1.Offer
+	43, // [43:43] is the sub-list for method output_type
+	43, // [43:43] is the sub-list for method input_type
+	43, // [43:43] is the sub-list for extension type_name
+	43, // [43:43] is the sub-list for extension extendee
+	0,  // [0:43] is the sub-list for field type_name
 }
 
 func init() { file_tactus_mesh_v1_mesh_proto_init() }
@@ -1913,6 +1932,7 @@ func file_tactus_mesh_v1_mesh_proto_init() {
 		(*Envelope_Drain)(nil),
 		(*Envelope_Flush)(nil),
 		(*Envelope_Cleared)(nil),
+		(*Envelope_Followed)(nil),
 	}
 	file_tactus_mesh_v1_mesh_proto_msgTypes[18].OneofWrappers = []any{
 		(*Waiting_Packet)(nil),
