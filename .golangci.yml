@@ -146,6 +146,7 @@ linters:
             - ${base-path}/internal/post/**
             - ${base-path}/internal/replica/**
             - ${base-path}/internal/wire/**
+            - "!${base-path}/internal/wire/shape.go" # its cache of types is written once for each, and read without a lock
           deny:
             - { pkg: sync, desc: a world runs on one goroutine and holds no lock }
             - { pkg: net, desc: a world knows no network }

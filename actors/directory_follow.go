@@ -62,7 +62,8 @@ func (a *directoryActor) follow(m *follow) {
 	}
 }
 
-// sendSession sends a session to another node, and its client after it once that node has claimed it.
+// sendSession sends a session to another node, and its client after it. The client's handshake overlaps with that
+// node's claim. If it gets there first it is sent back, and waits here for the claim.
 func (a *directoryActor) sendSession(m *follow, node string) {
 	address := playerAddress(m.client.id)
 	if channel := m.client.channel.Load(); channel != nil {
@@ -77,14 +78,15 @@ func (a *directoryActor) sendSession(m *follow, node string) {
 		if !claimed {
 			a.unsubscribeAll(address)
 		}
-		if c := m.connection; c != nil && claimed {
-			a.redirect(c, node, &meshpb.Ticket{PlayerId: address.Key})
-		} else if c != nil {
-			c.Close(errNodeGone)
-		}
 	})
-	if !a.tell(node, &meshpb.Envelope{Content: &meshpb.Envelope_Session{Session: m.packed}}) {
+	sent := a.tell(node, &meshpb.Envelope{Content: &meshpb.Envelope_Session{Session: m.packed}})
+	if !sent {
 		a.unhold(a.holds[address], false)
+	}
+	if c := m.connection; c != nil && sent {
+		a.redirect(c, node, &meshpb.Ticket{PlayerId: address.Key})
+	} else if c != nil {
+		c.Close(errNodeGone)
 	}
 }
 

@@ -14,8 +14,14 @@ import (
 	"github.com/tactus-go/tactus/client"
 )
 
-// underBots has the 200 bots of the scenario rooms play on three nodes, and measures them through an event.
-func underBots(b *testing.B, event func(nodes []*node, bots *swarm.Swarm)) {
+// underBots has the 200 bots of the scenario rooms play on three nodes, and measures them through an event:
+// as `bench bots` does, and as it does with -verify, when every bot decodes its world.
+func underBots(b *testing.B, event func(b *testing.B, nodes []*node, bots *swarm.Swarm)) {
+	b.Run("plain", func(b *testing.B) { measureBots(b, false, event) })
+	b.Run("verify", func(b *testing.B) { measureBots(b, true, event) })
+}
+
+func measureBots(b *testing.B, verify bool, event func(*testing.B, []*node, *swarm.Swarm)) {
 	if b.N > 1 {
 		b.Fatal("use -benchtime 1x")
 	}
@@ -26,7 +32,7 @@ func underBots(b *testing.B, event func(nodes []*node, bots *swarm.Swarm)) {
 	}
 	rooms, err := arena.Find("rooms")
 	must(b, err)
-	bots, err := swarm.Connect(b.Context(), swarm.Config{Scenario: rooms, Addrs: addrsOf(nodes...), Transport: client.QUIC, Clients: rooms.Clients(), Decode: true})
+	bots, err := swarm.Connect(b.Context(), swarm.Config{Scenario: rooms, Addrs: addrsOf(nodes...), Transport: client.QUIC, Clients: rooms.Clients(), Decode: verify})
 	must(b, err)
 	defer bots.Close()
 	bots.Play(b.Context(), 3*time.Second)
@@ -38,15 +44,17 @@ func underBots(b *testing.B, event func(nodes []*node, bots *swarm.Swarm)) {
 		defer close(measured)
 		bots.Measure(measuring, patience)
 	}()
-	event(nodes, bots)
+	event(b, nodes, bots)
 	until(b, "every bot plays", func() bool { return bots.Connected() == rooms.Clients() })
 	bots.Play(b.Context(), time.Second)
 	stop()
 	<-measured
 
-	bots.Verify(b.Context())
+	if verify {
+		bots.Verify(b.Context())
+	}
 	report := bots.Report()
-	if report.Clients != rooms.Clients() || report.Checked == 0 || report.Mismatches > 0 {
+	if report.Clients != rooms.Clients() || verify && report.Checked == 0 || report.Mismatches > 0 {
 		b.Errorf("bots were lost, or are out of step: %+v", report)
 	}
 	b.ReportMetric(0, "ns/op")
@@ -58,11 +66,11 @@ func underBots(b *testing.B, event func(nodes []*node, bots *swarm.Swarm)) {
 
 // BenchmarkUndisturbed shows the gaps that the machine causes by itself.
 func BenchmarkUndisturbed(b *testing.B) {
-	underBots(b, func(_ []*node, bots *swarm.Swarm) { bots.Play(b.Context(), 5*time.Second) })
+	underBots(b, func(b *testing.B, _ []*node, bots *swarm.Swarm) { bots.Play(b.Context(), 5*time.Second) })
 }
 
 func BenchmarkRollingRestart(b *testing.B) {
-	underBots(b, func(nodes []*node, bots *swarm.Swarm) {
+	underBots(b, func(b *testing.B, nodes []*node, bots *swarm.Swarm) {
 		var longest time.Duration
 		for _, n := range nodes {
 			start := time.Now()
@@ -77,7 +85,7 @@ func BenchmarkRollingRestart(b *testing.B) {
 
 // BenchmarkKill's maxGapMs is the time until the last of the dead node's players plays again.
 func BenchmarkKill(b *testing.B) {
-	underBots(b, func(nodes []*node, bots *swarm.Swarm) {
+	underBots(b, func(b *testing.B, nodes []*node, bots *swarm.Swarm) {
 		all := bots.Connected()
 		nodes[0].kill()
 		until(b, "the loss is noticed", func() bool { return bots.Connected() < all })

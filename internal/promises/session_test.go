@@ -104,7 +104,9 @@ func play(t *testing.T, network *netsim.Network, addr string, transport client.T
 	defer c.Close()
 	bodies, things := client.NewTable[*testpb.Body](c, "bodies"), client.NewTable[*testpb.Everything](c, "things")
 	client.Handle(c, func(m *testpb.Note) { saw.note("note %d %s", m.GetNumber(), m.GetText()) })
-	c.OnJoin(func(w client.World) { saw.note("view of %s/%s at %d, %d and %d Hz", w.Kind, w.Key, w.TickRate, w.SnapshotRate, w.InputRate) })
+	c.OnJoin(func(w client.World) {
+		saw.note("view of %s/%s at %d, %d and %d Hz", w.Kind, w.Key, w.TickRate, w.SnapshotRate, w.InputRate)
+	})
 	c.OnLeave(func(cause *session.Error) { saw.note("left %s", cause.Code) })
 	c.OnRefusal(func(cause *session.Error) { saw.note("refused: %s", cause.Reason) })
 

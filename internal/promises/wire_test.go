@@ -100,14 +100,16 @@ func TestTodaysClientUnderstandsAServerOfVersion1(t *testing.T) {
 // packetsAndReplies returns the messages whose bytes depend on the game alone.
 func packetsAndReplies(t *testing.T, messages []message) (found [][]byte) {
 	for _, m := range messages {
-		kind := wire.Kind(m.Bytes[0])
-		if kind == wire.KindControl {
-			if control, err := wire.ParseControl(m.Bytes[1:]); err != nil {
+		switch kind := wire.Kind(m.Bytes[0]); kind {
+		case wire.KindControl:
+			control, err := wire.ParseControl(m.Bytes[1:])
+			if err != nil {
 				t.Fatal(err)
-			} else if control.GetReply() != nil && control.GetReply().GetType() != uint32(wire.TypeOf("tactus.wire.v1.WorldList")) {
+			}
+			if reply := control.GetReply(); reply != nil && reply.GetType() != uint32(wire.TypeOf("tactus.wire.v1.WorldList")) {
 				found = append(found, m.Bytes)
 			}
-		} else if kind == wire.KindPacket || kind == wire.KindUnreliablePacket {
+		case wire.KindPacket, wire.KindUnreliablePacket:
 			found = append(found, m.Bytes)
 		}
 	}
