@@ -63,8 +63,8 @@ func (s *Source) Snapshot(v *Viewer, now time.Time) (stream, datagrams []byte) {
 	if view.input != v.Input {
 		view.input, view.inputChanged = v.Input, s.tick
 	}
-	// Some credit carries over, since entries may turn out smaller than reckoned.
-	view.credit[inDatagram] = min(view.credit[inDatagram]+s.budget, s.budget*3/2)
+	// Credit carries over for one snapshot, since entries in a run turn out much smaller than reckoned.
+	view.credit[inDatagram] = min(view.credit[inDatagram]+s.budget, 2*s.budget)
 	view.credit[onStream] = min(view.credit[onStream]+s.budget, max(s.budget, streamBurst))
 
 	if b.left = b.left[:0]; s.selective || view.roster != s.roster {
