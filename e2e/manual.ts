@@ -39,7 +39,6 @@ export async function connectOverABadLink() {
   client.conditions = { latency: 150, loss: 0.05 };
 }
 
-/* eslint-disable @typescript-eslint/no-floating-promises -- the task cannot fail */
 export function loop(client: Client) {
   function frame() {
     const start = performance.now();
