@@ -9,9 +9,10 @@ import (
 	"github.com/tactus-go/tactus/internal/mesh"
 	"github.com/tactus-go/tactus/internal/mesh/meshpb"
 	"github.com/tactus-go/tactus/internal/post"
+	"github.com/tactus-go/tactus/session"
 )
 
-// sessionPatience is how long another node has to claim a session that it was sent. It outlasts a dead node's lease.
+// sessionPatience is how long another node has to claim a session that it was sent. Then the player must log in again.
 const sessionPatience = 10 * time.Second
 
 type (
@@ -27,11 +28,12 @@ type (
 		connection *connection
 	}
 	// found answers follow, unless the session is sent away: with the world if it is here,
-	// with elsewhere if the session must pack, and with neither if there is nowhere to go.
+	// with elsewhere if the session must pack, and with a cause if there is nowhere to go.
 	found struct {
 		own
 		world     *worldHandle
 		elsewhere bool
+		whyNot    *session.Error
 	}
 	// unpack gives a new session actor what it was on another node.
 	unpack struct {
@@ -51,8 +53,10 @@ func (a *directoryActor) follow(m *follow) {
 		a.node.send(c.pid, &found{world: a.worlds[m.world]})
 	case node == "" && m.world != (post.Address{}) && a.awaitsRestore(m.world) && !a.closed:
 		a.after(retryPause, again)
+	case (node == "" || node == a.Self) && (a.closed || isClosed(a.node.Lost())):
+		a.node.send(c.pid, &found{whyNot: a.whyClosed()})
 	case node == "" || node == a.Self:
-		a.node.send(c.pid, new(found))
+		a.node.send(c.pid, &found{whyNot: errWorldGone})
 	case a.holds[address] != nil: // or this node's claim might land after the next one's
 		a.after(retryPause/10, again)
 	case m.packed == nil || m.taken != c.given:
@@ -72,6 +76,7 @@ func (a *directoryActor) sendSession(m *follow, node string) {
 		}
 	}
 	m.packed.Topics = slices.Collect(maps.Keys(a.subscriptions[address]))
+	m.packed.Expires = time.Now().Add(sessionPatience).UnixNano()
 	a.removeSession(m.client)
 	a.expect(address, node, sessionPatience)
 	a.whenSettled(address, func(claimed bool) {
@@ -84,7 +89,7 @@ func (a *directoryActor) sendSession(m *follow, node string) {
 		a.unhold(a.holds[address], false)
 	}
 	if c := m.connection; c != nil && sent {
-		a.redirect(c, node, &meshpb.Ticket{PlayerId: address.Key})
+		a.redirect(c, node, nil)
 	} else if c != nil {
 		c.Close(errNodeGone)
 	}
@@ -94,7 +99,8 @@ func (a *directoryActor) sendSession(m *follow, node string) {
 func (a *directoryActor) takeSession(e *meshpb.Envelope) {
 	s := e.GetSession()
 	address := playerAddress(s.GetIdentity().GetId())
-	if !a.isWithSender(address, e) { // it was given up for lost
+	// It was given up for lost. After a stall, the clock tells that sooner than the registry does.
+	if !a.isWithSender(address, e) || time.Now().UnixNano() > s.GetExpires() {
 		return
 	}
 	if !a.runs(address) {

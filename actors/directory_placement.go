@@ -81,6 +81,21 @@ func (a *directoryActor) place(address post.Address, then func(node string)) {
 	})
 }
 
+// placeWithin is place for a client that waits. It also fails if the address is held for too long.
+func (a *directoryActor) placeWithin(patience time.Duration, address post.Address, then func(node string)) {
+	var timer *time.Timer
+	answered := false
+	answer := func(node string) {
+		if stop(timer); !answered {
+			answered = true
+			then(node)
+		}
+	}
+	if a.place(address, answer); !answered {
+		timer = a.after(patience, func() { answer("") })
+	}
+}
+
 func (a *directoryActor) hold(address post.Address) *hold {
 	if a.holds[address] == nil {
 		a.holds[address] = &hold{address: address}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/tactus-go/tactus/internal/mesh/meshpb"
 	"github.com/tactus-go/tactus/internal/post"
+	"github.com/tactus-go/tactus/internal/storagepb"
 	"github.com/tactus-go/tactus/internal/wire"
 	"github.com/tactus-go/tactus/internal/wire/wirepb"
 	"github.com/tactus-go/tactus/session"
@@ -56,9 +57,9 @@ func (a *directoryActor) attach(m *attach) {
 		case node == a.Self:
 			a.give(a.clientFor(address.Key), m)
 		case m.resume != nil:
-			a.redirect(m.connection, node, &meshpb.Ticket{PlayerId: address.Key})
+			a.redirect(m.connection, node, nil)
 		default:
-			a.redirect(m.connection, node, &meshpb.Ticket{PlayerId: address.Key, Login: post.IdentityProto(m.identity)})
+			a.redirect(m.connection, node, post.IdentityProto(m.identity))
 		}
 	}
 	switch {
@@ -69,17 +70,18 @@ func (a *directoryActor) attach(m *attach) {
 	case a.whereIs(address) == "" && a.stranded[address.Key]:
 		a.after(retryPause, func() { a.attach(m) })
 	default:
-		a.place(address, hand)
+		a.placeWithin(claimPatience, address, hand)
 	}
 }
 
-func (a *directoryActor) redirect(c *connection, node string, ticket *meshpb.Ticket) {
+// redirect sends a client to another node, with its login unless it has a session there.
+func (a *directoryActor) redirect(c *connection, node string, login *storagepb.Identity) {
 	member := a.Member(node)
 	if member == nil {
 		c.Close(errBusy)
 		return
 	}
-	ticket.Node, ticket.Revision = node, a.Revision
+	ticket := &meshpb.Ticket{Node: node, Revision: a.Revision, Login: login}
 	redirect := &wirepb.Redirect{Address: member.GetUrl(), Ticket: a.node.tickets.Issue(ticket, time.Now())}
 	c.Send(wire.Control(&wirepb.Control{Message: &wirepb.Control_Redirect{Redirect: redirect}}))
 	c.Close(errMoved)

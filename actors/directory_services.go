@@ -40,7 +40,7 @@ func (a *directoryActor) callService(call *serviceCall) {
 	fail := func(refusal *session.Error) {
 		a.serviceDone(&serviceDone{call: call, result: wire.Result{Failure: refusal}})
 	}
-	a.place(call.to, func(node string) {
+	a.placeWithin(time.Until(call.deadline), call.to, func(node string) {
 		switch node {
 		case "":
 			fail(errBusy)

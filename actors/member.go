@@ -49,7 +49,13 @@ func (n *Node) Join(ctx context.Context, url string) (err error) {
 		OnChanges: func(revision int64, changes []mesh.Change) {
 			n.later(func(d *directoryActor) { d.takeChanges(revision, changes) })
 		},
-		OnEnvelope: func(e *meshpb.Envelope) { n.send(n.directory, e) },
+		OnEnvelope: func(e *meshpb.Envelope) {
+			if e.GetPost() != nil || e.GetPublish() != nil {
+				n.send(n.directory, e) // a full mailbox may drop a letter, but not a session or a world
+			} else {
+				n.later(func(d *directoryActor) { d.takeEnvelope(e) })
+			}
+		},
 	})
 	if err == nil {
 		n.self = n.membership.ID()

@@ -67,7 +67,7 @@ func (a *sessionActor) found(m *found) {
 	case m.world != nil:
 		a.sit(m.world, claimed)
 	default:
-		a.tellLeft(errWorldGone)
+		a.tellLeft(m.whyNot)
 	}
 }
 

@@ -100,17 +100,20 @@ func (a *sessionActor) satisfies(j *wirepb.Join) bool {
 func sameName(typed, name string) bool { return strings.EqualFold(trim(typed), name) }
 
 func (a *sessionActor) joined(m *joined) {
-	switch a.world = m.world; {
-	case m.world != nil:
-		a.inFlight.push(a.joining)
-	case m.errand != nil:
-		a.errand = m.errand
-		a.putBack(a.joining)
-		a.follow(post.AddressOf(m.errand.GetWorld()))
-	default:
-		a.complete(a.joining, wire.Result{Failure: m.refusal})
+	f := a.joining
+	if a.joining, a.world = nil, m.world; m.world != nil {
+		a.inFlight.push(f)
+		a.evictedBy, a.offeredAt = post.Address{}, 0
+		return
 	}
-	a.joining, a.evictedBy, a.offeredAt = nil, post.Address{}, 0
+	a.views-- // the view never began, so a seat that is offered later still finds the player free
+	if m.errand == nil {
+		a.complete(f, wire.Result{Failure: m.refusal})
+		return
+	}
+	a.errand = m.errand
+	a.putBack(f)
+	a.follow(post.AddressOf(m.errand.GetWorld()))
 }
 
 // leave gives up the seat, if there is one, and then goes on with the item that asked for that.
@@ -147,12 +150,18 @@ func (a *sessionActor) left(m *left) {
 	}
 	if a.leaving != nil {
 		a.afterLeave()
-	} else if a.world = nil; m.cause.Code == session.WorldEnded {
+	} else if a.world = nil; m.cause.Code == session.WorldEnded || m.cause == errNodeGone {
 		a.evictedBy = m.world.address
 	}
 }
 
+// tellLeft ends the session instead if the seat outlives this node. The client then finds it again as after a crash.
 func (a *sessionActor) tellLeft(cause *session.Error) {
+	if cause == errNodeGone {
+		a.endSession(cause)
+		a.stopWaiting()
+		return
+	}
 	a.client.Send(wire.Control(&wirepb.Control{Message: &wirepb.Control_Left{Left: wire.Cause(cause)}}))
 }
 

@@ -26,13 +26,14 @@ var errShutdown = &session.Error{Code: session.Shutdown, Reason: "Server shuttin
 // within the timeout are abandoned, and named in the error.
 func (n *Node) StopWorlds(timeout time.Duration) (err error) {
 	var worlds []*worldHandle
+	order := shutDown{drainBy: time.Now().Add(timeout * 3 / 4)}
 	n.inspect(func(d *directoryActor) {
 		d.closed = true
-		worlds = d.localWorlds()
+		worlds, order.parting = d.localWorlds(), d.whyClosed()
 	})
 	for _, w := range worlds {
 		w.stopTicking()
-		n.send(w.pid, shutDown{drainBy: time.Now().Add(timeout * 3 / 4)})
+		n.send(w.pid, order)
 	}
 
 	ctx, cancel := context.WithTimeout(context.Background(), timeout)

@@ -70,7 +70,7 @@ func (a *worldActor) deliver(ctx actor.Context) {
 	case *saved:
 		a.saved(m)
 	case shutDown:
-		a.shuttingDown, a.drainBy = true, m.drainBy
+		a.shutdown = &m
 	case *drain:
 		delete(a.undrained, m.client.id)
 	case poke:

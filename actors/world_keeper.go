@@ -144,7 +144,7 @@ func (a *worldActor) saved(m *saved) {
 		a.node.counters.FailedSaves.Add(1)
 		a.node.report(slog.LevelError, "a world could not be saved, and will try again", "", m.err, "world", a.handle.address.String())
 		k.current, k.lastSave, k.retryAt = false, time.Time{}, time.Now().Add(storeRetry)
-		if a.shuttingDown && a.phase == closing {
+		if a.shutdown != nil && a.phase == closing {
 			if k.failures++; k.failures == storeAttempts {
 				a.handle.saveErr = fmt.Errorf("the last checkpoint of world %s was not saved: %w", a.handle.address, m.err)
 				a.finish(dormant)
@@ -156,7 +156,11 @@ func (a *worldActor) saved(m *saved) {
 // abandon stops a world that is no longer this server's.
 func (a *worldActor) abandon() {
 	if a.phase == running {
-		a.stopped(errWorldGone)
+		cause := errWorldGone
+		if a.node.membership != nil {
+			cause = errNodeGone
+		}
+		a.stopped(cause)
 		a.core.Stop(false)
 	}
 	if a.phase == draining {
@@ -179,7 +183,7 @@ func (a *worldActor) settleAccounts(now time.Time) {
 		go a.write(nil, &saved{epoch: k.epoch, version: ledger.Version()})
 	case a.config.Kind.Saved && (!k.current || ledger.Unsaved()):
 		a.save(now)
-	case a.shuttingDown:
+	case a.shutdown != nil:
 		a.finish(dormantIf(a.config.Kind.Saved))
 	}
 }

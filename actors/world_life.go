@@ -1,6 +1,7 @@
 package actors
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -23,7 +24,10 @@ const (
 type (
 	shutDown struct {
 		own
-		drainBy time.Time // for a world: when it must stop waiting for packets, to have time for its checkpoint
+		// For a world: when it must stop waiting for packets, to have time for its checkpoint,
+		// and why its players go if it will be restored.
+		drainBy time.Time
+		parting *session.Error
 	}
 	poke struct{ own }
 )
@@ -40,13 +44,12 @@ const (
 
 // life is a world actor's state as regards its end.
 type life struct {
-	phase        phase
-	shuttingDown bool
-	cause        *session.Error // why it is stopping
-	stoppedAt    time.Time
-	drainBy      time.Time // at shutdown
-	undrained    map[string]*occupant
-	poking       bool
+	phase     phase
+	shutdown  *shutDown
+	cause     *session.Error // why it is stopping
+	stoppedAt time.Time
+	undrained map[string]*occupant
+	poking    bool
 }
 
 func (a *worldActor) start() {
@@ -114,7 +117,7 @@ func (a *worldActor) carryOn() {
 		close(a.handle.followed)
 	}
 	now := time.Now()
-	if a.phase == running && (a.core.Ending() != nil || a.shuttingDown) {
+	if a.phase == running && (a.core.Ending() != nil || a.shutdown != nil) {
 		a.stop()
 	}
 	if a.phase == draining && !a.awaitsPackets(now) && !a.awaitsTransfers(now) {
@@ -142,12 +145,12 @@ func (a *worldActor) carryOn() {
 
 // stop runs the game's Stop, and asks each session for the packets that it still holds.
 func (a *worldActor) stop() {
-	cause := a.core.Ending()
-	final := cause != nil || !a.config.Kind.Saved
-	if cause == nil {
-		cause = errShutdown
+	final := a.core.Ending() != nil || !a.config.Kind.Saved
+	if final {
+		a.stopped(cmp.Or(a.core.Ending(), errShutdown))
+	} else {
+		a.stopped(a.shutdown.parting)
 	}
-	a.stopped(cause)
 	a.core.Stop(final)
 	a.undrained = maps.Clone(a.seats)
 	for _, o := range a.undrained {
@@ -162,11 +165,11 @@ func (a *worldActor) stopped(cause *session.Error) {
 }
 
 func (a *worldActor) awaitsPackets(now time.Time) bool {
-	return (len(a.undrained) > 0 || a.awaitsFollowers()) && now.Sub(a.stoppedAt) < drainPatience && (!a.shuttingDown || now.Before(a.drainBy))
+	return (len(a.undrained) > 0 || a.awaitsFollowers()) && now.Sub(a.stoppedAt) < drainPatience && (a.shutdown == nil || now.Before(a.shutdown.drainBy))
 }
 
 func (a *worldActor) awaitsTransfers(now time.Time) bool {
-	return !a.shuttingDown && now.Sub(a.stoppedAt) < transferPatience && a.core.Transferring()
+	return a.shutdown == nil && now.Sub(a.stoppedAt) < transferPatience && a.core.Transferring()
 }
 
 // dismiss lets the sessions go. The players of a world that will be restored stay in its checkpoint.

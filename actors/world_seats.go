@@ -93,6 +93,8 @@ func (a *worldActor) connect(p presence) {
 		if newcomer != nil && newcomer.Leaving() != nil {
 			cause = newcomer.Leaving()
 			newcomer.SendHeld(p.client.Send)
+		} else if a.cause == errNodeGone {
+			cause = errNodeGone
 		}
 		if cause.Code == session.Kicked { // before the world knew its session
 			a.node.send(p.client.pid, &kick{cause: cause})

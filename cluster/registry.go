@@ -98,10 +98,9 @@ func (m *membership) Commit(ctx context.Context, txn mesh.Txn) error {
 		return mesh.ErrLost
 	}
 	var conditions []clientv3.Cmp
-	var changes, reads []clientv3.Op
+	var changes []clientv3.Op
 	if txn.If != "" {
 		conditions = append(conditions, clientv3.Compare(clientv3.ModRevision(m.prefix+txn.If), "=", txn.At))
-		reads = append(reads, clientv3.OpGet(m.prefix+txn.If))
 	}
 	for key, value := range txn.Put {
 		changes = append(changes, clientv3.OpPut(m.prefix+key, string(value), clientv3.WithLease(m.lease)))
@@ -110,7 +109,9 @@ func (m *membership) Commit(ctx context.Context, txn mesh.Txn) error {
 		changes = append(changes, clientv3.OpDelete(m.prefix+key))
 	}
 	leased := clientv3.Compare(clientv3.CreateRevision(m.ownKey()), ">", 0)
-	response, err := m.etcd.Txn(ctx).If(leased).Then(clientv3.OpTxn(conditions, changes, reads)).Commit()
+	// If the condition fails, this gives the watch something to reach that is later than the reason why.
+	touch := []clientv3.Op{clientv3.OpPut(m.ownKey(), "", clientv3.WithIgnoreValue(), clientv3.WithIgnoreLease())}
+	response, err := m.etcd.Txn(ctx).If(leased).Then(clientv3.OpTxn(conditions, changes, touch)).Commit()
 	switch {
 	case errors.Is(err, rpctypes.ErrLeaseNotFound), err == nil && !response.Succeeded:
 		m.end()
@@ -126,9 +127,6 @@ func (m *membership) Commit(ctx context.Context, txn mesh.Txn) error {
 // be that of one of the cluster's own keys, since the watch never reaches any other.
 func outcome(response *clientv3.TxnResponse) int64 {
 	for _, op := range response.Responses[0].GetResponseTxn().GetResponses() {
-		if found := op.GetResponseRange().GetKvs(); len(found) > 0 {
-			return found[0].ModRevision
-		}
 		if op.GetResponsePut() != nil || op.GetResponseDeleteRange().GetDeleted() > 0 {
 			return response.Header.GetRevision()
 		}

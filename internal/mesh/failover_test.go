@@ -68,6 +68,7 @@ func TestANodeThatWasCutOffPastItsLeaseStopsItsWorldsAndJoinsAfresh(t *testing.T
 				expect(t, "whether A has a new id", a.mesh.ID() != id, true)
 				expect(t, "the node of a new town", c.hostsOf(c.open()), "A")
 				expectEvents(t, "hooks", c.seen("join", "leave", "stop"), "join Ann", "stop, final: false")
+				expectEvents(t, "the leaves that Ann was told of", ann.seen("left"))
 			})
 		})
 	}
@@ -214,5 +215,34 @@ func TestFailoverWaitsForTheStore(t *testing.T) {
 		time.Sleep(10 * time.Second)
 		ann.expectPlaying(at)
 		expect(t, "the gold in the town and the wallet", [2]uint32{c.goldAt(at), c.goldAt(bank)}, [2]uint32{2, 0})
+	})
+}
+
+func TestAJoinThatIsRefusedDuringAFailoverCostsNoSeat(t *testing.T) {
+	run(t, setup{town: oftenSaved}, func(t *testing.T, c *cluster) {
+		ann := c.join(c.nodes[0], "Ann", firstTown)
+		time.Sleep(2 * time.Second)
+		c.vault.away.Store(true)
+		c.nodes[0].kill()
+		c.until("Ann is back", func() bool { return len(ann.seen("back")) > 0 })
+		expectCause(t, ann.JoinWorld(c.within(), session.Target{Kind: "desert"}), session.UnknownWorld, "")
+		c.vault.away.Store(false)
+		time.Sleep(5 * time.Second)
+		ann.expectPlaying(firstTown)
+		expectEvents(t, "hooks", c.seen("join", "leave"), "join Ann")
+	})
+}
+
+func TestACallThatWaitsForTheRegistryHoldsUpItsPlayerOnlyUntilItsDeadline(t *testing.T) {
+	run(t, setup{town: oneTown}, func(t *testing.T, c *cluster) {
+		ann := c.join(c.nodes[0], "Ann", firstTown)
+		_, err := client.Request[*testpb.Score](c.within(), ann.Client, &testpb.Item{Name: "bank"})
+		must(t, err)
+		c.mesh.Set(meshtest.Faults{Away: true})
+		time.Sleep(5 * time.Second) // the wallet retires, and cannot give up its claim
+		start := time.Now()
+		must(t, ann.Send(&testpb.Item{Name: "bank"}))
+		ann.expectPlaying(firstTown)
+		expectBetween(t, "the time taken", time.Since(start), 0, 11*time.Second)
 	})
 }

@@ -3,10 +3,12 @@ package mesh_test
 import (
 	"errors"
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/tactus-go/tactus/internal/mesh/meshtest"
+	"github.com/tactus-go/tactus/internal/testpb"
 	"github.com/tactus-go/tactus/session"
 	"github.com/tactus-go/tactus/world"
 )
@@ -89,4 +91,51 @@ func TestAWorldSurvivesOnceWhereverItsTargetDies(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestAWorldThatCannotMoveAtShutdownIsRestoredWithItsSeats(t *testing.T) {
+	run(t, setup{town: oneTown}, func(t *testing.T, c *cluster) {
+		ann := c.join(c.nodes[0], "Ann", firstTown)
+		c.strikeOnce(isMove, func() bool { return false })
+		c.shutDown(c.nodes[0])
+		c.until("Ann is back", func() bool { return len(ann.seen("back")) > 0 })
+		ann.expectPlaying(firstTown)
+		expectEvents(t, "what Ann was told", ann.seen("left", "dropped", "back"), "dropped: lost", "back, resumed: false")
+		expectEvents(t, "hooks", c.seen("join", "leave", "stop"), "join Ann", "stop, final: false")
+	})
+}
+
+func TestASessionThatArrivesAfterItsPlayerHasLoggedInAgainLeavesTheSeatAlone(t *testing.T) {
+	run(t, setup{size: 3, town: oneTown}, func(t *testing.T, c *cluster) {
+		a, b := c.nodes[0], c.nodes[1]
+		ann := c.join(a, "Ann", firstTown)
+		c.strikeOnce(isSession, func() bool {
+			b.mesh.Lag(15 * time.Second)
+			time.Sleep(14 * time.Second)
+			b.mesh.Lag(0)
+			return true
+		})
+		_ = c.drain(a) // it outlasts the wait for its answer
+		time.Sleep(20 * time.Second)
+		ann.expectPlaying(firstTown)
+		expectEvents(t, "hooks", c.seen("join", "leave"), "join Ann")
+	})
+}
+
+func TestOnlySoMuchIsKeptForAPlayerWhoIsOnTheWay(t *testing.T) {
+	run(t, setup{town: oneTown, limits: session.Limits{MaxQueued: 64 << 20}}, func(t *testing.T, c *cluster) {
+		ann := c.join(c.nodes[0], "Ann", firstTown)
+		c.strikeOnce(isSession, func() bool {
+			in(c, firstTown, func(g *town) {
+				for range 9 {
+					g.Broadcast(&testpb.Alarm{Name: strings.Repeat("!", 1<<20)})
+				}
+			})
+			return true
+		})
+		must(t, c.drain(c.nodes[0]))
+		time.Sleep(time.Second)
+		expect(t, "how many alarms Ann had", len(ann.seen("alarm")), 0)
+		expectEvents(t, "hooks", c.seen("join", "leave"), "join Ann", "leave Ann: overflow")
+	})
 }

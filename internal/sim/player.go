@@ -60,9 +60,9 @@ type Player struct {
 	putOff    []packet
 
 	peer      Peer
-	screen    Screen     // nil while away
-	connected bool       // until then, its packets wait in greeting
-	greeting  []outgoing // since a join may yet be refused, and the view comes first
+	screen    Screen // nil while away
+	connected bool   // until then, its packets wait in greeting
+	greeting  greeting
 	leaving   *session.Error
 	gone      bool
 }

@@ -67,7 +67,7 @@ func (w *World) replayFor(p *Player, event *storagepb.Event) {
 	case *storagepb.Event_Leave:
 		w.Leave(p, post.CauseOf(d.Leave))
 	case *storagepb.Event_Connect:
-		p.connected, p.greeting = true, nil
+		p.connected, p.greeting = true, greeting{}
 		w.setPresent(p, d.Connect)
 	}
 }

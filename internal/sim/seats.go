@@ -99,21 +99,24 @@ func (w *World) Connect(p *Player, peer Peer, screen Screen, view uint32) {
 		p.viewer.Reset(view, screen.HasDatagrams())
 		peer.Send(w.describe(p, view))
 	}
-	for _, out := range p.greeting {
+	if p.greeting.size > maxGreeting {
+		peer.Close(errGreetingLost)
+	}
+	for _, out := range p.greeting.packets {
 		p.send(out)
 	}
-	p.greeting = nil
+	p.greeting = greeting{}
 	w.setPresent(p, screen != nil)
 }
 
 // SendHeld sends a session what was kept for its player, who has left before it could connect.
 func (p *Player) SendHeld(send func(message []byte)) {
-	for _, out := range p.greeting {
+	for _, out := range p.greeting.packets {
 		if out.reliable {
 			send(out.message)
 		}
 	}
-	p.greeting = nil
+	p.greeting = greeting{}
 }
 
 func (w *World) setPresent(p *Player, present bool) {

@@ -2,7 +2,6 @@ package sim
 
 import (
 	"fmt"
-	"slices"
 
 	"google.golang.org/protobuf/proto"
 
@@ -38,7 +37,7 @@ func (p *Player) send(out outgoing) {
 	switch {
 	case p.gone:
 	case !p.connected:
-		p.greeting = append(p.greeting, outgoing{slices.Clone(out.message), out.reliable})
+		p.keep(out)
 	case out.reliable:
 		p.peer.Send(out.message)
 	case p.screen != nil:

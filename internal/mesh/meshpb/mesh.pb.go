@@ -195,15 +195,14 @@ func (x *Listing) GetCreator() string {
 
 // Ticket is what a redirect's ticket holds, under its seal.
 type Ticket struct {
-	state    protoimpl.MessageState `protogen:"open.v1"`
-	Node     string                 `protobuf:"bytes,1,opt,name=node,proto3" json:"node,omitempty"`
-	PlayerId string                 `protobuf:"bytes,2,opt,name=player_id,json=playerId,proto3" json:"player_id,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Node  string                 `protobuf:"bytes,1,opt,name=node,proto3" json:"node,omitempty"`
 	// In nanoseconds since 1970.
-	Expires int64 `protobuf:"varint,3,opt,name=expires,proto3" json:"expires,omitempty"`
+	Expires int64 `protobuf:"varint,2,opt,name=expires,proto3" json:"expires,omitempty"`
 	// What the node must have seen of the registry to know why the client comes.
-	Revision int64 `protobuf:"varint,4,opt,name=revision,proto3" json:"revision,omitempty"`
+	Revision int64 `protobuf:"varint,3,opt,name=revision,proto3" json:"revision,omitempty"`
 	// Set if the client has logged in, and has no session yet.
-	Login         *storagepb.Identity `protobuf:"bytes,5,opt,name=login,proto3" json:"login,omitempty"`
+	Login         *storagepb.Identity `protobuf:"bytes,4,opt,name=login,proto3" json:"login,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -241,13 +240,6 @@ func (*Ticket) Descriptor() ([]byte, []int) {
 func (x *Ticket) GetNode() string {
 	if x != nil {
 		return x.Node
-	}
-	return ""
-}
-
-func (x *Ticket) GetPlayerId() string {
-	if x != nil {
-		return x.PlayerId
 	}
 	return ""
 }
@@ -1268,9 +1260,11 @@ type Session struct {
 	Connected bool   `protobuf:"varint,6,opt,name=connected,proto3" json:"connected,omitempty"`
 	Seat      *Offer `protobuf:"bytes,7,opt,name=seat,proto3" json:"seat,omitempty"`
 	// Where the join at the head of the line has been sent.
-	Errand        *Errand    `protobuf:"bytes,8,opt,name=errand,proto3" json:"errand,omitempty"`
-	Line          []*Waiting `protobuf:"bytes,9,rep,name=line,proto3" json:"line,omitempty"`
-	Topics        []string   `protobuf:"bytes,10,rep,name=topics,proto3" json:"topics,omitempty"`
+	Errand *Errand    `protobuf:"bytes,8,opt,name=errand,proto3" json:"errand,omitempty"`
+	Line   []*Waiting `protobuf:"bytes,9,rep,name=line,proto3" json:"line,omitempty"`
+	Topics []string   `protobuf:"bytes,10,rep,name=topics,proto3" json:"topics,omitempty"`
+	// When its sender gives it up, in nanoseconds since 1970.
+	Expires       int64 `protobuf:"varint,11,opt,name=expires,proto3" json:"expires,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1373,6 +1367,13 @@ func (x *Session) GetTopics() []string {
 		return x.Topics
 	}
 	return nil
+}
+
+func (x *Session) GetExpires() int64 {
+	if x != nil {
+		return x.Expires
+	}
+	return 0
 }
 
 // Channel is the state of a session's numbered frames.
@@ -1711,13 +1712,12 @@ const file_tactus_mesh_v1_mesh_proto_rawDesc = "" +
 	"\acreator\x18\a \x01(\tR\acreator\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xa2\x01\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x85\x01\n" +
 	"\x06Ticket\x12\x12\n" +
-	"\x04node\x18\x01 \x01(\tR\x04node\x12\x1b\n" +
-	"\tplayer_id\x18\x02 \x01(\tR\bplayerId\x12\x18\n" +
-	"\aexpires\x18\x03 \x01(\x03R\aexpires\x12\x1a\n" +
-	"\brevision\x18\x04 \x01(\x03R\brevision\x121\n" +
-	"\x05login\x18\x05 \x01(\v2\x1b.tactus.storage.v1.IdentityR\x05login\"r\n" +
+	"\x04node\x18\x01 \x01(\tR\x04node\x12\x18\n" +
+	"\aexpires\x18\x02 \x01(\x03R\aexpires\x12\x1a\n" +
+	"\brevision\x18\x03 \x01(\x03R\brevision\x121\n" +
+	"\x05login\x18\x04 \x01(\v2\x1b.tactus.storage.v1.IdentityR\x05login\"r\n" +
 	"\x06Parcel\x12\x12\n" +
 	"\x04from\x18\x01 \x01(\tR\x04from\x12\x0e\n" +
 	"\x02to\x18\x02 \x01(\tR\x02to\x12\x12\n" +
@@ -1786,7 +1786,7 @@ const file_tactus_mesh_v1_mesh_proto_rawDesc = "" +
 	"\x04from\x18\x02 \x01(\v2\x1a.tactus.storage.v1.AddressR\x04from\x127\n" +
 	"\bidentity\x18\x03 \x01(\v2\x1b.tactus.storage.v1.IdentityR\bidentity\x12\x1c\n" +
 	"\tspectator\x18\x04 \x01(\bR\tspectator\x12\x1b\n" +
-	"\tjoined_at\x18\x05 \x01(\x03R\bjoinedAt\"\x99\x03\n" +
+	"\tjoined_at\x18\x05 \x01(\x03R\bjoinedAt\"\xb3\x03\n" +
 	"\aSession\x127\n" +
 	"\bidentity\x18\x01 \x01(\v2\x1b.tactus.storage.v1.IdentityR\bidentity\x121\n" +
 	"\achannel\x18\x02 \x01(\v2\x17.tactus.mesh.v1.ChannelR\achannel\x12\x16\n" +
@@ -1798,7 +1798,8 @@ const file_tactus_mesh_v1_mesh_proto_rawDesc = "" +
 	"\x06errand\x18\b \x01(\v2\x16.tactus.mesh.v1.ErrandR\x06errand\x12+\n" +
 	"\x04line\x18\t \x03(\v2\x17.tactus.mesh.v1.WaitingR\x04line\x12\x16\n" +
 	"\x06topics\x18\n" +
-	" \x03(\tR\x06topics\"_\n" +
+	" \x03(\tR\x06topics\x12\x18\n" +
+	"\aexpires\x18\v \x01(\x03R\aexpires\"_\n" +
 	"\aChannel\x12\x1c\n" +
 	"\tconfirmed\x18\x01 \x01(\x04R\tconfirmed\x12\x1a\n" +
 	"\breceived\x18\x02 \x01(\x04R\breceived\x12\x1a\n" +
