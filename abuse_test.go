@@ -27,7 +27,7 @@ var abuseOnLoopback = flag.Int("abuse-on-loopback", 0, "run the abuse over real 
 const goodClients = 100
 
 // siegeLimits are below the defaults, so that it takes less of the machine to exceed them.
-var siegeLimits = session.Limits{PacketRate: 100, ConnectionRate: 1, MaxQueued: 256 << 10, HandshakeTimeout: 3 * time.Second}
+var siegeLimits = session.Limits{PacketRate: 100, ConnectionRate: 1, MaxQueuedBytes: 256 << 10, HandshakeTimeout: 3 * time.Second}
 
 // siege is a game with good clients in it, and every abuse on every transport at once.
 type siege struct {
@@ -108,7 +108,7 @@ func TestMisbehavingClientsAreStoppedAndCostAHundredGoodOnesNothing(t *testing.T
 		good := make([]*tactustest.Player, goodClients)
 		for i := range good {
 			good[i] = s.login(client.Config{Name: "Good", Transport: siegeTransports()[i%3]})
-			must(t, good[i].Join("arena"))
+			must(t, good[i].Join(session.Target{Kind: "arena"}))
 			good[i].SetFrameRate(tickRate)
 			good[i].OnFrame(func() { must(t, good[i].SendInput(&testpb.Move{})) })
 		}
@@ -183,9 +183,9 @@ func TestMisbehavingClientsAreStoppedOnRealSockets(t *testing.T) {
 	}
 	good := make([]*client.Client, goodClients)
 	for i := range good {
-		c, err := client.Dial(t.Context(), siege.addr, client.Config{Name: "Good", Transport: siegeTransports()[i%3], Network: network()})
+		c, err := client.Connect(t.Context(), siege.addr, client.Config{Name: "Good", Transport: siegeTransports()[i%3], Network: network()})
 		must(t, err)
-		must(t, c.Join(t.Context(), "arena"))
+		must(t, c.Join(t.Context(), session.Target{Kind: "arena"}))
 		good[i] = c
 		running.Go(func() {
 			defer c.Close()

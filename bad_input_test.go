@@ -41,7 +41,7 @@ func TestPacketsOutsideAWorldAreCountedAndIgnored(t *testing.T) {
 		sendNotes(t, ann, 50)
 		must(t, ann.SendUnreliable(&testpb.Note{}))
 		s.Settle()
-		must(t, ann.Join("arena"))
+		must(t, ann.Join(session.Target{Kind: "arena"}))
 		expect(t, "counted", s.Stats().Dropped["no_world"], 51)
 		expectEvents(t, s.seen("note"))
 	})

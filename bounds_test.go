@@ -16,7 +16,7 @@ import (
 
 var (
 	overWebSocket = tactustest.Config{Transport: client.WebSocket} // it loses no unreliable message on the way
-	smallQueue    = tactustest.Config{Server: tactus.Config{Limits: session.Limits{MaxQueued: 256 << 10}}}
+	smallQueue    = tactustest.Config{Server: tactus.Config{Limits: session.Limits{MaxQueuedBytes: 256 << 10}}}
 	kilobyte      = strings.Repeat("k", 1000)
 )
 
@@ -103,7 +103,7 @@ func TestAWorldsMailboxBoundsOtherActorsButNotPlayers(t *testing.T) {
 }
 
 func TestAClientThatFallsTooFarBehindOnReliablePacketsIsClosedAlone(t *testing.T) {
-	kit := withLimits(session.Limits{MaxQueued: 256 << 10, ResumeTimeout: time.Second})
+	kit := withLimits(session.Limits{MaxQueuedBytes: 256 << 10, ResumeTimeout: time.Second})
 	playOnEachTransport(t, script{kit: kit}, func(t *testing.T, s *stage) {
 		s.seat("Deaf")
 		bob := s.Join("arena", "Bob")

@@ -15,6 +15,7 @@ import (
 const rejoinPause = time.Second
 
 // Cluster is a server's way to the other nodes. Package cluster makes one.
+// Only the server may call its methods, which a later release may change.
 type Cluster interface{ mesh.Cluster }
 
 // join makes the server's node, as a member of its cluster if it has one.

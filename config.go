@@ -70,9 +70,9 @@ func (c Config) withDefaults() Config {
 	c.Limits.MaxAway = cmp.Or(c.Limits.MaxAway, 20_000)
 	c.Limits.PacketRate = cmp.Or(c.Limits.PacketRate, 1000)
 	c.Limits.ByteRate = cmp.Or(c.Limits.ByteRate, 1<<20)
-	c.Limits.MaxWorlds = cmp.Or(c.Limits.MaxWorlds, 8)
+	c.Limits.MaxWorldsPerPlayer = cmp.Or(c.Limits.MaxWorldsPerPlayer, 8)
 	c.Limits.MaxPacket = cmp.Or(c.Limits.MaxPacket, 64<<10)
-	c.Limits.MaxQueued = cmp.Or(c.Limits.MaxQueued, 8<<20)
+	c.Limits.MaxQueuedBytes = cmp.Or(c.Limits.MaxQueuedBytes, 8<<20)
 	c.ShutdownTimeout = cmp.Or(c.ShutdownTimeout, 30*time.Second)
 	c.Log = stats.Sampled(cmp.Or(c.Log, slog.Default()))
 	return c
@@ -96,9 +96,9 @@ func (c Config) check() error {
 		within("Config.Limits.PacketRate", c.Limits.PacketRate, 10, 1<<24),
 		within("Config.Limits.ByteRate", c.Limits.ByteRate, 4<<10, 1<<30),
 		positive("Config.Limits.MaxAway", c.Limits.MaxAway),
-		positive("Config.Limits.MaxWorlds", c.Limits.MaxWorlds),
+		positive("Config.Limits.MaxWorldsPerPlayer", c.Limits.MaxWorldsPerPlayer),
 		within("Config.Limits.MaxPacket", c.Limits.MaxPacket, 1, 16<<20),
-		within("Config.Limits.MaxQueued", c.Limits.MaxQueued, 256<<10, 1<<30),
+		within("Config.Limits.MaxQueuedBytes", c.Limits.MaxQueuedBytes, 256<<10, 1<<30),
 		positive("Config.ShutdownTimeout", c.ShutdownTimeout),
 	)
 }

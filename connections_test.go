@@ -40,8 +40,8 @@ func (s *stage) crowd(count int) []*client.Client {
 		for i := range clients {
 			config := client.Config{Transport: s.transport, Network: s.Network(tactustest.Link{})}
 			joining.Go(func() {
-				if clients[i], errs[i] = client.Dial(ctx, tactustest.Addr, config); errs[i] == nil {
-					errs[i] = clients[i].Join(ctx, "arena")
+				if clients[i], errs[i] = client.Connect(ctx, tactustest.Addr, config); errs[i] == nil {
+					errs[i] = clients[i].Join(ctx, session.Target{Kind: "arena"})
 				}
 			})
 		}

@@ -43,10 +43,10 @@ func TestJoinsThatComeAtOnceKeepToCapacityAndMaxWorlds(t *testing.T) {
 	play(t, script{world: world.Config{Capacity: 3, MaxWorlds: 2}, start: func(*game) { time.Sleep(time.Second) }}, func(t *testing.T, s *stage) {
 		for range 6 {
 			p := s.connect("Guest")
-			after(0, func() error { return p.Client.Join(t.Context(), "arena") })
+			after(0, func() error { return p.Client.Join(t.Context(), session.Target{Kind: "arena"}) })
 		}
 		late := s.connect("Late")
-		expectCause(t, late.Join("arena"), session.WorldFull, `"arena"`)
+		expectCause(t, late.Join(session.Target{Kind: "arena"}), session.WorldFull, `"arena"`)
 		s.Advance(2 * time.Second)
 		expect(t, "occupancy", s.occupancy(), "[3 3]")
 		s.expectGauges(7, 2, 6)
@@ -56,11 +56,11 @@ func TestJoinsThatComeAtOnceKeepToCapacityAndMaxWorlds(t *testing.T) {
 func TestAJoinFindsItsKindInAnyLetterCaseAndOnlyOnce(t *testing.T) {
 	play(t, script{}, func(t *testing.T, s *stage) {
 		ann := s.connect("Ann")
-		expectCause(t, ann.Join("lobby"), session.UnknownWorld, `"lobby"`)
-		must(t, ann.Join(" ARENA\r\n"))
-		must(t, ann.Join("Arena"))
-		expectCause(t, ann.Join("lobby"), session.Refused, "leave it first")
-		expectCause(t, ann.JoinWorld(session.Target{Kind: "arena", New: true}), session.Refused, "leave it first")
+		expectCause(t, ann.Join(session.Target{Kind: "lobby"}), session.UnknownWorld, `"lobby"`)
+		must(t, ann.Join(session.Target{Kind: " ARENA\r\n"}))
+		must(t, ann.Join(session.Target{Kind: "Arena"}))
+		expectCause(t, ann.Join(session.Target{Kind: "lobby"}), session.Refused, "leave it first")
+		expectCause(t, ann.Join(session.Target{Kind: "arena", New: true}), session.Refused, "leave it first")
 		expectEvents(t, s.seen("join"), "join Ann")
 		s.expectGauges(1, 1, 1)
 	})
@@ -96,7 +96,7 @@ func TestEndStopsTheGameThenThePlayersLeaveAndStayConnected(t *testing.T) {
 		expectEvents(t, s.seen(""), "start", "join Ann", "update", "stop, final: true", "leave Ann: world_ended")
 		expectCause(t, left, session.WorldEnded, "Red wins")
 		s.expectGauges(1, 0, 0)
-		must(t, ann.Join("arena"))
+		must(t, ann.Join(session.Target{Kind: "arena"}))
 	})
 }
 
@@ -123,7 +123,7 @@ func TestAJoinThatMeetsAStoppingWorldGetsAFreshOne(t *testing.T) {
 
 func TestAJoinIsRefusedWhenEveryWorldEndsAsItStarts(t *testing.T) {
 	play(t, script{start: func(g *game) { g.End("Closed today") }}, func(t *testing.T, s *stage) {
-		expectCause(t, s.connect("Ann").Join("arena"), session.WorldEnded)
+		expectCause(t, s.connect("Ann").Join(session.Target{Kind: "arena"}), session.WorldEnded)
 		s.expectGauges(1, 0, 0)
 	})
 }
@@ -133,7 +133,7 @@ func TestEveryGaugeReturnsToZeroWhenAWorldEndsWithOnePlayerInItAndOneJoining(t *
 		idle := s.actors()
 		ann, bob := s.Join("arena", "Ann"), s.connect("Bob")
 		s.inTick(endSlowly)
-		joined := after(0, func() error { return bob.Client.Join(context.Background(), "arena") })
+		joined := after(0, func() error { return bob.Client.Join(context.Background(), session.Target{Kind: "arena"}) })
 		s.Advance(5 * period)
 		expect(t, "occupancy", s.occupancy(), "[1]")
 		expect(t, "answers to Bob's join", len(joined), 0)

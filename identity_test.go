@@ -31,7 +31,7 @@ var guestAnn = client.Config{Name: "Ann", GuestKey: annsKey}
 func (s *stage) joinAs(config client.Config) *tactustest.Player {
 	s.t.Helper()
 	p := s.login(config)
-	must(s.t, p.Join("arena"))
+	must(s.t, p.Join(session.Target{Kind: "arena"}))
 	return p
 }
 

@@ -149,7 +149,7 @@ func TestNaNAndInfinityReachAGameAsZero(t *testing.T) {
 	play(t, doors(got), func(t *testing.T, s *stage) {
 		v := listOf(structpb.NewNumberValue(math.NaN()), structpb.NewNumberValue(7), listOf(structpb.NewNumberValue(math.Inf(-1))))
 		ann := s.connect("Ann")
-		must(t, ann.JoinWorld(session.Target{Kind: "arena", Params: v}))
+		must(t, ann.Join(session.Target{Kind: "arena", Params: v}))
 		for _, m := range []proto.Message{v, v.GetListValue()} {
 			must(t, ann.Send(m))
 			_, err := tactustest.Request[*testpb.Note](ann, m)
@@ -183,7 +183,7 @@ func TestAMessageThatNestsTooDeeplyReachesNoGame(t *testing.T) {
 			s.Advance(3 * period)
 			expectCause(t, ann.Err(), session.ProtocolError, "nest more than 64 deep")
 		}
-		err := s.connect("Bob").JoinWorld(session.Target{Kind: "arena", New: true, Params: deep})
+		err := s.connect("Bob").Join(session.Target{Kind: "arena", New: true, Params: deep})
 		expectCause(t, err, session.ProtocolError, "nest more than 64 deep")
 		expectEvents(t, got.seen(""), "Params []")
 	})

@@ -31,7 +31,7 @@ func arenaAt(key string) session.Target { return session.Target{Kind: "arena", K
 func (s *stage) enter(target session.Target) string {
 	s.t.Helper()
 	p := s.connect("Guest")
-	must(s.t, p.JoinWorld(target))
+	must(s.t, p.Join(target))
 	return keyOf(p)
 }
 
@@ -60,7 +60,7 @@ func TestLabelsPickAWorldOrGoToANewOneAndAreListed(t *testing.T) {
 
 		_, err := ann.List(t.Context(), "lobby", nil)
 		expectCause(t, err, session.UnknownWorld, `"lobby"`)
-		expectCause(t, ann.JoinWorld(arenaFor(strings.Repeat("x", 129))), session.OverLimit, "128 bytes")
+		expectCause(t, ann.Join(arenaFor(strings.Repeat("x", 129))), session.OverLimit, "128 bytes")
 	})
 }
 
@@ -70,8 +70,8 @@ func TestAPrivateWorldIsReachedOnlyByItsKey(t *testing.T) {
 		expect(t, "listed", len(s.list(ann, nil)), 0)
 		expect(t, "a stranger lands in it", s.enter(anyArena) == key, false)
 		expect(t, "by its key, as typed", s.enter(arenaAt(" "+strings.ToUpper(key)+"\r\n")), key)
-		expectCause(t, ann.JoinWorld(arenaAt(key)), session.WorldFull, "The world is full")
-		expectCause(t, ann.JoinWorld(arenaAt("guess")), session.UnknownWorld, `There is no "arena" world "guess"`)
+		expectCause(t, ann.Join(arenaAt(key)), session.WorldFull, "The world is full")
+		expectCause(t, ann.Join(arenaAt("guess")), session.UnknownWorld, `There is no "arena" world "guess"`)
 		expect(t, "occupancy", s.occupancy(), "[2 1]")
 
 		s.inTick(func(g *game) { g.SetPrivate(false) })
@@ -109,14 +109,14 @@ func TestAllowCreateDecidesWhatClientsMayStartAndParamsReachTheGame(t *testing.T
 		onMap := func(name string) session.Target {
 			return session.Target{Kind: "arena", Params: &testpb.Item{Name: name}}
 		}
-		expectCause(t, eve.Join("arena"), session.Refused, "Not you")
-		expectCause(t, ann.JoinWorld(onMap("error")), session.Internal, "Something went wrong")
-		expectCause(t, ann.JoinWorld(onMap("panic")), session.Internal, "Something went wrong")
+		expectCause(t, eve.Join(session.Target{Kind: "arena"}), session.Refused, "Not you")
+		expectCause(t, ann.Join(onMap("error")), session.Internal, "Something went wrong")
+		expectCause(t, ann.Join(onMap("panic")), session.Internal, "Something went wrong")
 		s.expectLogged("AllowCreate failed", "a secret")
 		s.expectGauges(2, 0, 0)
 
-		must(t, ann.JoinWorld(onMap("ice")))
-		must(t, eve.JoinWorld(onMap("lava"))) // it creates nothing
+		must(t, ann.Join(onMap("ice")))
+		must(t, eve.Join(onMap("lava"))) // it creates nothing
 		expectEvents(t, s.seen("map"), `map "ice", false`)
 	})
 }
@@ -125,7 +125,7 @@ func TestWithoutAllowCreateAClientStartsOnlyPlainWorlds(t *testing.T) {
 	play(t, script{}, func(t *testing.T, s *stage) {
 		ann := s.connect("Ann")
 		for _, target := range []session.Target{newArena, privateArena, arenaFor("duel"), {Kind: "arena", Params: &testpb.Item{}}} {
-			expectCause(t, ann.JoinWorld(target), session.Refused, "does not let clients create")
+			expectCause(t, ann.Join(target), session.Refused, "does not let clients create")
 		}
 		s.expectGauges(1, 0, 0)
 	})
@@ -136,33 +136,33 @@ func TestOnlyTheServerStartsAServerCreatedWorld(t *testing.T) {
 	config.ServerCreated = true
 	play(t, script{world: config}, func(t *testing.T, s *stage) {
 		ann := s.connect("Ann")
-		expectCause(t, ann.Join("arena"), session.Refused, "does not let clients create")
+		expectCause(t, ann.Join(session.Target{Kind: "arena"}), session.Refused, "does not let clients create")
 		address, err := s.OpenWorld(t.Context(), arenaFor("raid"))
 		must(t, err)
 		expect(t, "by label", s.enter(arenaFor("raid")), address.Key)
 		expect(t, "by kind", s.enter(anyArena), address.Key)
-		expectCause(t, ann.Join("arena"), session.WorldFull, `Every "arena" world is full`)
-		expectCause(t, ann.JoinWorld(newArena), session.Refused)
+		expectCause(t, ann.Join(session.Target{Kind: "arena"}), session.WorldFull, `Every "arena" world is full`)
+		expectCause(t, ann.Join(newArena), session.Refused)
 	})
 }
 
 func TestAPlayerMayCreateOnlySoManyWorldsUntilTheyEndEmpty(t *testing.T) {
-	play(t, script{kit: withLimits(session.Limits{MaxWorlds: 2}), world: openToAll}, func(t *testing.T, s *stage) {
+	play(t, script{kit: withLimits(session.Limits{MaxWorldsPerPlayer: 2}), world: openToAll}, func(t *testing.T, s *stage) {
 		ann := s.login(guestAnn)
 		for range 2 {
-			must(t, ann.JoinWorld(privateArena))
+			must(t, ann.Join(privateArena))
 			must(t, ann.Leave())
 		}
 		ann.Close()
 		ann = s.login(guestAnn)
-		expectCause(t, ann.JoinWorld(newArena), session.OverLimit, "created 2 worlds")
+		expectCause(t, ann.Join(newArena), session.OverLimit, "created 2 worlds")
 		s.enter(privateArena)
-		must(t, ann.Join("arena")) // a plain world does not count
+		must(t, ann.Join(session.Target{Kind: "arena"})) // a plain world does not count
 		must(t, ann.Leave())
 
 		s.Advance(11 * time.Second)
 		expect(t, "occupancy", s.occupancy(), "[1]")
-		must(t, ann.JoinWorld(newArena))
+		must(t, ann.Join(newArena))
 	})
 }
 
@@ -171,7 +171,7 @@ func TestAJoinThatIsGivenUpEndsInNoWorld(t *testing.T) {
 		ann := s.connect("Ann")
 		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 		defer cancel()
-		expect(t, "the error", ann.Client.Join(ctx, "arena"), context.DeadlineExceeded)
+		expect(t, "the error", ann.Client.Join(ctx, session.Target{Kind: "arena"}), context.DeadlineExceeded)
 		s.Advance(2 * time.Second)
 		expectEvents(t, s.seen("join", "leave"), "join Ann", "leave Ann: left")
 		expect(t, "the client's world", keyOf(ann), "")
@@ -198,7 +198,7 @@ func TestASpectatorSeesTheWorldButTakesNoSeatAndDoesNotKeepItAlive(t *testing.T)
 		must(t, sam.Spectate(arenaAt(keyOf(ann))))
 		expectCause(t, eve.Spectate(anyArena), session.WorldFull, "another spectator")
 		expectCause(t, eve.Spectate(arenaAt(keyOf(ann))), session.WorldFull)
-		expectCause(t, sam.Join("arena"), session.Refused, "leave it first")
+		expectCause(t, sam.Join(session.Target{Kind: "arena"}), session.Refused, "leave it first")
 		expectError(t, sam.SendInput(&testpb.Move{}), "takes no inputs")
 		expect(t, "the listing", fmt.Sprint(s.list(eve, nil)), fmt.Sprintf("[{arena %s map[] 1 1 1}]", keyOf(ann)))
 

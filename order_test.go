@@ -10,6 +10,7 @@ import (
 	"github.com/tactus-go/tactus/internal/testpb"
 	"github.com/tactus-go/tactus/internal/wire"
 	"github.com/tactus-go/tactus/internal/wire/wirepb"
+	"github.com/tactus-go/tactus/session"
 	"github.com/tactus-go/tactus/tactustest"
 	"github.com/tactus-go/tactus/world"
 )
@@ -25,7 +26,7 @@ func withRunner(runner func(g *game, packet protoreflect.MessageType, handle fun
 	}
 }
 
-func putOffAll(*game, protoreflect.MessageType, func() error) error { return world.PutOff }
+func putOffAll(*game, protoreflect.MessageType, func() error) error { return world.ErrPutOff }
 
 func TestRule6OrderHoldsOnABadLink(t *testing.T) {
 	playOnEachTransport(t, script{}, func(t *testing.T, s *stage) {
@@ -70,14 +71,14 @@ func TestRule6OrderEachPacketCompletesOnceHoweverItEnds(t *testing.T) {
 		"put off": putOffAll,
 		"the world's end": func(g *game, _ protoreflect.MessageType, _ func() error) error {
 			g.End("Over")
-			return world.PutOff
+			return world.ErrPutOff
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			play(t, script{kit: allowPanics, declare: withRunner(end)}, func(t *testing.T, s *stage) {
 				ann := s.connect("Ann")
 				for range 3 {
-					must(t, ann.Join("arena"))
+					must(t, ann.Join(session.Target{Kind: "arena"}))
 					sendNotes(t, ann, 100)
 					must(t, s.Await(ann.Flush))
 					must(t, ann.Leave())
@@ -93,7 +94,7 @@ func TestRule6OrderPacketsOnTheirWayToAWorldThatHasEndedComplete(t *testing.T) {
 		ann := s.Join("arena", "Ann")
 		s.inTick(func(g *game) { g.End("Over") })
 		sendNotes(t, ann, 100)
-		must(t, ann.Join("arena"))
+		must(t, ann.Join(session.Target{Kind: "arena"}))
 		sendNotes(t, ann, 3)
 		s.Settle()
 		expectEvents(t, s.seen("note"), notesUpTo(3)...)

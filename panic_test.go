@@ -22,7 +22,7 @@ func TestRule4PanicInUpdateSkipsTheRestOfTheTickAndKeepsTheState(t *testing.T) {
 			panic("boom")
 		}
 		s.AdvanceTicks(20) // more panics than Proto.Actor's supervisor bears
-		_, mine := bodies.Mine()
+		mine := bodies.Mine()
 		expect(t, "hp sent by failed ticks", mine.Hp, 0)
 
 		g.script.update = nil

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tactus-go/tactus/internal/testpb"
 	"github.com/tactus-go/tactus/internal/wire"
+	"github.com/tactus-go/tactus/session"
 	"github.com/tactus-go/tactus/tactustest"
 	"github.com/tactus-go/tactus/world"
 )
@@ -99,7 +100,7 @@ func TestAnEarlyAndALateJoinerEachHaveTheirOwnView(t *testing.T) {
 		bobs := bodiesOf(s.Join("arena", "Bob"))
 		s.Settle()
 
-		id, mine := anns.Mine()
+		id, mine := anns.MyID(), anns.Mine()
 		expectBody(t, mine, &testpb.Body{Name: "Ann", Hand: "ace"})
 		expectBody(t, bobs.Get(id), &testpb.Body{Name: "Ann"})
 		expectBody(t, anns.Get(2), &testpb.Body{Hp: 7})
@@ -118,7 +119,7 @@ func TestAPlayerWhoChangesWorldsOnABadLinkKeepsNothingOfTheLast(t *testing.T) {
 
 		must(t, ann.Leave())
 		s.Join("arena", "Bob")
-		must(t, ann.Join("arena"))
+		must(t, ann.Join(session.Target{Kind: "arena"}))
 		s.Settle()
 		expect(t, "Ann's world", keyOf(ann), "2")
 		expect(t, "the name of entity 1", bodies.Get(1).Name, "")
@@ -167,7 +168,7 @@ func TestEntitiesThatComeAndGoConvergeWhenPacketsAreLostAndReordered(t *testing.
 	}}, func(t *testing.T, s *stage) {
 		ann := s.connect("Ann")
 		ann.SetLink(link)
-		must(t, ann.Join("arena"))
+		must(t, ann.Join(session.Target{Kind: "arena"}))
 		s.Advance(2 * time.Second)
 		s.Settle()
 		must(t, ann.Err())

@@ -101,7 +101,7 @@ func TestARequestThatNoRequestHandlerTakesIsRefusedAndHasNoEffect(t *testing.T) 
 	play(t, script{declare: takeCommands}, func(t *testing.T, s *stage) {
 		ann := s.connect("Ann")
 		expectCause(t, command(ann, "early"), session.Unhandled, "in no world")
-		must(t, ann.Join("arena"))
+		must(t, ann.Join(session.Target{Kind: "arena"}))
 		// Nothing takes a Move as a packet, a Note has no answer, and the others are for timers and actors.
 		for _, question := range []protoreflect.ProtoMessage{&testpb.Move{}, &testpb.Note{}, &testpb.Alarm{}, &testpb.Score{}} {
 			_, err := tactustest.Request[*testpb.Item](ann, question)
@@ -123,7 +123,7 @@ func TestARequestThatTheRunnerDropsOrPutsOffIsStillAnswered(t *testing.T) {
 		verdict = world.Refuse("Too fast")
 		expectCause(t, command(ann, "refused"), session.Refused, "Too fast")
 
-		verdict = world.PutOff
+		verdict = world.ErrPutOff
 		before := s.game().Tick()
 		must(t, command(ann, "later"))
 		expect(t, "ticks waited", s.game().Tick()-before, 1)

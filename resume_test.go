@@ -87,7 +87,7 @@ func (d doorbell) DialTCP(ctx context.Context, addr string) (net.Conn, error) {
 func TestAttemptsAreJitteredAtMostTwoSecondsApartAndEndAfterAMinute(t *testing.T) {
 	playOnEachTransport(t, script{}, func(t *testing.T, s *stage) {
 		bell := doorbell{s.Network(linkUp), make(chan time.Time, 1000)}
-		c, err := client.Dial(t.Context(), tactustest.Addr, client.Config{Transport: s.transport, Network: bell})
+		c, err := client.Connect(t.Context(), tactustest.Addr, client.Config{Transport: s.transport, Network: bell})
 		must(t, err)
 		<-bell.rung
 		s.Crash()
@@ -126,7 +126,7 @@ func TestASeatIsKeptForTheSetTimeAndALateClientStartsAfresh(t *testing.T) {
 		expectCause(t, <-unanswered, session.Lost, "a new one has begun")
 		expectEvents(t, told.seen(""), "dropped: lost", "back, resumed: false", "left: lost")
 		expect(t, "the id", ann.Identity().ID, id)
-		must(t, ann.Join("arena"))
+		must(t, ann.Join(session.Target{Kind: "arena"}))
 	})
 }
 
@@ -194,7 +194,7 @@ func TestAfterACrashPlayersAreBackInTheirWorldAndThoseWhoStayAwayLeave(t *testin
 				must(t, ann.SendInput(&testpb.Move{Dx: 4}))
 				s.Advance(2 * time.Second)
 				expectEvents(t, s.seen("leave"), "leave Bob: lost")
-				_, mine := bodies.Mine()
+				mine := bodies.Mine()
 				expectBody(t, mine, &testpb.Body{Name: "Ann", X: 7})
 				s.expectNobodyLeft(ann)
 			})

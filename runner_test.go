@@ -48,7 +48,7 @@ func TestRule7RunnerMayPutAPacketOffUntilJustBeforeUpdateAndLaterOnesWait(t *tes
 		world: world.Config{TickRate: 1},
 		declare: withRunner(func(g *game, _ protoreflect.MessageType, handle func() error) error {
 			if g.add("offer"); len(g.seen("offer")) == 1 {
-				return world.PutOff
+				return world.ErrPutOff
 			}
 			return handle()
 		}),
@@ -72,7 +72,7 @@ func TestARunnerThatKeepsAHandlingIsToldToPutItOff(t *testing.T) {
 	})}, func(t *testing.T, s *stage) {
 		sendNotes(t, s.Join("arena", "Ann"), 1)
 		s.Advance(3 * period)
-		s.expectLogged("after its runner returned", "world.PutOff")
+		s.expectLogged("after its runner returned", "world.ErrPutOff")
 		expectEvents(t, s.seen("note"))
 	})
 }

@@ -34,7 +34,7 @@ func TestAnInvalidServerSettingIsAnErrorThatNamesIt(t *testing.T) {
 		"Config.Limits.HandshakeTimeout is -1ns, and must be positive": {Limits: session.Limits{HandshakeTimeout: -1}},
 		"Config.Limits.MaxPacket is -1, and must be from 1 to":         {Limits: session.Limits{MaxPacket: -1}},
 		"Config.Limits.MaxPacket is 1073741824, and must be from":      {Limits: session.Limits{MaxPacket: 1 << 30}},
-		"Config.Limits.MaxQueued is 10, and must be from 262144":       {Limits: session.Limits{MaxQueued: 10}},
+		"Config.Limits.MaxQueuedBytes is 10, and must be from 262144":  {Limits: session.Limits{MaxQueuedBytes: 10}},
 		"Config.ShutdownTimeout is -1ns, and must be positive":         {ShutdownTimeout: -1},
 		"Config.Addr and Config.UDP are both set: choose one":          {Addr: "127.0.0.1:0", UDP: udp},
 		"Config.TCP needs Config.UDP":                                  {TCP: tcp},

@@ -27,7 +27,7 @@ func TestRule8ShutdownEndsJoinsFirst(t *testing.T) {
 		s.stall(2 * time.Second)
 		joined := after(time.Second, func() error {
 			defer s.add("answered")
-			return ann.Client.Join(t.Context(), "arena")
+			return ann.Client.Join(t.Context(), session.Target{Kind: "arena"})
 		})
 		must(t, s.Shutdown())
 		expectCause(t, <-joined, session.Shutdown, shuttingDown)
@@ -81,7 +81,7 @@ func TestRule8ShutdownEndsListeningAndWaitsLittleForAClientThatDoesNotRead(t *te
 	playOnEachTransport(t, script{}, func(t *testing.T, s *stage) {
 		s.seat("Deaf")
 		late := after(time.Second, func() error {
-			_, err := client.Dial(context.Background(), tactustest.Addr, client.Config{Transport: s.transport, Network: s.Network(tactustest.Link{})})
+			_, err := client.Connect(context.Background(), tactustest.Addr, client.Config{Transport: s.transport, Network: s.Network(tactustest.Link{})})
 			return err
 		})
 		began := time.Now()

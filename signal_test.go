@@ -60,10 +60,10 @@ func TestRule8ShutdownStartsAtSIGINTOrSIGTERM(t *testing.T) {
 	for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM} {
 		t.Run(signal.String(), func(t *testing.T) {
 			server, nextLine := startProcess(t, "returns")
-			ann, err := client.Dial(t.Context(), nextLine(), client.Config{})
+			ann, err := client.Connect(t.Context(), nextLine(), client.Config{})
 			must(t, err)
 			defer ann.Close()
-			must(t, ann.Join(t.Context(), "arena"))
+			must(t, ann.Join(t.Context(), session.Target{Kind: "arena"}))
 
 			must(t, server.Process.Signal(signal))
 			expect(t, "the output", nextLine(), "stopping")

@@ -42,11 +42,11 @@ func TestRule1StartGoesInitializersListenStartTicksAndEarlyArrivalsWait(t *testi
 		served := make(chan error, 1)
 		go func() { served <- server.Serve(ctx) }()
 
-		ann, err := client.Dial(ctx, tactustest.Addr, client.Config{Name: "Ann", Network: network.NewLink(netsim.Faults{})})
+		ann, err := client.Connect(ctx, tactustest.Addr, client.Config{Name: "Ann", Network: network.NewLink(netsim.Faults{})})
 		must(t, err)
 		r.add("connected")
 		server.ActorSystem().Root.Send(server.Worlds()[0].PID, &testpb.Alarm{})
-		must(t, ann.Join(ctx, "arena"))
+		must(t, ann.Join(ctx, session.Target{Kind: "arena"}))
 
 		expectEvents(t, r.seen(""), "initializer 1", "initializer 2", "connected", "start", "alarm in tick 0", "join Ann", "tick 1")
 		ann.Close()
@@ -98,7 +98,7 @@ func TestAStandingWorldThatFailsToStartStopsTheServer(t *testing.T) {
 
 func TestAnyOtherWorldThatFailsToStartRefusesItsJoin(t *testing.T) {
 	play(t, failsToStart, func(t *testing.T, s *stage) {
-		expectCause(t, s.connect("Ann").Join("arena"), session.Internal, "failed to start")
+		expectCause(t, s.connect("Ann").Join(session.Target{Kind: "arena"}), session.Internal, "failed to start")
 		s.expectLogged("no map", "level=ERROR", "world=arena/")
 		s.expectGauges(1, 0, 0)
 	})

@@ -11,6 +11,7 @@ import (
 	"github.com/tactus-go/tactus/client"
 	"github.com/tactus-go/tactus/internal/journal"
 	"github.com/tactus-go/tactus/internal/wire/wirepb"
+	"github.com/tactus-go/tactus/session"
 	"github.com/tactus-go/tactus/store"
 	"github.com/tactus-go/tactus/tactustest"
 	"github.com/tactus-go/tactus/world"
@@ -76,14 +77,14 @@ func TestNoTokenOrKeyReachesALogAURLAJournalOrACheckpoint(t *testing.T) {
 	play(t, sc, func(t *testing.T, s *stage) {
 		token, written := annsToken(t, jwtSecret, time.Hour), new(record)
 		must(t, s.Await(func(ctx context.Context) error {
-			c, err := client.Dial(ctx, "http://"+tactustest.Addr, client.Config{
+			c, err := client.Connect(ctx, "http://"+tactustest.Addr, client.Config{
 				Token: token, GuestKey: annsKey, Transport: client.WebSocket, Network: tappedNetwork{s.Network(linkUp), written},
 			})
 			if err != nil {
 				return err
 			}
 			t.Cleanup(c.Close)
-			return c.Join(ctx, "arena")
+			return c.Join(ctx, session.Target{Kind: "arena"})
 		}))
 		again := s.greet(&wirepb.Hello{Token: token, GuestKey: annsKey})
 		resumed := s.resume(again.welcome)

@@ -110,7 +110,7 @@ func crashDuringTransfer(t *testing.T, slowKind string, to session.Target, momen
 		expect(t, at+"the gold with them", here.gold.Get().Points, 100)
 		must(t, bob.Leave())
 		elsewhere := map[string]string{"town": "mine", "mine": "town"}[kind]
-		must(t, bob.Join(elsewhere))
+		must(t, bob.Join(session.Target{Kind: elsewhere}))
 		expect(t, at+"the gold elsewhere", tactustest.GameOf[*caravan](bob).gold.Get().Points, 0)
 	})
 	return kind

@@ -115,7 +115,7 @@ func TestATransferMovesAGroupOnItsConnectionsWithWhatItCarries(t *testing.T) {
 
 		must(t, ann.SendInput(&testpb.Move{Dx: 2}))
 		s.Settle()
-		_, mine := bodies.Mine()
+		mine := bodies.Mine()
 		expect(t, "x after an input", mine.X, 2)
 	})
 }

@@ -96,7 +96,7 @@ func upTo(random *rand.Rand, d time.Duration) time.Duration {
 // roam plays until storm ends, and finishes in a world.
 func (v *traveller) roam(ctx, storm context.Context, random *rand.Rand) error {
 	for {
-		err := v.Join(ctx, innKinds[random.IntN(len(innKinds))])
+		err := v.Join(ctx, session.Target{Kind: innKinds[random.IntN(len(innKinds))]})
 		if refusal, _ := errors.AsType[*session.Error](err); refusal != nil && refusal.Code == session.Refused {
 			continue
 		}

@@ -76,7 +76,7 @@ func newTraveller(t *testing.T, s *tactustest.Server, i int, random *rand.Rand) 
 	}
 	transport := []client.Transport{client.QUIC, client.WebTransport, client.WebSocket}[i%3]
 	var err error
-	v.Client, err = client.Dial(t.Context(), tactustest.Addr, client.Config{Name: v.name, Transport: transport, Network: v, ReconnectTimeout: time.Hour})
+	v.Client, err = client.Connect(t.Context(), tactustest.Addr, client.Config{Name: v.name, Transport: transport, Network: v, ReconnectTimeout: time.Hour})
 	must(t, err)
 	v.listen()
 	v.link.Set(v.faults)

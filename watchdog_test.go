@@ -39,10 +39,10 @@ func TestAWorldThatPanicsEveryTickAndOneThatHangsLeaveTheOthersAtFullRate(t *tes
 	play(t, sc, func(t *testing.T, s *stage) {
 		defer close(release)
 		ann := s.connect("Ann")
-		must(t, ann.JoinWorld(session.Target{Kind: "arena", Key: "3"}))
+		must(t, ann.Join(session.Target{Kind: "arena", Key: "3"}))
 		bodies := bodiesOf(ann)
 		s.Advance(time.Second)
-		_, mine := bodies.Mine()
+		mine := bodies.Mine()
 		ticks, seen, failed := healthyTicks.Load(), mine.Hp, s.Stats().FailedTicks
 
 		s.Advance(10 * time.Second)
@@ -63,7 +63,7 @@ func TestTheWatchdogLogsEachStuckWorldsOwnStackOnceAndThenItsRecovery(t *testing
 	play(t, sc, func(t *testing.T, s *stage) {
 		release = make(chan struct{})
 		ann := s.connect("Ann")
-		must(t, ann.JoinWorld(session.Target{Kind: "arena", Key: "2"}))
+		must(t, ann.Join(session.Target{Kind: "arena", Key: "2"}))
 		s.inTick(func(*game) { hangInUpdate(release) })
 		sendNotes(t, ann, 1)
 		s.Advance(1900 * time.Millisecond)

@@ -53,7 +53,7 @@ func (a *directoryActor) count(of *shelf, player string) (running, created int) 
 func (a *directoryActor) checkCreation(s *shelf, request *meshpb.Match) *session.Error {
 	target, player := request.GetTarget(), request.GetPlayer()
 	running, created := a.count(s, player.GetId())
-	switch limit := a.node.config.Limits.MaxWorlds; {
+	switch limit := a.node.config.Limits.MaxWorldsPerPlayer; {
 	case post.CheckLabels(target.GetLabels()) != nil:
 		return post.CheckLabels(target.GetLabels())
 	case int(request.GetSeats()) > s.kind.Capacity:

@@ -106,7 +106,7 @@ func (a *directoryActor) takeSession(e *meshpb.Envelope) {
 	if !a.runs(address) {
 		c := a.clientFor(address.Key)
 		if state := s.GetChannel(); state != nil {
-			c.channel.Store(link.ImportChannel(a.node.config.Limits.MaxQueued, link.ChannelState{
+			c.channel.Store(link.ImportChannel(a.node.config.Limits.MaxQueuedBytes, link.ChannelState{
 				Confirmed: state.GetConfirmed(), Received: state.GetReceived(), Retained: state.GetRetained(),
 			}))
 		}

@@ -21,7 +21,7 @@ func (n *Node) Serve(conn transport.Conn) {
 	c := &connection{node: n, number: n.opened.Add(1), addr: conn.RemoteAddr(), place: transport.PassOf(conn), bound: make(chan struct{})}
 	c.Link = link.New(conn, link.Config{
 		MaxFrame:   max(limits.MaxPacket+wire.PacketOverhead, wire.MaxHello),
-		MaxQueued:  limits.MaxQueued + wire.MaxServerFrame, // the session's own bound comes first
+		MaxQueued:  limits.MaxQueuedBytes + wire.MaxServerFrame, // the session's own bound comes first
 		Rate:       link.Rate{Messages: limits.PacketRate, Bytes: limits.ByteRate},
 		MaxSilence: maxSilence,
 		Untrusted:  true,

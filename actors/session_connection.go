@@ -70,7 +70,7 @@ func (a *sessionActor) attach(m *attach) {
 	channel, token := a.client.channel.Load(), rand.Text()
 	if m.resume == nil {
 		a.endSession(errReplaced)
-		a.identity, channel = m.identity, link.NewChannel(a.node.config.Limits.MaxQueued)
+		a.identity, channel = m.identity, link.NewChannel(a.node.config.Limits.MaxQueuedBytes)
 	}
 	err := channel.Attach(m.connection.Link, m.resume.GetReceived(), func(received uint64) {
 		m.connection.Send(wire.Control(&wirepb.Control{Message: &wirepb.Control_Welcome{Welcome: &wirepb.Welcome{

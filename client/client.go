@@ -20,8 +20,8 @@ import (
 
 // Client is one player's tie to a server. It gets a lost connection back by itself.
 //
-// Update, the declarations, the tables and the inputs belong to one goroutine: the
-// game's loop. Any goroutine may call the other methods.
+// Update, World, WorldTime, the declarations, the tables and the inputs belong to one
+// goroutine: the game's loop. Any goroutine may call the other methods.
 type Client struct {
 	given    []transport.Node
 	dial     transport.DialConfig
@@ -49,7 +49,7 @@ type Client struct {
 	frame       time.Time
 	tables      []table
 	handlers    map[wire.TypeID]packetHandler
-	onPacket    func(proto.Message)
+	onPacket    []func(proto.Message)
 	sampler     sampler
 	onJoin      func(World)
 	onLeave     func(*session.Error)
@@ -59,15 +59,15 @@ type Client struct {
 	failure     *session.Error // what Update could not go on from
 }
 
-// Dial connects to a server, whose address is a host and port or a URL. The
-// context bounds only the connecting. A server's refusal is a [*session.Error].
+// Connect logs in at a server, whose address is a host and port or a URL. The context bounds only the
+// connecting. The error holds a [*session.Error]: the server's refusal, or the code [session.Unreachable].
 //
 // Several addresses, separated by commas, are nodes of one cluster. Each is tried when
 // those before it have failed, or have not answered for a second. If the server is busy,
-// or redirects to a node that is gone, Dial goes on trying for 15 s.
+// or redirects to a node that is gone, Connect goes on trying for 15 s.
 //
 // If the player still has a seat from an earlier session, the first Update finds it in that world.
-func Dial(ctx context.Context, addr string, config Config) (*Client, error) {
+func Connect(ctx context.Context, addr string, config Config) (*Client, error) {
 	kind, err := transport.ParseKind(string(config.Transport))
 	if err != nil {
 		return nil, fmt.Errorf("client.Config.Transport: %w", err)
@@ -144,7 +144,7 @@ func (c *Client) Connected() bool {
 	return r.Cause() == nil || r.moving.Load() && c.Err() == nil
 }
 
-// Stats is a client's figures. Totals count from Dial.
+// Stats is a client's figures. Totals count from Connect.
 type Stats struct {
 	// RTT is the smoothed round-trip time, or zero before it is first measured.
 	RTT time.Duration

@@ -84,7 +84,7 @@ func (k *cluster) node(addr string, script func(*guest)) (kill func()) {
 
 func (k *cluster) dial(addr string) *client.Client {
 	k.t.Helper()
-	c, err := client.Dial(k.t.Context(), addr, k.config)
+	c, err := client.Connect(k.t.Context(), addr, k.config)
 	must(k.t, err)
 	k.t.Cleanup(c.Close)
 	c.OnDrop(func(cause *session.Error) { k.note("drop: %s", cause.Code) })

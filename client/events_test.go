@@ -81,7 +81,7 @@ func TestAChangeOfOwnerShowsAndHidesTheOwnersFields(t *testing.T) {
 				s.yard.bodies.SetOwner(id, s.yard.w.Player(s.ann.Identity().ID))
 			}
 			s.Settle()
-			if _, mine := s.bodies.Mine(); s.bodies.Get(id).Hand != hand || s.bodies.Owns(id) != (hand != "") || mine.Name != "Ann" {
+			if mine := s.bodies.Mine(); s.bodies.Get(id).Hand != hand || s.bodies.Owns(id) != (hand != "") || mine.Name != "Ann" {
 				t.Errorf("it is %v, want the hand %q; the avatar is %v", s.bodies.Get(id), hand, mine)
 			}
 		}
@@ -100,7 +100,7 @@ func TestLeavingEmptiesTheTablesAndJoiningFillsThem(t *testing.T) {
 				if _, in := s.ann.World(); in || s.bodies.Len() != 0 || s.ann.SendInput(&testpb.Move{}) == nil {
 					t.Error("the client is still in a world")
 				}
-				must(t, s.ann.Join(kind))
+				must(t, s.ann.Join(session.Target{Kind: kind}))
 				want("join "+kind, "enter target", "enter Ann")
 			}
 			must(t, s.ann.SendInput(&testpb.Move{Dx: 1}))
@@ -124,7 +124,7 @@ func TestTwoWorldsBetweenTwoFramesComeInOrder(t *testing.T) {
 		must(t, s.Await(func(ctx context.Context) error {
 			c := s.ann.Client
 			return errors.Join(c.Send(&testpb.Note{Text: "first"}), c.Leave(ctx),
-				c.Join(ctx, "annex"), c.Send(&testpb.Note{Text: "second"}), c.Flush(ctx))
+				c.Join(ctx, session.Target{Kind: "annex"}), c.Send(&testpb.Note{Text: "second"}), c.Flush(ctx))
 		}))
 		must(t, s.ann.Update())
 		want("note first", "leave target", "leave Ann", "out: You left", "join annex", "enter target", "enter Ann", "note second")
@@ -135,8 +135,8 @@ func TestARefusedOrAbandonedJoinLeavesTheSessionOpen(t *testing.T) {
 	play(t, setting{link: tactustest.Link{Latency: 50 * time.Millisecond}}, func(t *testing.T, s *scene) {
 		banned, err := s.Connect(client.Config{Name: "Banned"})
 		must(t, err)
-		wantCause(t, banned.Join("yard"), session.Refused, "Not you")
-		wantCause(t, banned.Join("moon"), session.UnknownWorld, "moon")
+		wantCause(t, banned.Join(session.Target{Kind: "yard"}), session.Refused, "Not you")
+		wantCause(t, banned.Join(session.Target{Kind: "moon"}), session.UnknownWorld, "moon")
 		must(t, banned.Err())
 
 		bob, err := s.Connect(client.Config{Name: "Bob"})
@@ -144,12 +144,12 @@ func TestARefusedOrAbandonedJoinLeavesTheSessionOpen(t *testing.T) {
 		err = s.Await(func(ctx context.Context) error {
 			ctx, cancel := context.WithTimeout(ctx, time.Millisecond)
 			defer cancel()
-			return bob.Client.Join(ctx, "yard")
+			return bob.Client.Join(ctx, session.Target{Kind: "yard"})
 		})
 		s.Advance(time.Second)
 		if _, in := bob.World(); in || !errors.Is(err, context.DeadlineExceeded) || s.yard.w.PlayerCount() != 1 {
 			t.Errorf("after the error %v, the world has %d players", err, s.yard.w.PlayerCount())
 		}
-		must(t, bob.Join("yard"))
+		must(t, bob.Join(session.Target{Kind: "yard"}))
 	})
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/tactus-go/tactus"
 	"github.com/tactus-go/tactus/client"
 	pb "github.com/tactus-go/tactus/internal/testpb"
+	"github.com/tactus-go/tactus/session"
 	"github.com/tactus-go/tactus/world"
 )
 
@@ -20,7 +21,7 @@ func Example() {
 	ctx, quit := context.WithCancel(context.Background())
 	defer quit()
 
-	c, err := client.Dial(ctx, addr, client.Config{Name: "Ann"})
+	c, err := client.Connect(ctx, addr, client.Config{Name: "Ann"})
 	if err != nil {
 		log.Panic(err)
 	}
@@ -31,12 +32,12 @@ func Example() {
 	c.SampleInputs(func() proto.Message { return &pb.Move{Dx: 1} })
 	client.Predict(bodies, walk) // the function that the server moves players with
 
-	if err := c.Join(ctx, "yard"); err != nil {
+	if err := c.Join(ctx, session.Target{Kind: "yard"}); err != nil {
 		log.Panic(err)
 	}
 	err = c.Run(ctx, func() {
 		// A game would draw bodies.AllSmooth() here.
-		if _, me := bodies.Mine(); me.GetX() >= 10 && ctx.Err() == nil {
+		if me := bodies.Mine(); me.GetX() >= 10 && ctx.Err() == nil {
 			fmt.Println(me.Name, "has walked 10 units")
 			quit()
 		}

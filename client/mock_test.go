@@ -40,7 +40,7 @@ func (m mock) dial(t *testing.T, test func(t *testing.T, c *client.Client, err e
 		must(t, err)
 		defer server.Close()
 
-		c, err := client.Dial(t.Context(), tactustest.Addr, client.Config{Network: network.NewLink(netsim.Faults{Latency: time.Millisecond})})
+		c, err := client.Connect(t.Context(), tactustest.Addr, client.Config{Network: network.NewLink(netsim.Faults{Latency: time.Millisecond})})
 		if err == nil {
 			defer c.Close()
 		}

@@ -3,6 +3,7 @@ package client
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
@@ -13,33 +14,34 @@ import (
 
 // Handle sets the handler for the server's packets of type T, reliable or not.
 // Update calls it. Packets of a type without a handler are ignored.
-//
-// A handler that takes a [proto.Message] is given every packet whose type is
-// linked into the program, besides the packet's own handler.
 func Handle[T proto.Message](c *Client, handler func(packet T)) {
-	untyped := func(m proto.Message) { handler(as[T](m)) }
 	var zero T
-	if any(zero) != nil {
-		packet := zero.ProtoReflect().Type()
-		c.handlers[wire.TypeOf(packet.Descriptor().FullName())] = packetHandler{packet, untyped}
-		return
+	if any(zero) == nil {
+		panic("tactus: client.Handle needs a generated message type: for every type, use client.HandleAll")
 	}
-	c.onPacket = untyped
+	packet := zero.ProtoReflect().Type()
+	c.handlers[wire.TypeOf(packet.Descriptor().FullName())] = packetHandler{packet, func(m proto.Message) { handler(as[T](m)) }}
+}
+
+// HandleAll adds a handler for every packet whose type is linked into the program.
+// Update calls it before the packet's own handler.
+func HandleAll(c *Client, handler func(packet proto.Message)) {
+	c.onPacket = append(c.onPacket, handler)
 }
 
 type packetHandler struct {
 	packet protoreflect.MessageType
-	handle func(proto.Message) // nil if only the handler of every packet wants it
+	handle func(proto.Message) // nil if only the handlers of every packet want it
 }
 
 func (c *Client) handle(p wire.Packet) error {
 	h, known := c.handlers[p.Type]
-	if !known && c.onPacket != nil {
+	if !known && len(c.onPacket) > 0 {
 		if h.packet = p.Type.Find(); h.packet != nil {
 			c.handlers[p.Type] = h
 		}
 	}
-	for _, handle := range []func(proto.Message){c.onPacket, h.handle} {
+	for _, handle := range append(slices.Clip(c.onPacket), h.handle) {
 		if handle == nil || h.packet == nil {
 			continue
 		}

@@ -28,7 +28,7 @@ func (s *scene) steer() *testpb.Move {
 }
 
 func (s *scene) annAsDrawn() float32 {
-	id, _ := s.bodies.Mine()
+	id := s.bodies.MyID()
 	return s.bodies.Smooth(id).X
 }
 
@@ -128,7 +128,7 @@ func TestACorrectionIsSmoothedAndATeleportIsNot(t *testing.T) {
 			t.Errorf("a frame moved it by %v to %v, and it ended at %v", least, most, s.annAsDrawn())
 		}
 
-		id, _ := s.bodies.Mine()
+		id := s.bodies.MyID()
 		s.annOnServer().X = 900
 		s.yard.bodies.Teleport(id)
 		if _, most := s.watch(time.Second, s.annAsDrawn); most != 800 {

@@ -14,7 +14,7 @@ import (
 	"github.com/tactus-go/tactus/session"
 )
 
-// dialPatience is how long Dial goes on with a server that is busy, or whose redirects lead nowhere.
+// dialPatience is how long Connect goes on with a server that is busy, or whose redirects lead nowhere.
 const dialPatience = 15 * time.Second
 
 // OnDrop sets a function for Update to call when the connection is lost, and the
@@ -32,7 +32,18 @@ func (c *Client) connect(ctx context.Context) (*connection, error) {
 	s := c.newSearch(func() {})
 	s.nodes.add(c.given...)
 	s.deadline = time.Now().Add(dialPatience)
-	return s.run(ctx)
+	r, err := s.run(ctx)
+	if _, refused := errors.AsType[*session.Error](err); err != nil && !refused {
+		err = unreachable{err}
+	}
+	return r, err
+}
+
+// unreachable gives a code to an error that no server has sent.
+type unreachable struct{ error }
+
+func (u unreachable) Unwrap() []error {
+	return []error{&session.Error{Code: session.Unreachable, Reason: u.Error()}, u.error}
 }
 
 // stayConnected replaces each connection that ends, until the client ends for good.

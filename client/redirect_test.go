@@ -129,13 +129,13 @@ func TestDialGivesUpWithTheCause(t *testing.T) {
 		k.node(nodeC, func(g *guest) { g.close(session.Shutdown) })
 		for addr, want := range map[string]string{nodeA: deadNode, nodeB: "It is busy", nodeC: "It is shutdown", nodeC + ", x": `" x": it has no port`} {
 			began := time.Now()
-			if _, err := client.Dial(t.Context(), addr, k.config); !strings.Contains(fmt.Sprint(err), want) || time.Since(began) > 18*time.Second {
+			if _, err := client.Connect(t.Context(), addr, k.config); !strings.Contains(fmt.Sprint(err), want) || time.Since(began) > 18*time.Second {
 				t.Errorf("%s: got %v after %v, want %q", addr, err, time.Since(began), want)
 			}
 		}
 		ctx, cancel := context.WithTimeout(t.Context(), 2*time.Second)
 		defer cancel()
-		if _, err := client.Dial(ctx, nodeB, k.config); !errors.Is(err, context.DeadlineExceeded) {
+		if _, err := client.Connect(ctx, nodeB, k.config); !errors.Is(err, context.DeadlineExceeded) {
 			t.Errorf("got %v", err)
 		}
 	})

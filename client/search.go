@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	// headStart is how long a redirect's node, or an address given to Dial, is tried alone.
+	// headStart is how long a redirect's node, or an address given to Connect, is tried alone.
 	headStart = time.Second
 	// Pauses between attempts are jittered, down to half of these.
 	firstPause, shortPause, longPause = 100 * time.Millisecond, time.Second, 2 * time.Second

@@ -42,7 +42,7 @@ func TestEveryCallGivesTheReasonForTheEnd(t *testing.T) {
 						<-s.ann.Done()
 						return nil
 					}))
-					for _, err := range []error{s.ann.Update(), s.ann.Err(), s.ann.Send(&testpb.Note{}), s.Await(s.ann.Flush), s.ann.Join("yard")} {
+					for _, err := range []error{s.ann.Update(), s.ann.Err(), s.ann.Send(&testpb.Note{}), s.Await(s.ann.Flush), s.ann.Join(session.Target{Kind: "yard"})} {
 						wantCause(t, err, end.code, end.reason)
 					}
 					if len(tactustest.Received[*testpb.Note](s.ann)) != 1 {
@@ -121,7 +121,7 @@ func TestStateNeedsNoUpdate(t *testing.T) {
 		s.AdvanceTicks(3)
 		state, err := s.ann.State()
 		must(t, err)
-		id, mine := s.bodies.Mine()
+		id, mine := s.bodies.MyID(), s.bodies.Mine()
 		if !proto.Equal(state["bodies"][id], &testpb.Body{Name: "Ann", Hand: "ace", Hp: 7}) || len(state["score"]) != 1 || mine.Hp != 0 {
 			t.Errorf("the state is %v, and the table has %v", state, mine)
 		}

@@ -91,12 +91,20 @@ func (t *Table[T]) First() (entity T) {
 	return entity
 }
 
-// Mine returns the entity that stands for the player in this table, or zero and nil.
-func (t *Table[T]) Mine() (id ID, entity T) {
+// Mine returns the entity that stands for the player in this table, or nil.
+func (t *Table[T]) Mine() (entity T) {
 	if t.mine != nil {
-		id, entity = t.mine.id, t.mine.state
+		entity = t.mine.state
 	}
-	return id, entity
+	return entity
+}
+
+// MyID returns the id of [Table.Mine], or zero.
+func (t *Table[T]) MyID() ID {
+	if t.mine == nil {
+		return 0
+	}
+	return t.mine.id
 }
 
 // Owns reports whether the player owns an entity.

@@ -42,21 +42,16 @@ func (v *view) world() World {
 	}
 }
 
-// Join is [Client.JoinWorld] for any world of a kind.
-func (c *Client) Join(ctx context.Context, kind string) error {
-	return c.JoinWorld(ctx, session.Target{Kind: kind})
-}
-
-// JoinWorld takes a seat in a world, which the server starts if need be and if it
+// Join takes a seat in a world, which the server starts if need be and if it
 // allows that. It waits up to 2 s more for the first snapshot, so that the next Update
 // fills the tables. It does nothing if the client has a seat of that kind, and key,
 // already. A refusal is a [*session.Error].
 // If ctx ends first, the client ends up in no world.
-func (c *Client) JoinWorld(ctx context.Context, target session.Target) error {
+func (c *Client) Join(ctx context.Context, target session.Target) error {
 	return c.join(ctx, target, false)
 }
 
-// Spectate is [Client.JoinWorld] for watching a world that exists.
+// Spectate is [Client.Join] for watching a world that exists.
 func (c *Client) Spectate(ctx context.Context, target session.Target) error {
 	return c.join(ctx, target, true)
 }

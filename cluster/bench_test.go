@@ -12,6 +12,7 @@ import (
 	"github.com/tactus-go/tactus/bench/arena"
 	"github.com/tactus-go/tactus/bench/swarm"
 	"github.com/tactus-go/tactus/client"
+	"github.com/tactus-go/tactus/session"
 )
 
 // underBots has the 200 bots of the scenario rooms play on three nodes, and measures them through an event:
@@ -128,10 +129,10 @@ func admit(b *testing.B, bed *testbed, nodes ...*node) {
 		b.ReportMetric(float64(revision()-before)/float64(len(players)), "writes/"+name)
 	}
 	phase("login", func(i int) (err error) {
-		players[i], err = client.Dial(ctx, nodes[i%len(nodes)].addr, client.Config{Transport: client.QUIC})
+		players[i], err = client.Connect(ctx, nodes[i%len(nodes)].addr, client.Config{Transport: client.QUIC})
 		return err
 	})
-	phase("join", func(i int) error { return players[i].Join(ctx, roomKind) })
+	phase("join", func(i int) error { return players[i].Join(ctx, session.Target{Kind: roomKind}) })
 	phase("logout", func(i int) error {
 		players[i].Close()
 		return nil

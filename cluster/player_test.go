@@ -51,7 +51,7 @@ func (b *testbed) play(room string, transport client.Transport, nodes ...*node) 
 	var c *client.Client
 	until(b.t, "a player has logged in", func() bool { // on a starved machine, a handshake can time out
 		var err error
-		c, err = client.Dial(ctx, strings.Join(addrsOf(nodes...), ","), client.Config{Name: fmt.Sprint("player", serial.Add(1)), Transport: transport})
+		c, err = client.Connect(ctx, strings.Join(addrsOf(nodes...), ","), client.Config{Name: fmt.Sprint("player", serial.Add(1)), Transport: transport})
 		if err != nil {
 			b.t.Log(err)
 		}
@@ -59,7 +59,7 @@ func (b *testbed) play(room string, transport client.Transport, nodes ...*node) 
 	})
 	p := &player{t: b.t, client: c, bodies: client.NewTable[*testpb.Everything](c, "bodies")}
 	p.listen()
-	must(b.t, c.JoinWorld(ctx, session.Target{Kind: roomKind, Labels: map[string]string{"name": room}}))
+	must(b.t, c.Join(ctx, session.Target{Kind: roomKind, Labels: map[string]string{"name": room}}))
 	until(b.t, "the player sees its room", func() bool {
 		must(b.t, c.Update())
 		w, in := c.World()

@@ -36,7 +36,7 @@ export async function join(client: Client, invitation: string) {
 
 export async function connectOverABadLink() {
   const client = await connect({ address: ["https://a.game.example", "https://b.game.example"] });
-  client.conditions = { latency: 150, loss: 0.05 };
+  client.conditions = { rtt: 150, loss: 0.05 };
 }
 
 export function loop(client: Client) {

@@ -21,7 +21,7 @@ test("two players see each other move, also on a bad link with both aids off", a
   await options.getByLabel("Interpolation").uncheck();
   await ann.keyboard.press("Escape");
 
-  await expect.poll(() => ann.evaluate(() => window.game?.client.conditions)).toEqual({ latency: 300, loss: 0.1 });
+  await expect.poll(() => ann.evaluate(() => window.game?.client.conditions)).toEqual({ rtt: 300, loss: 0.1 });
   await expect.poll(async () => parseInt(await ann.innerText("#ping"))).toBeGreaterThan(250);
   expect(await ann.innerText("#down")).toMatch(/^\d+\.\d kB\/s$/);
   await expectToSeeMove(ann, ann, "Ann");

@@ -12,7 +12,7 @@ import (
 	"github.com/tactus-go/tactus/session"
 )
 
-var errNoClient = errors.New("the bot has no client: call Bot.Dial first")
+var errNoClient = errors.New("the bot has no client: call Bot.Connect first")
 
 // Bot is one player of a test. Any goroutine may call Number, Record and Fail.
 // The other methods block, and belong to the bot's function: a frame must not call them.
@@ -36,13 +36,13 @@ type play struct {
 // Number tells the bots apart. It counts from 0.
 func (b *Bot) Number() int { return b.number }
 
-// Dial is [client.Dial], timed as "connect". The test measures that client from
+// Connect is [client.Connect], timed as "connect". The test measures that client from
 // now on. A bot has one at a time: an earlier one is closed first.
-func (b *Bot) Dial(ctx context.Context, addr string, config client.Config) (*client.Client, error) {
+func (b *Bot) Connect(ctx context.Context, addr string, config client.Config) (*client.Client, error) {
 	b.replace(nil)
 	err := b.test.door.pass(ctx, func() error {
 		began := time.Now()
-		c, err := client.Dial(ctx, addr, config)
+		c, err := client.Connect(ctx, addr, config)
 		if err == nil {
 			b.Record("connect", time.Since(began))
 			b.replace(c)
@@ -65,13 +65,13 @@ func (b *Bot) replace(c *client.Client) {
 	}
 }
 
-// Join is [client.Client.JoinWorld], timed as "join": up to the first snapshot.
+// Join is [client.Client.Join], timed as "join": up to the first snapshot.
 func (b *Bot) Join(ctx context.Context, target session.Target) error {
 	if b.client == nil {
 		return errNoClient
 	}
 	began := time.Now()
-	err := b.client.JoinWorld(ctx, target)
+	err := b.client.Join(ctx, target)
 	if err == nil {
 		b.Record("join", time.Since(began))
 	}

@@ -16,8 +16,8 @@ type Config struct {
 	Bots int
 	// Ramp is the time over which the bots start, evenly. The default is to start all now.
 	Ramp time.Duration
-	// MaxDials is how many bots may be inside [Bot.Dial] at once. The default is 16.
-	MaxDials int
+	// MaxConnecting is how many bots may be inside [Bot.Connect] at once. The default is 16.
+	MaxConnecting int
 
 	// FrameRate is how many frames a second each bot has, up to 1,000. The default is 60.
 	FrameRate int
@@ -35,7 +35,7 @@ const maxBots, maxFrameRate = 1_000_000, 1000
 
 func (c Config) withDefaults() Config {
 	c.Bots = cmp.Or(c.Bots, 1)
-	c.MaxDials = cmp.Or(c.MaxDials, 16)
+	c.MaxConnecting = cmp.Or(c.MaxConnecting, 16)
 	c.FrameRate = cmp.Or(c.FrameRate, 60)
 	c.Loops = min(cmp.Or(c.Loops, runtime.GOMAXPROCS(0)), c.Bots)
 	c.ProgressInterval = cmp.Or(c.ProgressInterval, 5*time.Second)
@@ -45,7 +45,7 @@ func (c Config) withDefaults() Config {
 
 func (c Config) check() error {
 	return errors.Join(
-		within("Bots", c.Bots, maxBots), within("MaxDials", c.MaxDials, maxBots),
+		within("Bots", c.Bots, maxBots), within("MaxConnecting", c.MaxConnecting, maxBots),
 		within("FrameRate", c.FrameRate, maxFrameRate), within("Loops", c.Loops, maxBots),
 		notNegative("Ramp", c.Ramp), notNegative("ProgressInterval", c.ProgressInterval),
 	)

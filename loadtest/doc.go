@@ -1,6 +1,6 @@
 // Package loadtest plays a game with many bots, and reports what they got.
 //
-// A bot is a function. It calls [Bot.Dial], declares its tables and handlers on the
+// A bot is a function. It calls [Bot.Connect], declares its tables and handlers on the
 // client, calls [Bot.Join], and then [Bot.Play]. [Start] runs it many times over,
 // [Test.Measure] picks the time that counts, and [Test.Stop] returns the [Report],
 // which prints as a table and marshals as JSON.

@@ -24,7 +24,7 @@ func Example() {
 	ctx := context.Background()
 
 	walker := func(ctx context.Context, bot *loadtest.Bot) error {
-		c, err := bot.Dial(ctx, addr, client.Config{Name: fmt.Sprint("Bot ", bot.Number())})
+		c, err := bot.Connect(ctx, addr, client.Config{Name: fmt.Sprint("Bot ", bot.Number())})
 		if err != nil {
 			return err
 		}

@@ -52,7 +52,7 @@ func run(t *testing.T, test func(*testing.T, fixture)) {
 }
 
 func (f fixture) dial(ctx context.Context, bot *loadtest.Bot, name string) (*client.Client, error) {
-	c, err := bot.Dial(ctx, tactustest.Addr, client.Config{Name: name, Transport: client.WebSocket, Network: f.network})
+	c, err := bot.Connect(ctx, tactustest.Addr, client.Config{Name: name, Transport: client.WebSocket, Network: f.network})
 	if err == nil {
 		c.SampleInputs(func() proto.Message { return &pb.Move{Dx: 1} })
 	}

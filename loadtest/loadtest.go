@@ -36,7 +36,7 @@ func Start(ctx context.Context, config Config, bot func(context.Context, *Bot) e
 	}
 	config = config.withDefaults()
 	ctx, cancel := context.WithCancel(ctx)
-	t := &Test{config: config, door: newDoor(config.MaxDials), cancel: cancel, done: make(chan struct{}), outcomes: newOutcomes()}
+	t := &Test{config: config, door: newDoor(config.MaxConnecting), cancel: cancel, done: make(chan struct{}), outcomes: newOutcomes()}
 	for number := range config.Bots {
 		t.bots = append(t.bots, &Bot{test: t, number: number})
 	}

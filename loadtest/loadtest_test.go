@@ -64,7 +64,7 @@ func TestAFaultEndsOnlyItsOwnBot(t *testing.T) {
 				return errors.Join(f.walk(ctx, bot), ctx.Err())
 			}
 		})
-		want := map[string]int{"panic: at the start": 2, "panic: in a frame": 1, "the bot has no client: call Bot.Dial first": 1, "no harm": 2}
+		want := map[string]int{"panic: at the start": 2, "panic: in a frame": 1, "the bot has no client: call Bot.Connect first": 1, "no harm": 2}
 		if r.Playing != 2 || !maps.Equal(r.Errors, want) || !maps.Equal(r.CloseReasons, map[string]int{"Not you": 1}) {
 			t.Errorf("got:\n%v", r)
 		}
@@ -153,7 +153,7 @@ func TestAReportIsATableAndJSON(t *testing.T) {
 
 func TestABadSettingIsNamed(t *testing.T) {
 	for field, config := range map[string]loadtest.Config{
-		"Bots": {Bots: -1}, "Ramp": {Ramp: -1}, "MaxDials": {MaxDials: -1}, "FrameRate": {FrameRate: 1001},
+		"Bots": {Bots: -1}, "Ramp": {Ramp: -1}, "MaxConnecting": {MaxConnecting: -1}, "FrameRate": {FrameRate: 1001},
 		"Loops": {Loops: -1}, "ProgressInterval": {ProgressInterval: -1},
 	} {
 		if _, err := loadtest.Start(t.Context(), config, nil); err == nil || !strings.Contains(err.Error(), "Config."+field) {

@@ -139,7 +139,7 @@ func verify(ctx context.Context, server *tactus.Server, path string, out io.Writ
 	first, last := r.Ticks()
 	fmt.Fprintf(out, "%s: ticks %d to %d match (%v of play in %v)", path, first, last,
 		(r.World().Now() - from).Round(time.Millisecond), time.Since(started).Round(time.Millisecond))
-	if r.Cut() {
+	if r.Truncated() {
 		fmt.Fprint(out, "; it is cut short there, by a crash or because it is still being written")
 	}
 	fmt.Fprintln(out)

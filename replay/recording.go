@@ -66,8 +66,8 @@ func (r *Recording) Close() error { return r.file.Close() }
 // Ticks returns the ticks at which the recording starts and ends.
 func (r *Recording) Ticks() (first, last uint64) { return r.playback.Ticks() }
 
-// Cut reports whether the recording lacks its end, since its server crashed or is still writing it.
-func (r *Recording) Cut() bool { return r.file.Cut() }
+// Truncated reports whether the recording lacks its end, since its server crashed or is still writing it.
+func (r *Recording) Truncated() bool { return r.file.Cut() }
 
 // World returns the world as it is now. A seek may replace it.
 func (r *Recording) World() *world.World { return (*world.World)(r.playback.World()) }

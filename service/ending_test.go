@@ -57,7 +57,7 @@ func TestAnEndedWorldStaysForItsLedgerAndIsNeverAGameAgain(t *testing.T) {
 			r.expect("ring back from room: world_ended")
 			_, err := ask[*note](r.Server, at, new(note))
 			expectRefusal(t, err, session.WorldEnded, "")
-			expectRefusal(t, r.connect("Ann").JoinWorld(session.Target{Kind: at.Kind, Key: at.Key}), session.UnknownWorld, "")
+			expectRefusal(t, r.connect("Ann").Join(session.Target{Kind: at.Kind, Key: at.Key}), session.UnknownWorld, "")
 			if r.expectWorlds(3); len(r.Worlds()) != 2 {
 				t.Errorf("the running worlds are %v", r.Worlds())
 			}

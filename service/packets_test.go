@@ -128,7 +128,7 @@ func TestASlowSellEndsBeforeAQuickBuyBeginsInAnotherActor(t *testing.T) {
 	}
 	r.room = func(w *world.World) {
 		world.Handle(w, func(*world.Player, *item) error { r.note("buy"); return nil })
-		w.RunHandlersWith(func(*world.Player, protoreflect.MessageType, func() error) error { return world.PutOff })
+		w.RunHandlersWith(func(*world.Player, protoreflect.MessageType, func() error) error { return world.ErrPutOff })
 	}
 	r.more = func(s *tactus.Server) {
 		s.AddService("post", func(s *service.Service) {

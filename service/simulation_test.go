@@ -11,6 +11,7 @@ import (
 
 	"github.com/tactus-go/tactus"
 	"github.com/tactus-go/tactus/client"
+	"github.com/tactus-go/tactus/session"
 	"github.com/tactus-go/tactus/tactustest"
 	"github.com/tactus-go/tactus/world"
 )
@@ -66,7 +67,7 @@ func (m *market) trade(t *testing.T, s *tactustest.Server, store *faultyStore) {
 		p, err := s.Connect(client.Config{ReconnectTimeout: -1})
 		must(t, err)
 		p.SetFrameRate(0)
-		_ = p.Join("town") // the player may have been moved on already
+		_ = p.Join(session.Target{Kind: "town"}) // the player may have been moved on already
 		s.Advance(time.Duration(m.roll(8000)) * time.Millisecond)
 		if m.roll(4) == 0 {
 			_ = s.Shutdown() // the store may have failed its last checkpoints

@@ -36,6 +36,9 @@ const (
 	Internal     Code = "internal"      // the game failed; the server's log has the cause
 )
 
+// Unreachable says that a client could make no connection. It is never on the wire.
+const Unreachable Code = "unreachable"
+
 // Error says why a session ended or a request failed.
 type Error struct {
 	Code Code

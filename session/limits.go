@@ -27,15 +27,15 @@ type Limits struct {
 	// MaxAway is how many sessions may be waiting for a lost client. Beyond it, a session
 	// ends with its connection. The default is 20,000.
 	MaxAway int
-	// MaxWorlds is how many running worlds one player's joins may have created. The default is 8.
-	MaxWorlds int
+	// MaxWorldsPerPlayer is how many running worlds one player's joins may have created. The default is 8.
+	MaxWorldsPerPlayer int
 	// MaxPacket is the largest packet that a client may send, in bytes. A larger
 	// one closes the session. The default is 64 KiB.
 	MaxPacket int
 	// PacketRate and ByteRate are how much a client may send in a second: that much reliably, and as much
 	// again unreliably. It may use 2 seconds' worth at once. The defaults are 1,000 and 1 MiB.
 	PacketRate, ByteRate int
-	// MaxQueued is how many bytes may wait for a client that is away, or reads too
+	// MaxQueuedBytes is how many bytes may wait for a client that is away, or reads too
 	// slowly, before its session ends. The default is 8 MiB.
-	MaxQueued int
+	MaxQueuedBytes int
 }

@@ -9,6 +9,19 @@ import (
 	"github.com/tactus-go/tactus/tactustest"
 )
 
+// A test of a whole server and its clients, in which a minute takes a moment.
+func ExampleRun() {
+	_ = func(t *testing.T) { // func TestAnnIsStillThereAfterAMinute
+		tactustest.Run(t, tactustest.Config{Setup: addMeadow}, func(t *testing.T, s *tactustest.Server) {
+			ann := s.Join("meadow", "Ann")
+			s.Advance(time.Minute)
+			if _, seated := ann.World(); !seated {
+				t.Error("Ann has lost her seat")
+			}
+		})
+	}
+}
+
 // docs/testing.md shows this test.
 func TestBobSeesAnnMove(t *testing.T) {
 	config := tactustest.Config{
@@ -26,7 +39,7 @@ func TestBobSeesAnnMove(t *testing.T) {
 		}
 		s.Settle()
 
-		id, _ := annSees.Mine()
+		id := annSees.MyID()
 		if x := bobSees.Get(id).GetX(); x != 1000 {
 			t.Errorf("Bob sees Ann at %v", x)
 		}

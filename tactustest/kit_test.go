@@ -76,7 +76,7 @@ func TestSettleWaitsForPacketsInputsAndState(t *testing.T) {
 				}
 				s.Settle()
 
-				if _, mine := bodies.Mine(); !proto.Equal(mine, &testpb.Body{Name: "Ann", Hand: "ace", X: 7}) {
+				if mine := bodies.Mine(); !proto.Equal(mine, &testpb.Body{Name: "Ann", Hand: "ace", X: 7}) {
 					t.Errorf("Ann has %v", mine)
 				}
 				if notes := tactustest.Received[*testpb.Note](bob); len(notes) != 1 || notes[0].Text != "hello" {

@@ -48,7 +48,7 @@ func (s *Server) Join(kind, name string) *Player {
 	s.t.Helper()
 	p, err := s.Connect(client.Config{Name: name})
 	if err == nil {
-		err = p.Join(kind)
+		err = p.Join(session.Target{Kind: kind})
 	}
 	if err != nil {
 		s.t.Fatalf("%s could not join %s: %v", name, kind, err)
@@ -63,13 +63,13 @@ func (s *Server) Connect(config client.Config) (*Player, error) {
 		config.Transport = s.transport()
 	}
 	err := s.Await(func(ctx context.Context) (err error) {
-		p.Client, err = client.Dial(ctx, Addr, config)
+		p.Client, err = client.Connect(ctx, Addr, config)
 		return err
 	})
 	if err != nil {
 		return nil, err
 	}
-	client.Handle(p.Client, func(packet proto.Message) { p.received = append(p.received, packet) })
+	client.HandleAll(p.Client, func(packet proto.Message) { p.received = append(p.received, packet) })
 	p.SetFrameRate(60)
 	s.players = append(s.players, p)
 	return p, nil
@@ -79,13 +79,8 @@ func (s *Server) Connect(config client.Config) (*Player, error) {
 func (s *Server) Network(link Link) client.Network { return s.network.NewLink(link.faults()) }
 
 // Join is [client.Client.Join], while time passes for everyone.
-func (p *Player) Join(kind string) error {
-	return p.do(func(ctx context.Context) error { return p.Client.Join(ctx, kind) })
-}
-
-// JoinWorld is [client.Client.JoinWorld], while time passes for everyone.
-func (p *Player) JoinWorld(target session.Target) error {
-	return p.do(func(ctx context.Context) error { return p.Client.JoinWorld(ctx, target) })
+func (p *Player) Join(target session.Target) error {
+	return p.do(func(ctx context.Context) error { return p.Client.Join(ctx, target) })
 }
 
 // Spectate is [client.Client.Spectate], while time passes for everyone.

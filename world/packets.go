@@ -34,12 +34,12 @@ func HandleRequest[T, Answer proto.Message](w *World, handler func(p *Player, re
 
 // Runner stands between every packet and its handler. Packet is nil if the type
 // has no handler. The runner may call handle and return its error, return nil to
-// drop the packet, or return [PutOff]. It must not keep handle.
+// drop the packet, or return [ErrPutOff]. It must not keep handle.
 type Runner func(p *Player, packet protoreflect.MessageType, handle func() error) error
 
-// PutOff is what a [Runner] returns to have a packet handled just before the next
+// ErrPutOff is what a [Runner] returns to have a packet handled just before the next
 // Update. The player's later reliable packets wait behind it.
-var PutOff = sim.ErrPutOff
+var ErrPutOff = sim.ErrPutOff
 
 // RunHandlersWith declares the world's [Runner].
 func (w *World) RunHandlersWith(runner Runner) {

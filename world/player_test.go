@@ -58,14 +58,14 @@ func TestARefusedJoinLeavesNoTraceAndMayBeTriedAgain(t *testing.T) {
 				})
 			}}.run(t, func(t *testing.T, s *tactustest.Server, g *game) {
 				ann, _ := s.Connect(client.Config{})
-				refusal, _ := errors.AsType[*session.Error](ann.Join("arena"))
+				refusal, _ := errors.AsType[*session.Error](ann.Join(session.Target{Kind: "arena"}))
 				check(t, "the refusal", refusal, &c.want)
 				check(t, "bodies and players", g.bodies.Len()+g.PlayerCount(), 0)
 				if c.want == internal {
 					checkHolds(t, s.Log(), "level=ERROR", "a secret", "world.Refuse")
 				}
 
-				check(t, "the second join's error", ann.Join("arena"), nil)
+				check(t, "the second join's error", ann.Join(session.Target{Kind: "arena"}), nil)
 				check(t, "the packets", textsOf(ann), []string{"welcome 2"})
 				check(t, "the hooks", g.events, []string{"join", "join"})
 			})

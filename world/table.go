@@ -11,7 +11,7 @@ import (
 )
 
 // ID names an entity. It is unique in its world, and not used again before the
-// counter wraps. Zero means none.
+// counter wraps. Zero means none. It is a plain number, so that a protobuf field can hold one.
 type ID = uint32
 
 // Table holds entities of one type. Change them by plain assignment: the world

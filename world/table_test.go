@@ -77,7 +77,7 @@ func TestTheLatestSpawnForStandsForThePlayer(t *testing.T) {
 		second := g.bodies.SpawnFor(ann.onServer, &testpb.Body{Name: "second"})
 		g.bodies.SetOwner(g.spawn("pet", 0), ann.onServer)
 		s.Settle()
-		mine, _ := ann.bodies.Mine()
+		mine := ann.bodies.MyID()
 		check(t, "the client's", mine, second)
 		check(t, "the server's", g.bodies.Of(ann.onServer).Name, "second")
 

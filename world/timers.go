@@ -7,6 +7,7 @@ import (
 )
 
 // TimerID names a timer. It is never zero, and never used again in its world.
+// It is a plain number, so that a protobuf field can hold one.
 type TimerID = uint64
 
 // After delivers a copy of a message to its receiver on the first later tick at

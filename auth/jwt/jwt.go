@@ -23,7 +23,6 @@ import (
 const (
 	maxTokenSize   = 16 << 10
 	maxSubjectSize = 256
-	guestPrefix    = "guest-"
 )
 
 // Config says which tokens to accept. Set exactly one of Secret, PublicKey and KeyFunc.
@@ -173,7 +172,7 @@ func (v *verifier) identity(claims jwt.MapClaims, requestedName string) (session
 		return session.Identity{}, badToken("The token has no subject")
 	case len(subject) > maxSubjectSize:
 		return session.Identity{}, badToken("The token's subject is too long")
-	case hasPrefixFold(strings.TrimSpace(subject), guestPrefix):
+	case hasPrefixFold(strings.TrimSpace(subject), session.GuestPrefix):
 		return session.Identity{}, badToken("The token's subject is reserved for guests")
 	}
 	name, _ := claims[v.nameClaim].(string)

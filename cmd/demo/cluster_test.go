@@ -25,6 +25,7 @@ import (
 	"github.com/tactus-go/tactus/cmd/demo/localdb"
 	"github.com/tactus-go/tactus/cmd/demo/pb"
 	"github.com/tactus-go/tactus/cmd/demo/realm"
+	"github.com/tactus-go/tactus/session"
 )
 
 // asProgram is set in the environment of a test binary that is to be the demo itself.
@@ -105,10 +106,10 @@ type visitor struct {
 }
 
 func (term *terminal) visit(name, page string) *visitor {
-	c, err := client.Dial(term.ctx, page, client.Config{Name: name})
+	c, err := client.Connect(term.ctx, page, client.Config{Name: name})
 	if err == nil {
 		term.t.Cleanup(c.Close)
-		err = c.Join(term.ctx, realm.Town)
+		err = c.Join(term.ctx, session.Target{Kind: realm.Town})
 	}
 	if err != nil {
 		term.t.Fatal(err)

@@ -31,7 +31,7 @@ func signIn(t *testing.T, life time.Duration) string {
 func visit(s *tactustest.Server, config client.Config, room string) string {
 	p, err := s.Connect(config)
 	if err == nil {
-		err = p.Join(room)
+		err = p.Join(session.Target{Kind: room})
 	}
 	if refusal, ok := errors.AsType[*session.Error](err); ok {
 		return string(refusal.Code)

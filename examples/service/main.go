@@ -59,12 +59,12 @@ func setup(server *tactus.Server) {
 
 // play digs once, and waits for the gold.
 func play(ctx context.Context, addr string, out io.Writer) error {
-	c, err := client.Dial(ctx, addr, client.Config{Name: "Ann"})
+	c, err := client.Connect(ctx, addr, client.Config{Name: "Ann"})
 	if err != nil {
 		return err
 	}
 	defer c.Close()
-	if err := errors.Join(c.Join(ctx, "mine"), c.Send(new(dig))); err != nil {
+	if err := errors.Join(c.Join(ctx, session.Target{Kind: "mine"}), c.Send(new(dig))); err != nil {
 		return err
 	}
 	var balance *gold

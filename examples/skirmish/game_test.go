@@ -35,8 +35,8 @@ func match(t *testing.T, test func(t *testing.T, s *tactustest.Server, ann, bob 
 // approach has Ann step towards Bob, who stays where he is, until she is so far from him.
 func approach(t *testing.T, s *tactustest.Server, ann, bob player, gap int32) {
 	t.Helper()
-	_, a := ann.scouts.Mine()
-	_, b := bob.scouts.Mine()
+	a := ann.scouts.Mine()
+	b := bob.scouts.Mine()
 	for range distance(a, b.X, b.Y) - gap {
 		if err := ann.Send(&pb.Play{X: a.X + min(max(b.X-a.X, -1), 1), Y: a.Y + min(max(b.Y-a.Y, -1), 1)}); err != nil {
 			t.Fatal(err)
@@ -51,7 +51,7 @@ func approach(t *testing.T, s *tactustest.Server, ann, bob player, gap int32) {
 
 func TestAnEnemyIsSeenOnlyNearbyAndWithoutItsCards(t *testing.T) {
 	match(t, func(t *testing.T, s *tactustest.Server, ann, bob player) {
-		id, own := bob.scouts.Mine()
+		id, own := bob.scouts.MyID(), bob.scouts.Mine()
 		approach(t, s, ann, bob, sight+1)
 		if seen := ann.scouts.Get(id); seen != nil {
 			t.Errorf("Ann sees %v through the fog", seen)
@@ -65,7 +65,7 @@ func TestAnEnemyIsSeenOnlyNearbyAndWithoutItsCards(t *testing.T) {
 
 func TestATurnPassesOnlyWhenItsTimeIsUp(t *testing.T) {
 	match(t, func(t *testing.T, s *tactustest.Server, ann, bob player) {
-		_, b := bob.scouts.Mine()
+		b := bob.scouts.Mine()
 		if err := bob.Send(&pb.Play{X: b.X, Y: b.Y}); err != nil {
 			t.Fatal(err)
 		}

@@ -89,7 +89,7 @@ func (s *storm) play(p *player, seed uint64) (sent uint32) {
 		switch random.IntN(30) {
 		case 0:
 			if err = p.Leave(ctx); err == nil {
-				err = p.Join(ctx, "town")
+				err = p.Join(ctx, session.Target{Kind: "town"})
 			}
 		case 1, 2:
 			_, err = client.Request[*testpb.Score](ctx, p.Client, &testpb.Item{Name: fmt.Sprint(random.IntN(wallets)), Weight: random.Int64N(100)})

@@ -54,7 +54,7 @@ func simulate(t *testing.T, planned bool, wanted ...string) {
 				s.places = append(s.places, walletAt(fmt.Sprint(i)))
 			}
 			run(t, setup{
-				seed: seed, size: 3, declare: s.declare, limits: session.Limits{MaxWorlds: 1000},
+				seed: seed, size: 3, declare: s.declare, limits: session.Limits{MaxWorldsPerPlayer: 1000},
 				town:   world.Config{Standing: standingTowns, Capacity: 4, EmptyTimeout: 2 * time.Second, CheckpointInterval: time.Second},
 				before: func(c *cluster) { s.cluster = c },
 			}, func(*testing.T, *cluster) { s.blow(newRandom(seed)) })
@@ -79,7 +79,7 @@ func (s *storm) blow(random *rand.Rand) {
 		config := client.Config{Name: fmt.Sprint("player ", i), Transport: []client.Transport{client.WebSocket, client.QUIC}[i/4]}
 		p, err := s.dial(s.nodes[i%3], config, s.listen)
 		must(s.t, err)
-		must(s.t, p.Join(s.within(), "town"))
+		must(s.t, p.Join(s.within(), session.Target{Kind: "town"}))
 		in(s.cluster, walletAt("0"), func(w *wallet) { w.Subscribe("chat", p.address()) })
 	}
 	time.Sleep(frameTime)
@@ -232,7 +232,7 @@ func (s *storm) checkSeats() {
 			players[i] = p
 			s.count("logins after the last node's shutdown")
 		}
-		expect(s.t, "the error of the last join of "+p.Identity().Name, p.Join(s.within(), "town"), nil)
+		expect(s.t, "the error of the last join of "+p.Identity().Name, p.Join(s.within(), session.Target{Kind: "town"}), nil)
 		p.flush()
 	}
 	seats := map[string][]world.Address{}

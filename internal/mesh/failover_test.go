@@ -21,7 +21,7 @@ func TestTheWorldsOfADeadNodeGoOnElsewhereWithTheirSeats(t *testing.T) {
 		ann := c.join(c.nodes[0], "Ann", firstTown)
 		bob, err := c.dial(c.nodes[1], client.Config{Name: "Bob", Transport: client.QUIC}, nil)
 		must(t, err)
-		must(t, bob.Join(c.within(), "town"))
+		must(t, bob.Join(c.within(), session.Target{Kind: "town"}))
 		time.Sleep(2 * time.Second)
 		var restored uint64
 		c.declare = func(g *town) { g.OnRestore(func() error { restored = g.Tick(); return nil }) }
@@ -225,7 +225,7 @@ func TestAJoinThatIsRefusedDuringAFailoverCostsNoSeat(t *testing.T) {
 		c.vault.away.Store(true)
 		c.nodes[0].kill()
 		c.until("Ann is back", func() bool { return len(ann.seen("back")) > 0 })
-		expectCause(t, ann.JoinWorld(c.within(), session.Target{Kind: "desert"}), session.UnknownWorld, "")
+		expectCause(t, ann.Join(c.within(), session.Target{Kind: "desert"}), session.UnknownWorld, "")
 		c.vault.away.Store(false)
 		time.Sleep(5 * time.Second)
 		ann.expectPlaying(firstTown)

@@ -42,7 +42,7 @@ func (c *cluster) connect(n *node, name string) *player {
 func (c *cluster) join(n *node, name string, at world.Address) *player {
 	c.t.Helper()
 	p := c.connect(n, name)
-	must(c.t, p.JoinWorld(c.within(), session.Target{Kind: "town", Key: at.Key}))
+	must(c.t, p.Join(c.within(), session.Target{Kind: "town", Key: at.Key}))
 	time.Sleep(frameTime)
 	return p
 }
@@ -52,7 +52,7 @@ func (c *cluster) dial(n *node, config client.Config, listen func(*player)) (_ *
 	p := &player{cluster: c, link: c.network.NewLink(linkUp)}
 	config.Network, config.Transport = p.link, cmp.Or(config.Transport, client.WebSocket)
 	config.GuestKey = "the guest key of " + config.Name
-	if p.Client, err = client.Dial(c.within(), n.addr, config); err != nil {
+	if p.Client, err = client.Connect(c.within(), n.addr, config); err != nil {
 		return nil, err
 	}
 	p.shown.Store(world.Address{})

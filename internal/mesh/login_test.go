@@ -56,7 +56,7 @@ func TestTheAuthenticatorRunsOnceAcrossRedirects(t *testing.T) {
 		must(t, err)
 		ann, err := c.dial(c.nodes[0], client.Config{Token: "second"}, nil) // it is sent to B
 		must(t, err)
-		must(t, ann.Join(c.within(), "town")) // and back to A
+		must(t, ann.Join(c.within(), session.Target{Kind: "town"})) // and back to A
 		c.shutDown(c.nodes[0])
 		in(c, firstTown, func(g *town) { expect(t, "the attribute", g.Player("ann").Attribute("token"), "second") })
 		ann.expectPlaying(firstTown)

@@ -53,7 +53,7 @@ func TestJoinsFromEveryNodeFillWorldsOneByOne(t *testing.T) {
 			c.connect(c.nodes[i%3], fmt.Sprint("player ", i))
 		}
 		for _, p := range c.players {
-			joins.Go(func() { expect(t, "the join's error", p.Join(t.Context(), "town"), nil) })
+			joins.Go(func() { expect(t, "the join's error", p.Join(t.Context(), session.Target{Kind: "town"}), nil) })
 		}
 		joins.Wait()
 		var counts []int
@@ -74,8 +74,8 @@ func TestListingKeysLabelsPrivacyAndSpectatorsWorkAcrossNodes(t *testing.T) {
 		c.open()
 		desert := session.Target{Kind: "town", Labels: map[string]string{"map": "desert"}}
 		ann, bob, cat, dan, eve := c.connect(a, "Ann"), c.connect(a, "Bob"), c.connect(b, "Cat"), c.connect(b, "Dan"), c.connect(a, "Eve")
-		must(t, ann.JoinWorld(c.within(), desert))
-		must(t, bob.JoinWorld(c.within(), session.Target{Kind: "town", Private: true}))
+		must(t, ann.Join(c.within(), desert))
+		must(t, bob.Join(c.within(), session.Target{Kind: "town", Private: true}))
 		must(t, eve.Spectate(c.within(), desert))
 		time.Sleep(2 * frameTime)
 		expect(t, "the nodes of the new towns", c.hostsOf(ann.town())+c.hostsOf(bob.town()), "BC")
@@ -90,15 +90,15 @@ func TestListingKeysLabelsPrivacyAndSpectatorsWorkAcrossNodes(t *testing.T) {
 			want := session.WorldInfo{Kind: "town", Key: ann.town().Key, Labels: desert.Labels, Players: 1, Capacity: 100, Spectators: 1}
 			expect(t, "the second in the list", fmt.Sprint(listed[1]), fmt.Sprint(want))
 		}
-		must(t, cat.JoinWorld(c.within(), session.Target{Kind: "town", Key: bob.town().Key}))
+		must(t, cat.Join(c.within(), session.Target{Kind: "town", Key: bob.town().Key}))
 		cat.expectPlaying(bob.town())
-		expectCause(t, dan.JoinWorld(c.within(), session.Target{Kind: "town", Key: "nowhere"}), session.UnknownWorld, "nowhere")
+		expectCause(t, dan.Join(c.within(), session.Target{Kind: "town", Key: "nowhere"}), session.UnknownWorld, "nowhere")
 
 		c.shutDown(c.nodes[2], b)
 		listed, err := dan.List(c.within(), "town", nil)
 		must(t, err)
 		expect(t, "public towns after their moves", len(listed), 2)
-		must(t, dan.JoinWorld(c.within(), desert))
+		must(t, dan.Join(c.within(), desert))
 		dan.expectPlaying(ann.town())
 	})
 }
@@ -107,7 +107,7 @@ func TestAJoinOutlastsADeadMatchmaker(t *testing.T) {
 	run(t, setup{size: 3}, func(t *testing.T, c *cluster) {
 		ann := c.connect(c.nodes[2], "Ann")
 		c.nodes[0].kill()
-		must(t, ann.Join(c.within(), "town"))
+		must(t, ann.Join(c.within(), session.Target{Kind: "town"}))
 		ann.expectUndisturbed()
 	})
 }
@@ -130,7 +130,7 @@ func TestAWorldThatFailsToStartOnAnotherNodeKeepsNobodyFromTheRest(t *testing.T)
 		must(t, ann.Leave(c.within()))
 		in(c, other, func(g *town) { g.End("") })
 		time.Sleep(time.Second)
-		must(t, ann.Join(c.within(), "town"))
+		must(t, ann.Join(c.within(), session.Target{Kind: "town"}))
 	})
 }
 
@@ -138,7 +138,7 @@ func TestAListingIsPutRightAfterAnOldChangeLandsLate(t *testing.T) {
 	run(t, setup{town: oneTown}, func(t *testing.T, c *cluster) {
 		ann, bob := c.connect(c.nodes[0], "Ann"), c.connect(c.nodes[1], "Bob")
 		c.mesh.Set(meshtest.Faults{Doubt: 1})
-		must(t, ann.Join(c.within(), "town"))
+		must(t, ann.Join(c.within(), session.Target{Kind: "town"}))
 		time.Sleep(time.Second)
 		c.mesh.Set(calm)
 		must(t, ann.Leave(c.within()))

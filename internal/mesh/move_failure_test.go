@@ -123,7 +123,7 @@ func TestASessionThatArrivesAfterItsPlayerHasLoggedInAgainLeavesTheSeatAlone(t *
 }
 
 func TestOnlySoMuchIsKeptForAPlayerWhoIsOnTheWay(t *testing.T) {
-	run(t, setup{town: oneTown, limits: session.Limits{MaxQueued: 64 << 20}}, func(t *testing.T, c *cluster) {
+	run(t, setup{town: oneTown, limits: session.Limits{MaxQueuedBytes: 64 << 20}}, func(t *testing.T, c *cluster) {
 		ann := c.join(c.nodes[0], "Ann", firstTown)
 		c.strikeOnce(isSession, func() bool {
 			in(c, firstTown, func(g *town) {

@@ -36,7 +36,7 @@ func TestNeitherTheGameNorItsPlayersNoticeAMove(t *testing.T) {
 		for _, transport := range []client.Transport{client.QUIC, client.WebTransport, client.WebSocket} {
 			p, err := c.dial(a, client.Config{Name: string(transport), Transport: transport}, nil)
 			must(t, err)
-			must(t, p.Join(c.within(), "town"))
+			must(t, p.Join(c.within(), session.Target{Kind: "town"}))
 			players = append(players, p)
 		}
 		watcher := c.connect(b, "Eve")
@@ -63,7 +63,7 @@ func TestNeitherTheGameNorItsPlayersNoticeAMove(t *testing.T) {
 
 func TestPacketsThatArePutOffQueuedOrSentDuringAMoveArriveOnceAndInOrder(t *testing.T) {
 	putOff := func(g *town) {
-		g.RunHandlersWith(func(*world.Player, protoreflect.MessageType, func() error) error { return world.PutOff })
+		g.RunHandlersWith(func(*world.Player, protoreflect.MessageType, func() error) error { return world.ErrPutOff })
 		g.note = func(_ *world.Player, note *testpb.Note) { _ = g.add("note %d", note.Number) }
 	}
 	run(t, setup{town: oneTown, declare: putOff}, func(t *testing.T, c *cluster) {
@@ -130,7 +130,7 @@ func TestAPlayerWhoIsAwayDuringAMoveResumesOnTheNewNode(t *testing.T) {
 }
 
 func TestAPlayerWhoseSessionOverflowedBeforeAMoveLogsInToItsSeat(t *testing.T) {
-	run(t, setup{town: oneTown, limits: session.Limits{MaxQueued: 256 << 10}}, func(t *testing.T, c *cluster) {
+	run(t, setup{town: oneTown, limits: session.Limits{MaxQueuedBytes: 256 << 10}}, func(t *testing.T, c *cluster) {
 		ann := c.join(c.nodes[0], "Ann", firstTown)
 		ann.link.Set(netsim.Faults{Down: true})
 		c.until("Ann is away", func() bool { return len(c.seen("drop")) == 1 })

@@ -107,7 +107,7 @@ func TestASubscriberThatMovesTwiceHearsEachMessageOnceFromAPublisherThatLags(t *
 		go func() {
 			for _, to := range []world.Address{second, third, firstTown, second} {
 				expect(t, "the leave's error", ann.Leave(t.Context()), nil)
-				expect(t, "the join's error", ann.JoinWorld(t.Context(), session.Target{Kind: "town", Key: to.Key}), nil)
+				expect(t, "the join's error", ann.Join(t.Context(), session.Target{Kind: "town", Key: to.Key}), nil)
 			}
 		}()
 		for i := range 100 {

@@ -92,7 +92,7 @@ func TestASessionThatReachesANodeAtTheEndOfItsDrainMovesOn(t *testing.T) {
 			c.until("the town has moved", func() bool { return c.hostsOf(at) == "A" })
 			return true
 		})
-		must(t, ann.JoinWorld(c.within(), session.Target{Kind: "town", Key: at.Key}))
+		must(t, ann.Join(c.within(), session.Target{Kind: "town", Key: at.Key}))
 		ann.expectPlaying(at)
 		ann.expectUndisturbed()
 	})

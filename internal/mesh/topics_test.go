@@ -16,7 +16,7 @@ func TestASubscriberThatLeavesANodeASecondTimeHearsItsTopicOnTheWay(t *testing.T
 		in(c, walletAt("bank"), func(w *wallet) { w.Subscribe("news", ann.address()) })
 		goTo := func(to world.Address) {
 			must(t, ann.Leave(c.within()))
-			must(t, ann.JoinWorld(t.Context(), session.Target{Kind: to.Kind, Key: to.Key}))
+			must(t, ann.Join(t.Context(), session.Target{Kind: to.Kind, Key: to.Key}))
 		}
 		goTo(second)
 		goTo(firstTown)

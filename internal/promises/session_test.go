@@ -95,7 +95,7 @@ func serve(t *testing.T, network *netsim.Network, addr string, heard *diary) (st
 // play runs today's client through the session, and returns what it saw.
 func play(t *testing.T, network *netsim.Network, addr string, transport client.Transport) []string {
 	ctx, saw := t.Context(), new(diary)
-	c, err := client.Dial(ctx, addr, client.Config{
+	c, err := client.Connect(ctx, addr, client.Config{
 		Name: "Ann", GuestKey: "a key of sixteen", Transport: transport, Network: network.NewLink(latency), ReconnectTimeout: -1,
 	})
 	if err != nil {
@@ -128,7 +128,7 @@ func play(t *testing.T, network *netsim.Network, addr string, transport client.T
 	}
 
 	saw.note("welcome %s %s", c.Identity().ID, c.Identity().Name)
-	step(c.JoinWorld(ctx, session.Target{Kind: "arena", Labels: map[string]string{"mode": "duel"}, Params: &testpb.Note{Text: "map"}}))
+	step(c.Join(ctx, session.Target{Kind: "arena", Labels: map[string]string{"mode": "duel"}, Params: &testpb.Note{Text: "map"}}))
 	step(c.SendInput(&testpb.Move{Dx: 1.5}))
 	step(c.SendInput(&testpb.Move{Dx: 4}))
 	step(c.Send(&testpb.Command{Name: "change", Target: 300}))

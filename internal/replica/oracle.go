@@ -65,8 +65,8 @@ func Project(entity proto.Message, forOwner bool) proto.Message {
 	for i := range m.Descriptor().Fields().Len() {
 		fd := m.Descriptor().Fields().Get(i)
 		switch o := optionsOf(fd); {
-		case o.GetVisibility() == tactusv1.Visibility_VISIBILITY_SERVER,
-			o.GetVisibility() == tactusv1.Visibility_VISIBILITY_OWNER && !forOwner:
+		case o.GetVisibility() == tactusv1.Visibility_VISIBILITY_SERVER_ONLY,
+			o.GetVisibility() == tactusv1.Visibility_VISIBILITY_OWNER_ONLY && !forOwner:
 			m.Clear(fd)
 		case o.GetBits() > 0 && !forOwner:
 			q := quantizer{bits: o.GetBits(), min: o.GetMin(), max: o.GetMax(), angle: o.GetAngle()}

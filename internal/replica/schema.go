@@ -52,7 +52,7 @@ func (s *schema) add(fd protoreflect.FieldDescriptor) error {
 		return fmt.Errorf("field %s: %w", fd.FullName(), err)
 	}
 	visibility := options.GetVisibility()
-	if visibility >= tactusv1.Visibility_VISIBILITY_SERVER {
+	if visibility >= tactusv1.Visibility_VISIBILITY_SERVER_ONLY {
 		return nil
 	}
 	misplaced := findField(fd.Message(), func(nested *tactusv1.Field) bool {

@@ -66,7 +66,7 @@ func TestAMessageMayHave64ReplicatedFields(t *testing.T) {
 		t.Errorf("with 65: %v", err)
 	}
 
-	hidden := `name: "hidden" number: 99 type: TYPE_INT32 options { [tactus.v1.field] {visibility: VISIBILITY_SERVER} }`
+	hidden := `name: "hidden" number: 99 type: TYPE_INT32 options { [tactus.v1.field] {visibility: VISIBILITY_SERVER_ONLY} }`
 	m := r.declare(append(numberedFields(64), hidden)...)
 	r.table(m, TableConfig{}).Spawn(m)
 	r.join()

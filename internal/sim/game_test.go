@@ -63,7 +63,7 @@ func (g *fair) declarePlayers() {
 	g.w.OnReturn(func(p *world.Player) { g.note("return", p.ID()) })
 	g.w.RunHandlersWith(func(_ *world.Player, _ protoreflect.MessageType, handle func() error) error {
 		if g.w.Rand().IntN(3) == 0 {
-			return world.PutOff
+			return world.ErrPutOff
 		}
 		return handle()
 	})

@@ -17,7 +17,7 @@ import (
 // maxPutOff bounds the unreliable packets that wait for the next tick. Credits bound the reliable ones.
 const maxPutOff = 128
 
-// ErrPutOff is world.PutOff.
+// ErrPutOff is world.ErrPutOff.
 var ErrPutOff = errors.New("put off until the next Update")
 
 var errDropped = &session.Error{Code: session.Refused, Reason: "The request was dropped"}
@@ -90,7 +90,7 @@ func (w *World) process(p *Player, pk packet, mayPutOff bool) bool {
 	handled, expired := false, false
 	handle := func() (err error) {
 		if expired {
-			panic("tactus: a packet was handled after its runner returned: return world.PutOff instead")
+			panic("tactus: a packet was handled after its runner returned: return world.ErrPutOff instead")
 		}
 		if !handled && h.Type != nil {
 			handled = true

@@ -22,6 +22,7 @@ export type Code =
   | "world_full" // there is no seat, and no room for another world
   | "world_ended" // the world has ended
   | "left" // the client asked to leave
+  | "transferred" // the server moved the player to another world
   | "unhandled" // nothing handles this type of request
   | "busy" // a service has too much waiting for it
   | "internal" // the game failed; the server's log has the cause

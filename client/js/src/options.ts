@@ -28,7 +28,7 @@ export interface ConnectOptions extends Cancellable {
   token?: string | (() => string | undefined | Promise<string | undefined>);
   /** A secret of at least 16 characters that makes a guest the same player each time. The default is a random one. */
   guestKey?: string;
-  /** How long the client tries to get a lost connection back, in milliseconds. The default is a minute; 0 does not try. */
+  /** How long the client tries to get a lost connection back, in milliseconds. The default is a minute; 0 or less does not try. */
   reconnectTimeout?: number;
   /**
    * Whether a reloaded page goes on with the session, if it connects with the same address, name, token and guest key.
@@ -36,7 +36,7 @@ export interface ConnectOptions extends Cancellable {
    */
   remember?: boolean;
   /** The one transport to use. The default is WebTransport, or WebSocket if that is missing or UDP is blocked. */
-  transport?: Transport | "auto";
+  transport?: Transport;
   /**
    * Trusts the one certificate with this hex SHA-256, such as that of a server in development
    * on another machine. A browser can do so for WebTransport only.

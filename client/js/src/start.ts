@@ -12,7 +12,7 @@ import { typeOf } from "./wire/packet.js";
 /** Connects a new client's session, from the page's memory if it can, and keeps it connected. It returns the guest key. */
 export async function start(session: Session, route: Omit<Route, "login">, options: ConnectOptions): Promise<string> {
   const { name = "", token, reconnectTimeout = 60_000, remember = true, signal } = options;
-  if (!(reconnectTimeout >= 0)) throw new RangeError(`reconnectTimeout is ${reconnectTimeout}, and must be 0 or more`);
+  if (Number.isNaN(reconnectTimeout)) throw new RangeError("reconnectTimeout is NaN, and must be a number");
   const askToken = async () => (typeof token === "function" ? await token() : token) ?? "";
 
   signal?.throwIfAborted();
@@ -27,7 +27,7 @@ export async function start(session: Session, route: Omit<Route, "login">, optio
     return { name, token, guestKey };
   }
 
-  stayConnected(session, { ...route, login }, reconnectTimeout);
+  stayConnected(session, { ...route, login }, Math.max(reconnectTimeout, 0));
   session.alive.addEventListener("abort", () => {
     // After `replaced` the guest is someone else's to play.
     memory?.release(session.cause?.code === "closed" || session.cause?.code === "replaced" ? "nothing" : "guest");

@@ -16,7 +16,7 @@ test("on the stream loss is delay, and order is kept while the conditions change
   const { server, client } = await joined([], new FakeServer(false));
   const numbers: number[] = [];
   client.handle(NoteSchema, ({ number }) => numbers.push(number));
-  client.conditions = { latency: 100, loss: 1 };
+  client.conditions = { rtt: 100, loss: 1 };
   server.packet(NoteSchema, { number: 1 });
   client.conditions = {};
   server.packet(NoteSchema, { number: 2 });
@@ -28,7 +28,7 @@ test("on the stream loss is delay, and order is kept while the conditions change
 
 test("a close reason is not overtaken by the hang-up", async () => {
   const { server, client } = await joined();
-  client.conditions = { latency: 300 };
+  client.conditions = { rtt: 300 };
   server.control({ case: "close", value: { code: "shutdown" } });
   server.listener.end();
   await vi.advanceTimersByTimeAsync(150);
@@ -37,7 +37,7 @@ test("a close reason is not overtaken by the hang-up", async () => {
 
 test("pings are answered even when timers do not fire", async () => {
   const { server, client } = await joined();
-  client.conditions = { latency: 300 };
+  client.conditions = { rtt: 300 };
   for (let i = 0; i < 10; i++) {
     server.send(Uint8Array.of(Kind.ping, i));
     vi.spyOn(performance, "now").mockReturnValue(1000 * (i + 1));
@@ -45,6 +45,6 @@ test("pings are answered even when timers do not fire", async () => {
   expect(server.messages).toHaveLength(8);
 });
 
-test.for([{ loss: 5 }, { latency: -1 }, { latency: NaN }])("%o is refused, by name", async (conditions) => {
+test.for([{ loss: 5 }, { rtt: -1 }, { rtt: NaN }])("%o is refused, by name", async (conditions) => {
   await expect(new FakeServer().connect({ conditions })).rejects.toThrow(new RegExp(`^${Object.keys(conditions).join()} is`));
 });

@@ -155,7 +155,7 @@ test.for([
   [{ address: "localhost:65536" }, "from 1 to 65535"],
   [{ address: "ftp://localhost" }, 'unknown scheme "ftp"'],
   [{ address: "local host:1" }, "its host is not valid"],
-  [{ transport: "quic" as "auto" }, 'Unknown transport "quic"'],
+  [{ transport: "quic" as "websocket" }, 'Unknown transport "quic"'],
   [{ certificateHash: "abc" }, "certificateHash must be"],
 ] as const)("%o is refused", async ([options, cause]) => {
   await expect(connect(options)).rejects.toThrow(cause);

@@ -71,7 +71,7 @@ test("the delay grows to cover jitter, and shrinks when it ends, without a jump"
 
 test("at 150 ms and 5% loss, a steady body almost never stands still", async () => {
   const { client, draw } = await watch(steady);
-  client.conditions = { latency: 150, loss: 0.05 };
+  client.conditions = { rtt: 150, loss: 0.05 };
   await draw(3000);
   const moves = steps(await draw(10_000));
   expect(moves.filter((step) => step < 0.2).length / moves.length).toBeLessThan(0.01);
@@ -91,7 +91,7 @@ test.for(["hidden", "frozen"])("a tab that was %s is up to date on its first fra
 test("a lasting rise in latency is followed", async () => {
   const { client, draw, delay } = await watch(steady);
   await draw(1000);
-  client.conditions = { latency: 800 };
+  client.conditions = { rtt: 800 };
   await draw(1000);
   expect(await delay()).toBeCloseTo(21.25);
 });
@@ -110,7 +110,7 @@ test("a packet says which moment was drawn, or the newest tick if nothing is smo
 
 test("the round trip and the world's time allow for latency", async () => {
   const { client } = await watch(steady);
-  client.conditions = { latency: 200 };
+  client.conditions = { rtt: 200 };
   await play(client, 4000);
   expect(client.stats().rtt).toBe(200);
   expect(client.worldTime).toBeCloseTo(20 + performance.now());

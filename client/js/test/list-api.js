@@ -8,15 +8,23 @@ const program = ts.createProgram(entries.map(([, path]) => path), { module: ts.M
 const checker = program.getTypeChecker();
 const show = (type) => checker.typeToString(type, undefined, ts.TypeFormatFlags.NoTruncation | ts.TypeFormatFlags.UseAliasDefinedOutsideCurrentScope);
 const isOurs = (member) => member.declarations.some((d) => !d.getSourceFile().fileName.includes("node_modules"));
+const isPublic = ({ declaration }) => declaration && !(ts.getCombinedModifierFlags(declaration) & ts.ModifierFlags.NonPublicAccessibilityModifier);
 
 function describe(symbol) {
   if (symbol.flags & ts.SymbolFlags.Function) return [`: ${show(checker.getTypeOfSymbol(symbol))}`];
   const type = checker.getDeclaredTypeOfSymbol(symbol);
   if (type.isUnion()) return type.types.map((alternative) => ` may be ${show(alternative)}`);
-  return type
-    .getProperties()
-    .filter((member) => !member.name.startsWith("#") && isOurs(member))
-    .map((member) => `.${member.name}${member.flags & ts.SymbolFlags.Optional ? "?" : ""}: ${show(checker.getTypeOfSymbol(member))}`);
+  const constructors = symbol.flags & ts.SymbolFlags.Class ? checker.getTypeOfSymbol(symbol).getConstructSignatures() : [];
+  return [
+    ...constructors.filter(isPublic).map((signature) => ` is made with ${checker.signatureToString(signature, undefined, ts.TypeFormatFlags.NoTruncation)}`),
+    ...type.getProperties().filter((member) => !member.name.startsWith("#") && isOurs(member)).flatMap(describeMember),
+  ];
+}
+
+function describeMember(member) {
+  const name = checker.symbolToString(member);
+  const line = `.${name}${member.flags & ts.SymbolFlags.Optional ? "?" : ""}: ${show(checker.getTypeOfSymbol(member))}`;
+  return member.flags & ts.SymbolFlags.SetAccessor ? [line, `.${name} can be set`] : [line];
 }
 
 const lines = new Set();

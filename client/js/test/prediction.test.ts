@@ -36,7 +36,7 @@ async function predicting() {
 
 test("at 150 ms and 5% loss, the body moves on the frame of its input and ends exactly where the server has it", async () => {
   const { client, bodies, keys, truth, draw } = await predicting();
-  client.conditions = { latency: 150, loss: 0.05 };
+  client.conditions = { rtt: 150, loss: 0.05 };
   await draw(500);
   keys.dx = 0.7;
   expect((await draw(17))[0]).toBeGreaterThan(1000);
@@ -50,7 +50,7 @@ test("at 150 ms and 5% loss, the body moves on the frame of its input and ends e
 
 test.for([10, 60, 144])("at %i frames a second, the body moves evenly and equally fast", async (fps) => {
   const { client, keys, draw } = await predicting();
-  client.conditions = { latency: 100 };
+  client.conditions = { rtt: 100 };
   keys.dx = 1;
   await draw(1000, fps);
   const drawn = await draw(1000, fps);

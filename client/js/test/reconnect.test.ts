@@ -213,6 +213,6 @@ test("32 MiB without a receipt is refused at the call, and the session goes on",
   expect(network.server.messages).toHaveLength(3);
 });
 
-test("a negative reconnectTimeout is refused, by name", async () => {
-  await expect(new FakeNetwork().connect({ reconnectTimeout: -1 })).rejects.toThrow("reconnectTimeout is -1");
+test("a reconnectTimeout that is no number is refused, by name", async () => {
+  await expect(new FakeNetwork().connect({ reconnectTimeout: NaN })).rejects.toThrow("reconnectTimeout is NaN");
 });

@@ -40,7 +40,7 @@ async function outcome(options: ConnectOptions, time: number): Promise<unknown> 
 }
 
 test("a move is made at once, is no drop, and keeps the tables full and the requests waiting", async () => {
-  const { client, bodies, told } = await seated({ reconnectTimeout: 0 });
+  const { client, bodies, told } = await seated({ reconnectTimeout: -1 });
   network.nodes.set(b, () => new URL(c));
   const flushed = client.flush();
   client.send(NoteSchema, { number: 1 });

@@ -95,7 +95,7 @@ func (b *bot) think() error {
 		return nil
 	}
 	b.thinkAt = within(300*time.Millisecond, 800*time.Millisecond)
-	_, me := b.bodies.Mine()
+	me := b.bodies.Mine()
 	switch world, seated := b.client.World(); {
 	case !seated: // as after a crash that came before the checkpoint with its seat
 		return errUnseated

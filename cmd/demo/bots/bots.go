@@ -51,7 +51,7 @@ func Run(ctx context.Context, config Config) (loadtest.Report, error) {
 
 	// Only Stop ends the bots, so that the report still finds them playing.
 	test, err := loadtest.Start(context.WithoutCancel(ctx), loadtest.Config{
-		Bots: config.Count, Ramp: config.Ramp, MaxDials: maxLogins, Progress: config.Status, ProgressInterval: config.StatusInterval,
+		Bots: config.Count, Ramp: config.Ramp, MaxConnecting: maxLogins, Progress: config.Status, ProgressInterval: config.StatusInterval,
 	}, func(ctx context.Context, player *loadtest.Bot) error {
 		b, err := join(ctx, config, player)
 		if tried.Add(1) == int64(config.Count) {
@@ -118,7 +118,7 @@ func join(ctx context.Context, config Config, player *loadtest.Bot) (*bot, error
 	// The same key in every run gets the bot its account back. It is no secret, so neither is that account.
 	config.Client.Name = config.nameOf(player.Number() + 1)
 	config.Client.GuestKey = "the key of the bot " + strings.ToLower(config.Client.Name)
-	c, err := player.Dial(ctx, config.Addr, config.Client)
+	c, err := player.Connect(ctx, config.Addr, config.Client)
 	if err != nil {
 		return nil, err
 	}

@@ -98,7 +98,7 @@ func nearest[T proto.Message](table *client.Table[T], limit float64, distance fu
 
 // controls carries out the plan. Bodies slide round pillars, so a straight line will do.
 func (b *bot) controls() proto.Message {
-	id, _ := b.bodies.Mine()
+	id := b.bodies.MyID()
 	me := b.bodies.Smooth(id)
 	if me.GetHealth() == 0 {
 		return nil

@@ -70,7 +70,7 @@ func (p *Player) Refused(request proto.Message, want string) {
 // Go joins a world, or any of a kind if the address has no key.
 func (p *Player) Go(to world.Address) {
 	p.demo.t.Helper()
-	if err := p.JoinWorld(session.Target{Kind: to.Kind, Key: to.Key}); err != nil {
+	if err := p.Join(session.Target{Kind: to.Kind, Key: to.Key}); err != nil {
 		p.demo.t.Fatalf("%s could not join %s: %v", p.Identity().Name, to, err)
 	}
 	p.demo.Until("the player has a body", func() bool { return p.Body() != nil })
@@ -84,7 +84,7 @@ func (p *Player) At() world.Address {
 
 // Body returns the player's body as the server last sent it, or nil.
 func (p *Player) Body() *pb.Body {
-	_, body := p.Bodies.Mine()
+	body := p.Bodies.Mine()
 	return body
 }
 

@@ -35,7 +35,7 @@ func arrange(t *testing.T, orders *pb.Mission, test func(*testing.T, field)) {
 		f.ann.SetFrameRate(60)
 		begin(d, orders, f.ann)
 		f.game = tactustest.GameOf[*mission.Game](f.ann.Player)
-		f.id, _ = f.ann.Bodies.Mine()
+		f.id = f.ann.Bodies.MyID()
 		f.body = f.game.Bodies.Get(f.id)
 		f.put(f.id, 900, 1000)
 		test(t, f)

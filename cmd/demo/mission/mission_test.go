@@ -94,7 +94,7 @@ func TestAMemberWhoIsAwayIsPaidAndTakenHome(t *testing.T) {
 	demotest.Run(t, func(t *testing.T, d demotest.Demo) {
 		ann, bob := d.Login("Ann"), d.Login("Bob")
 		begin(d, &pb.Mission{Beacons: 1, Seconds: 60, Reward: 50}, ann, bob)
-		id, _ := bob.Bodies.Mine()
+		id := bob.Bodies.MyID()
 		bob.SetLink(tactustest.Link{Down: true})
 		d.Until("Bob is away", func() bool { return ann.Bodies.Get(id).GetAway() })
 		walkToBeacon(d, ann)
@@ -113,9 +113,9 @@ func TestAMissionIsPrivate(t *testing.T) {
 		d.UntilIn(realm.Mission, ann)
 		hers := session.Target{Kind: realm.Mission, Key: ann.At().Key}
 		own := session.Target{Kind: realm.Mission, Private: true, Params: &pb.Orders{Mission: &pb.Mission{Reward: 1e6}, Players: []string{"eve"}}}
-		demotest.Refused(t, eve.JoinWorld(hers), "not open to you")
-		demotest.Refused(t, eve.JoinWorld(own), "does not let clients")
-		demotest.Refused(t, eve.Join(realm.Mission), "does not let clients")
+		demotest.Refused(t, eve.Join(hers), "not open to you")
+		demotest.Refused(t, eve.Join(own), "does not let clients")
+		demotest.Refused(t, eve.Join(session.Target{Kind: realm.Mission}), "does not let clients")
 		if eve.Spectate(hers) == nil {
 			t.Error("Eve may watch")
 		}
@@ -131,7 +131,7 @@ func TestWhoeverLeavesAMissionCannotComeBack(t *testing.T) {
 		if err := bob.Leave(); err != nil {
 			t.Fatal(err)
 		}
-		demotest.Refused(t, bob.JoinWorld(session.Target{Kind: realm.Mission, Key: ann.At().Key}), "not open to you")
+		demotest.Refused(t, bob.Join(session.Target{Kind: realm.Mission, Key: ann.At().Key}), "not open to you")
 	})
 }
 

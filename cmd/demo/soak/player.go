@@ -73,7 +73,7 @@ type player struct {
 func (p *player) visit(ctx context.Context, addr string) (err error) {
 	ctx, cancel := context.WithTimeout(ctx, visitTimeout)
 	defer cancel()
-	p.client, err = p.bot.Dial(ctx, addr, client.Config{
+	p.client, err = p.bot.Connect(ctx, addr, client.Config{
 		Name: fmt.Sprint("Soak ", p.number), Transport: transports[p.number%len(transports)], Network: p.cable,
 	})
 	if err != nil {

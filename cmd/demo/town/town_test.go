@@ -27,7 +27,7 @@ func TestTheTownTicksTwentyTimesASecond(t *testing.T) {
 func TestPlayersSeeEachOtherMoveButNotShoot(t *testing.T) {
 	demotest.Run(t, func(t *testing.T, d demotest.Demo) {
 		ann, bob := d.Enter("Ann"), d.Enter("Bob")
-		id, start := ann.Bodies.Mine()
+		id, start := ann.Bodies.MyID(), ann.Bodies.Mine()
 		x, y := start.X, start.Y
 		ann.Head(float32(2*x-motion.Size/2), float32(2*y-motion.Size/2)) // away from the fountain
 		ann.Controls.Fire = true
@@ -43,7 +43,7 @@ func TestPlayersSeeEachOtherMoveButNotShoot(t *testing.T) {
 func TestPredictionEndsExactlyWhereTheServerDoes(t *testing.T) {
 	demotest.Run(t, func(t *testing.T, d demotest.Demo) {
 		ann := d.Enter("Ann")
-		id, _ := ann.Bodies.Mine()
+		id := ann.Bodies.MyID()
 		ann.SetFrameRate(60)
 		ann.SetLink(tactustest.Link{Latency: 75 * time.Millisecond, Loss: 0.05})
 		ann.Controls = &pb.Controls{Dx: -1, Dy: -1}

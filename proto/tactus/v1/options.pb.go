@@ -29,22 +29,22 @@ const (
 	// Every player who sees the entity.
 	Visibility_VISIBILITY_UNSPECIFIED Visibility = 0
 	// Only the entity's owner.
-	Visibility_VISIBILITY_OWNER Visibility = 1
+	Visibility_VISIBILITY_OWNER_ONLY Visibility = 1
 	// No player.
-	Visibility_VISIBILITY_SERVER Visibility = 2
+	Visibility_VISIBILITY_SERVER_ONLY Visibility = 2
 )
 
 // Enum value maps for Visibility.
 var (
 	Visibility_name = map[int32]string{
 		0: "VISIBILITY_UNSPECIFIED",
-		1: "VISIBILITY_OWNER",
-		2: "VISIBILITY_SERVER",
+		1: "VISIBILITY_OWNER_ONLY",
+		2: "VISIBILITY_SERVER_ONLY",
 	}
 	Visibility_value = map[string]int32{
 		"VISIBILITY_UNSPECIFIED": 0,
-		"VISIBILITY_OWNER":       1,
-		"VISIBILITY_SERVER":      2,
+		"VISIBILITY_OWNER_ONLY":  1,
+		"VISIBILITY_SERVER_ONLY": 2,
 	}
 )
 
@@ -189,12 +189,12 @@ const file_tactus_v1_options_proto_rawDesc = "" +
 	"\x05angle\x18\x04 \x01(\bR\x05angle\x125\n" +
 	"\n" +
 	"visibility\x18\x05 \x01(\x0e2\x15.tactus.v1.VisibilityR\n" +
-	"visibility*U\n" +
+	"visibility*_\n" +
 	"\n" +
 	"Visibility\x12\x1a\n" +
-	"\x16VISIBILITY_UNSPECIFIED\x10\x00\x12\x14\n" +
-	"\x10VISIBILITY_OWNER\x10\x01\x12\x15\n" +
-	"\x11VISIBILITY_SERVER\x10\x02:G\n" +
+	"\x16VISIBILITY_UNSPECIFIED\x10\x00\x12\x19\n" +
+	"\x15VISIBILITY_OWNER_ONLY\x10\x01\x12\x1a\n" +
+	"\x16VISIBILITY_SERVER_ONLY\x10\x02:G\n" +
 	"\x05field\x12\x1d.google.protobuf.FieldOptions\x18\xe1\xab\x04 \x01(\v2\x10.tactus.v1.FieldR\x05fieldB6Z4github.com/tactus-go/tactus/proto/tactus/v1;tactusv1b\x06proto3"
 
 var (

@@ -3,21 +3,21 @@ import type { Connection } from "./connection.js";
 /** A bad link to simulate, on top of the real one. */
 export interface Conditions {
   /** Milliseconds added to the round trip, half in each direction, up to 2,000. */
-  latency?: number;
+  rtt?: number;
   /** The share of messages lost in each direction, from 0 to 1. What is lost from the stream arrives late. */
   loss?: number;
 }
 
 /** With much more, a handshake would be taken for silence. */
-const maxLatency = 2000;
+const maxRtt = 2000;
 /** How long a sender takes to notice a loss, besides the round trip. */
 const lossDetection = 50;
 
 /** Returns the conditions with their defaults, or throws a RangeError. */
-export function checkConditions({ latency = 0, loss = 0 }: Conditions): Readonly<Required<Conditions>> {
-  if (!(latency >= 0 && latency <= maxLatency)) throw new RangeError(`latency is ${latency}, and must be from 0 to ${maxLatency}`);
+export function checkConditions({ rtt = 0, loss = 0 }: Conditions): Readonly<Required<Conditions>> {
+  if (!(rtt >= 0 && rtt <= maxRtt)) throw new RangeError(`rtt is ${rtt}, and must be from 0 to ${maxRtt}`);
   if (!(loss >= 0 && loss <= 1)) throw new RangeError(`loss is ${loss}, and must be from 0 to 1`);
-  return Object.freeze({ latency, loss });
+  return Object.freeze({ rtt, loss });
 }
 
 /** Returns the connection as it would be under conditions that may change at any time. */
@@ -26,9 +26,9 @@ export function degrade(connection: Connection, conditions: () => Required<Condi
   const all = Object.values(lanes);
 
   function carry(lane: Lane, reliable: boolean, deliver: () => void): void {
-    const { latency, loss } = conditions();
-    if (Math.random() >= loss) lane.add(latency / 2, deliver);
-    else if (reliable) lane.add(latency / 2 + latency + lossDetection, deliver);
+    const { rtt, loss } = conditions();
+    if (Math.random() >= loss) lane.add(rtt / 2, deliver);
+    else if (reliable) lane.add(rtt / 2 + rtt + lossDetection, deliver);
     // A background tab's timers may wait for a minute, so traffic moves the lanes too.
     for (const other of all) other.flush();
   }

@@ -20,7 +20,7 @@ export class Lab {
   );
 
   get conditions(): Conditions {
-    return { latency: this.#latency.valueAsNumber, loss: this.#loss.valueAsNumber / 100 };
+    return { rtt: this.#latency.valueAsNumber, loss: this.#loss.valueAsNumber / 100 };
   }
 
   get prediction(): boolean {

@@ -12,7 +12,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file tactus/v1/options.proto.
  */
 export const file_tactus_v1_options: GenFile = /*@__PURE__*/
-  fileDesc("Chd0YWN0dXMvdjEvb3B0aW9ucy5wcm90bxIJdGFjdHVzLnYxImkKBUZpZWxkEgsKA21pbhgBIAEoARILCgNtYXgYAiABKAESDAoEYml0cxgDIAEoDRINCgVhbmdsZRgEIAEoCBIpCgp2aXNpYmlsaXR5GAUgASgOMhUudGFjdHVzLnYxLlZpc2liaWxpdHkqVQoKVmlzaWJpbGl0eRIaChZWSVNJQklMSVRZX1VOU1BFQ0lGSUVEEAASFAoQVklTSUJJTElUWV9PV05FUhABEhUKEVZJU0lCSUxJVFlfU0VSVkVSEAI6RwoFZmllbGQSHS5nb29nbGUucHJvdG9idWYuRmllbGRPcHRpb25zGOGrBCABKAsyEC50YWN0dXMudjEuRmllbGRSBWZpZWxkQjZaNGdpdGh1Yi5jb20vdGFjdHVzLWdvL3RhY3R1cy9wcm90by90YWN0dXMvdjE7dGFjdHVzdjFiBnByb3RvMw", [file_google_protobuf_descriptor]);
+  fileDesc("Chd0YWN0dXMvdjEvb3B0aW9ucy5wcm90bxIJdGFjdHVzLnYxImkKBUZpZWxkEgsKA21pbhgBIAEoARILCgNtYXgYAiABKAESDAoEYml0cxgDIAEoDRINCgVhbmdsZRgEIAEoCBIpCgp2aXNpYmlsaXR5GAUgASgOMhUudGFjdHVzLnYxLlZpc2liaWxpdHkqXwoKVmlzaWJpbGl0eRIaChZWSVNJQklMSVRZX1VOU1BFQ0lGSUVEEAASGQoVVklTSUJJTElUWV9PV05FUl9PTkxZEAESGgoWVklTSUJJTElUWV9TRVJWRVJfT05MWRACOkcKBWZpZWxkEh0uZ29vZ2xlLnByb3RvYnVmLkZpZWxkT3B0aW9ucxjhqwQgASgLMhAudGFjdHVzLnYxLkZpZWxkUgVmaWVsZEI2WjRnaXRodWIuY29tL3RhY3R1cy1nby90YWN0dXMvcHJvdG8vdGFjdHVzL3YxO3RhY3R1c3YxYgZwcm90bzM", [file_google_protobuf_descriptor]);
 
 /**
  * Field holds the replication options of one field.
@@ -77,16 +77,16 @@ export enum Visibility {
   /**
    * Only the entity's owner.
    *
-   * @generated from enum value: VISIBILITY_OWNER = 1;
+   * @generated from enum value: VISIBILITY_OWNER_ONLY = 1;
    */
-  OWNER = 1,
+  OWNER_ONLY = 1,
 
   /**
    * No player.
    *
-   * @generated from enum value: VISIBILITY_SERVER = 2;
+   * @generated from enum value: VISIBILITY_SERVER_ONLY = 2;
    */
-  SERVER = 2,
+  SERVER_ONLY = 2,
 }
 
 /**
