@@ -122,7 +122,7 @@ func TestDialOutlastsWhatMayPass(t *testing.T) {
 	}
 }
 
-func TestDialGivesUpWithTheCause(t *testing.T) {
+func TestConnectGivesUpWithTheCause(t *testing.T) {
 	inCluster(t, func(t *testing.T, k *cluster) {
 		k.node(nodeA, func(g *guest) { g.redirect(deadNode) })
 		k.node(nodeB, func(g *guest) { g.close(session.Busy) })
@@ -137,6 +137,10 @@ func TestDialGivesUpWithTheCause(t *testing.T) {
 		defer cancel()
 		if _, err := client.Connect(ctx, nodeB, k.config); !errors.Is(err, context.DeadlineExceeded) {
 			t.Errorf("got %v", err)
+		}
+		_, err := client.Connect(t.Context(), deadNode, k.config)
+		if cause, _ := errors.AsType[*session.Error](err); cause == nil || cause.Code != session.Unreachable || cause.Reason != err.Error() {
+			t.Errorf("got %#v, want the code unreachable", err)
 		}
 	})
 }

@@ -1,7 +1,10 @@
 package replica
 
 import (
+	"bytes"
 	"errors"
+	"math"
+	"math/rand/v2"
 	"strings"
 	"testing"
 
@@ -53,6 +56,40 @@ func TestNoChangeEscapesTheShadow(t *testing.T) {
 			r.step(2)
 			r.wantHeld(c, e, "a change to "+name)
 		}
+	}
+}
+
+func TestFloatsThatAreRewrittenInPlaceAreAsIfMarshalled(t *testing.T) {
+	r, m, random := newRig(t, ampleBudget), &testpb.Body{}, rand.New(rand.NewPCG(1, 2))
+	e := r.table(m, TableConfig{}).Spawn(m)
+	c := r.join()
+	c.SetAvatar(e)
+	r.join()
+	values := []float32{0, float32(math.Copysign(0, -1)), 1e-9, 1, 2, 3, 1999}
+	shortcuts := 0
+	for range 500 {
+		for _, f := range []*float32{&m.X, &m.Y, &m.Heading} {
+			if random.IntN(2) == 0 {
+				*f = values[random.IntN(len(values))]
+			}
+		}
+		if random.IntN(5) == 0 {
+			m.Hp = random.Uint32N(300)
+		}
+		r.source.marshalled = nil
+		r.step(1)
+		if r.source.marshalled == nil && e.changed[owner] == r.source.tick {
+			shortcuts++
+		}
+		want, err := proto.Marshal(proto.Clone(m))
+		if r.must(err); !bytes.Equal(e.encoded, want) {
+			t.Fatalf("%v is held as %x, want %x", m, e.encoded, want)
+		}
+		r.wantHeld(c, e, "a move")
+		r.wantConverged()
+	}
+	if shortcuts < 100 {
+		t.Errorf("only %d changes were found without marshalling", shortcuts)
 	}
 }
 

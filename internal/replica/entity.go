@@ -2,6 +2,7 @@ package replica
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"math/bits"
 
@@ -95,6 +96,9 @@ func (e *Entity) captured() bool { return e.changed[owner] != 0 }
 // capture notes which fields differ from the last capture. On an error the last capture stands.
 func (e *Entity) capture() error {
 	t, s := e.table, e.table.source
+	if moved := e.shadow.moved(t.shape); moved != 0 {
+		return e.captureFloats(moved)
+	}
 	encoded, err := proto.MarshalOptions{Deterministic: true, AllowPartial: true}.MarshalAppend(s.marshalled[:0], e.Message)
 	if err != nil {
 		return err
@@ -109,12 +113,8 @@ func (e *Entity) capture() error {
 		s.roster++
 	}
 	if !e.captured() || e.jumping || !bytes.Equal(encoded, e.encoded) {
-		if t.Position != nil {
-			x, y, err := t.Position(e.Message)
-			if err != nil {
-				return err
-			}
-			e.x, e.y = x, y
+		if err := e.locate(); err != nil {
+			return err
 		}
 		e.compare(encoded)
 		e.encoded = append(e.encoded[:0], encoded...)
@@ -129,40 +129,77 @@ func (e *Entity) capture() error {
 	return nil
 }
 
+// captureFloats is capture for the common change, to some of the shape's floats alone. Their records are rewritten in place.
+func (e *Entity) captureFloats(moved uint64) error {
+	if err := e.locate(); err != nil {
+		return err
+	}
+	for ; moved != 0; moved &= moved - 1 {
+		f := e.table.shape.floats[bits.TrailingZeros64(moved)]
+		record := e.cells[f.field].of(e.encoded)
+		binary.LittleEndian.PutUint32(record[len(record)-4:], *f.in(e.shadow.saved))
+		e.stampField(f.field, record)
+	}
+	e.remember()
+	e.table.source.digest.update(e)
+	return nil
+}
+
+func (e *Entity) locate() error {
+	if e.table.Position == nil {
+		return nil
+	}
+	x, y, err := e.table.Position(e.Message)
+	if err == nil {
+		e.x, e.y = x, y
+	}
+	return err
+}
+
 // compare stamps the fields that differ in a new encoding of the entity.
 func (e *Entity) compare(encoded []byte) {
 	schema, s := e.table.schema, e.table.source
-	everything := e.jumping || !e.captured()
-	changed := [2]bool{everything, everything}
+	first := !e.captured()
 	for i, now := range s.split(schema, encoded) {
-		c, f := &e.cells[i], &schema.fields[i]
+		c := &e.cells[i]
 		same := bytes.Equal(c.of(e.encoded), now.of(encoded))
-		c.span = now
-		if same && e.captured() {
-			continue
-		}
-		c.changed[owner], changed[owner] = s.tick, true
-		if f.bits > 0 {
-			before := c.quantized
-			if c.quantized = f.quantize(f.floatIn(now.of(encoded))); c.quantized == before {
-				continue
-			}
-		}
-		if schema.masks[others]&(1<<i) != 0 {
-			c.changed[others], changed[others] = s.tick, true
+		if c.span = now; first || !same {
+			e.stampField(i, now.of(encoded))
 		}
 	}
-	for a := range changed {
-		if changed[a] {
-			if e.changed[a] < s.previous {
-				e.rested[a] = s.previous
-			}
-			e.changed[a] = s.tick
-		}
+	if first || e.jumping {
+		e.stamp(owner)
+		e.stamp(others)
 	}
 	if e.jumping {
 		e.jumped = s.tick
 	}
+}
+
+// stampField notes that a field has changed to the records. Others may not notice, if it is hidden or quantized.
+func (e *Entity) stampField(i int, records []byte) {
+	schema, tick := e.table.schema, e.table.source.tick
+	c, f := &e.cells[i], &schema.fields[i]
+	c.changed[owner] = tick
+	e.stamp(owner)
+	if f.bits > 0 {
+		before := c.quantized
+		if c.quantized = f.quantize(f.floatIn(records)); c.quantized == before {
+			return
+		}
+	}
+	if schema.masks[others]&(1<<i) != 0 {
+		c.changed[others] = tick
+		e.stamp(others)
+	}
+}
+
+func (e *Entity) stamp(a audience) {
+	s := e.table.source
+	if e.changed[a] < s.previous {
+		e.rested[a] = s.previous
+	}
+	e.changed[a] = s.tick
 }
 
 // split returns where each field's records lie. Marshalling keeps those of one field together.

@@ -23,8 +23,8 @@ var shortcuts = []struct {
 	}},
 	{"comparing with the acknowledged value", "entity.go", []edit{
 		{"type cell struct {", "type cell struct {\npast track[string]"},
-		{"c.changed[owner], changed[owner] = s.tick, true", `c.changed[owner], changed[owner] = s.tick, true
-			*c.past.add(s.tick, s.tick, 1<<40) = string(now.of(encoded))`},
+		{"c.changed[owner] = tick", `c.changed[owner] = tick
+			*c.past.add(tick, tick, 1<<40) = string(records)`},
 		{"if e.cells[i].changed[a] > base {", `acked, _, _ := e.cells[i].past.at(float64(base))
 			if e.cells[i].changed[a] > 0 && e.table.schema.masks[a]>>i&1 != 0 && acked != string(e.cells[i].of(e.encoded)) {`},
 	}},

@@ -60,7 +60,7 @@ func (s *Source) NewTable(config TableConfig) (*Table, error) {
 		source:      s,
 		number:      len(s.replicated),
 		schema:      schema,
-		shape:       shapeOf(config.Type.Zero().Interface()),
+		shape:       shapeOf(config.Type.Zero().Interface(), schema),
 		floats:      newFloats(schema.fields, config.Type.Descriptor()),
 	}
 	s.tables = append(s.tables, t)
