@@ -86,7 +86,7 @@ func notesView(inputRate uint32) []byte {
 	}}})
 }
 
-func TestABadHandshakeIsDialsError(t *testing.T) {
+func TestABadHandshakeIsConnectsError(t *testing.T) {
 	for _, bad := range []struct {
 		answer [][]byte
 		code   session.Code

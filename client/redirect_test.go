@@ -100,7 +100,7 @@ func TestAPlayerIsBackWithinTenSecondsOfAKill(t *testing.T) {
 	})
 }
 
-func TestDialOutlastsWhatMayPass(t *testing.T) {
+func TestConnectOutlastsWhatMayPass(t *testing.T) {
 	for name, first := range map[string]func(*guest){
 		"a redirect to a dead node": func(g *guest) { g.redirect(deadNode) },
 		"a loop of redirects":       func(g *guest) { g.redirect(nodeA) },

@@ -76,12 +76,12 @@ func TestFloatsThatAreRewrittenInPlaceAreAsIfMarshalled(t *testing.T) {
 		if random.IntN(5) == 0 {
 			m.Hp = random.Uint32N(300)
 		}
-		r.source.marshalled = nil
+		r.marshalled = nil
 		r.step(1)
-		if r.source.marshalled == nil && e.changed[owner] == r.source.tick {
+		if r.marshalled == nil && e.changed[owner] == r.tick {
 			shortcuts++
 		}
-		want, err := proto.Marshal(proto.Clone(m))
+		want, err := proto.Marshal(m)
 		if r.must(err); !bytes.Equal(e.encoded, want) {
 			t.Fatalf("%v is held as %x, want %x", m, e.encoded, want)
 		}
