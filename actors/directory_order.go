@@ -62,11 +62,17 @@ func (a *directoryActor) clearWay(address post.Address, to mesh.Owner, deadline 
 	emptying := a.Owner(address).Node != a.Self && (a.runs(address) || a.holds[address] != nil)
 	if g := a.gates[address]; emptying || g != nil && g.since < to.Since {
 		if time.Now().Before(deadline) {
-			a.after(gatePoll, func() { a.clearWay(address, to, deadline) })
+			a.clearing++
+			a.after(gatePoll, func() {
+				a.clearing--
+				a.clearWay(address, to, deadline)
+			})
 		}
 		return
 	}
+	a.clearing++
 	a.flush(gatePatience, func() {
+		a.clearing--
 		a.tell(to.Node, &meshpb.Envelope{Content: &meshpb.Envelope_Cleared{Cleared: &meshpb.Cleared{Address: address.Proto(), Since: to.Since}}})
 	})
 }

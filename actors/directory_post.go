@@ -21,6 +21,8 @@ type postOffice struct {
 	// waiters are goroutines that wait for the answer to the letter with an id.
 	waiters map[string]chan<- *post.Letter
 	gates   map[post.Address]*gate
+	// clearing counts the gates on other nodes that this one has yet to open.
+	clearing int
 	serviceIndex
 	topics
 }

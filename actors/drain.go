@@ -255,7 +255,7 @@ func (n *Node) moveServices(ctx context.Context) error {
 				d.handOver(s)
 			}
 		}
-		return len(d.services) == staying && len(d.holds)+len(d.gates) == 0 // no letter waits here
+		return len(d.services) == staying && len(d.holds)+len(d.gates)+d.clearing == 0 // no letter waits here, or for this node
 	})
 }
 
