@@ -60,7 +60,8 @@ type Client struct {
 }
 
 // Connect logs in at a server, whose address is a host and port or a URL. The context bounds only the
-// connecting. The error holds a [*session.Error]: the server's refusal, or the code [session.Unreachable].
+// connecting. Unless the address or the config is invalid, the error holds a [*session.Error]:
+// the server's refusal, or the code [session.Unreachable].
 //
 // Several addresses, separated by commas, are nodes of one cluster. Each is tried when
 // those before it have failed, or have not answered for a second. If the server is busy,

@@ -113,7 +113,7 @@ func (e *Entity) capture() error {
 		s.roster++
 	}
 	if !e.captured() || e.jumping || !bytes.Equal(encoded, e.encoded) {
-		if err := e.locate(); err != nil {
+		if err := e.takePosition(); err != nil {
 			return err
 		}
 		e.compare(encoded)
@@ -131,7 +131,7 @@ func (e *Entity) capture() error {
 
 // captureFloats is capture for the common change, to some of the shape's floats alone. Their records are rewritten in place.
 func (e *Entity) captureFloats(moved uint64) error {
-	if err := e.locate(); err != nil {
+	if err := e.takePosition(); err != nil {
 		return err
 	}
 	for ; moved != 0; moved &= moved - 1 {
@@ -145,7 +145,7 @@ func (e *Entity) captureFloats(moved uint64) error {
 	return nil
 }
 
-func (e *Entity) locate() error {
+func (e *Entity) takePosition() error {
 	if e.table.Position == nil {
 		return nil
 	}
