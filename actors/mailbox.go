@@ -30,7 +30,8 @@ type quiet interface{ canWait() bool }
 type mailbox struct {
 	log        *slog.Logger
 	counters   *stats.Counters
-	limit      int // of foreign messages
+	limit      int  // of foreign messages
+	fatal      bool // a panic ends the process
 	invoker    actor.MessageInvoker
 	dispatcher actor.Dispatcher
 	run        func()
@@ -116,6 +117,9 @@ func (m *mailbox) deliverNext() (more bool) {
 	defer func() {
 		if v := recover(); v != nil {
 			m.log.Error("an actor panicked", "error", v, "stack", string(debug.Stack()))
+			if m.fatal {
+				panic(v)
+			}
 			more = true
 		}
 	}()

@@ -12,6 +12,7 @@ import (
 	"log/slog"
 	"sync"
 	"sync/atomic"
+	"testing"
 	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
@@ -51,6 +52,8 @@ type Node struct {
 	counters *stats.Counters
 	system   *actor.ActorSystem
 	routes   map[wire.TypeID]*service.Route
+	// underTest makes a panic in an actor fail the test. A game's own never get that far.
+	underTest bool
 
 	directory, datagrams *actor.PID
 	open, closed         chan struct{} // to connections, and for good
@@ -74,7 +77,7 @@ type Node struct {
 func New(config Config) *Node {
 	n := &Node{
 		config: config, log: config.Log, counters: config.Counters, system: config.System, routes: config.Routes,
-		open: make(chan struct{}), closed: make(chan struct{}),
+		open: make(chan struct{}), closed: make(chan struct{}), underTest: testing.Testing(),
 		connections: map[*connection]struct{}{}, reporter: fault.Reporter{Log: config.Log},
 	}
 	n.self, n.drainTurn = aloneID, make(chan struct{}, 1)

@@ -56,6 +56,7 @@ func (n *Node) spawn(pid *actor.PID, a actor.Actor, limit int) {
 }
 
 func (n *Node) spawnWith(pid *actor.PID, a actor.Actor, m *mailbox) {
+	m.fatal = n.underTest
 	props := actor.PropsFromProducer(func() actor.Actor { return a }, actor.WithMailbox(func() actor.Mailbox { return m }))
 	if _, err := n.system.Root.SpawnNamed(props, pid.GetId()); err != nil {
 		panic(err) // the names are ours, and unique

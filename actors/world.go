@@ -128,21 +128,21 @@ func (a *worldActor) message(message any, sender *actor.PID) {
 		a.passOn(message)
 		return
 	}
-	err := fault.Call(func() {
-		switch m := message.(type) {
-		case sim.Visit:
-			m(a.core)
-		case *post.Letter:
-			a.letter(m)
-		case proto.Message:
-			a.core.Letter(&post.Letter{From: addressOf(sender).Proto(), To: a.handle.address.Proto(), Body: post.Pack(m)})
-		default:
-			a.node.counters.Drop(stats.UnknownMessage, 1)
-			a.node.report(slog.LevelWarn, "ignored a message that is not protobuf", fmt.Sprintf("%T", m), nil, "world", a.handle.address.String())
+	switch m := message.(type) {
+	case sim.Visit:
+		m(a.core)
+	case *post.Letter:
+		a.letter(m)
+	case proto.Message:
+		l := &post.Letter{From: addressOf(sender).Proto(), To: a.handle.address.Proto()}
+		if err := fault.Call(func() { l.Body = post.Pack(m) }); err != nil {
+			a.node.report(slog.LevelError, "a message to a world could not be delivered", fmt.Sprintf("%T", m), err)
+		} else {
+			a.core.Letter(l)
 		}
-	})
-	if err != nil {
-		a.node.report(slog.LevelError, "a message to a world could not be delivered", fmt.Sprintf("%T", message), err)
+	default:
+		a.node.counters.Drop(stats.UnknownMessage, 1)
+		a.node.report(slog.LevelWarn, "ignored a message that is not protobuf", fmt.Sprintf("%T", m), nil, "world", a.handle.address.String())
 	}
 }
 
