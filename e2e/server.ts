@@ -4,6 +4,7 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { inject, onTestFinished } from "vitest";
+import { ServerLog } from "../client/js/test/server-log.js";
 
 export interface Server {
   url: string;
@@ -15,7 +16,7 @@ export interface Server {
 
 type Program = "demo" | "minimal";
 
-/** Runs one of the built programs on a free port until the end of the test. */
+/** Runs one of the built programs on a free port until the end of the test, which fails if its log tells of a panic. */
 export function serve(program: Program): Promise<Server> {
   const data = mkdtempSync(join(tmpdir(), "tactus-data-"));
   onTestFinished(() => rmSync(data, { recursive: true }));
@@ -26,21 +27,21 @@ async function start(program: Program, address: string, data: string): Promise<S
   const args = program === "demo" ? ["-addr", address, "-data", data] : [];
   const child = spawn(join(inject("programs"), program), args, { env: { ...process.env, TACTUS_ADDR: address } });
   const exited = once(child, "close").then(([code]: unknown[]) => code);
+  const log = new ServerLog(child.stdout, child.stderr);
   onTestFinished(async () => {
     child.kill("SIGKILL");
     await exited;
+    log.check();
   });
 
   const url = await new Promise<string>((resolve, reject) => {
-    let output = "";
     for (const stream of [child.stdout, child.stderr]) {
-      stream.on("data", (chunk) => {
-        output += String(chunk);
-        const found = /(http:\/\/\S+)\s/.exec(output)?.[1];
+      stream.on("data", () => {
+        const found = /(http:\/\/\S+)\s/.exec(log.text)?.[1];
         if (found) resolve(found);
       });
     }
-    exited.then(() => reject(new Error(`${program} ended before it printed its address:\n${output}`)), reject);
+    exited.then(() => reject(new Error(`${program} ended before it printed its address:\n${log.text}`)), reject);
   });
   return {
     url,

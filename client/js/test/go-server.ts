@@ -5,12 +5,13 @@ import { randomInt, randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
+import { ServerLog } from "./server-log.js";
 
 export interface GoServer {
   address: string;
   port: number;
   hash: string;
-  /** Shuts it down in good order. */
+  /** Shuts it down in good order. Like `crash`, it rejects if the log tells of a panic. */
   stop: () => Promise<void>;
   /** Kills it, and starts it again with the same address and store. */
   crash: () => Promise<void>;
@@ -29,12 +30,14 @@ export async function startServer(folder: string, ...flags: string[]): Promise<G
       async function crash(): Promise<void> {
         running.child.kill("SIGKILL");
         await running.exited;
+        running.log.check();
         running = await start();
         server.hash = running.hash;
       }
       async function stop(): Promise<void> {
         running.child.stdin.end();
         await running.exited;
+        running.log.check();
       }
       const server = { address, port, hash: running.hash, crash, stop };
       return server;
@@ -47,12 +50,11 @@ export async function startServer(folder: string, ...flags: string[]): Promise<G
 async function run(program: string, flags: string[]) {
   const child = spawn(program, flags);
   const exited = once(child, "close");
-  let log = "";
-  child.stderr.on("data", (chunk) => (log += String(chunk)));
+  const log = new ServerLog(child.stderr);
   for await (const line of createInterface(child.stdout)) {
     child.stdout.resume();
-    return { child, exited, hash: line.replace(/.* /, "") };
+    return { child, exited, log, hash: line.replace(/.* /, "") };
   }
   await exited;
-  throw new Error(`The server did not start:\n${log}`);
+  throw new Error(`The server did not start:\n${log.text}`);
 }
