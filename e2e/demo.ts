@@ -19,14 +19,15 @@ export async function hideWebTransport(page: Page): Promise<void> {
   await page.addInitScript("delete window.WebTransport");
 }
 
-/**
- * Joins by the address alone, on a transport.
- *
- * On a starved machine WebSocket could win the race against WebTransport, so for the latter it is held back.
- */
-export async function join(page: Page, server: Server, name: string, transport: Transport = "websocket"): Promise<Page> {
+/** On a starved machine WebSocket could win the race against WebTransport, so for the latter it is held back. */
+export async function allowOnly(page: Page, transport: Transport): Promise<void> {
   if (transport === "websocket") await hideWebTransport(page);
   else await page.addInitScript("window.WebSocket = class extends EventTarget { close() {} }");
+}
+
+/** Joins by the address alone, on a transport. */
+export async function join(page: Page, server: Server, name: string, transport: Transport = "websocket"): Promise<Page> {
+  await allowOnly(page, transport);
   await page.addInitScript(drawSeldom);
   await page.goto(`${server.url}/?name=${encodeURIComponent(name)}`);
   await expectState(page, "playing");

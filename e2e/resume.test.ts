@@ -1,31 +1,13 @@
-import { join } from "node:path";
-import type { Transport } from "@tactus/client";
-import type { Page } from "playwright-core";
-import { describe, expect, inject, onTestFinished, test } from "vitest";
-import { startServer } from "../client/js/test/go-server.js";
+import { describe, expect, test } from "vitest";
+import { notes, openArena, play, seatOf } from "./arena.js";
 import { useChromium } from "./browser.js";
 
 const newPage = useChromium();
 
 async function open() {
-  const folder = inject("programs");
-  const server = await startServer(folder, "-page", join(folder, "page"));
-  onTestFinished(server.stop);
   const page = await newPage();
-  await page.goto(`http://${server.address}`);
-  return { server, page };
+  return { server: await openArena(page), page };
 }
-
-async function seatOf(page: Page) {
-  return (await page.waitForFunction(() => window.player.seat)).jsonValue();
-}
-
-async function play(page: Page, transport: Transport) {
-  await page.evaluate((transport) => window.play({ transport }), transport);
-  return seatOf(page);
-}
-
-const notes = (page: Page) => expect.poll(() => page.evaluate(() => window.player.notes));
 
 describe.for(["webtransport", "websocket"] as const)("over %s", (transport) => {
   test("a refresh resumes, and each packet is handled once by one page or the other", async () => {

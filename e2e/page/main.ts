@@ -1,7 +1,7 @@
 // A page that only lets the tests drive clients, against the server in client/js/test/server.
 
 import { connect, type Client, type ConnectOptions, type Table } from "@tactus/client";
-import { BodySchema, CommandSchema, NoteSchema, type Body } from "../../client/js/test/gen/tactus/test/v1/test_pb.js";
+import { BodySchema, CommandSchema, MoveSchema, NoteSchema, type Body } from "../../client/js/test/gen/tactus/test/v1/test_pb.js";
 
 class Player {
   /** The texts of the notes that it has handled. */
@@ -29,6 +29,20 @@ class Player {
 
   stopFrames(): void {
     this.#frames.abort();
+  }
+
+  /** Goes on as an engine would, with frames that leave no pause between them. */
+  useOwnLoop(): void {
+    const frame = () => {
+      this.client.update();
+      requestAnimationFrame(frame);
+    };
+    this.stopFrames();
+    frame();
+  }
+
+  walk(): void {
+    this.client.sampleInputs(MoveSchema, () => ({ dx: 1 }));
   }
 
   /** The server sends it back. */
