@@ -14,6 +14,8 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/tactus-go/tactus/store/internal/driver"
 )
 
 const connectTimeout = 5 * time.Second
@@ -36,8 +38,8 @@ func Open(ctx context.Context, url string) (*Store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("postgres: %w", err)
 	}
-	s := &Store{pool}
-	if err := s.transact(ctx, func(tx pgx.Tx) error { return migrate(ctx, tx, migrations()) }); err != nil {
+	s := &Store{pool: pool, life: driver.NewLife()}
+	if err := s.transact(ctx, func(tx pgx.Tx) error { return create(ctx, tx) }); err != nil {
 		pool.Close()
 		return nil, fmt.Errorf("postgres: open the database at %s: %w", net.JoinHostPort(target.Host, strconv.Itoa(int(target.Port))), err)
 	}

@@ -79,7 +79,7 @@ func anUnknownFormatIsRefused(t *testing.T, server *localdb.Server) {
 	url := newSchema(t, server)
 	s := open(t, url)
 	replace(t, s, "arena", "", "kept")
-	for version, want := range map[int]string{2: "format version 2, and this build reads up to 1", 0: "damaged"} {
+	for version, want := range map[int]string{3: "format version 3, and this build reads up to 2", 0: "damaged"} {
 		_, err := s.pool.Exec(t.Context(), `UPDATE tactus_format SET version = $1`, version)
 		must(t, err)
 		wantRefusal(t, url, want)
@@ -94,12 +94,12 @@ func aMigrationIsWholeOrNothing(t *testing.T, server *localdb.Server) {
 	upgrade := func(steps ...string) error {
 		return s.transact(t.Context(), func(tx pgx.Tx) error { return migrate(t.Context(), tx, append(migrations(), steps...)) })
 	}
-	const step = `UPDATE tactus_records SET data = data || 'er'`
-	if err := upgrade(step, `SELECT 1/0`); err == nil || !strings.Contains(err.Error(), "from format version 1 to 3") {
+	const step = `UPDATE tactus_records SET data = data || 'er', checksum = NULL`
+	if err := upgrade(step, `SELECT 1/0`); err == nil || !strings.Contains(err.Error(), "from format version 2 to 4") {
 		t.Fatalf("got %v", err)
 	}
 	must(t, upgrade(step))
 	must(t, upgrade(step))
 	replace(t, s, "arena", "older", "")
-	wantRefusal(t, url, "format version 2")
+	wantRefusal(t, url, "format version 3")
 }

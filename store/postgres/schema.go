@@ -8,7 +8,10 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
-const schemaLock = 0x54414354 // "TACT"
+const (
+	schemaLock   = 0x54414354 // "TACT"
+	newestFormat = 2
+)
 
 // migrations returns the steps that build the schema: step n leads from format version n to n+1.
 // A released step never changes. docs/formats.md describes the result.
@@ -25,6 +28,19 @@ func migrations() []string {
 			data   bytea NOT NULL
 		);
 		CREATE INDEX tactus_active_records ON tactus_records (key) WHERE active`,
+
+		// Every change in format 1 names the column epoch, so a server of that format can make no more.
+		`ALTER TABLE tactus_records RENAME COLUMN epoch TO owner_epoch;
+		ALTER TABLE tactus_records ADD COLUMN checksum bigint, ADD COLUMN due bigint;
+		CREATE INDEX tactus_record_names ON tactus_records (substr(name, 1, 1024));
+		CREATE INDEX tactus_due_records ON tactus_records (due) WHERE due IS NOT NULL;
+		CREATE TABLE tactus_rows (
+			record   bytea NOT NULL,
+			key      bytea NOT NULL,
+			checksum bigint NOT NULL,
+			value    bytea NOT NULL,
+			PRIMARY KEY (record, key)
+		)`,
 	}
 }
 
@@ -44,8 +60,12 @@ func migrate(ctx context.Context, tx pgx.Tx, steps []string) error {
 	return err
 }
 
+type querier interface {
+	QueryRow(ctx context.Context, query string, args ...any) pgx.Row
+}
+
 // formatVersion returns 0 for a database without our tables.
-func formatVersion(ctx context.Context, tx pgx.Tx, newest int) (version int, err error) {
+func formatVersion(ctx context.Context, tx querier, newest int) (version int, err error) {
 	var exists bool
 	if err := tx.QueryRow(ctx, `SELECT to_regclass('tactus_format') IS NOT NULL`).Scan(&exists); err != nil || !exists {
 		return 0, err
@@ -60,4 +80,16 @@ func formatVersion(ctx context.Context, tx pgx.Tx, newest int) (version int, err
 		return 0, fmt.Errorf("the database has format version %d, and this build reads up to %d: use a newer Tactus", version, newest)
 	}
 	return version, nil
+}
+
+// create makes the tables in a database that has none.
+func create(ctx context.Context, tx pgx.Tx) error {
+	if _, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock($1)`, schemaLock); err != nil {
+		return err
+	}
+	version, err := formatVersion(ctx, tx, newestFormat)
+	if err != nil || version > 0 {
+		return err
+	}
+	return migrate(ctx, tx, migrations())
 }

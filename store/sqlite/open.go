@@ -13,11 +13,14 @@ import (
 
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
+
+	"github.com/tactus-go/tactus/store/internal/driver"
 )
 
 const (
 	lockTimeout  = 10 * time.Second // how long to wait for another process
 	smallestPage = 512
+	maxReaders   = 4
 )
 
 // Open opens the database at path. If need be it creates the file and its folder, for the
@@ -27,14 +30,14 @@ func Open(path string) (*Store, error) {
 	if path == "" {
 		return nil, errors.New("sqlite: the path is empty")
 	}
-	db, err := open(path)
+	s, err := open(path)
 	if err != nil {
 		return nil, fmt.Errorf("sqlite: open %s: %w", path, explain(err))
 	}
-	return &Store{db}, nil
+	return s, nil
 }
 
-func open(path string) (*sql.DB, error) {
+func open(path string) (*Store, error) {
 	path, err := filepath.Abs(path)
 	if err != nil {
 		return nil, err
@@ -45,21 +48,31 @@ func open(path string) (*sql.DB, error) {
 	if path, err = filepath.EvalSymlinks(path); err != nil { // the -wal file is beside a link's target
 		return nil, err
 	}
-	if err := inspect(path); err != nil {
+	version, err := inspect(path)
+	if err != nil {
 		return nil, err
 	}
 	db, err := connect(path, "rw")
 	if err != nil {
 		return nil, err
 	}
-	if err = enableWAL(db); err == nil {
-		err = migrate(db, migrations())
-	}
+	readers, err := connect(path, "rw")
 	if err != nil {
 		db.Close()
 		return nil, err
 	}
-	return db, nil
+	readers.SetMaxOpenConns(maxReaders)
+	readers.SetMaxIdleConns(maxReaders)
+	s := &Store{path: path, db: db, readers: readers, life: driver.NewLife()}
+	err = enableWAL(db)
+	if err == nil && version == 0 {
+		err = migrate(db, migrations())
+	}
+	if err != nil {
+		s.Close()
+		return nil, err
+	}
+	return s, nil
 }
 
 // ensureFile creates a private file, whose permissions SQLite copies to its -wal and -shm files.
@@ -87,8 +100,8 @@ func ensureFile(path string) error {
 	return nil
 }
 
-// inspect checks the file without changing it.
-func inspect(path string) error {
+// inspect checks the file without changing it, and returns its format version.
+func inspect(path string) (int, error) {
 	// On closing, a writer would merge a -wal file into the database,
 	// while a reader would leave an empty one where there was none.
 	mode := "rw"
@@ -97,20 +110,21 @@ func inspect(path string) error {
 	}
 	db, err := connect(path, mode)
 	if err != nil {
-		return err
+		return 0, err
 	}
 	defer db.Close()
-	if _, err := formatVersion(db.QueryRow(versionQuery), len(migrations())); err != nil {
-		return err
+	version, err := formatVersion(db.QueryRow(versionQuery), newestFormat)
+	if err != nil {
+		return 0, err
 	}
 	var verdict string
 	if err := db.QueryRow(`PRAGMA quick_check(1)`).Scan(&verdict); err != nil {
-		return err
+		return 0, err
 	}
 	if verdict != "ok" {
-		return fmt.Errorf("the database is damaged: %s", strings.ReplaceAll(verdict, "\n", " "))
+		return 0, fmt.Errorf("the database is damaged: %s", strings.ReplaceAll(verdict, "\n", " "))
 	}
-	return nil
+	return version, nil
 }
 
 func connect(path, mode string) (*sql.DB, error) {

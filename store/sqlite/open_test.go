@@ -104,7 +104,7 @@ func TestUnusableFileIsRefusedAndUntouched(t *testing.T) {
 		{"zeros", "not a SQLite database", make([]byte, page)},
 		{"foreign", "another program", changed(tempPath(t), `CREATE TABLE records (x)`)},
 		{"foreign in WAL mode", "another program", changed(tempPath(t), `PRAGMA journal_mode = WAL; PRAGMA application_id = 7`)},
-		{"newer", "format version 2, and this build reads up to 1", changed(copyOfGolden(t), `PRAGMA user_version = 2`)},
+		{"newer", "format version 3, and this build reads up to 2", changed(copyOfGolden(t), `PRAGMA user_version = 3`)},
 		{"negative version", "damaged", changed(copyOfGolden(t), `PRAGMA user_version = -1`)},
 		{"truncated", "damaged", good[:2*page]},
 		{"page zeroed", "damaged", slices.Concat(good[:2*page], make([]byte, page), good[3*page:])},
@@ -127,7 +127,7 @@ func TestUnusableFileIsRefusedAndUntouched(t *testing.T) {
 
 func TestFileOfACrashedNewerBuildIsUntouched(t *testing.T) {
 	live, crashed := copyOfGolden(t), tempPath(t)
-	defer execute(t, live, `PRAGMA user_version = 2`).Close()
+	defer execute(t, live, `PRAGMA user_version = 3`).Close()
 	both := func(path string) map[string][]byte {
 		return map[string][]byte{"": readFile(t, path), "-wal": readFile(t, path+"-wal")}
 	}
@@ -136,7 +136,7 @@ func TestFileOfACrashedNewerBuildIsUntouched(t *testing.T) {
 		check(t, os.WriteFile(crashed+suffix, content, 0o600))
 	}
 	_, err := Open(crashed)
-	wantError(t, err, "format version 2")
+	wantError(t, err, "format version 3")
 	if !maps.EqualFunc(before, both(crashed), bytes.Equal) {
 		t.Error("the files changed")
 	}
@@ -144,6 +144,7 @@ func TestFileOfACrashedNewerBuildIsUntouched(t *testing.T) {
 
 func TestMigrationTakesAllItsStepsOrNone(t *testing.T) {
 	s := mustOpen(t, copyOfGolden(t))
+	wantClaim(t, s, "resting", "not active")
 	steps := append(migrations(), `ALTER TABLE records ADD COLUMN note TEXT`)
 	wantError(t, migrate(s.db, append(steps, `DROP TABLE missing`)), "migrate from format version")
 	// Adding the column twice would fail.

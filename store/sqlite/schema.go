@@ -8,7 +8,10 @@ import (
 	"strings"
 )
 
-const applicationID = 0x54414354 // "TACT"
+const (
+	applicationID = 0x54414354 // "TACT"
+	newestFormat  = 2
+)
 
 // migrations returns the steps that build the schema: step n leads from format version n to n+1.
 // A released step never changes. docs/formats.md describes the result.
@@ -24,6 +27,18 @@ func migrations() []string {
 			data     BLOB NOT NULL
 		) STRICT;
 		CREATE INDEX active_records ON records (name) WHERE active;`,
+
+		// Every change in format 1 names the column epoch, so a server of that format can make no more.
+		`ALTER TABLE records RENAME COLUMN epoch TO owner_epoch;
+		ALTER TABLE records ADD COLUMN due INTEGER;
+		CREATE INDEX due_records ON records (due, name) WHERE due IS NOT NULL;
+		CREATE TABLE record_rows (
+			name     TEXT NOT NULL,
+			key      BLOB NOT NULL,
+			checksum INTEGER NOT NULL,
+			value    BLOB NOT NULL,
+			PRIMARY KEY (name, key)
+		) STRICT`,
 	}
 }
 

@@ -7,92 +7,104 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"hash/crc32"
 
 	"github.com/tactus-go/tactus/store"
+	"github.com/tactus-go/tactus/store/internal/driver"
 )
 
 // Store is a [store.Store] in a SQLite database.
 type Store struct {
-	db *sql.DB
+	path    string  // absolute, with no symbolic link
+	db      *sql.DB // the one connection that writes
+	readers *sql.DB
+	life    *driver.Life
+	format  driver.Format
 }
 
 var _ store.Store = (*Store)(nil)
 
-// Claim implements [store.Store]. If the record's data is damaged, it fails and changes nothing.
+// Claim implements [store.Store].
 func (s *Store) Claim(ctx context.Context, name string) (epoch uint64, data []byte, err error) {
-	err = transact(ctx, s.db, func(tx *sql.Tx) error {
+	err = s.change(ctx, func(tx *sql.Tx) error {
 		if err := tx.QueryRowContext(ctx, `UPDATE epochs SET latest = latest + 1 RETURNING latest`).Scan(&epoch); err != nil {
 			return err
 		}
-		var checksum uint32
+		var checksum int64
 		err := tx.QueryRowContext(ctx, `
-			INSERT INTO records (name, epoch, active, checksum, data) VALUES (?, ?, 0, 0, x'')
-			ON CONFLICT (name) DO UPDATE SET epoch = excluded.epoch
+			INSERT INTO records (name, owner_epoch, active, checksum, data) VALUES (?, ?, 0, 0, x'')
+			ON CONFLICT (name) DO UPDATE SET owner_epoch = excluded.owner_epoch
 			RETURNING checksum, data`, name, epoch).Scan(&checksum, &data)
-		if err == nil && crc32.ChecksumIEEE(data) != checksum {
-			return errors.New("the record is damaged: its data does not match its checksum")
+		if err == nil {
+			data, err = driver.Data(data, checksum)
 		}
 		return err
 	})
 	if err != nil {
 		return 0, nil, fmt.Errorf("sqlite: claim %q: %w", name, err)
 	}
-	if len(data) == 0 {
-		data = nil
-	}
 	return epoch, data, nil
 }
 
 // Save implements [store.Store].
 func (s *Store) Save(ctx context.Context, name string, epoch uint64, record store.Record) error {
-	// The driver binds a nil slice as NULL.
-	err := fenced(s.db.ExecContext(ctx, `
-		UPDATE records SET active = ?, checksum = ?, data = coalesce(?, x'') WHERE name = ? AND epoch = ?`,
-		record.Active, crc32.ChecksumIEEE(record.Data), record.Data, name, int64(epoch)))
+	err := record.Validate()
+	if err == nil {
+		err = s.change(ctx, func(tx *sql.Tx) error { return save(ctx, tx, name, epoch, record) })
+	}
 	if err != nil {
 		return fmt.Errorf("sqlite: save %q: %w", name, err)
 	}
 	return nil
 }
 
+func save(ctx context.Context, tx *sql.Tx, name string, epoch uint64, record store.Record) error {
+	err := fenced(tx.ExecContext(ctx, `UPDATE records SET active = ?, due = ?, checksum = ?, data = ? WHERE name = ? AND owner_epoch = ?`,
+		record.Active, driver.Due(record.Due), driver.Checksum(record.Data), driver.Bytes(record.Data), name, int64(epoch)))
+	if err != nil {
+		return err
+	}
+	err = forEach(ctx, tx, record.Drop, `DELETE FROM record_rows WHERE name = ? AND key = ?`,
+		func(key string) []any { return []any{name, []byte(key)} })
+	if err != nil {
+		return err
+	}
+	return forEach(ctx, tx, record.Put, `
+		INSERT INTO record_rows (name, key, checksum, value) VALUES (?, ?, ?, ?)
+		ON CONFLICT (name, key) DO UPDATE SET checksum = excluded.checksum, value = excluded.value`,
+		func(row store.Row) []any {
+			return []any{name, []byte(row.Key), driver.Checksum(row.Value), driver.Bytes(row.Value)}
+		})
+}
+
 // Delete implements [store.Store].
 func (s *Store) Delete(ctx context.Context, name string, epoch uint64) error {
-	err := fenced(s.db.ExecContext(ctx, `DELETE FROM records WHERE name = ? AND epoch = ?`, name, int64(epoch)))
+	err := s.change(ctx, func(tx *sql.Tx) error {
+		err := fenced(tx.ExecContext(ctx, `DELETE FROM records WHERE name = ? AND owner_epoch = ?`, name, int64(epoch)))
+		if err == nil {
+			_, err = tx.ExecContext(ctx, `DELETE FROM record_rows WHERE name = ?`, name)
+		}
+		return err
+	})
 	if err != nil {
 		return fmt.Errorf("sqlite: delete %q: %w", name, err)
 	}
 	return nil
 }
 
-// Active implements [store.Store].
-func (s *Store) Active(ctx context.Context) ([]string, error) {
-	names, err := s.activeNames(ctx)
-	if err != nil {
-		return nil, fmt.Errorf("sqlite: list the active records: %w", err)
-	}
-	return names, nil
+// Close implements [store.Store]. It releases the store's holds.
+func (s *Store) Close() error {
+	defer s.life.End()
+	return errors.Join(s.readers.Close(), s.db.Close())
 }
 
-func (s *Store) activeNames(ctx context.Context) ([]string, error) {
-	rows, err := s.db.QueryContext(ctx, `SELECT name FROM records WHERE active ORDER BY name`)
-	if err != nil {
-		return nil, err
+// change runs a transaction on the newest format.
+func (s *Store) change(ctx context.Context, change func(*sql.Tx) error) error {
+	err := s.format.Require(ctx, s.life, func(context.Context) error { return migrate(s.db, migrations()) })
+	if err == nil {
+		err = transact(ctx, s.db, change)
 	}
-	defer rows.Close()
-	var names []string
-	for rows.Next() {
-		var name string
-		if err := rows.Scan(&name); err != nil {
-			return nil, err
-		}
-		names = append(names, name)
-	}
-	return names, rows.Err()
+	return explain(err)
 }
-
-// Close implements [store.Store].
-func (s *Store) Close() error { return s.db.Close() }
 
 // fenced turns a change that matched no row into [store.ErrFenced].
 func fenced(result sql.Result, err error) error {
@@ -104,6 +116,24 @@ func fenced(result sql.Result, err error) error {
 		return store.ErrFenced
 	}
 	return err
+}
+
+// forEach runs a statement once for each item.
+func forEach[T any](ctx context.Context, tx *sql.Tx, items []T, statement string, args func(T) []any) error {
+	if len(items) == 0 {
+		return nil
+	}
+	prepared, err := tx.PrepareContext(ctx, statement)
+	if err != nil {
+		return err
+	}
+	defer prepared.Close()
+	for _, item := range items {
+		if _, err := prepared.ExecContext(ctx, args(item)...); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func transact(ctx context.Context, db *sql.DB, change func(*sql.Tx) error) error {

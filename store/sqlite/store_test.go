@@ -92,7 +92,7 @@ func TestDamagedRecordIsRefusedAndKept(t *testing.T) {
 
 	s = mustOpen(t, path)
 	_, _, err := s.Claim(t.Context(), "arena")
-	wantError(t, err, `claim "arena": the record is damaged`)
+	wantError(t, err, `claim "arena": store: the record is damaged`)
 	check(t, s.Close())
 	if !bytes.Equal(readFile(t, path), damaged) {
 		t.Error("the failed claim changed the file")
