@@ -7,6 +7,7 @@ import (
 	"net"
 	"net/netip"
 	"net/url"
+	"path"
 	"strconv"
 	"strings"
 )
@@ -32,12 +33,9 @@ func splitAddress(s string) (address, error) {
 	if s != "" && strings.Trim(s, "0123456789") == "" {
 		s = loopbackIP + ":" + s
 	}
-	if !strings.Contains(s, "://") {
-		s = "quic://" + s
-	}
-	u, err := url.Parse(s)
+	u, err := parseURL(s)
 	if err != nil {
-		return address{}, errors.Unwrap(err) // without the scheme that was added above
+		return address{}, err
 	}
 	a, port := address{host: u.Hostname()}, u.Port()
 	switch u.Scheme {
@@ -64,6 +62,28 @@ func splitAddress(s string) (address, error) {
 	}
 	a.port = uint16(number)
 	return a, nil
+}
+
+func parseURL(s string) (*url.URL, error) {
+	if !strings.Contains(s, "://") {
+		s = "quic://" + s
+	}
+	u, err := url.Parse(s)
+	return u, errors.Unwrap(err) // without the scheme that was added above
+}
+
+// prefixOf returns the path under which a proxy serves our routes: what comes before /tactus
+// in an address whose path ends so, escaped. Any other path is a page's, and means nothing.
+func prefixOf(typed string) string {
+	u, err := parseURL(strings.TrimSpace(typed))
+	if err != nil {
+		return ""
+	}
+	dir, last := path.Split(strings.TrimRight(u.EscapedPath(), "/"))
+	if !strings.EqualFold("/"+last, routesPath) {
+		return ""
+	}
+	return strings.TrimRight(dir, "/")
 }
 
 func (a address) String() string {

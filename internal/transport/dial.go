@@ -1,11 +1,13 @@
 package transport
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
 	"fmt"
 	"net"
+	"net/url"
 	"time"
 )
 
@@ -30,8 +32,8 @@ func (systemNetwork) DialTCP(ctx context.Context, addr string) (net.Conn, error)
 
 // DialConfig configures Dial. The zero value is ready to use.
 type DialConfig struct {
-	// Kind is the one transport to use. Empty means QUIC,
-	// and WebSocket as well if QUIC has not connected within 1.5 s.
+	// Kind is the one transport to use. Empty means QUIC, and WebSocket as well if QUIC has
+	// not connected within 1.5 s; or WebSocket alone, for a server under a proxy's path.
 	Kind Kind
 	// TLS says which servers to trust. Nil trusts any certificate
 	// on loopback, and the system's roots elsewhere.
@@ -56,9 +58,14 @@ func Dial(ctx context.Context, addr string, config DialConfig) (Conn, error) {
 	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
 	defer cancel()
 	var conn Conn
-	if kind == "" {
+	switch {
+	case d.prefix != "" && kind == QUIC: // it might reach another game on that host
+		err = fmt.Errorf("over %s: it cannot ask for the path %s (use websocket, or the server's own host and port)", kind, d.prefix)
+	case d.prefix != "":
+		conn, err = d.dial(ctx, cmp.Or(kind, WebSocket))
+	case kind == "":
 		conn, err = d.dialWithFallback(ctx)
-	} else {
+	default:
 		conn, err = d.dial(ctx, kind)
 	}
 	if err != nil {
@@ -69,6 +76,7 @@ func Dial(ctx context.Context, addr string, config DialConfig) (Conn, error) {
 
 type dialer struct {
 	server  address
+	prefix  string
 	tls     *tls.Config
 	network Network
 }
@@ -84,12 +92,18 @@ func newDialer(addr string, config DialConfig) (*dialer, error) {
 	if isEveryInterface(server.host) {
 		server.host = loopbackIP
 	}
-	d := &dialer{server: server, network: config.Network}
+	d := &dialer{server: server, prefix: prefixOf(addr), network: config.Network}
 	if d.network == nil {
 		d.network = systemNetwork{}
 	}
 	d.tls, err = clientTLS(config, server.host)
 	return d, err
+}
+
+// connectURL returns the URL of WebSocket or WebTransport.
+func (d *dialer) connectURL(scheme string) string {
+	u := url.URL{Scheme: scheme, Host: d.server.String()}
+	return u.String() + d.prefix + connectPath
 }
 
 func (d *dialer) dial(ctx context.Context, kind Kind) (conn Conn, err error) {

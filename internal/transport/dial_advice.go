@@ -5,6 +5,7 @@ import (
 	"crypto/tls"
 	"errors"
 	"net"
+	"net/http"
 	"syscall"
 
 	"github.com/quic-go/quic-go"
@@ -16,6 +17,7 @@ func advice(kind Kind, err error) string {
 		dnsErr  *net.DNSError
 		quicErr *quic.TransportError
 		netErr  net.Error
+		answer  *statusError
 	)
 	timedOut := errors.As(err, &netErr) && netErr.Timeout()
 	switch {
@@ -29,6 +31,9 @@ func advice(kind Kind, err error) string {
 		return " (check the host name)"
 	case errors.As(err, &quicErr) && quicErr.ErrorCode == quic.ConnectionRefused:
 		return " (the server is shutting down or overloaded, or this address has too many connections)"
+	case errors.As(err, &answer) && answer.status < http.StatusInternalServerError:
+		return " (check that a Tactus server is at this address; if a proxy serves it under a path, give that path and then /tactus," +
+			" as in https://game.example/games/one/tactus: any other path is ignored)"
 	case kind == WebSocket && (timedOut || errors.Is(err, syscall.ECONNREFUSED)):
 		return " (check that the server is running, and that its TCP port is open)"
 	case timedOut:

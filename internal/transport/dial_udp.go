@@ -19,14 +19,14 @@ func (d *dialer) dialUDP(ctx context.Context, kind Kind) (Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	c, err := open(ctx, conn, d.server)
+	c, err := open(ctx, conn, d.connectURL("https"))
 	if err != nil {
 		_ = quicCloser{conn}.Close()
 	}
 	return c, err
 }
 
-func openRaw(ctx context.Context, conn *quic.Conn, _ address) (Conn, error) {
+func openRaw(ctx context.Context, conn *quic.Conn, _ string) (Conn, error) {
 	stream, err := conn.OpenStreamSync(ctx)
 	if err != nil {
 		return nil, err

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
-	"net/url"
+	"strings"
 
 	"github.com/coder/websocket"
 )
@@ -16,9 +16,9 @@ func (d *dialer) dialWebSocket(ctx context.Context) (Conn, error) {
 		return nil, err
 	}
 	limitSendBacklog(socket)
-	target := url.URL{Scheme: "wss", Host: d.server.String(), Path: connectPath}
+	scheme := "wss"
 	if d.server.plain {
-		target.Scheme = "ws"
+		scheme = "ws"
 	}
 	client := &http.Client{
 		Transport: &http.Transport{
@@ -28,7 +28,7 @@ func (d *dialer) dialWebSocket(ctx context.Context) (Conn, error) {
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}
 	//nolint:bodyclose // The library owns the body.
-	ws, response, err := websocket.Dial(ctx, target.String(), &websocket.DialOptions{HTTPClient: client})
+	ws, response, err := websocket.Dial(ctx, d.connectURL(scheme), &websocket.DialOptions{HTTPClient: client})
 	if err == nil {
 		return newWebSocketConn(ws, socket), nil
 	}
@@ -37,8 +37,18 @@ func (d *dialer) dialWebSocket(ctx context.Context) (Conn, error) {
 	case response == nil || response.StatusCode == http.StatusSwitchingProtocols:
 		return nil, err
 	case d.server.plain && response.StatusCode == http.StatusTemporaryRedirect:
-		return nil, fmt.Errorf("the server requires TLS: use https://%s", d.server)
+		return nil, fmt.Errorf("the server requires TLS: use https://%s", strings.TrimPrefix(Node{d.server, d.prefix}.String(), "http://"))
 	default:
-		return nil, fmt.Errorf("the server answered %q at %s", response.Status, connectPath)
+		return nil, &statusError{status: response.StatusCode, path: d.prefix + connectPath}
 	}
+}
+
+// statusError is an HTTP answer that is no upgrade.
+type statusError struct {
+	status int
+	path   string
+}
+
+func (e *statusError) Error() string {
+	return fmt.Sprintf(`the server answered "%d %s" at %s`, e.status, http.StatusText(e.status), e.path)
 }

@@ -8,7 +8,10 @@ import (
 )
 
 // Node is the address of a server that a client may dial. Its String is fit for [Dial].
-type Node struct{ address address }
+type Node struct {
+	address address
+	prefix  string
+}
 
 // ParseNodes reads addresses that are separated by commas. It returns at least one, and none twice.
 func ParseNodes(list string) ([]Node, error) {
@@ -35,7 +38,7 @@ func parseNode(addr string) (Node, error) {
 	if err != nil {
 		return Node{}, err
 	}
-	return Node{d.server}, nil
+	return Node{d.server, d.prefix}, nil
 }
 
 // Refer reads an address that the server at n has named. It is never trusted more
@@ -54,8 +57,12 @@ func (n Node) Refer(addr string) (Node, error) {
 
 func (n Node) String() string {
 	u := url.URL{Scheme: "http", Host: n.address.String()}
-	if n.address.plain {
-		return u.String()
+	text := u.String()
+	if n.prefix != "" {
+		text += n.prefix + routesPath
 	}
-	return strings.TrimPrefix(u.String(), "http://")
+	if n.address.plain {
+		return text
+	}
+	return strings.TrimPrefix(text, "http://")
 }

@@ -13,7 +13,8 @@ import (
 )
 
 const (
-	reservedPrefix = "/tactus/"
+	routesPath     = "/tactus"
+	reservedPrefix = routesPath + "/"
 	connectPath    = reservedPrefix + "connect"
 	infoPath       = reservedPrefix + "info"
 )

@@ -82,7 +82,7 @@ func (s *Server) upgradeWebTransport(server *webtransport.Server, w http.Respons
 }
 
 // openWebTransport opens a session and its stream on a client's new HTTP/3 connection.
-func openWebTransport(ctx context.Context, conn *quic.Conn, server address) (Conn, error) {
+func openWebTransport(ctx context.Context, conn *quic.Conn, url string) (Conn, error) {
 	// webtransport-go waits for the response without regard to ctx.
 	stop := context.AfterFunc(ctx, func() { _ = quicCloser{conn}.Close() })
 	defer stop()
@@ -90,7 +90,7 @@ func openWebTransport(ctx context.Context, conn *quic.Conn, server address) (Con
 	if err != nil {
 		return nil, err
 	}
-	_, session, err := client.Dial(ctx, "https://"+server.String()+connectPath, nil) //nolint:bodyclose // The body is the session.
+	_, session, err := client.Dial(ctx, url, nil) //nolint:bodyclose // The body is the session.
 	if err != nil {
 		return nil, err
 	}

@@ -7,7 +7,7 @@ import type { Locator } from "./transport/dial.js";
 /** How many of a welcome's nodes the client keeps. */
 export const maxListed = 32;
 
-/** Somewhere to try to connect. A node is the origin of a URL. */
+/** Somewhere to try to connect. A node is what a Locator returns. */
 export interface Lead {
   node: string;
   /** A redirect gives these two: its ticket, and the transport that it came over. */
@@ -51,7 +51,8 @@ export function leadOf(locate: Locator, { redirect, from }: Referral): Lead {
 
 /** Reads an address that a node has named. It gets TLS if that node has it, and is on loopback only if that node is. */
 function refer(locate: Locator, from: string, address: string): string {
-  const [source, to] = [new URL(from), new URL(locate(address))];
+  const node = locate(address);
+  const [source, to] = [new URL(from), new URL(node)];
   if (isLoopback(to.hostname) && !isLoopback(source.hostname)) throw new TypeError(`"${address}" is on loopback, and ${source.host} is not`);
-  return source.protocol === "https:" && to.protocol === "http:" ? new URL(`https://${to.hostname}:${portOf(to)}`).origin : to.origin;
+  return source.protocol === "https:" && to.protocol === "http:" ? locate(`https://${to.hostname}:${portOf(to)}${to.pathname}`) : node;
 }

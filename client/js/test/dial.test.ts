@@ -95,6 +95,12 @@ test("a forced transport is the only one tried", async () => {
   expect(attempts).toHaveLength(2);
 });
 
+test("a server under a proxy's path is asked there for its details", async () => {
+  const fetched = vi.spyOn(globalThis, "fetch");
+  expect(await dial({ address: "https://game.example/games/one/tactus" })).toEqual(["webtransport", 50]);
+  expect(fetched.mock.calls[0]?.[0]).toEqual(new URL("https://game.example/games/one/tactus/info"));
+});
+
 test("a certificate hash needs no request that the browser would not trust", async () => {
   network.info = () => expect.unreachable();
   await dial({ address: "192.0.2.1:4433", certificateHash: new Uint8Array(32) });
@@ -105,6 +111,7 @@ test.for([
   ["no server", () => Promise.reject(new TypeError("Failed to fetch")), "check that the server is running"],
   ["a refused origin", () => Promise.resolve(new Response("Add it to Config.Origins.\n", { status: 403 })), ": Add it to Config.Origins."],
   ["another kind of server", () => Promise.resolve(new Response("<html>")), "check that a Tactus server is at this address"],
+  ["a proxy that has it under a path", () => Promise.resolve(new Response("", { status: 404 })), "give that path and then /tactus"],
   ["a proxy without WebSockets", () => Promise.resolve(Response.json(info)), "passes WebSockets on"],
 ] as const)("%s: the error says what to check", async ([, answer, advice]) => {
   network = { udp: "fails", tcp: "fails", info: answer };
@@ -131,6 +138,12 @@ test.for([
   ["5000", "ws://127.0.0.1:5000"],
   ["https://localhost:4433", "wss://localhost:4433"],
   ["http://game.example", "wss://game.example"],
+  ["https://game.example/games/one/", "wss://game.example"],
+  ["https://game.example/tactus", "wss://game.example"],
+  ["https://game.example/cactus-or-tactus", "wss://game.example"],
+  ["https://game.example/games/one/tactus", "wss://game.example/games/one"],
+  [" HTTPS://Game.Example/Games/No 1/Tactus/?a=b\r\n", "wss://game.example/Games/No%201"],
+  ["localhost:8080/one/tactus", "ws://localhost:8080/one"],
 ])("a browser reaches %s at %s", async ([address, url = ""]) => {
   await dial({ address, transport: "websocket" });
   expect(open()).toEqual([`${url}/tactus/connect`]);

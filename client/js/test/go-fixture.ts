@@ -1,9 +1,11 @@
 import { execFile } from "node:child_process";
 import { once } from "node:events";
 import { mkdtemp, rm } from "node:fs/promises";
+import { createServer as createHTTPServer } from "node:http";
 import { connect as dial, createServer, type AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { pipeline } from "node:stream";
 import { promisify } from "node:util";
 import { beforeAll, expect, onTestFinished } from "vitest";
 import { connect, type Client, type ConnectOptions } from "../src/node.js";
@@ -54,4 +56,19 @@ export async function breakingProxy(server: GoServer, allowances: number[]): Pro
   onTestFinished(() => void proxy.close());
   await once(proxy, "listening");
   return `127.0.0.1:${(proxy.address() as AddressInfo).port}`;
+}
+
+/** Stands in front of a server, and passes on the WebSockets under a path, without that path. */
+export async function pathProxy(server: GoServer, prefix: string): Promise<string> {
+  const proxy = createHTTPServer().listen(0, "127.0.0.1");
+  proxy.on("upgrade", ({ url = "", headers }, near) => {
+    if (!url.startsWith(prefix)) return void near.end("HTTP/1.1 404 Not Found\r\n\r\n");
+    const far = dial(server.port, "127.0.0.1");
+    const lines = Object.entries(headers).map(([name, value]) => `${name}: ${String(value)}\r\n`);
+    far.write(`GET ${url.slice(prefix.length)} HTTP/1.1\r\n${lines.join("")}\r\n`);
+    pipeline(near, far, near, () => undefined);
+  });
+  onTestFinished(() => void proxy.close());
+  await once(proxy, "listening");
+  return `http://127.0.0.1:${(proxy.address() as AddressInfo).port}`;
 }

@@ -1,6 +1,9 @@
-export const connectPath = "/tactus/connect";
-export const infoPath = "/tactus/info";
+/** What to check when an HTTP server answers, but not as a Tactus server would. */
+export const checkPath =
+  "check that a Tactus server is at this address; if a proxy serves it under a path, give that path and then /tactus," +
+  " as in https://game.example/games/one/tactus: any other path is ignored";
 
+const routesPath = "/tactus";
 const loopbackIP = "127.0.0.1";
 
 /** A server's address, cleaned of the ways in which people type one. */
@@ -10,6 +13,8 @@ export interface Address {
   port: number;
   /** Whether to use TLS. Undefined for a loopback host that was typed without a scheme. */
   secure: boolean | undefined;
+  /** What comes before /tactus in a path that ends so: where a proxy serves the routes. */
+  prefix: string | undefined;
 }
 
 /** Reads an address by the rules of docs/transports.md, or throws a TypeError. */
@@ -17,8 +22,9 @@ export function parseAddress(typed: string): Address {
   const invalid = (cause: string) =>
     new TypeError(`Invalid address "${typed}": ${cause}; write it like localhost:4433, [::1]:4433 or https://game.example`);
 
-  const text = typed.trim().toLowerCase().replace(/^\d+$/, ":$&");
-  const [, scheme, typedHost = "", typedPort] = /^(?:(\w+):\/\/)?([^/?#]*?)(?::(\d+))?(?:[/?#].*)?$/s.exec(text) ?? [];
+  const text = typed.trim().replace(/^\d+$/, ":$&");
+  const [, typedScheme, typedHost = "", typedPort, path = ""] = /^(?:(\w+):\/\/)?([^/?#]*?)(?::(\d+))?(\/[^?#]*)?(?:[?#].*)?$/s.exec(text) ?? [];
+  const scheme = typedScheme?.toLowerCase();
   if (scheme && !/^(http|ws)s?$/.test(scheme)) throw invalid(`unknown scheme "${scheme}"`);
   if (/^[^[].*:|^:/.test(typedHost)) throw invalid("its port is not a number, or an IPv6 address lacks its brackets");
   if (!typedPort && !(scheme && typedHost)) throw invalid("it has no port");
@@ -34,13 +40,22 @@ export function parseAddress(typed: string): Address {
   const secure = isLoopback(host) ? (scheme ? /^(https|wss)$/.test(scheme) : undefined) : true;
   const port = Number(typedPort ?? (secure ? 443 : 80));
   if (port < 1 || port > 65535) throw invalid("the port must be from 1 to 65535");
-  return { host, port, secure };
+  return { host, port, secure, prefix: /^(.*[^/])\/+tactus\/*$/is.exec(path)?.[1] };
 }
 
-/** Returns the origin of an address's URL. `secureByDefault` decides for a loopback host that was typed without a scheme. */
-export function originOf(typed: string, secureByDefault: boolean): string {
-  const { host, port, secure = secureByDefault } = parseAddress(typed);
-  return new URL(`${secure ? "https" : "http"}://${host}:${port}`).origin;
+/**
+ * Returns an address as a node: the origin of its URL, and its path if that counts.
+ * `secureByDefault` decides for a loopback host that was typed without a scheme.
+ */
+export function nodeOf(typed: string, secureByDefault: boolean): string {
+  const { host, port, secure = secureByDefault, prefix } = parseAddress(typed);
+  const origin = `${secure ? "https" : "http"}://${host}:${port}`;
+  return prefix ? new URL(origin + prefix + routesPath).href : new URL(origin).origin;
+}
+
+/** Returns the path of one of a node's routes. */
+export function pathOf(node: URL, route: "connect" | "info"): string {
+  return `${node.pathname === "/" ? routesPath : node.pathname}/${route}`;
 }
 
 export function portOf(url: URL): string {

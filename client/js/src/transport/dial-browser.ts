@@ -1,5 +1,5 @@
 import { messageOf } from "../errors.js";
-import { connectPath, infoPath, literal, originOf, parseCertificateHash, portOf } from "./address.js";
+import { checkPath, literal, nodeOf, parseCertificateHash, pathOf, portOf } from "./address.js";
 import type { Connection } from "./connection.js";
 import { unreachable, withDeadline, type Platform, type Target } from "./dial.js";
 import { openWebSocket } from "./websocket.js";
@@ -30,7 +30,7 @@ function dial(target: Target, signal: AbortSignal | undefined): Promise<Connecti
 function locate(address: string | undefined): string {
   const page = typeof location === "object" && /^https?:$/.test(location.protocol) ? location.origin : undefined;
   // Plain HTTP is the default on loopback, since a browser would not trust a development certificate.
-  if (address !== undefined && address.trim() !== page) return originOf(address, false);
+  if (address !== undefined && address.trim() !== page) return nodeOf(address, false);
   if (page) return page;
   throw new TypeError("This page did not come from a server, so connect needs an address, such as localhost:4433");
 }
@@ -60,7 +60,7 @@ async function dialWebTransport(server: URL, target: Target, signal: AbortSignal
   if (typeof WebTransport === "undefined") throw unreachable(server.host, noWebTransport);
   // With a hash from the caller, the browser may not trust the server enough to fetch from it.
   const { url, certificateHash } = target.certificateHash
-    ? { url: `https://${literal(server.hostname)}:${portOf(server)}${connectPath}`, certificateHash: target.certificateHash }
+    ? { url: `https://${literal(server.hostname)}:${portOf(server)}${pathOf(server, "connect")}`, certificateHash: target.certificateHash }
     : await fetchInfo(server, signal);
   try {
     return await openWebTransport(url, certificateHash, signal);
@@ -71,7 +71,7 @@ async function dialWebTransport(server: URL, target: Target, signal: AbortSignal
 
 async function dialWebSocket(server: URL, signal: AbortSignal): Promise<Connection> {
   try {
-    const socket = new WebSocket(server.origin.replace("http", "ws") + connectPath);
+    const socket = new WebSocket(server.origin.replace("http", "ws") + pathOf(server, "connect"));
     return await openWebSocket(socket, () => socket.close(), signal);
   } catch (error) {
     await fetchInfo(server, signal); // unlike a WebSocket, it can tell why the server refuses
@@ -83,7 +83,7 @@ async function fetchInfo(server: URL, signal: AbortSignal) {
   let response, text;
   try {
     // A development server has a new certificate after each start.
-    response = await fetch(new URL(infoPath, server), { signal, cache: "no-store" });
+    response = await fetch(new URL(pathOf(server, "info"), server), { signal, cache: "no-store" });
     text = await response.text();
   } catch (error) {
     throw unreachable(server.host, `${messageOf(error)} (${checkServer})`);
@@ -94,7 +94,7 @@ async function fetchInfo(server: URL, signal: AbortSignal) {
   }
   const info = response.ok ? parseInfo(text) : undefined;
   if (info) return info;
-  throw unreachable(server.host, `${infoPath} answered ${status} without a server's details (check that a Tactus server is at this address)`);
+  throw unreachable(server.host, `${pathOf(server, "info")} answered ${status} without a server's details (${checkPath})`);
 }
 
 function parseInfo(text: string) {

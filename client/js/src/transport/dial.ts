@@ -12,7 +12,7 @@ export interface Target {
   certificateHash: Uint8Array<ArrayBuffer> | undefined;
 }
 
-/** Turns an address, or none for the default, into the origin of a URL. It throws a TypeError for one that is invalid. */
+/** Turns an address, or none for the default, into a URL that is the same however it was typed. It throws a TypeError for one that is invalid. */
 export type Locator = (address: string | undefined) => string;
 
 /** A browser's way to connect, or Node's. */
