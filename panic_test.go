@@ -47,12 +47,12 @@ func TestRule4PanicInUpdateIsLoggedWithItsStackAndThenEveryFiveSeconds(t *testin
 func TestRule4AnEntityThatCannotBeEncodedIsNamedAndStopsNoOther(t *testing.T) {
 	play(t, script{}, func(t *testing.T, s *stage) {
 		bodies, g := bodiesOf(s.Join("arena", "Ann")), s.game()
-		bad, good := g.bodies.Spawn(&testpb.Body{Name: "\xff"}), g.bodies.Spawn(&testpb.Body{Name: "good"})
+		bad, good := g.bodies.Spawn(&testpb.Body{Cargo: make([]byte, 1<<20)}), g.bodies.Spawn(&testpb.Body{Name: "good"})
 		s.Advance(time.Second)
-		s.expectLogged("cannot be encoded", "level=ERROR", "table=bodies", "entity="+strconv.Itoa(int(bad)), "UTF-8")
+		s.expectLogged("cannot be encoded", "level=ERROR", "table=bodies", "entity="+strconv.Itoa(int(bad)), "split it")
 		expect(t, "the other entity", bodies.Get(good).GetName(), "good")
 
-		g.bodies.Get(bad).Name = "mended"
+		*g.bodies.Get(bad) = testpb.Body{Name: "mended"}
 		s.Settle()
 		expect(t, "the entity, once mended", bodies.Get(bad).GetName(), "mended")
 	})

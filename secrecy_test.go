@@ -1,12 +1,23 @@
 package tactus_test
 
 import (
+	"bytes"
+	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
+	"google.golang.org/protobuf/encoding/protowire"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/anypb"
+
+	"github.com/tactus-go/tactus"
 	"github.com/tactus-go/tactus/internal/testpb"
+	"github.com/tactus-go/tactus/service"
+	"github.com/tactus-go/tactus/session"
+	"github.com/tactus-go/tactus/tactustest"
 	"github.com/tactus-go/tactus/world"
 )
 
@@ -57,7 +68,7 @@ func TestAnEntityThatCannotBeEncodedTakesNoOldSecretToItsNewOwner(t *testing.T) 
 		id := g.bodies.SpawnFor(g.player("Ann"), chest)
 		ann.run(2 * period)
 
-		chest.Hand, chest.Name = "", "Zoë"[:3]
+		chest.Hand, chest.Cargo = "", make([]byte, 1<<20)
 		g.bodies.SetOwner(id, g.player("Bob"))
 		bob.run(2 * period)
 		expectHeard(t, bob, []string{"Ann's hand"})
@@ -111,5 +122,81 @@ func TestADelayedWriteToOneClientTakesNoBytesMeantForAnother(t *testing.T) {
 		secrets := []string{"hand of Ann", "note for Ann", "hand of Bob", "note for Bob"}
 		expectHeard(t, ann, secrets, secrets[:2]...)
 		expectHeard(t, bob, secrets, secrets[2:]...)
+	})
+}
+
+// smuggle returns a parcel with a secret in each place that its type does not show.
+func smuggle(t *testing.T, label string) *testpb.Parcel {
+	t.Helper()
+	parcel := &testpb.Parcel{Content: new(anypb.Any), Inner: []*testpb.Parcel{{}}}
+	must(t, parcel.Content.MarshalFrom(&testpb.Body{Name: label, Hand: "the hand", Plan: "the plan"}))
+	proto.SetExtension(parcel.Inner[0], testpb.E_Contraband, "the extension")
+	proto.SetExtension(parcel.Inner[0], testpb.E_Lining, &testpb.Lining{SewnIn: new("the lining")})
+	parcel.Inner[0].ProtoReflect().SetUnknown(protowire.AppendString(protowire.AppendTag(nil, 50, protowire.BytesType), "the unknown field"))
+	return parcel
+}
+
+var smuggled = []string{"the hand", "the lining", "the plan", "the extension", "the unknown field"}
+
+func TestWhatAnEntityHidesInAnAnyOrAnExtensionIsSavedAndNotSent(t *testing.T) {
+	var parcels *world.Table[*testpb.Parcel]
+	declare := func(g *game) { parcels = world.NewTable(g.World, "parcels", world.TableConfig[*testpb.Parcel]{}) }
+	playSaved(t, script{declare: declare}, func(t *testing.T, s *stage, _ *shelf) {
+		ann, bob := s.seat("Ann"), s.seat("Bob")
+		id := parcels.SpawnFor(s.game().player("Ann"), smuggle(t, "the label"))
+		ann.run(time.Second)
+		bob.run(time.Second)
+		expectHeard(t, ann, append(smuggled, "the label"), "the hand", "the lining", "the label")
+		expectHeard(t, bob, append(smuggled, "the label"), "the label")
+
+		s.Crash()
+		s.Start()
+		expect(t, "the restored parcel is whole", proto.Equal(parcels.Get(id), smuggle(t, "the label")), true)
+	})
+}
+
+func TestWhatAMessageHidesInAnAnyOrAnExtensionReachesNoClient(t *testing.T) {
+	topic := world.Topic("news")
+	desk := func(desk *service.Service) {
+		service.HandleRequest(desk, func(_ context.Context, from session.Identity, _ *testpb.Score) (*testpb.Parcel, error) {
+			desk.Subscribe(topic.Key, world.Client(from.ID))
+			desk.Send(world.Client(from.ID), smuggle(t, "service letter"))
+			desk.Send(topic, smuggle(t, "service topic"))
+			return smuggle(t, "service reply"), nil
+		})
+	}
+	declare := func(g *game) {
+		world.HandleRequest(g.World, func(p *world.Player, _ *testpb.Command) (*testpb.Parcel, error) {
+			p.Send(smuggle(t, "packet"))
+			p.SendUnreliable(smuggle(t, "datagram"))
+			g.Broadcast(smuggle(t, "broadcast"))
+			g.Send(world.Client(p.ID()), smuggle(t, "world letter"))
+			g.Send(topic, smuggle(t, "world topic"))
+			return smuggle(t, "world reply"), nil
+		})
+	}
+	kit := tactustest.Config{Setup: func(s *tactus.Server) { s.AddService("desk", desk, service.Config{}) }}
+	play(t, script{kit: kit, declare: declare}, func(t *testing.T, s *stage) {
+		ann := s.Join("arena", "Ann")
+		var got []*testpb.Parcel
+		for _, request := range []proto.Message{new(testpb.Score), new(testpb.Command)} {
+			reply, err := tactustest.Request[*testpb.Parcel](ann, request)
+			must(t, err)
+			got = append(got, reply)
+		}
+		s.Send(topic, smuggle(t, "server topic"))
+		s.Settle()
+
+		got = append(got, tactustest.Received[*testpb.Parcel](ann)...)
+		expect(t, "parcels", len(got), 10)
+		for _, parcel := range got {
+			body := new(testpb.Body)
+			must(t, parcel.Content.UnmarshalTo(body))
+			encoded, err := proto.Marshal(parcel)
+			must(t, err)
+			if body.Name == "" || slices.ContainsFunc(smuggled, func(secret string) bool { return bytes.Contains(encoded, []byte(secret)) }) {
+				t.Errorf("the client got %q", encoded)
+			}
+		}
 	})
 }

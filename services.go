@@ -9,6 +9,7 @@ import (
 
 	"github.com/tactus-go/tactus/internal/post"
 	core "github.com/tactus-go/tactus/internal/service"
+	"github.com/tactus-go/tactus/internal/wire"
 	"github.com/tactus-go/tactus/service"
 	"github.com/tactus-go/tactus/world"
 )
@@ -58,7 +59,8 @@ func (s *Server) checkService(kind *core.Kind) (*core.Service, error) {
 // Send sends a copy of a message to a world, a service, a [world.Client] or a
 // [world.Topic], at most once. It does nothing unless the server is running.
 func (s *Server) Send(to world.Address, message proto.Message) {
-	letter := post.Censor{}.Letter(post.Address{}, post.Address(to), message)
+	censor := post.Censor{Sieve: wire.Sieve{Log: s.config.Log}}
+	letter := censor.Letter(post.Address{}, post.Address(to), message)
 	if node := s.node.Load(); node != nil {
 		node.Post(letter)
 	}

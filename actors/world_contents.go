@@ -8,6 +8,7 @@ import (
 	"github.com/tactus-go/tactus/internal/admin"
 	"github.com/tactus-go/tactus/internal/replica"
 	"github.com/tactus-go/tactus/internal/sim"
+	"github.com/tactus-go/tactus/internal/wire"
 )
 
 // These bound the time that a look takes from its world.
@@ -85,7 +86,7 @@ func showPage(t *replica.Table, offset int) []admin.Entity {
 }
 
 func showEntity(e *replica.Entity) admin.Entity {
-	return admin.Entity{ID: e.ID(), Table: e.Table().Name, Owner: ownerOf(e), State: admin.State{Message: replica.WithValidText(e.Message)}}
+	return admin.Entity{ID: e.ID(), Table: e.Table().Name, Owner: ownerOf(e), State: admin.State{Message: wire.WithValidText(e.Message)}}
 }
 
 func ownerOf(e *replica.Entity) string {

@@ -86,7 +86,7 @@ func (c *Client) addInput(input proto.Message) error {
 	case string(name) != want:
 		return fmt.Errorf("the input is a %q, but the world takes %q", name, want)
 	}
-	payload, err := proto.Marshal(input)
+	payload, err := wire.Marshal(nil, input)
 	if err != nil {
 		return fmt.Errorf("encode input: %w", err)
 	}

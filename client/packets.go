@@ -105,12 +105,12 @@ func (c *Client) encode(m proto.Message) ([]byte, error) {
 	c.mu.Lock()
 	limit := int(c.welcome.GetMaxPacket())
 	c.mu.Unlock()
-	if size := proto.Size(m); size > limit {
-		return nil, wire.TooLarge("Packet", uint64(size), limit)
-	}
-	payload, err := proto.Marshal(m)
+	payload, err := wire.Marshal(nil, m)
 	if err != nil {
 		return nil, fmt.Errorf("encode %s: %w", proto.MessageName(m), err)
+	}
+	if len(payload) > limit {
+		return nil, wire.TooLarge("Packet", uint64(len(payload)), limit)
 	}
 	return payload, nil
 }

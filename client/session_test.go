@@ -87,7 +87,6 @@ func TestAMistakenSendIsAnErrorAndTheSessionGoesOn(t *testing.T) {
 		for want, err := range map[string]error{
 			"the packet is nil":           s.ann.Send(nil),
 			"Packet too large":            s.ann.SendUnreliable(&testpb.Note{Text: strings.Repeat("a", 1<<20)}),
-			"invalid UTF-8":               s.ann.Send(&testpb.Note{Text: "\xff"}),
 			`takes "tactus.test.v1.Move"`: s.ann.SendInput(&testpb.Note{}),
 			`the input is a ""`:           s.ann.SendInput(nil),
 		} {

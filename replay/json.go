@@ -9,8 +9,8 @@ import (
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/tactus-go/tactus/internal/replica"
 	"github.com/tactus-go/tactus/internal/sim"
+	"github.com/tactus-go/tactus/internal/wire"
 )
 
 type (
@@ -44,7 +44,7 @@ type (
 )
 
 func (m jsonMessage) MarshalJSON() ([]byte, error) {
-	return protojson.MarshalOptions{EmitDefaultValues: true}.Marshal(replica.WithValidText(m.Message))
+	return protojson.MarshalOptions{EmitDefaultValues: true}.Marshal(wire.WithValidText(m.Message))
 }
 
 // WriteJSON writes the world's state as it is now, hidden fields and tables included.

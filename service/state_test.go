@@ -30,7 +30,6 @@ func diary(s *service.Service) {
 			panic("boom")
 		case "garble":
 			state.Text += "\xff"
-			return new(note), nil
 		case "clear":
 			state.Reset()
 		}
@@ -88,13 +87,23 @@ func TestAFailedHandlerIsUndone(t *testing.T) {
 	r.run(t, func(t *testing.T) {
 		for _, want := range []string{"", "a"} {
 			must(t, r.write(want))
-			for _, name := range []string{"refuse", "fail", "panic", "garble"} {
+			for _, name := range []string{"refuse", "fail", "panic"} {
 				if r.write(name) == nil {
 					t.Errorf("%s succeeded", name)
 				}
 				r.expectDiary(want)
 			}
 		}
+	})
+}
+
+func TestAStateWithBrokenTextIsSavedRepaired(t *testing.T) {
+	r := (&rig{desk: diary}).saved()
+	r.run(t, func(t *testing.T) {
+		must(t, r.write("garble"))
+		r.Crash()
+		r.Start()
+		r.expectDiary("garble\uFFFD")
 	})
 }
 

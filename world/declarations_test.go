@@ -171,7 +171,6 @@ func TestALaterMistakePanicsWithItsRemedy(t *testing.T) {
 			"declare one with world.Receive":      func() { g.After(0, &testpb.Alarm{}) },
 			"set TableConfig.Rewind":              func() { g.bodies.AsSeenBy(ann, body) },
 			"the message is nil":                  func() { g.bodies.Spawn(nil) },
-			"invalid UTF-8":                       func() { ann.Send(&testpb.Note{Text: "\xff"}) },
 			"the limit is 4194304":                func() { ann.Send(&testpb.Note{Text: strings.Repeat("a", 4<<20+1)}) },
 		} {
 			checkHolds(t, panicOf(mistake), remedy)

@@ -8,7 +8,6 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/known/anypb"
 
-	"github.com/tactus-go/tactus/internal/replica"
 	"github.com/tactus-go/tactus/internal/wire"
 )
 
@@ -22,17 +21,22 @@ func MustExist(m proto.Message) {
 	}
 }
 
-// Pack copies a game's message into a letter's body. It panics if that cannot be done.
+// Pack copies a game's message into a letter's body. It panics if that is nil, too large, or lacks a required field.
 func Pack(m proto.Message) *anypb.Any {
 	MustExist(m)
-	value, err := proto.MarshalOptions{Deterministic: true}.Marshal(m)
-	if err == nil && len(value) > MaxBody {
-		err = wire.TooLarge("message", uint64(len(value)), MaxBody)
+	value, err := wire.Marshal(nil, m)
+	mustFit(m, value, err)
+	return &anypb.Any{TypeUrl: TypeURL(proto.MessageName(m)), Value: value}
+}
+
+// mustFit panics if encoding a message has failed, or has given too much.
+func mustFit(m proto.Message, encoded []byte, err error) {
+	if err == nil && len(encoded) > MaxBody {
+		err = wire.TooLarge("message", uint64(len(encoded)), MaxBody)
 	}
 	if err != nil {
 		panic(fmt.Errorf("tactus: cannot send %s: %w", proto.MessageName(m), err))
 	}
-	return &anypb.Any{TypeUrl: TypeURL(proto.MessageName(m)), Value: value}
 }
 
 // TypeURL returns how a body names its type.
@@ -45,37 +49,6 @@ func Unpack(body *anypb.Any, as protoreflect.MessageType) (proto.Message, error)
 		return nil, fmt.Errorf("the message is a %s, not a %s", got, want)
 	}
 	return m, proto.Unmarshal(body.GetValue(), m)
-}
-
-// Censor keeps hidden fields from clients. It remembers the types that it has passed.
-type Censor map[protoreflect.FullName]bool
-
-// Check panics if m is nil, or if its type has a field that is not for every player.
-func (c Censor) Check(m proto.Message) {
-	MustExist(m)
-	descriptor := m.ProtoReflect().Descriptor()
-	if c[descriptor.FullName()] {
-		return
-	}
-	if hidden := replica.HiddenField(descriptor); hidden != nil {
-		panic(fmt.Errorf("tactus: sending %s would reveal the hidden field %s: send a message without it",
-			descriptor.FullName(), hidden.FullName()))
-	}
-	c[descriptor.FullName()] = true
-}
-
-// Letter returns a plain letter. One that may reach a client is checked.
-func (c Censor) Letter(from, to Address, m proto.Message) *Letter {
-	if to.Kind == PlayerKind || to.Kind == TopicKind {
-		c.Check(m)
-	}
-	return &Letter{From: from.Proto(), To: to.Proto(), Body: Pack(m)}
-}
-
-// Result returns the answer to a client's request. It panics if that cannot be sent.
-func (c Censor) Result(answer proto.Message) wire.Result {
-	c.Check(answer)
-	return wire.Result{Type: wire.TypeOf(proto.MessageName(answer)), Payload: Pack(answer).GetValue()}
 }
 
 // MustKeepLedger panics if an address is of a kind that cannot take a durable message.

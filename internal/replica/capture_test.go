@@ -132,7 +132,6 @@ func TestUnknownFieldsAreLeftOut(t *testing.T) {
 
 func TestAnEntityThatCannotBeEncodedStopsNoOther(t *testing.T) {
 	for want, spoil := range map[string]func(*testpb.Body){
-		"invalid UTF-8":          func(b *testpb.Body) { b.Name = "\xff" },
 		"the limit is 1048576":   func(b *testpb.Body) { b.Cargo = make([]byte, maxEntity) },
 		"it stands on no ground": func(b *testpb.Body) { b.Team = 1 },
 	} {
@@ -175,12 +174,12 @@ func TestANewOwnerGetsNothingFromBeforeTheHandover(t *testing.T) {
 		e.SetOwner(&ann.Viewer)
 		r.step(1)
 
-		body.Hand, body.Name = "", "\xff"
+		body.Hand, body.Cargo = "", make([]byte, maxEntity)
 		e.SetOwner(&bob.Viewer)
 		if r.step(1); bob.held(e) != nil {
 			t.Error("the new owner holds the entity, though it cannot be encoded")
 		}
-		body.Name = ""
+		body.Cargo = nil
 		r.step(1)
 		r.wantHeld(bob, e, "mending")
 	}

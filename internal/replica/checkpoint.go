@@ -7,17 +7,17 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tactus-go/tactus/internal/storagepb"
+	"github.com/tactus-go/tactus/internal/wire"
 )
 
-// Save puts the entities into a checkpoint. One that cannot be encoded is passed
-// to fault, and saved with its text made valid.
-func (s *Source) Save(c *storagepb.Checkpoint, fault func(*Entity, error)) {
+// Save puts the entities into a checkpoint.
+func (s *Source) Save(c *storagepb.Checkpoint) {
 	c.LastSerial, c.Captured = s.serial, s.tick
 	for _, t := range s.tables {
 		saved := t.describeSaved()
 		saved.Entities = make([]*storagepb.Entity, 0, t.live)
 		for e := range t.All() {
-			entity := &storagepb.Entity{Serial: e.Serial(), State: e.save(fault), Jumping: e.jumping}
+			entity := &storagepb.Entity{Serial: e.Serial(), State: e.save(), Jumping: e.jumping}
 			for _, past := range e.past.samples {
 				entity.History = append(entity.History, &storagepb.Sample{Since: past.from, Tick: past.tick, State: slices.Clone(past.value)})
 			}
@@ -27,17 +27,11 @@ func (s *Source) Save(c *storagepb.Checkpoint, fault func(*Entity, error)) {
 	}
 }
 
-func (e *Entity) save(fault func(*Entity, error)) []byte {
+func (e *Entity) save() []byte {
 	if e.shadow.matches(e.table.shape.goType.Size()) {
 		return slices.Clone(e.encoded)
 	}
-	options := proto.MarshalOptions{Deterministic: true, AllowPartial: true}
-	state, err := options.Marshal(e.Message)
-	if err != nil {
-		fault(e, err)
-		state, _ = options.Marshal(WithValidText(e.Message)) // nothing but text can fail
-	}
-	return state
+	return wire.MarshalPartial(nil, e.Message)
 }
 
 func (t *Table) describeSaved() *storagepb.Table {

@@ -3,8 +3,6 @@ package replica
 import (
 	"testing"
 
-	"google.golang.org/protobuf/proto"
-
 	"github.com/tactus-go/tactus/internal/testpb"
 )
 
@@ -21,18 +19,5 @@ func TestADifferenceIsFollowedIntoListsAndMessages(t *testing.T) {
 		if got := Difference(pair[0], pair[1], "here", "there"); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
-	}
-}
-
-func TestInvalidTextIsMendedInACopyWhereverItIs(t *testing.T) {
-	with := func(text string) *testpb.Everything {
-		return &testpb.Everything{
-			Text: text, Blob: []byte{0xff}, Cards: []string{"ace", text}, Items: []*testpb.Item{{Name: text}},
-			Bag: map[string]*testpb.Item{text: {Name: text}}, Choice: &testpb.Everything_Thing{Thing: &testpb.Item{Name: text}},
-		}
-	}
-	broken := with("a\xff")
-	if got := WithValidText(broken); !proto.Equal(got, with("a\uFFFD")) || !proto.Equal(broken, with("a\xff")) {
-		t.Errorf("got %v from %v", got, broken)
 	}
 }

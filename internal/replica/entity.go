@@ -10,6 +10,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tactus-go/tactus/internal/wire"
+	"github.com/tactus-go/tactus/internal/wire/wirepb"
 )
 
 // maxEntity is the size of the largest entity, in bytes of protobuf.
@@ -99,10 +100,7 @@ func (e *Entity) capture() error {
 	if moved := e.shadow.moved(t.shape); moved != 0 {
 		return e.captureFloats(moved)
 	}
-	encoded, err := proto.MarshalOptions{Deterministic: true, AllowPartial: true}.MarshalAppend(s.marshalled[:0], e.Message)
-	if err != nil {
-		return err
-	}
+	encoded := wire.MarshalPartial(s.marshalled[:0], e.Message)
 	s.marshalled = encoded
 	// Unknown fields come last. One may have a known field's number, with another type.
 	encoded = encoded[:len(encoded)-len(e.Message.ProtoReflect().GetUnknown())]
@@ -162,9 +160,14 @@ func (e *Entity) compare(encoded []byte) {
 	first := !e.captured()
 	for i, now := range s.split(schema, encoded) {
 		c := &e.cells[i]
-		same := bytes.Equal(c.of(e.encoded), now.of(encoded))
-		if c.span = now; first || !same {
-			e.stampField(i, now.of(encoded))
+		before, after := c.of(e.encoded), now.of(encoded)
+		c.span = now
+		switch {
+		case !first && bytes.Equal(before, after):
+		case !first && schema.open&(1<<i) != 0:
+			e.stampOpenField(i, before, after)
+		default:
+			e.stampField(i, after)
 		}
 	}
 	if first || e.jumping {
@@ -263,9 +266,13 @@ func (e *Entity) values(mask uint64, a audience) span {
 	start := len(s.arena)
 	for rest := mask; rest != 0; rest &= rest - 1 {
 		i := bits.TrailingZeros64(rest)
-		if f, c := &e.table.schema.fields[i], &e.cells[i]; f.bits > 0 && a == others {
+		switch f, c := &e.table.schema.fields[i], &e.cells[i]; {
+		case f.bits > 0 && a == others:
 			s.arena = wire.AppendFixed(s.arena, uint64(c.quantized), f.size())
-		} else {
+		case f.encoding == wirepb.Encoding_ENCODING_RECORDS:
+			s.sifted = e.table.appendSifted(s.sifted[:0], c.of(e.encoded), a)
+			s.arena = f.appendExact(s.arena, s.sifted)
+		default:
 			s.arena = f.appendExact(s.arena, c.of(e.encoded))
 		}
 	}

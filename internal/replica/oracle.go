@@ -7,6 +7,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/tactus-go/tactus/internal/wire"
 	tactusv1 "github.com/tactus-go/tactus/proto/tactus/v1"
 )
 
@@ -28,7 +29,7 @@ func (s *Source) Differs(v *Viewer, client State) string {
 			case !holds && must:
 				return fmt.Sprintf("table %q, entity %d: the client lacks it", t.Name, e.ID())
 			case holds:
-				if difference := Difference(Project(t.decode(e.encoded), e.owner == v), got, "on the server", "on the client"); difference != "" {
+				if difference := Difference(t.viewOf(e, v), got, "on the server", "on the client"); difference != "" {
 					return fmt.Sprintf("table %q, entity %d, %s", t.Name, e.ID(), difference)
 				}
 			}
@@ -39,6 +40,15 @@ func (s *Source) Differs(v *Viewer, client State) string {
 		}
 	}
 	return ""
+}
+
+// viewOf returns an entity's last capture as a viewer should have it.
+func (t *Table) viewOf(e *Entity, v *Viewer) proto.Message {
+	a := others
+	if e.owner == v {
+		a = owner
+	}
+	return Project(t.decode(t.appendSifted(nil, e.encoded, a)), a == owner)
 }
 
 // mayAndMustShow differ for an entity in the band of hysteresis.
@@ -64,7 +74,7 @@ func Project(entity proto.Message, forOwner bool) proto.Message {
 	m.SetUnknown(nil)
 	for i := range m.Descriptor().Fields().Len() {
 		fd := m.Descriptor().Fields().Get(i)
-		switch o := optionsOf(fd); {
+		switch o := wire.OptionsOf(fd); {
 		case o.GetVisibility() == tactusv1.Visibility_VISIBILITY_SERVER_ONLY,
 			o.GetVisibility() == tactusv1.Visibility_VISIBILITY_OWNER_ONLY && !forOwner:
 			m.Clear(fd)

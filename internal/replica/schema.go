@@ -4,9 +4,9 @@ import (
 	"fmt"
 
 	"google.golang.org/protobuf/encoding/protowire"
-	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"github.com/tactus-go/tactus/internal/wire"
 	"github.com/tactus-go/tactus/internal/wire/wirepb"
 	tactusv1 "github.com/tactus-go/tactus/proto/tactus/v1"
 )
@@ -25,6 +25,8 @@ type schema struct {
 	described []*wirepb.Field
 	// masks has a bit for each field that the audience receives.
 	masks [2]uint64
+	// open has a bit for each field that may hold an Any or an extension, and so a hidden field.
+	open uint64
 }
 
 func newSchema(message protoreflect.MessageDescriptor) (*schema, error) {
@@ -42,7 +44,7 @@ func newSchema(message protoreflect.MessageDescriptor) (*schema, error) {
 }
 
 func (s *schema) add(fd protoreflect.FieldDescriptor) error {
-	options := optionsOf(fd)
+	options := wire.OptionsOf(fd)
 	described := &wirepb.Field{
 		Number: uint32(fd.Number()), Encoding: encodingOf(fd),
 		Bits: options.GetBits(), Min: options.GetMin(), Max: options.GetMax(), Angle: options.GetAngle(),
@@ -55,7 +57,8 @@ func (s *schema) add(fd protoreflect.FieldDescriptor) error {
 	if visibility >= tactusv1.Visibility_VISIBILITY_SERVER_ONLY {
 		return nil
 	}
-	misplaced := findField(fd.Message(), func(nested *tactusv1.Field) bool {
+	misplaced := findField(fd.Message(), func(fd protoreflect.FieldDescriptor) bool {
+		nested := wire.OptionsOf(fd)
 		return nested.GetVisibility() > visibility || nested.GetBits() > 0 || nested.GetAngle()
 	})
 	if misplaced != nil {
@@ -67,6 +70,9 @@ func (s *schema) add(fd protoreflect.FieldDescriptor) error {
 	s.masks[owner] |= bit
 	if visibility == tactusv1.Visibility_VISIBILITY_UNSPECIFIED {
 		s.masks[others] |= bit
+	}
+	if isOpen(fd) || findField(fd.Message(), isOpen) != nil {
+		s.open |= bit
 	}
 	s.fields = append(s.fields, f)
 	s.described = append(s.described, described)
@@ -85,13 +91,18 @@ func (s *schema) index(number protowire.Number, guess int) int {
 
 // HiddenField returns a field of the message, at any depth, that is not for every player, or nil.
 func HiddenField(message protoreflect.MessageDescriptor) protoreflect.FieldDescriptor {
-	return findField(message, func(options *tactusv1.Field) bool {
-		return options.GetVisibility() != tactusv1.Visibility_VISIBILITY_UNSPECIFIED
+	return findField(message, func(fd protoreflect.FieldDescriptor) bool {
+		return wire.OptionsOf(fd).GetVisibility() != tactusv1.Visibility_VISIBILITY_UNSPECIFIED
 	})
 }
 
+func isOpen(fd protoreflect.FieldDescriptor) bool {
+	m := fd.Message()
+	return m != nil && (m.FullName() == "google.protobuf.Any" || m.ExtensionRanges().Len() > 0)
+}
+
 // findField searches a message, which may be nil, and those nested in it.
-func findField(root protoreflect.MessageDescriptor, match func(*tactusv1.Field) bool) protoreflect.FieldDescriptor {
+func findField(root protoreflect.MessageDescriptor, match func(protoreflect.FieldDescriptor) bool) protoreflect.FieldDescriptor {
 	visited := map[protoreflect.MessageDescriptor]bool{nil: true}
 	for queue := []protoreflect.MessageDescriptor{root}; len(queue) > 0; queue = queue[1:] {
 		message := queue[0]
@@ -101,18 +112,13 @@ func findField(root protoreflect.MessageDescriptor, match func(*tactusv1.Field) 
 		visited[message] = true
 		for i := range message.Fields().Len() {
 			fd := message.Fields().Get(i)
-			if match(optionsOf(fd)) {
+			if match(fd) {
 				return fd
 			}
 			queue = append(queue, fd.Message())
 		}
 	}
 	return nil
-}
-
-func optionsOf(fd protoreflect.FieldDescriptor) *tactusv1.Field {
-	options, _ := proto.GetExtension(fd.Options(), tactusv1.E_Field).(*tactusv1.Field)
-	return options
 }
 
 func encodingOf(fd protoreflect.FieldDescriptor) wirepb.Encoding {

@@ -3,6 +3,7 @@ package replica
 import (
 	"fmt"
 
+	"github.com/tactus-go/tactus/internal/wire"
 	"github.com/tactus-go/tactus/internal/wire/wirepb"
 )
 
@@ -16,6 +17,9 @@ const (
 
 // Source holds a world's entities on the server.
 type Source struct {
+	// Sieve sifts what is nested in an entity.
+	Sieve wire.Sieve
+
 	budget     int
 	tables     []*Table
 	replicated []*Table
@@ -36,6 +40,7 @@ type Source struct {
 
 	// Scratch space.
 	marshalled []byte
+	sifted     []byte
 	spans      [maxFields]span
 	builder    builder
 }

@@ -87,8 +87,9 @@ type Service struct {
 
 // New runs the service's constructor. It fails if that panics or makes a mistake in its declarations.
 func New(config Config) (*Service, error) {
-	s := &Service{config: config, censor: post.Censor{}, declaring: true}
+	s := &Service{config: config, declaring: true}
 	s.reporter.Log = config.Log.With("service", s.Address().String())
+	s.censor.Sieve.Log = s.reporter.Log
 	s.ledger = post.NewLedger(nil)
 	err := fault.Call(func() { config.Kind.Declare(s) })
 	s.declaring = false

@@ -12,6 +12,7 @@ import (
 
 	"github.com/tactus-go/tactus/internal/fault"
 	"github.com/tactus-go/tactus/internal/post"
+	"github.com/tactus-go/tactus/internal/wire"
 	"github.com/tactus-go/tactus/session"
 )
 
@@ -72,7 +73,7 @@ func (s *Service) encodeState() (*anypb.Any, error) {
 	if state == nil {
 		return s.state, nil
 	}
-	value, err := proto.MarshalOptions{Deterministic: true}.Marshal(state)
+	value, err := wire.Marshal(nil, state)
 	switch was, is := len(s.state.GetValue()), len(value); {
 	case err != nil:
 		return nil, fmt.Errorf("its state cannot be saved: %w", err)

@@ -33,7 +33,7 @@ func (w *World) Checkpoint() *storagepb.Checkpoint {
 		c.WallTime = w.wall.UnixNano()
 	}
 	c.Random, _ = w.chacha.MarshalBinary() // it never fails
-	w.entities.Save(c, w.reportEntity)
+	w.entities.Save(c)
 	w.timers.save(c)
 	for _, p := range w.players {
 		c.Players = append(c.Players, p.save())

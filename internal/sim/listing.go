@@ -4,6 +4,7 @@ import (
 	"maps"
 
 	"github.com/tactus-go/tactus/internal/post"
+	"github.com/tactus-go/tactus/internal/wire"
 )
 
 // Listing is what the directory knows of a world. Its labels are replaced, never changed.
@@ -34,6 +35,7 @@ func (w *World) count(p *Player, change int) {
 // SetLabel sets a label or, with an empty value, removes it. It panics past the limits.
 func (w *World) SetLabel(name, value string) {
 	w.mustBeConstructed("setting a label")
+	name, value = wire.Text(name), wire.Text(value)
 	if w.listing.Labels[name] == value {
 		return
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/tactus-go/tactus/internal/fault"
 	"github.com/tactus-go/tactus/internal/post"
 	"github.com/tactus-go/tactus/internal/storagepb"
+	"github.com/tactus-go/tactus/internal/wire"
 )
 
 // Saved is a checkpoint of an older game version, on its way through a migration.
@@ -65,7 +66,7 @@ func (s *Saved) Convert(from, to protoreflect.FullName, convert func([]byte) (pr
 	replace := func(value *[]byte) error {
 		m, err := convert(*value)
 		if err == nil {
-			*value, err = proto.MarshalOptions{Deterministic: true}.Marshal(m)
+			*value, err = wire.Marshal(nil, m)
 		}
 		return err
 	}

@@ -1,13 +1,6 @@
 package sim
 
-import (
-	"fmt"
-
-	"google.golang.org/protobuf/proto"
-
-	"github.com/tactus-go/tactus/internal/post"
-	"github.com/tactus-go/tactus/internal/wire"
-)
+import "google.golang.org/protobuf/proto"
 
 // outgoing is an encoded packet.
 type outgoing struct {
@@ -47,14 +40,6 @@ func (p *Player) send(out outgoing) {
 
 // encode returns a packet's message, valid until the next call. It panics if m cannot be sent.
 func (w *World) encode(m proto.Message) []byte {
-	w.censor.Check(m)
-	message, err := wire.AppendPacket(w.scratch[:0], m, 0)
-	if err == nil && len(message) > post.MaxBody {
-		err = wire.TooLarge("packet", uint64(len(message)), post.MaxBody)
-	}
-	if err != nil {
-		panic(fmt.Errorf("tactus: cannot send %s: %w", proto.MessageName(m), err))
-	}
-	w.scratch = message
-	return message
+	w.scratch = w.censor.Packet(w.scratch, m)
+	return w.scratch
 }

@@ -104,9 +104,9 @@ func New(config Config) (*World, error) {
 		ledger:   post.NewLedger(nil),
 		listing:  Listing{Labels: config.Target.GetLabels(), Private: config.Target.GetPrivate()},
 		params:   config.Target.GetParams(),
-		censor:   post.Censor{},
 	}
 	w.reporter.Log = config.Log.With("world", w.Address().String())
+	w.censor.Sieve.Log, w.entities.Sieve.Log = w.reporter.Log, w.reporter.Log
 	w.random = rand.New(w.chacha)
 	if err := w.declare(); err != nil {
 		return nil, err

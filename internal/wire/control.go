@@ -1,8 +1,6 @@
 package wire
 
 import (
-	"strings"
-
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tactus-go/tactus/internal/wire/wirepb"
@@ -60,6 +58,3 @@ func Error(c *wirepb.Cause) *session.Error {
 	}
 	return &session.Error{Code: session.Code(c.GetCode()), Reason: c.GetReason()}
 }
-
-// Text makes any string fit for a protobuf field.
-func Text(s string) string { return strings.ToValidUTF8(s, "\uFFFD") }

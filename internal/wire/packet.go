@@ -71,7 +71,7 @@ type Result struct {
 
 // AppendPacket appends a reliable packet's message.
 func AppendPacket(b []byte, m proto.Message, seen Moment) ([]byte, error) {
-	return proto.MarshalOptions{}.MarshalAppend(appendPacketHead(b, proto.MessageName(m), seen), m)
+	return Marshal(appendPacketHead(b, proto.MessageName(m), seen), m)
 }
 
 // EncodedPacket returns the message of a reliable packet whose payload is marshalled already.

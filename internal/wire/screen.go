@@ -9,7 +9,6 @@ import (
 
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/reflect/protoreflect"
-	"google.golang.org/protobuf/reflect/protoregistry"
 
 	"github.com/tactus-go/tactus/session"
 )
@@ -139,32 +138,10 @@ func (s *screening) field(f *fieldShape, number protowire.Number, form protowire
 
 // packedInAny walks the message that a game would get by unpacking the Any at the front of b.
 func (s *screening) packedInAny(b []byte, depth int) error {
-	const urlField, valueField = 1, 2
-	var url, value []byte
-	for len(b) > 0 {
-		number, form, n := protowire.ConsumeTag(b)
-		if form == protowire.EndGroupType {
-			break
-		}
-		if n < 0 || form != protowire.BytesType { // all of an Any's fields have that form
-			return errNotProtobuf
-		}
-		content, size := protowire.ConsumeBytes(b[n:])
-		switch {
-		case size < 0:
-			return errNotProtobuf
-		case number == urlField:
-			url = content
-		case number == valueField:
-			value = content
-		}
-		b = b[n+size:]
+	url, value, err := splitAny(b)
+	if packed := shapeAt(url); packed != nil { // or else the game cannot unpack it either
+		_, err = s.message(packed, value, depth+1, 0)
 	}
-	packed, err := protoregistry.GlobalTypes.FindMessageByURL(string(url))
-	if err != nil {
-		return nil //nolint:nilerr // The game cannot unpack it either.
-	}
-	_, err = s.message(shapeOf(packed.Descriptor()), value, depth+1, 0)
 	return err
 }
 

@@ -6,6 +6,8 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/reflect/protoregistry"
+
+	tactusv1 "github.com/tactus-go/tactus/proto/tactus/v1"
 )
 
 const (
@@ -18,7 +20,7 @@ const (
 	nearFields = 32
 )
 
-// shape is what [Screen] needs to know of a type of message. Sizes are estimates, in bytes of memory.
+// shape is what [Screen] and a [Sieve] need to know of a type of message. Sizes are estimates, in bytes of memory.
 type shape struct {
 	size  int64
 	isAny bool
@@ -33,6 +35,13 @@ type fieldShape struct {
 	packable bool
 	once     bool // it is singular, and an Any is in it
 	message  *shape
+
+	visibility tactusv1.Visibility
+}
+
+// takes reports whether the field is known, and may have a record of that form.
+func (f *fieldShape) takes(form protowire.Type) bool {
+	return f != &unknownField && (form == f.form || f.packable && form == protowire.BytesType)
 }
 
 var (
@@ -93,6 +102,7 @@ func (begun shaper) message(d protoreflect.MessageDescriptor) *shape {
 func (begun shaper) field(d protoreflect.FieldDescriptor) *fieldShape {
 	form, size := valueOf(d)
 	f := &fieldShape{form: form, float: d.Kind() == protoreflect.FloatKind || d.Kind() == protoreflect.DoubleKind}
+	f.visibility = OptionsOf(d).GetVisibility()
 	switch {
 	case d.IsList():
 		f.size, f.packable = size, form != protowire.BytesType && form != protowire.StartGroupType
