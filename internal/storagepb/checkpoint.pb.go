@@ -105,12 +105,16 @@ type Checkpoint struct {
 	Players   []*Player `protobuf:"bytes,14,rep,name=players,proto3" json:"players,omitempty"`
 	LastTimer uint64    `protobuf:"varint,15,opt,name=last_timer,json=lastTimer,proto3" json:"last_timer,omitempty"`
 	// In the order of firing.
-	Timers        []*Timer          `protobuf:"bytes,16,rep,name=timers,proto3" json:"timers,omitempty"`
-	Ledger        *Ledger           `protobuf:"bytes,17,opt,name=ledger,proto3" json:"ledger,omitempty"`
-	Topics        []string          `protobuf:"bytes,18,rep,name=topics,proto3" json:"topics,omitempty"`
-	Labels        map[string]string `protobuf:"bytes,19,rep,name=labels,proto3" json:"labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
-	Private       bool              `protobuf:"varint,20,opt,name=private,proto3" json:"private,omitempty"`
-	Params        *anypb.Any        `protobuf:"bytes,21,opt,name=params,proto3" json:"params,omitempty"`
+	Timers  []*Timer          `protobuf:"bytes,16,rep,name=timers,proto3" json:"timers,omitempty"`
+	Ledger  *Ledger           `protobuf:"bytes,17,opt,name=ledger,proto3" json:"ledger,omitempty"`
+	Topics  []string          `protobuf:"bytes,18,rep,name=topics,proto3" json:"topics,omitempty"`
+	Labels  map[string]string `protobuf:"bytes,19,rep,name=labels,proto3" json:"labels,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Private bool              `protobuf:"varint,20,opt,name=private,proto3" json:"private,omitempty"`
+	Params  *anypb.Any        `protobuf:"bytes,21,opt,name=params,proto3" json:"params,omitempty"`
+	// Of the messages in its tables, timers, parameters and outbox.
+	Shapes []*Shape `protobuf:"bytes,22,rep,name=shapes,proto3" json:"shapes,omitempty"`
+	// Counts the durable messages that it has sent, taken, or had back.
+	Dealings      uint64 `protobuf:"varint,23,opt,name=dealings,proto3" json:"dealings,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -292,6 +296,20 @@ func (x *Checkpoint) GetParams() *anypb.Any {
 	return nil
 }
 
+func (x *Checkpoint) GetShapes() []*Shape {
+	if x != nil {
+		return x.Shapes
+	}
+	return nil
+}
+
+func (x *Checkpoint) GetDealings() uint64 {
+	if x != nil {
+		return x.Dealings
+	}
+	return 0
+}
+
 // Settings are those of a world's kind that affect what its game sees.
 type Settings struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -387,10 +405,12 @@ func (x *Settings) GetSaved() bool {
 
 // Table is a table's entities, oldest first.
 type Table struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	Type          string                 `protobuf:"bytes,2,opt,name=type,proto3" json:"type,omitempty"`
-	Entities      []*Entity              `protobuf:"bytes,3,rep,name=entities,proto3" json:"entities,omitempty"`
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Name     string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Type     string                 `protobuf:"bytes,2,opt,name=type,proto3" json:"type,omitempty"`
+	Entities []*Entity              `protobuf:"bytes,3,rep,name=entities,proto3" json:"entities,omitempty"`
+	// The world spawns its entities by itself: it is a single or per-player message.
+	Implicit      bool `protobuf:"varint,4,opt,name=implicit,proto3" json:"implicit,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -444,6 +464,13 @@ func (x *Table) GetEntities() []*Entity {
 		return x.Entities
 	}
 	return nil
+}
+
+func (x *Table) GetImplicit() bool {
+	if x != nil {
+		return x.Implicit
+	}
+	return false
 }
 
 // Entity is one entity.
@@ -1111,9 +1138,17 @@ func (x *Timer) GetQuestion() bool {
 
 // Service is a service's record.
 type Service struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	State         *anypb.Any             `protobuf:"bytes,1,opt,name=state,proto3" json:"state,omitempty"`
-	Ledger        *Ledger                `protobuf:"bytes,2,opt,name=ledger,proto3" json:"ledger,omitempty"`
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	State  *anypb.Any             `protobuf:"bytes,1,opt,name=state,proto3" json:"state,omitempty"`
+	Ledger *Ledger                `protobuf:"bytes,2,opt,name=ledger,proto3" json:"ledger,omitempty"`
+	// Its kind's Config.Version.
+	Version uint32 `protobuf:"varint,3,opt,name=version,proto3" json:"version,omitempty"`
+	// Of its state and the messages in its outbox.
+	Shapes []*Shape `protobuf:"bytes,4,rep,name=shapes,proto3" json:"shapes,omitempty"`
+	// As in a checkpoint.
+	Dealings uint64 `protobuf:"varint,5,opt,name=dealings,proto3" json:"dealings,omitempty"`
+	// It has rows with what its migrations replaced, so it stays even when its state is empty.
+	Migrated      bool `protobuf:"varint,6,opt,name=migrated,proto3" json:"migrated,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1162,11 +1197,344 @@ func (x *Service) GetLedger() *Ledger {
 	return nil
 }
 
+func (x *Service) GetVersion() uint32 {
+	if x != nil {
+		return x.Version
+	}
+	return 0
+}
+
+func (x *Service) GetShapes() []*Shape {
+	if x != nil {
+		return x.Shapes
+	}
+	return nil
+}
+
+func (x *Service) GetDealings() uint64 {
+	if x != nil {
+		return x.Dealings
+	}
+	return 0
+}
+
+func (x *Service) GetMigrated() bool {
+	if x != nil {
+		return x.Migrated
+	}
+	return false
+}
+
+// Shape is how the messages of one type were encoded when they were saved.
+// A name in it is the low 32 bits of its XXH64.
+type Shape struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The type's full name.
+	Type string `protobuf:"bytes,1,opt,name=type,proto3" json:"type,omitempty"`
+	// The type itself, and then those that its fields lead to.
+	Messages      []*Shape_Message `protobuf:"bytes,2,rep,name=messages,proto3" json:"messages,omitempty"`
+	Enums         []*Shape_Enum    `protobuf:"bytes,3,rep,name=enums,proto3" json:"enums,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Shape) Reset() {
+	*x = Shape{}
+	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Shape) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Shape) ProtoMessage() {}
+
+func (x *Shape) ProtoReflect() protoreflect.Message {
+	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Shape.ProtoReflect.Descriptor instead.
+func (*Shape) Descriptor() ([]byte, []int) {
+	return file_tactus_storage_v1_checkpoint_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *Shape) GetType() string {
+	if x != nil {
+		return x.Type
+	}
+	return ""
+}
+
+func (x *Shape) GetMessages() []*Shape_Message {
+	if x != nil {
+		return x.Messages
+	}
+	return nil
+}
+
+func (x *Shape) GetEnums() []*Shape_Enum {
+	if x != nil {
+		return x.Enums
+	}
+	return nil
+}
+
+// Catalog is what the builds of a game have saved for one kind of service.
+type Catalog struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// For each version and shape, a record whose state is empty. Oldest first.
+	Builds        []*Service `protobuf:"bytes,1,rep,name=builds,proto3" json:"builds,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Catalog) Reset() {
+	*x = Catalog{}
+	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Catalog) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Catalog) ProtoMessage() {}
+
+func (x *Catalog) ProtoReflect() protoreflect.Message {
+	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Catalog.ProtoReflect.Descriptor instead.
+func (*Catalog) Descriptor() ([]byte, []int) {
+	return file_tactus_storage_v1_checkpoint_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *Catalog) GetBuilds() []*Service {
+	if x != nil {
+		return x.Builds
+	}
+	return nil
+}
+
+// Message is a type's fields.
+type Shape_Message struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Fields        []*Shape_Field         `protobuf:"bytes,1,rep,name=fields,proto3" json:"fields,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Shape_Message) Reset() {
+	*x = Shape_Message{}
+	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Shape_Message) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Shape_Message) ProtoMessage() {}
+
+func (x *Shape_Message) ProtoReflect() protoreflect.Message {
+	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Shape_Message.ProtoReflect.Descriptor instead.
+func (*Shape_Message) Descriptor() ([]byte, []int) {
+	return file_tactus_storage_v1_checkpoint_proto_rawDescGZIP(), []int{12, 0}
+}
+
+func (x *Shape_Message) GetFields() []*Shape_Field {
+	if x != nil {
+		return x.Fields
+	}
+	return nil
+}
+
+// Field is one field.
+type Shape_Field struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Number uint32                 `protobuf:"varint,1,opt,name=number,proto3" json:"number,omitempty"`
+	// Zero for a field that the type has lost, and whose values protobuf still carries along.
+	Name uint32 `protobuf:"fixed32,2,opt,name=name,proto3" json:"name,omitempty"`
+	// A number of google.protobuf.FieldDescriptorProto.Type.
+	Kind uint32 `protobuf:"varint,3,opt,name=kind,proto3" json:"kind,omitempty"`
+	// Its place in messages or enums, from 1. Zero if it has none.
+	Type uint32 `protobuf:"varint,4,opt,name=type,proto3" json:"type,omitempty"`
+	List bool   `protobuf:"varint,5,opt,name=list,proto3" json:"list,omitempty"`
+	Map  bool   `protobuf:"varint,6,opt,name=map,proto3" json:"map,omitempty"`
+	// Its oneof's place in the message, from 1.
+	Oneof         uint32 `protobuf:"varint,7,opt,name=oneof,proto3" json:"oneof,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Shape_Field) Reset() {
+	*x = Shape_Field{}
+	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Shape_Field) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Shape_Field) ProtoMessage() {}
+
+func (x *Shape_Field) ProtoReflect() protoreflect.Message {
+	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Shape_Field.ProtoReflect.Descriptor instead.
+func (*Shape_Field) Descriptor() ([]byte, []int) {
+	return file_tactus_storage_v1_checkpoint_proto_rawDescGZIP(), []int{12, 1}
+}
+
+func (x *Shape_Field) GetNumber() uint32 {
+	if x != nil {
+		return x.Number
+	}
+	return 0
+}
+
+func (x *Shape_Field) GetName() uint32 {
+	if x != nil {
+		return x.Name
+	}
+	return 0
+}
+
+func (x *Shape_Field) GetKind() uint32 {
+	if x != nil {
+		return x.Kind
+	}
+	return 0
+}
+
+func (x *Shape_Field) GetType() uint32 {
+	if x != nil {
+		return x.Type
+	}
+	return 0
+}
+
+func (x *Shape_Field) GetList() bool {
+	if x != nil {
+		return x.List
+	}
+	return false
+}
+
+func (x *Shape_Field) GetMap() bool {
+	if x != nil {
+		return x.Map
+	}
+	return false
+}
+
+func (x *Shape_Field) GetOneof() uint32 {
+	if x != nil {
+		return x.Oneof
+	}
+	return 0
+}
+
+// Enum is an enum's values, as two lists of one length.
+type Shape_Enum struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Names         []uint32               `protobuf:"fixed32,1,rep,packed,name=names,proto3" json:"names,omitempty"`
+	Numbers       []int32                `protobuf:"varint,2,rep,packed,name=numbers,proto3" json:"numbers,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Shape_Enum) Reset() {
+	*x = Shape_Enum{}
+	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Shape_Enum) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Shape_Enum) ProtoMessage() {}
+
+func (x *Shape_Enum) ProtoReflect() protoreflect.Message {
+	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Shape_Enum.ProtoReflect.Descriptor instead.
+func (*Shape_Enum) Descriptor() ([]byte, []int) {
+	return file_tactus_storage_v1_checkpoint_proto_rawDescGZIP(), []int{12, 2}
+}
+
+func (x *Shape_Enum) GetNames() []uint32 {
+	if x != nil {
+		return x.Names
+	}
+	return nil
+}
+
+func (x *Shape_Enum) GetNumbers() []int32 {
+	if x != nil {
+		return x.Numbers
+	}
+	return nil
+}
+
 var File_tactus_storage_v1_checkpoint_proto protoreflect.FileDescriptor
 
 const file_tactus_storage_v1_checkpoint_proto_rawDesc = "" +
 	"\n" +
-	"\"tactus/storage/v1/checkpoint.proto\x12\x11tactus.storage.v1\x1a\x19google/protobuf/any.proto\x1a\x1etactus/storage/v1/letter.proto\"\x88\a\n" +
+	"\"tactus/storage/v1/checkpoint.proto\x12\x11tactus.storage.v1\x1a\x19google/protobuf/any.proto\x1a\x1etactus/storage/v1/letter.proto\"\xd6\a\n" +
 	"\n" +
 	"Checkpoint\x124\n" +
 	"\aaddress\x18\x01 \x01(\v2\x1a.tactus.storage.v1.AddressR\aaddress\x12!\n" +
@@ -1192,7 +1560,9 @@ const file_tactus_storage_v1_checkpoint_proto_rawDesc = "" +
 	"\x06topics\x18\x12 \x03(\tR\x06topics\x12A\n" +
 	"\x06labels\x18\x13 \x03(\v2).tactus.storage.v1.Checkpoint.LabelsEntryR\x06labels\x12\x18\n" +
 	"\aprivate\x18\x14 \x01(\bR\aprivate\x12,\n" +
-	"\x06params\x18\x15 \x01(\v2\x14.google.protobuf.AnyR\x06params\x1a9\n" +
+	"\x06params\x18\x15 \x01(\v2\x14.google.protobuf.AnyR\x06params\x120\n" +
+	"\x06shapes\x18\x16 \x03(\v2\x18.tactus.storage.v1.ShapeR\x06shapes\x12\x1a\n" +
+	"\bdealings\x18\x17 \x01(\x04R\bdealings\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xe6\x01\n" +
@@ -1203,11 +1573,12 @@ const file_tactus_storage_v1_checkpoint_proto_rawDesc = "" +
 	"\x0emax_spectators\x18\x04 \x01(\rR\rmaxSpectators\x12#\n" +
 	"\rempty_timeout\x18\x05 \x01(\x03R\femptyTimeout\x12\x1a\n" +
 	"\bstanding\x18\x06 \x01(\bR\bstanding\x12\x14\n" +
-	"\x05saved\x18\a \x01(\bR\x05saved\"f\n" +
+	"\x05saved\x18\a \x01(\bR\x05saved\"\x82\x01\n" +
 	"\x05Table\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04type\x18\x02 \x01(\tR\x04type\x125\n" +
-	"\bentities\x18\x03 \x03(\v2\x19.tactus.storage.v1.EntityR\bentities\"\x85\x01\n" +
+	"\bentities\x18\x03 \x03(\v2\x19.tactus.storage.v1.EntityR\bentities\x12\x1a\n" +
+	"\bimplicit\x18\x04 \x01(\bR\bimplicit\"\x85\x01\n" +
 	"\x06Entity\x12\x16\n" +
 	"\x06serial\x18\x01 \x01(\x04R\x06serial\x12\x14\n" +
 	"\x05state\x18\x02 \x01(\fR\x05state\x12\x18\n" +
@@ -1263,10 +1634,33 @@ const file_tactus_storage_v1_checkpoint_proto_rawDesc = "" +
 	"\bdeadline\x18\x02 \x01(\x03R\bdeadline\x12\x1a\n" +
 	"\binterval\x18\x03 \x01(\x03R\binterval\x12.\n" +
 	"\amessage\x18\x04 \x01(\v2\x14.google.protobuf.AnyR\amessage\x12\x1a\n" +
-	"\bquestion\x18\x05 \x01(\bR\bquestion\"h\n" +
+	"\bquestion\x18\x05 \x01(\bR\bquestion\"\xec\x01\n" +
 	"\aService\x12*\n" +
 	"\x05state\x18\x01 \x01(\v2\x14.google.protobuf.AnyR\x05state\x121\n" +
-	"\x06ledger\x18\x02 \x01(\v2\x19.tactus.storage.v1.LedgerR\x06ledger*W\n" +
+	"\x06ledger\x18\x02 \x01(\v2\x19.tactus.storage.v1.LedgerR\x06ledger\x12\x18\n" +
+	"\aversion\x18\x03 \x01(\rR\aversion\x120\n" +
+	"\x06shapes\x18\x04 \x03(\v2\x18.tactus.storage.v1.ShapeR\x06shapes\x12\x1a\n" +
+	"\bdealings\x18\x05 \x01(\x04R\bdealings\x12\x1a\n" +
+	"\bmigrated\x18\x06 \x01(\bR\bmigrated\"\xa3\x03\n" +
+	"\x05Shape\x12\x12\n" +
+	"\x04type\x18\x01 \x01(\tR\x04type\x12<\n" +
+	"\bmessages\x18\x02 \x03(\v2 .tactus.storage.v1.Shape.MessageR\bmessages\x123\n" +
+	"\x05enums\x18\x03 \x03(\v2\x1d.tactus.storage.v1.Shape.EnumR\x05enums\x1aA\n" +
+	"\aMessage\x126\n" +
+	"\x06fields\x18\x01 \x03(\v2\x1e.tactus.storage.v1.Shape.FieldR\x06fields\x1a\x97\x01\n" +
+	"\x05Field\x12\x16\n" +
+	"\x06number\x18\x01 \x01(\rR\x06number\x12\x12\n" +
+	"\x04name\x18\x02 \x01(\aR\x04name\x12\x12\n" +
+	"\x04kind\x18\x03 \x01(\rR\x04kind\x12\x12\n" +
+	"\x04type\x18\x04 \x01(\rR\x04type\x12\x12\n" +
+	"\x04list\x18\x05 \x01(\bR\x04list\x12\x10\n" +
+	"\x03map\x18\x06 \x01(\bR\x03map\x12\x14\n" +
+	"\x05oneof\x18\a \x01(\rR\x05oneof\x1a6\n" +
+	"\x04Enum\x12\x14\n" +
+	"\x05names\x18\x01 \x03(\aR\x05names\x12\x18\n" +
+	"\anumbers\x18\x02 \x03(\x05R\anumbers\"=\n" +
+	"\aCatalog\x122\n" +
+	"\x06builds\x18\x01 \x03(\v2\x1a.tactus.storage.v1.ServiceR\x06builds*W\n" +
 	"\x05Stage\x12\x15\n" +
 	"\x11STAGE_UNSPECIFIED\x10\x00\x12\x11\n" +
 	"\rSTAGE_RUNNING\x10\x01\x12\x13\n" +
@@ -1286,55 +1680,66 @@ func file_tactus_storage_v1_checkpoint_proto_rawDescGZIP() []byte {
 }
 
 var file_tactus_storage_v1_checkpoint_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_tactus_storage_v1_checkpoint_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
+var file_tactus_storage_v1_checkpoint_proto_msgTypes = make([]protoimpl.MessageInfo, 18)
 var file_tactus_storage_v1_checkpoint_proto_goTypes = []any{
-	(Stage)(0),         // 0: tactus.storage.v1.Stage
-	(*Checkpoint)(nil), // 1: tactus.storage.v1.Checkpoint
-	(*Settings)(nil),   // 2: tactus.storage.v1.Settings
-	(*Table)(nil),      // 3: tactus.storage.v1.Table
-	(*Entity)(nil),     // 4: tactus.storage.v1.Entity
-	(*Sample)(nil),     // 5: tactus.storage.v1.Sample
-	(*Player)(nil),     // 6: tactus.storage.v1.Player
-	(*Viewer)(nil),     // 7: tactus.storage.v1.Viewer
-	(*InputQueue)(nil), // 8: tactus.storage.v1.InputQueue
-	(*Input)(nil),      // 9: tactus.storage.v1.Input
-	(*Packet)(nil),     // 10: tactus.storage.v1.Packet
-	(*Timer)(nil),      // 11: tactus.storage.v1.Timer
-	(*Service)(nil),    // 12: tactus.storage.v1.Service
-	nil,                // 13: tactus.storage.v1.Checkpoint.LabelsEntry
-	(*Address)(nil),    // 14: tactus.storage.v1.Address
-	(*Cause)(nil),      // 15: tactus.storage.v1.Cause
-	(*Ledger)(nil),     // 16: tactus.storage.v1.Ledger
-	(*anypb.Any)(nil),  // 17: google.protobuf.Any
-	(*Identity)(nil),   // 18: tactus.storage.v1.Identity
+	(Stage)(0),            // 0: tactus.storage.v1.Stage
+	(*Checkpoint)(nil),    // 1: tactus.storage.v1.Checkpoint
+	(*Settings)(nil),      // 2: tactus.storage.v1.Settings
+	(*Table)(nil),         // 3: tactus.storage.v1.Table
+	(*Entity)(nil),        // 4: tactus.storage.v1.Entity
+	(*Sample)(nil),        // 5: tactus.storage.v1.Sample
+	(*Player)(nil),        // 6: tactus.storage.v1.Player
+	(*Viewer)(nil),        // 7: tactus.storage.v1.Viewer
+	(*InputQueue)(nil),    // 8: tactus.storage.v1.InputQueue
+	(*Input)(nil),         // 9: tactus.storage.v1.Input
+	(*Packet)(nil),        // 10: tactus.storage.v1.Packet
+	(*Timer)(nil),         // 11: tactus.storage.v1.Timer
+	(*Service)(nil),       // 12: tactus.storage.v1.Service
+	(*Shape)(nil),         // 13: tactus.storage.v1.Shape
+	(*Catalog)(nil),       // 14: tactus.storage.v1.Catalog
+	nil,                   // 15: tactus.storage.v1.Checkpoint.LabelsEntry
+	(*Shape_Message)(nil), // 16: tactus.storage.v1.Shape.Message
+	(*Shape_Field)(nil),   // 17: tactus.storage.v1.Shape.Field
+	(*Shape_Enum)(nil),    // 18: tactus.storage.v1.Shape.Enum
+	(*Address)(nil),       // 19: tactus.storage.v1.Address
+	(*Cause)(nil),         // 20: tactus.storage.v1.Cause
+	(*Ledger)(nil),        // 21: tactus.storage.v1.Ledger
+	(*anypb.Any)(nil),     // 22: google.protobuf.Any
+	(*Identity)(nil),      // 23: tactus.storage.v1.Identity
 }
 var file_tactus_storage_v1_checkpoint_proto_depIdxs = []int32{
-	14, // 0: tactus.storage.v1.Checkpoint.address:type_name -> tactus.storage.v1.Address
+	19, // 0: tactus.storage.v1.Checkpoint.address:type_name -> tactus.storage.v1.Address
 	2,  // 1: tactus.storage.v1.Checkpoint.settings:type_name -> tactus.storage.v1.Settings
 	0,  // 2: tactus.storage.v1.Checkpoint.stage:type_name -> tactus.storage.v1.Stage
-	15, // 3: tactus.storage.v1.Checkpoint.ending:type_name -> tactus.storage.v1.Cause
+	20, // 3: tactus.storage.v1.Checkpoint.ending:type_name -> tactus.storage.v1.Cause
 	3,  // 4: tactus.storage.v1.Checkpoint.tables:type_name -> tactus.storage.v1.Table
 	6,  // 5: tactus.storage.v1.Checkpoint.players:type_name -> tactus.storage.v1.Player
 	11, // 6: tactus.storage.v1.Checkpoint.timers:type_name -> tactus.storage.v1.Timer
-	16, // 7: tactus.storage.v1.Checkpoint.ledger:type_name -> tactus.storage.v1.Ledger
-	13, // 8: tactus.storage.v1.Checkpoint.labels:type_name -> tactus.storage.v1.Checkpoint.LabelsEntry
-	17, // 9: tactus.storage.v1.Checkpoint.params:type_name -> google.protobuf.Any
-	4,  // 10: tactus.storage.v1.Table.entities:type_name -> tactus.storage.v1.Entity
-	5,  // 11: tactus.storage.v1.Entity.history:type_name -> tactus.storage.v1.Sample
-	18, // 12: tactus.storage.v1.Player.identity:type_name -> tactus.storage.v1.Identity
-	14, // 13: tactus.storage.v1.Player.origin:type_name -> tactus.storage.v1.Address
-	7,  // 14: tactus.storage.v1.Player.viewer:type_name -> tactus.storage.v1.Viewer
-	8,  // 15: tactus.storage.v1.Player.inputs:type_name -> tactus.storage.v1.InputQueue
-	10, // 16: tactus.storage.v1.Player.put_off:type_name -> tactus.storage.v1.Packet
-	9,  // 17: tactus.storage.v1.InputQueue.waiting:type_name -> tactus.storage.v1.Input
-	17, // 18: tactus.storage.v1.Timer.message:type_name -> google.protobuf.Any
-	17, // 19: tactus.storage.v1.Service.state:type_name -> google.protobuf.Any
-	16, // 20: tactus.storage.v1.Service.ledger:type_name -> tactus.storage.v1.Ledger
-	21, // [21:21] is the sub-list for method output_type
-	21, // [21:21] is the sub-list for method input_type
-	21, // [21:21] is the sub-list for extension type_name
-	21, // [21:21] is the sub-list for extension extendee
-	0,  // [0:21] is the sub-list for field type_name
+	21, // 7: tactus.storage.v1.Checkpoint.ledger:type_name -> tactus.storage.v1.Ledger
+	15, // 8: tactus.storage.v1.Checkpoint.labels:type_name -> tactus.storage.v1.Checkpoint.LabelsEntry
+	22, // 9: tactus.storage.v1.Checkpoint.params:type_name -> google.protobuf.Any
+	13, // 10: tactus.storage.v1.Checkpoint.shapes:type_name -> tactus.storage.v1.Shape
+	4,  // 11: tactus.storage.v1.Table.entities:type_name -> tactus.storage.v1.Entity
+	5,  // 12: tactus.storage.v1.Entity.history:type_name -> tactus.storage.v1.Sample
+	23, // 13: tactus.storage.v1.Player.identity:type_name -> tactus.storage.v1.Identity
+	19, // 14: tactus.storage.v1.Player.origin:type_name -> tactus.storage.v1.Address
+	7,  // 15: tactus.storage.v1.Player.viewer:type_name -> tactus.storage.v1.Viewer
+	8,  // 16: tactus.storage.v1.Player.inputs:type_name -> tactus.storage.v1.InputQueue
+	10, // 17: tactus.storage.v1.Player.put_off:type_name -> tactus.storage.v1.Packet
+	9,  // 18: tactus.storage.v1.InputQueue.waiting:type_name -> tactus.storage.v1.Input
+	22, // 19: tactus.storage.v1.Timer.message:type_name -> google.protobuf.Any
+	22, // 20: tactus.storage.v1.Service.state:type_name -> google.protobuf.Any
+	21, // 21: tactus.storage.v1.Service.ledger:type_name -> tactus.storage.v1.Ledger
+	13, // 22: tactus.storage.v1.Service.shapes:type_name -> tactus.storage.v1.Shape
+	16, // 23: tactus.storage.v1.Shape.messages:type_name -> tactus.storage.v1.Shape.Message
+	18, // 24: tactus.storage.v1.Shape.enums:type_name -> tactus.storage.v1.Shape.Enum
+	12, // 25: tactus.storage.v1.Catalog.builds:type_name -> tactus.storage.v1.Service
+	17, // 26: tactus.storage.v1.Shape.Message.fields:type_name -> tactus.storage.v1.Shape.Field
+	27, // [27:27] is the sub-list for method output_type
+	27, // [27:27] is the sub-list for method input_type
+	27, // [27:27] is the sub-list for extension type_name
+	27, // [27:27] is the sub-list for extension extendee
+	0,  // [0:27] is the sub-list for field type_name
 }
 
 func init() { file_tactus_storage_v1_checkpoint_proto_init() }
@@ -1349,7 +1754,7 @@ func file_tactus_storage_v1_checkpoint_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tactus_storage_v1_checkpoint_proto_rawDesc), len(file_tactus_storage_v1_checkpoint_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   13,
+			NumMessages:   18,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
