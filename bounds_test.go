@@ -2,6 +2,7 @@ package tactus_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -12,6 +13,7 @@ import (
 	"github.com/tactus-go/tactus/internal/wire"
 	"github.com/tactus-go/tactus/session"
 	"github.com/tactus-go/tactus/tactustest"
+	"github.com/tactus-go/tactus/world"
 )
 
 var (
@@ -148,5 +150,40 @@ func TestUnreliablePacketsForASlowClientAreCountedAndDropped(t *testing.T) {
 		s.Advance(3 * time.Second)
 		expectBetween(t, "dropped of 1,800", s.Stats().Dropped["slow_link"], 1000, 1800)
 		expectEvents(t, s.seen("leave"))
+	})
+}
+
+func TestDatagramsThatAnEndedWorldNeverTookCostTheirClientNothing(t *testing.T) {
+	endAtZero := func(g *game, _ *world.Player, note *testpb.Note) error {
+		if note.Number == 0 {
+			g.End("Over")
+		}
+		return nil
+	}
+	sc := script{kit: overWebSocket, note: endAtZero}
+	sc.kit.Server.Limits.PacketRate = 1 << 20
+	play(t, sc, func(t *testing.T, s *stage) {
+		ann, sent := s.seat("Ann"), uint64(0)
+		notes := func(count int) (messages [][]byte) {
+			for range count {
+				sent++
+				messages = append(messages, wire.AppendUnreliablePacket(nil, sent, packet(&testpb.Note{Number: 1})))
+			}
+			return messages
+		}
+		for range 300 { // in some of these, a datagram is routed just as its world stops
+			ann.send(slices.Concat(notes(200), [][]byte{packet(new(testpb.Note))}, notes(200))...)
+			ann.run(period)
+			ann.send(joinArena())
+			ann.run(period)
+		}
+		s.stall(time.Second)
+		before := len(s.seen("note"))
+		for range 3 {
+			ann.send(notes(100)...)
+			s.Advance(period)
+		}
+		s.Advance(2 * time.Second)
+		expect(t, "packets that could wait", len(s.seen("note"))-before, 256)
 	})
 }

@@ -16,7 +16,7 @@ import (
 	"github.com/tactus-go/tactus/session"
 )
 
-// maxDatagrams is how many of a connection's datagrams may wait in mailboxes. More are dropped.
+// maxDatagrams is how many of a connection's datagrams may wait in one mailbox. More are dropped.
 const maxDatagrams = 256
 
 // connection passes what arrives on one link to the session and datagram actors.
@@ -27,7 +27,7 @@ type connection struct {
 	addr      net.Addr
 	place     *transport.Pass
 	handshake *time.Timer
-	datagrams atomic.Int32
+	datagrams atomic.Int32 // waiting for the datagram actor
 
 	// The session actor sets binding, and then closes bound.
 	binding atomic.Pointer[binding]
@@ -174,7 +174,8 @@ func (c *connection) Unreliable(kind wire.Kind, body []byte) (err error) {
 		return err
 	}
 	if c.datagrams.Add(1) > maxDatagrams {
-		d.drop(stats.DatagramFlood)
+		c.datagrams.Add(-1)
+		c.node.counters.Drop(stats.DatagramFlood, 1)
 	} else {
 		c.node.send(c.node.datagrams, d)
 	}

@@ -1,6 +1,8 @@
 package actors
 
 import (
+	"sync/atomic"
+
 	"github.com/asynkron/protoactor-go/actor"
 
 	"github.com/tactus-go/tactus/internal/stats"
@@ -15,18 +17,11 @@ type datagram struct {
 	report     wire.Report
 	sequence   uint64
 	packet     wire.Packet
-	routed     bool
+	route      *route // nil until the datagram actor has passed it on
 }
 
 // canWait is true of a report to a world, which needs none before its next tick.
-func (d *datagram) canWait() bool { return d.routed && d.kind == wire.KindReport }
-
-func (d *datagram) done() { d.connection.datagrams.Add(-1) }
-
-func (d *datagram) drop(reason stats.Drop) {
-	d.connection.node.counters.Drop(reason, 1)
-	d.done()
-}
+func (d *datagram) canWait() bool { return d.route != nil && d.kind == wire.KindReport }
 
 // setRoute says where a connection's datagrams go. With no world, they are dropped.
 type setRoute struct {
@@ -40,6 +35,8 @@ type route struct {
 	world  *actor.PID
 	view   uint32
 	newest uint64 // the sequence number of the last unreliable packet
+	// waiting counts those that the world has not taken. What a world that stops leaves untaken goes with its route.
+	waiting atomic.Int32
 }
 
 // datagramActor takes every client's unreliable messages, drops the stale ones, and routes the rest.
@@ -61,14 +58,19 @@ func (a *datagramActor) Receive(ctx actor.Context) {
 }
 
 func (a *datagramActor) route(ctx actor.Context, d *datagram) {
+	d.connection.datagrams.Add(-1)
+	counters := d.connection.node.counters
 	switch r := a.routes[d.connection]; {
 	case r == nil:
-		d.drop(stats.NoWorld)
+		counters.Drop(stats.NoWorld, 1)
 	case d.kind == wire.KindReport && d.report.View != r.view,
 		d.kind == wire.KindUnreliablePacket && d.sequence <= r.newest:
-		d.drop(stats.Stale)
+		counters.Drop(stats.Stale, 1)
+	case r.waiting.Load() >= maxDatagrams:
+		counters.Drop(stats.DatagramFlood, 1)
 	default:
-		r.newest, d.routed = max(r.newest, d.sequence), true
+		r.newest, d.route = max(r.newest, d.sequence), r
+		r.waiting.Add(1)
 		ctx.Send(r.world, d)
 	}
 }

@@ -107,7 +107,7 @@ func (a *worldActor) tick(t *tick) {
 }
 
 func (a *worldActor) datagram(d *datagram) {
-	d.done()
+	d.route.waiting.Add(-1)
 	switch o := a.byConnection[d.connection]; {
 	case o == nil:
 		a.node.counters.Drop(stats.NoWorld, 1)
