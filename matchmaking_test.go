@@ -64,6 +64,21 @@ func TestLabelsPickAWorldOrGoToANewOneAndAreListed(t *testing.T) {
 	})
 }
 
+func TestASeatSatisfiesAJoinOnlyIfItsWorldHasTheLabels(t *testing.T) {
+	play(t, script{world: openToAll}, func(t *testing.T, s *stage) {
+		ann := s.connect("Ann")
+		must(t, ann.Join(arenaFor("casual")))
+		expectCause(t, ann.Join(arenaFor("ranked")), session.Refused, "leave it first")
+		must(t, ann.Join(arenaFor("casual")))
+		must(t, ann.Join(anyArena))
+
+		s.inTick(func(g *game) { g.SetLabel("mode", "ranked") })
+		must(t, ann.Join(arenaFor("ranked")))
+		expectCause(t, ann.Join(arenaFor("casual")), session.Refused, "leave it first")
+		expectEvents(t, s.seen("join", "leave"), "join Ann")
+	})
+}
+
 func TestAPrivateWorldIsReachedOnlyByItsKey(t *testing.T) {
 	play(t, script{world: openToAll}, func(t *testing.T, s *stage) {
 		key, ann := s.enter(privateArena), s.connect("Ann")

@@ -93,8 +93,8 @@ func (a *sessionActor) join(f *frame) {
 // satisfies reports whether the seat is what a join asks for, as after a page is reloaded.
 func (a *sessionActor) satisfies(j *wirepb.Join) bool {
 	at := a.world.address
-	return sameName(j.GetKind(), at.Kind) && (j.GetKey() == "" || sameName(j.GetKey(), at.Key)) &&
-		j.GetSpectate() == a.spectator && !j.GetNew() && !j.GetPrivate()
+	picked := sameName(j.GetKey(), at.Key) || j.GetKey() == "" && hasLabels(*a.world.labels.Load(), j.GetLabels())
+	return sameName(j.GetKind(), at.Kind) && picked && j.GetSpectate() == a.spectator && !j.GetNew() && !j.GetPrivate()
 }
 
 func sameName(typed, name string) bool { return strings.EqualFold(trim(typed), name) }

@@ -16,7 +16,8 @@ type worldHandle struct {
 	pid     *actor.PID
 	mailbox *mailbox
 	meter   worldMeter
-	core    atomic.Pointer[sim.World] // for a forced stop only
+	core    atomic.Pointer[sim.World]         // for a forced stop only
+	labels  atomic.Pointer[map[string]string] // as last listed
 
 	abandoned atomic.Bool // shutdown has gone on without it
 
@@ -40,6 +41,7 @@ func (n *Node) spawnWorld(config sim.Config, offered *immigration) *worldHandle 
 		address: post.Address{Kind: config.Kind.Name, Key: config.Key}, standing: config.Standing,
 		started: make(chan struct{}), followed: make(chan struct{}), done: make(chan struct{}), buried: make(chan struct{}),
 	}
+	h.labels.Store(new(map[string]string))
 	h.pid = n.worldPID(h.address)
 	h.ticking, h.stopTicking = context.WithCancel(context.Background())
 	a := &worldActor{node: n, handle: h, config: config, seats: map[string]*occupant{}, byConnection: map[*connection]*occupant{}}

@@ -136,6 +136,7 @@ func (a *worldActor) relist(answered int) {
 	}
 	a.node.counters.Players.Add(int64(listing.Players - a.players))
 	a.players = listing.Players
+	a.handle.labels.Store(&listing.Labels)
 	a.node.send(a.node.directory, &listed{world: a.handle, listing: listing, hidden: a.phase != running, answered: answered + a.redeemed})
 	a.redeemed = 0
 }
