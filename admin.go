@@ -34,6 +34,12 @@ func (s *Server) adminConfig() admin.Config {
 			}
 			return nil
 		},
+		StuckServices: func() (int, []admin.StuckService) {
+			if node := s.node.Load(); node != nil {
+				return node.StuckServices()
+			}
+			return 0, nil
+		},
 	}
 	if s.config.Cluster != nil {
 		config.Nodes, config.Drain = s.nodes, s.drain

@@ -108,6 +108,9 @@ func (a *directoryActor) toService(kind *service.Kind, key string, message any) 
 		return refusal
 	}
 	s := a.serviceAt(kind, address, player)
+	if call, ok := message.(*serviceCall); ok {
+		a.node.withdrawAtDeadline(call)
+	}
 	s.queued.Add(1)
 	a.node.send(s.pid, message)
 	return nil
@@ -116,6 +119,8 @@ func (a *directoryActor) toService(kind *service.Kind, key string, message any) 
 func (a *directoryActor) checkRoom(kind *service.Kind, address post.Address, player string) *session.Error {
 	switch s := a.services[address]; {
 	case s != nil && s.queued.Load() >= int64(kind.MaxQueued), s == nil && a.started[quota{kind.Name, ""}] >= kind.MaxServices:
+		return errBusy
+	case s != nil && player != "" && s.dog.finding() != nil: // or each of a player's packets would wait out its Timeout
 		return errBusy
 	case s == nil && player != "" && a.started[quota{kind.Name, player}] >= kind.MaxPerPlayer:
 		return errTooMany

@@ -22,6 +22,8 @@ type serviceHandle struct {
 	queued  atomic.Int64 // what the directory has sent, and the service has not finished
 	resting atomic.Bool  // it has stopped, and will start again if it is sent anything
 	done    chan struct{}
+	dog     watchdog
+	labels  context.Context // of its goroutine
 
 	starter string // the player whose packet started it, if any; belongs to the directory
 }
@@ -58,12 +60,14 @@ func (n *Node) spawnService(kind *service.Kind, address post.Address) *serviceHa
 	h := &serviceHandle{address: address, pid: n.newPID("service"), done: make(chan struct{})}
 	a := &serviceActor{node: n, handle: h, kind: kind, alarms: map[*alarm]*time.Timer{}}
 	a.timer = time.AfterFunc(kind.IdleTimeout, func() { n.send(h.pid, poke{}) })
-	n.monitor.services.Store(h, nil)
+	n.watchService(h, kind.Timeout)
 	n.spawn(h.pid, a, maxForeign)
 	return h
 }
 
 func (a *serviceActor) Receive(ctx actor.Context) {
+	a.watch(ctx.Message())
+	defer a.handle.dog.release()
 	switch m := ctx.Message().(type) {
 	case *serviceCall:
 		a.work(func() { a.call(m) })
@@ -91,6 +95,7 @@ func (a *serviceActor) Receive(ctx actor.Context) {
 	case *actor.Stopped:
 		a.node.monitor.services.Delete(a.handle)
 		a.timer.Stop()
+		a.handle.dog.stop()
 		a.clearAlarms()
 		return
 	default:
@@ -106,10 +111,16 @@ func (a *serviceActor) work(do func()) {
 }
 
 func (a *serviceActor) call(call *serviceCall) {
+	if call.taken.Load() {
+		return
+	}
 	ctx, cancel := context.WithDeadline(a.node.serving, call.deadline)
 	defer cancel()
-	result := wire.Result{Failure: errLate}
-	if refusal := a.open(); refusal != nil {
+	result, refusal := wire.Result{Failure: errLate}, a.open()
+	if !call.begin() {
+		return
+	}
+	if refusal != nil {
 		result.Failure = refusal
 	} else if ctx.Err() == nil { // past its deadline, the client has been told that it failed
 		began := time.Now()
@@ -140,6 +151,7 @@ func (a *serviceActor) letter(l *post.Letter) {
 }
 
 func (a *serviceActor) inTime() (context.Context, context.CancelFunc) {
+	a.handle.dog.renew()
 	return context.WithTimeout(a.node.serving, a.kind.Timeout)
 }
 

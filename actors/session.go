@@ -1,6 +1,7 @@
 package actors
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
@@ -29,7 +30,7 @@ type (
 // packets for its world may follow each other without waiting, since the world keeps their order.
 //
 // session_connection.go has its connections, session_seat.go its place in a world,
-// session_service.go its calls to services, and session_move.go its moves between nodes.
+// session_service.go its calls to services, session_stall.go those that hang, and session_move.go its moves between nodes.
 type sessionActor struct {
 	node     *Node
 	client   *client
@@ -41,6 +42,7 @@ type sessionActor struct {
 	waiting  queue[any]
 	inFlight queue[*frame] // with the world
 	call     *serviceCall  // with a service
+	behind   *serviceCall  // still with a service, though the line has gone on
 	taken    int           // how many connections and seats the directory has sent
 	reported int           // taken, when it last told the directory that it is idle
 }
@@ -96,12 +98,22 @@ func (a *sessionActor) Receive(ctx actor.Context) {
 		return
 	}
 	a.syncSeat()
-	for a.leaveIfDraining(); a.ready(); a.leaveIfDraining() {
-		a.take(a.waiting.pop())
-	}
+	a.advance()
 	if a.idle() && a.reported != a.taken {
 		a.reported = a.taken
 		a.node.send(a.node.directory, &sessionIdle{client: a.client, taken: a.taken})
+	}
+}
+
+// advance takes what is in line, as far as it can.
+func (a *sessionActor) advance() {
+	for {
+		a.leaveCallIfDue()
+		a.leaveIfDraining()
+		if !a.ready() {
+			return
+		}
+		a.take(a.waiting.pop())
 	}
 }
 
@@ -159,6 +171,10 @@ func (a *sessionActor) takeFrame(f *frame) {
 		f.request = c.GetList().GetRequest()
 		a.call = &serviceCall{frame: f} // the directory answers as a service would
 		a.node.send(a.node.directory, &list{call: a.call})
+	case a.isStalled(f):
+		f.request = cmp.Or(f.request, c.GetFlush().GetRequest())
+		a.node.counters.Drop(stats.MailboxFull, 1)
+		a.complete(f, wire.Result{Failure: errStalled})
 	case c != nil:
 		f.request = c.GetFlush().GetRequest()
 		a.complete(f, wire.Result{})

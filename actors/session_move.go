@@ -51,6 +51,9 @@ func (a *sessionActor) follow(world post.Address) {
 func (a *sessionActor) found(m *found) {
 	if m.elsewhere {
 		if channel := a.client.channel.Load(); channel != nil {
+			if a.behind != nil && a.behind.frame.channel == channel { // no other node would hear of its end
+				channel.End(errStalledMove)
+			}
 			channel.Detach()
 		}
 		a.detached = a.connection
@@ -118,9 +121,7 @@ func (a *sessionActor) pack(m *pack) {
 	for _, f := range a.farewells {
 		s.Farewells = append(s.Farewells, &meshpb.Farewell{Token: f.token, Cause: post.CauseProto(f.cause)})
 	}
-	for range a.waiting.len() {
-		item := a.waiting.pop()
-		a.waiting.push(item)
+	for _, item := range a.waiting.all() {
 		if packed := a.packItem(item); packed != nil {
 			s.Line = append(s.Line, packed)
 		}
@@ -128,10 +129,13 @@ func (a *sessionActor) pack(m *pack) {
 	a.node.send(a.node.directory, &follow{client: a.client, world: a.destination, packed: s, taken: m.taken, connection: a.connection})
 }
 
-// packItem returns nil for a drain, whose world has let the session go.
+// packItem returns nil for a drain, whose world has let the session go, and for a stalled frame.
 func (a *sessionActor) packItem(item any) *meshpb.Waiting {
 	switch m := item.(type) {
 	case *frame:
+		if a.isStalled(m) {
+			return nil
+		}
 		w := &meshpb.Waiting{Item: &meshpb.Waiting_Packet{Packet: packetProto(m.packet)}, Request: m.request, Orphan: m.channel != a.client.channel.Load()}
 		if m.control != nil {
 			w.Item = &meshpb.Waiting_Control{Control: post.Pack(m.control).GetValue()}
@@ -155,8 +159,9 @@ func (a *sessionActor) unpack(s *unpack) {
 	for _, f := range s.GetFarewells() {
 		a.farewells = append(a.farewells, farewell{f.GetToken(), post.CauseOf(f.GetCause())})
 	}
+	ended := link.NewChannel(0)
 	for _, w := range s.GetLine() {
-		a.unpackItem(w)
+		a.unpackItem(w, ended)
 	}
 	a.claimed = s.GetSeat()
 	if s.GetConnected() && s.GetChannel() != nil {
@@ -166,7 +171,7 @@ func (a *sessionActor) unpack(s *unpack) {
 	}
 }
 
-func (a *sessionActor) unpackItem(w *meshpb.Waiting) {
+func (a *sessionActor) unpackItem(w *meshpb.Waiting, ended *link.Channel) {
 	switch {
 	case w.GetDepart() != nil:
 		a.departures++
@@ -176,7 +181,7 @@ func (a *sessionActor) unpackItem(w *meshpb.Waiting) {
 	default:
 		f := &frame{binding: binding{a.client, a.client.channel.Load()}, packet: packetOf(w.GetPacket()), request: w.GetRequest()}
 		if w.GetOrphan() || f.channel == nil {
-			f.channel = link.NewChannel(0)
+			f.channel = ended
 		}
 		if w.GetPacket() == nil {
 			f.control = new(wirepb.Control)

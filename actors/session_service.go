@@ -2,6 +2,7 @@ package actors
 
 import (
 	"log/slog"
+	"sync/atomic"
 	"time"
 
 	"github.com/tactus-go/tactus/internal/fault"
@@ -25,9 +26,13 @@ type (
 		deadline time.Time
 		asker    *meshpb.Asker // if the session is on another node
 
+		// Whichever comes first takes it and answers it: its service, or its withdrawal at the deadline.
+		taken      atomic.Bool
+		withdrawal *time.Timer
+
 		// These belong to the session.
-		timer *time.Timer
-		late  bool
+		timer      *time.Timer
+		late, hung bool
 	}
 	// serviceDone comes back through the directory too, so that it follows what the handler sent the player.
 	serviceDone struct {
@@ -61,18 +66,47 @@ func (a *sessionActor) callService(f *frame, route *service.Route) {
 	a.node.send(a.node.directory, call)
 }
 
-// serviceLate tells the client of a missed deadline. The line still waits for the handler.
+// withdrawAtDeadline ends a call that its service has not begun by then.
+func (n *Node) withdrawAtDeadline(call *serviceCall) {
+	call.withdrawal = time.AfterFunc(time.Until(call.deadline), func() {
+		if call.taken.CompareAndSwap(false, true) {
+			n.send(n.directory, &serviceDone{call: call, result: wire.Result{Failure: errLate}})
+		}
+	})
+}
+
+// begin reports false if the call has been withdrawn.
+func (call *serviceCall) begin() bool {
+	call.withdrawal.Stop()
+	return call.taken.CompareAndSwap(false, true)
+}
+
+// serviceLate tells the client of a missed deadline. It comes again if the handler then hangs.
 func (a *sessionActor) serviceLate(m *serviceLate) {
-	if m.call == a.call {
-		m.call.late = true
-		a.reply(m.call.frame, wire.Result{Failure: errLate})
+	switch call := m.call; {
+	case call != a.call:
+	case call.late:
+		call.hung = true
+	default:
+		call.late = true
+		call.timer.Reset(stuckAfter)
+		a.reply(call.frame, wire.Result{Failure: errLate})
 	}
 }
 
 func (a *sessionActor) serviceDone(m *serviceDone) {
-	stop(m.call.timer)
-	a.call = nil
-	if a.finishCall(m.call.frame, m.result, m.call.late); a.following {
+	switch m.call {
+	case a.call:
+		a.finishCall(m.call.frame, m.result, m.call.late)
+		a.afterCall()
+	case a.behind:
+		a.behind = nil
+	}
+}
+
+func (a *sessionActor) afterCall() {
+	stop(a.call.timer)
+	if a.call = nil; a.following {
 		a.follow(a.destination)
 	}
 }

@@ -18,7 +18,7 @@ import (
 
 // worldMeter times a world's deliveries, and is the admin port's way to the world.
 //
-// world_watchdog.go notices a delivery that does not end, and world_visits.go has what an operator asks.
+// watchdog.go notices a delivery that does not end, and world_visits.go has what an operator asks.
 type worldMeter struct {
 	// These are set once the world has started.
 	world  *worldActor // from other goroutines, only for its handle and its config's kind
@@ -113,7 +113,7 @@ func (m *worldMeter) attach(a *worldActor) {
 	address := a.handle.address.String()
 	m.world, m.kind = a, a.node.monitor.meters.Kinds.Of(a.config.Kind.Name)
 	m.labels = pprof.WithLabels(context.Background(), pprof.Labels(worldLabel, address))
-	m.dog.log, m.dog.stacks, m.dog.world = a.core.Log(), &a.node.monitor.stacks, address
+	m.dog.log, m.dog.stacks, m.dog.label, m.dog.name = a.core.Log(), &a.node.monitor.stacks, worldLabel, address
 	m.visits = make(chan func())
 	a.node.monitor.worlds.Store(a.handle, nil)
 }

@@ -193,6 +193,7 @@ func TestAPacketWhoseDeadlinePassesInTheMailboxIsNotHandled(t *testing.T) {
 		r.send(desk, &note{Text: "slow", Number: 3})
 		_, err := tactustest.Request[*note](ann, &command{Name: desk.Key})
 		expectRefusal(t, err, session.Timeout, "")
+		r.Advance(3 * time.Second)
 		_, err = tactustest.Request[*note](ann, &command{Name: desk.Key})
 		must(t, err)
 		r.expect("start main", "slow", "handled")

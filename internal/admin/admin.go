@@ -22,6 +22,8 @@ type Config struct {
 	Source func() Source
 	// Ready reports whether the server takes players.
 	Ready func() bool
+	// StuckServices, unless it is nil, counts them and describes some.
+	StuckServices func() (int, []StuckService)
 	// Nodes lists a cluster's nodes, and Drain moves the worlds off one. Both are nil without a cluster.
 	Nodes func() []Node
 	Drain func(ctx context.Context, id string) error
@@ -89,6 +91,13 @@ func (a *routes) stuckWorlds() (stuck []Status) {
 		}
 	}
 	return stuck
+}
+
+func (a *routes) stuckServices() (count int, some []StuckService) {
+	if a.StuckServices == nil {
+		return 0, nil
+	}
+	return a.StuckServices()
 }
 
 // health names the stuck worlds only to those with the token, since a private world's key lets a player in.

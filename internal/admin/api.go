@@ -85,6 +85,9 @@ type overview struct {
 	StuckCount    int      `json:"stuckCount"`
 	Matching      int      `json:"matching"`
 	Worlds        []Status `json:"worlds"`
+
+	StuckServiceCount int            `json:"stuckServiceCount"`
+	StuckServices     []StuckService `json:"stuckServices"`
 }
 
 func (a *routes) server(r *http.Request) (any, error) {
@@ -95,6 +98,7 @@ func (a *routes) server(r *http.Request) (any, error) {
 		DroppedTicks: c.DroppedTicks.Load(), FailedTicks: c.FailedTicks.Load(),
 		BytesSent: c.BytesSent.Load(), BytesReceived: c.BytesReceived.Load(),
 	}
+	o.StuckServiceCount, o.StuckServices = a.stuckServices()
 	search := strings.ToLower(strings.TrimSpace(r.FormValue("search")))
 	for _, w := range worlds {
 		status := w.Status(listedHistory)

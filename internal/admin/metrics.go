@@ -26,6 +26,8 @@ func (c collector) Collect(out chan<- prometheus.Metric) {
 	s := scrape(out)
 	s.totals(c.Counters)
 	s.gauge("stuck_worlds", "Worlds that the watchdog has found stuck.", int64(len(c.stuckWorlds())))
+	stuck, _ := c.stuckServices()
+	s.gauge("stuck_services", "Services that the watchdog has found stuck.", int64(stuck))
 	if source := c.Source(); source != nil {
 		s.meters(source.Meters())
 		for kind, depth := range source.Backlogs() {

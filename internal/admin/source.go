@@ -60,6 +60,13 @@ type Stuck struct {
 	Stack   string  `json:"stack"`
 }
 
+// StuckService is a service whose handler is well past its Timeout.
+type StuckService struct {
+	Stuck
+	Address string `json:"address"`
+	Mailbox int    `json:"mailbox"`
+}
+
 // Second sums up the ticks that ended in one second.
 type Second struct {
 	At      uint32  `json:"at"` // Unix time
