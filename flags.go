@@ -63,24 +63,24 @@ func (c *Config) addFlags(flags *flag.FlagSet) {
 		c.Admin.Token = trim(text)
 		return nil
 	})
-	define(flags, c, "shutdown-timeout", "the `time` that the worlds have to stop, and then the services", readDuration,
+	define(flags, c, "shutdown-timeout", "the `time` that the worlds have to stop, and then the services", notZero(readDuration),
 		func(c *Config) *time.Duration { return &c.ShutdownTimeout })
 
-	define(flags, c, "max-connections", "the `number` of connections in all", readInt,
+	define(flags, c, "max-connections", "the `number` of connections in all", notZero(readInt),
 		func(c *Config) *int { return &c.Limits.MaxConnections })
-	define(flags, c, "max-connections-per-address", "the `number` of connections from one address", readInt,
+	define(flags, c, "max-connections-per-address", "the `number` of connections from one address", notZero(readInt),
 		func(c *Config) *int { return &c.Limits.MaxConnectionsPerAddress })
-	define(flags, c, "connection-rate", "the `number` of connections that one address may open in a second", readInt,
+	define(flags, c, "connection-rate", "the `number` of connections that one address may open in a second", notZero(readInt),
 		func(c *Config) *int { return &c.Limits.ConnectionRate })
-	define(flags, c, "max-handshakes", "the `number` of connections on their way to a login", readInt,
+	define(flags, c, "max-handshakes", "the `number` of connections on their way to a login", notZero(readInt),
 		func(c *Config) *int { return &c.Limits.MaxHandshakes })
-	define(flags, c, "max-packet", "the largest packet from a client, in `bytes`", readInt,
+	define(flags, c, "max-packet", "the largest packet from a client, in `bytes`", notZero(readInt),
 		func(c *Config) *int { return &c.Limits.MaxPacket })
-	define(flags, c, "packet-rate", "the `number` of packets that a client may send in a second", readInt,
+	define(flags, c, "packet-rate", "the `number` of packets that a client may send in a second", notZero(readInt),
 		func(c *Config) *int { return &c.Limits.PacketRate })
-	define(flags, c, "byte-rate", "the `bytes` that a client may send in a second", readInt,
+	define(flags, c, "byte-rate", "the `bytes` that a client may send in a second", notZero(readInt),
 		func(c *Config) *int { return &c.Limits.ByteRate })
-	define(flags, c, "resume-timeout", "the `time` for which a lost player keeps its seat", readDuration,
+	define(flags, c, "resume-timeout", "the `time` for which a lost player keeps its seat, or 0 for none", readDurationOrNone,
 		func(c *Config) *time.Duration { return &c.Limits.ResumeTimeout })
 }
 
@@ -200,4 +200,21 @@ func readDuration(text string) (time.Duration, error) {
 		return 0, errors.New("it must be a time such as 30s or 2m")
 	}
 	return d, nil
+}
+
+// readDurationOrNone turns zero into what a Config takes for none.
+func readDurationOrNone(text string) (time.Duration, error) {
+	d, err := readDuration(text)
+	return cmp.Or(d, -1), err
+}
+
+// notZero refuses a zero, which a Config would take for its default, where whoever typed it meant none or no limit.
+func notZero[T int | time.Duration](read func(string) (T, error)) func(string) (T, error) {
+	return func(text string) (T, error) {
+		value, err := read(text)
+		if err == nil && value == 0 {
+			err = errors.New("it must not be 0: give a limit, or leave it out for the default")
+		}
+		return value, err
+	}
 }

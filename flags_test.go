@@ -96,6 +96,9 @@ func TestABadSettingNamesItsSourceAndItsCause(t *testing.T) {
 		{"log-level", "loud", "debug, info"},
 		{"shutdown-timeout", "NaN", "such as 30s"},
 		{"shutdown-timeout", "-1s", "positive"},
+		{"shutdown-timeout", "0", "must not be 0"},
+		{"max-connections-per-address", "0", "must not be 0"},
+		{"packet-rate", "0", "must not be 0"},
 		{"max-connections", "many", "whole number"},
 		{"max-packet", "999999999", "from 1 to"},
 	} {
@@ -114,6 +117,17 @@ func TestABadSettingNamesItsSourceAndItsCause(t *testing.T) {
 	if _, err := parseFlags(new(tactus.Config), "-insecure-plain-http", "false"); err == nil {
 		t.Error("a stray word was ignored")
 	}
+}
+
+func TestAResumeTimeoutOfZeroKeepsNoSeat(t *testing.T) {
+	var sc script
+	_, err := parseFlags(&sc.kit.Server, "-resume-timeout", "0")
+	must(t, err)
+	sc.kit.Server.Log = nil
+	play(t, sc, func(t *testing.T, s *stage) {
+		s.cut(s.Join("arena", "Ann"), 9*time.Second)
+		expectEvents(t, s.seen("leave"), "leave Ann: lost")
+	})
 }
 
 func TestTheHelpShowsDefaultsAndVariablesButNoSecret(t *testing.T) {
