@@ -23,6 +23,8 @@ type Link struct {
 	Loss, Reorder, Duplicate float64
 	// Down is an outage. BlockUDP is a firewall that lets only WebSocket through.
 	Down, BlockUDP bool
+	// Bandwidth is in bytes a second, and MTU is the largest IPv6 packet that passes. Zero is no limit.
+	Bandwidth, MTU int
 }
 
 // faults gives even a perfect link some latency, so that nothing arrives until time passes.

@@ -19,6 +19,8 @@ type heart struct {
 	// deaf is set while the receiver holds up the stream. Silence then says nothing of the peer.
 	deaf atomic.Bool
 	rtt  atomic.Int64
+	// pinging is set while a ping is on its way round the writer.
+	pinging atomic.Bool
 
 	mu       sync.Mutex
 	timer    *time.Timer
@@ -29,12 +31,28 @@ type heart struct {
 // RTT returns the smoothed round-trip time, or zero before the first measurement.
 func (l *Link) RTT() time.Duration { return time.Duration(l.heart.rtt.Load()) }
 
+// beat runs on the timer's goroutine.
 func (l *Link) beat() {
+	if !l.checkPulse() {
+		return
+	}
+	if l.hasDatagrams && l.writing.Load() {
+		l.pingRoundWriter()
+	} else {
+		l.Ping()
+	}
+	if l.config.OnBeat != nil {
+		l.config.OnBeat()
+	}
+}
+
+// checkPulse gives up a silent peer, or else sets the timer again. It reports whether a ping is due.
+func (l *Link) checkPulse() bool {
 	h := &l.heart
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if h.stopped {
-		return
+		return false
 	}
 	now := time.Since(h.epoch)
 	if h.deaf.Load() {
@@ -43,16 +61,26 @@ func (l *Link) beat() {
 	deadline := time.Duration(h.heard.Load()) + l.config.MaxSilence
 	if now >= deadline {
 		l.Abort(&session.Error{Code: session.Lost, Reason: "Connection lost: the other end fell silent"})
-		return
+		return false
 	}
-	if now >= h.nextPing {
+	due := now >= h.nextPing
+	if due {
 		h.nextPing = now + pingInterval
-		l.Ping()
-		if l.config.OnBeat != nil {
-			l.config.OnBeat()
-		}
 	}
 	h.timer.Reset(min(h.nextPing, deadline) - now)
+	return due
+}
+
+// pingRoundWriter does not wait for a writer that is held up by the stream. One lost
+// packet hides all that follows it from the peer, who would take that for silence.
+func (l *Link) pingRoundWriter() {
+	if l.heart.pinging.Swap(true) {
+		return
+	}
+	defer l.heart.pinging.Store(false)
+	ping := stamped(wire.KindPing, l.heart.stamp())
+	l.config.Counters.BytesSent.Add(uint64(len(ping)))
+	_ = l.conn.SendDatagram(ping) // as good as lost
 }
 
 // startBeating sends no ping yet, since the first frame must be the handshake's.
@@ -65,12 +93,12 @@ func (l *Link) startBeating() {
 func (h *heart) hear() { h.heard.Store(int64(time.Since(h.epoch))) }
 
 // Ping measures the round trip now, rather than at the next beat.
-func (l *Link) Ping() {
-	l.sendStamp(wire.KindPing, uint64(time.Since(l.heart.epoch).Microseconds()))
-}
+func (l *Link) Ping() { l.SendUnreliable(stamped(wire.KindPing, l.heart.stamp())) }
 
-func (l *Link) sendStamp(kind wire.Kind, stamp uint64) {
-	l.SendUnreliable(binary.AppendUvarint([]byte{byte(kind)}, stamp))
+func (h *heart) stamp() uint64 { return uint64(time.Since(h.epoch).Microseconds()) }
+
+func stamped(kind wire.Kind, stamp uint64) []byte {
+	return binary.AppendUvarint([]byte{byte(kind)}, stamp)
 }
 
 // echo answers a ping, or learns from a pong.
@@ -81,10 +109,10 @@ func (l *Link) echo(kind wire.Kind, body []byte) error {
 		return wire.Malformed("ping", r.Err())
 	}
 	if kind == wire.KindPing {
-		l.sendStamp(wire.KindPong, stamp)
+		l.SendUnreliable(stamped(wire.KindPong, stamp))
 		return nil
 	}
-	now := uint64(time.Since(l.heart.epoch).Microseconds())
+	now := l.heart.stamp()
 	if stamp > now {
 		return nil // not one of ours
 	}

@@ -46,6 +46,7 @@ type Link struct {
 	wake    chan struct{}
 	closing chan struct{}
 	behind  atomic.Bool
+	writing atomic.Bool // to the stream
 
 	mu       sync.Mutex
 	queued   batch

@@ -109,7 +109,7 @@ func (l *Link) wakeWriter() {
 	}
 }
 
-// write is the writer goroutine. It alone makes the calls that block on a slow peer.
+// write is the writer goroutine. It makes the calls that block on a slow peer.
 func (l *Link) write() {
 	var taken batch
 	for range l.wake {
@@ -149,6 +149,8 @@ func (l *Link) flush(b *batch) error {
 	if len(b.stream) == 0 {
 		return nil
 	}
+	l.writing.Store(true)
+	defer l.writing.Store(false)
 	_, err := l.conn.Write(b.stream)
 	return err
 }

@@ -10,6 +10,9 @@ const (
 	minReorderDelay   = 20 * time.Millisecond  // more than a 60 Hz tick, so that a packet is overtaken
 	minRetransmission = 200 * time.Millisecond // Linux's least retransmission timeout
 	maxRetransmits    = 8
+	// maxBacklog is how long a datagram may wait for a link's bandwidth. A router's queue would be full beyond it.
+	maxBacklog = 200 * time.Millisecond
+	udpHeaders = 40 + 8 // with IPv6
 )
 
 // Faults describes a link, in each direction alike. The zero value is a perfect link.
@@ -24,6 +27,10 @@ type Faults struct {
 	Down bool
 	// BlockUDP loses UDP only, as a firewall would.
 	BlockUDP bool
+	// Bandwidth is in bytes a second, for UDP and TCP each. Zero is no limit.
+	Bandwidth int
+	// MTU is the largest IPv6 packet that passes. UDP beyond it is lost, with no notice. Zero is no limit.
+	MTU int
 }
 
 // Link is one client's path to every server.
@@ -57,6 +64,7 @@ type path struct {
 	faults *Faults
 	random *rand.Rand
 	last   time.Time // the latest arrival of a datagram that kept its place
+	free   time.Time // when all that was sent so far will have left
 }
 
 func (p *path) chance(probability float64) bool {
@@ -70,9 +78,20 @@ func (p *path) delay() time.Duration {
 	return p.faults.Latency + time.Duration(p.random.Int64N(int64(p.faults.Jitter)))
 }
 
+// depart returns when so many more bytes will have left.
+func (p *path) depart(size int) time.Time {
+	if p.faults.Bandwidth <= 0 {
+		return time.Now()
+	}
+	p.free = later(p.free, time.Now()).Add(time.Duration(size) * time.Second / time.Duration(p.faults.Bandwidth))
+	return p.free
+}
+
 // datagramCopies returns how many copies of the next datagram arrive.
-func (p *path) datagramCopies() int {
+func (p *path) datagramCopies(size int) int {
 	switch {
+	case p.faults.MTU > 0 && udpHeaders+size > p.faults.MTU, time.Until(p.free) > maxBacklog:
+		return 0
 	case p.faults.Down || p.faults.BlockUDP || p.chance(p.faults.Loss):
 		return 0
 	case p.chance(p.faults.Duplicate):
@@ -82,18 +101,18 @@ func (p *path) datagramCopies() int {
 	}
 }
 
-func (p *path) datagramArrival() time.Time {
-	p.last = later(p.last, time.Now().Add(p.delay()))
+func (p *path) datagramArrival(size int) time.Time {
+	p.last = later(p.last, p.depart(size).Add(p.delay()))
 	if p.chance(p.faults.Reorder) {
 		return p.last.Add(max(p.faults.Latency/2, minReorderDelay))
 	}
 	return p.last
 }
 
-func (p *path) segmentArrival() time.Time {
+func (p *path) segmentArrival(size int) time.Time {
 	delay := p.delay()
 	for i := 0; i < maxRetransmits && p.chance(p.faults.Loss); i++ {
 		delay += max(2*p.faults.Latency, minRetransmission)
 	}
-	return time.Now().Add(delay)
+	return p.depart(size).Add(delay)
 }

@@ -32,7 +32,7 @@ type pipe struct {
 func (p *pipe) push(data []byte) {
 	s := segment{data: data}
 	if !p.path.faults.Down {
-		s.arrival = p.path.segmentArrival()
+		s.arrival = p.path.segmentArrival(len(data))
 	}
 	p.segments = append(p.segments, s)
 	p.size += len(data)

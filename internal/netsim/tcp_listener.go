@@ -54,7 +54,7 @@ func (l *Link) sendSYN() (wait time.Duration, answered bool) {
 	if l.faults.Down {
 		return synInterval, false
 	}
-	return time.Until(l.tcpUp.segmentArrival()) + time.Until(l.tcpDown.segmentArrival()), true
+	return time.Until(l.tcpUp.segmentArrival(0)) + time.Until(l.tcpDown.segmentArrival(0)), true
 }
 
 func (l *Link) connect(remote netip.AddrPort) (net.Conn, error) {

@@ -71,8 +71,8 @@ func (s *udpSocket) WriteTo(p []byte, addr net.Addr) (int, error) {
 }
 
 func (s *udpSocket) send(p []byte, via *path, to *udpSocket) {
-	for range via.datagramCopies() {
-		to.enqueue(datagram{bytes.Clone(p), s.addr, via.datagramArrival()})
+	for range via.datagramCopies(len(p)) {
+		to.enqueue(datagram{bytes.Clone(p), s.addr, via.datagramArrival(len(p))})
 	}
 }
 

@@ -21,8 +21,8 @@ const (
 
 // Conn is one connection: a reliable byte stream and, on most transports, datagrams.
 //
-// One goroutine may read, one may receive datagrams, and one may write and send
-// datagrams, all at once. Close may be called from any goroutine, many times.
+// One goroutine may read, one may receive datagrams, and one may write and flush,
+// all at once. Any goroutine may call SendDatagram, and Close, many times.
 type Conn interface {
 	// Read and Write use the stream. Write blocks while the peer or the link is behind.
 	io.ReadWriter

@@ -16,6 +16,10 @@ const (
 	keepAlivePeriod = time.Second
 	idleTimeout     = 8 * time.Second
 
+	// initialPacketSize is the least that QUIC allows. quic-go's 1,280 bytes leave no room for the
+	// IP and UDP headers on a path with an MTU of 1,280, as many VPNs have. It probes for more later.
+	initialPacketSize = 1200
+
 	initialStreamWindow = 64 << 10
 	maxStreamWindow     = 512 << 10
 
@@ -28,6 +32,7 @@ const (
 func quicConfig() *quic.Config {
 	return &quic.Config{
 		MaxIdleTimeout:                 idleTimeout,
+		InitialPacketSize:              initialPacketSize,
 		KeepAlivePeriod:                keepAlivePeriod,
 		InitialStreamReceiveWindow:     initialStreamWindow,
 		MaxStreamReceiveWindow:         maxStreamWindow,

@@ -6,6 +6,7 @@ import { connect as dial, createServer, type AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pipeline } from "node:stream";
+import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { beforeAll, expect, onTestFinished } from "vitest";
 import { connect, type Client, type ConnectOptions } from "../src/node.js";
@@ -52,6 +53,25 @@ export async function breakingProxy(server: GoServer, allowances: number[]): Pro
       });
       from.on("error", () => undefined).on("close", () => to.destroy());
     }
+  }).listen(0, "127.0.0.1");
+  onTestFinished(() => void proxy.close());
+  await once(proxy, "listening");
+  return `127.0.0.1:${(proxy.address() as AddressInfo).port}`;
+}
+
+/** Stands in front of a server, and carries about so many bytes a second each way. */
+export async function slowProxy(server: GoServer, rate: number): Promise<string> {
+  async function* slowly(chunks: AsyncIterable<Buffer>) {
+    const step = rate / 20;
+    for await (const chunk of chunks) {
+      for (let at = 0; at < chunk.length; at += step) {
+        const piece = chunk.subarray(at, at + step);
+        yield await sleep((1000 * piece.length) / rate, piece);
+      }
+    }
+  }
+  const proxy = createServer((near) => {
+    pipeline(near, slowly, dial(server.port, "127.0.0.1"), slowly, near, () => undefined);
   }).listen(0, "127.0.0.1");
   onTestFinished(() => void proxy.close());
   await once(proxy, "listening");
