@@ -16,8 +16,8 @@ func (w *World) OnJoin(join func(*Player) error) {
 }
 
 // OnSpectate lets spectators in, and is their [World.OnJoin]. A spectator takes no
-// seat and sends no inputs. Its packets reach the handlers, and the other hooks run
-// for it too. To see a table that has a ViewRadius, it must follow or look from somewhere.
+// seat, and sends no inputs and only the packets that [AllowSpectators] names. The other hooks
+// run for it too. To see a table that has a ViewRadius, it must follow or look from somewhere.
 func (w *World) OnSpectate(spectate func(*Player) error) {
 	h := w.core().Hooks()
 	w.hook("OnSpectate", spectate == nil, h.Spectate != nil, func() {

@@ -32,6 +32,10 @@ func HandleRequest[T, Answer proto.Message](w *World, handler func(p *Player, re
 	})
 }
 
+// AllowSpectators declares that the handler of T takes spectators' packets too. Any
+// other packet from a spectator is refused, and reaches no handler and no [Runner].
+func AllowSpectators[T proto.Message](w *World) { w.core().AllowSpectators(post.TypeOf[T]()) }
+
 // Runner stands between every packet and its handler. Packet is nil if the type
 // has no handler. The runner may call handle and return its error, return nil to
 // drop the packet, or return [ErrPutOff]. It must not keep handle.

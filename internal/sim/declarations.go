@@ -57,6 +57,8 @@ type declarations struct {
 	beforeStart []func()
 	beforeJoin  []func(*Player)
 	inputs      *Inputs
+	// spectatorPackets are the types that spectators may send.
+	spectatorPackets post.Handlers[struct{}]
 }
 
 func (w *World) declare() error {
@@ -68,7 +70,7 @@ func (w *World) declare() error {
 		return nil
 	})
 	w.declaring = false
-	return errors.Join(append(w.mistakes, err)...)
+	return errors.Join(append(w.mistakes, err, w.checkSpectatorPackets())...)
 }
 
 // Declare makes a declaration. An error from it fails the world's construction.

@@ -47,15 +47,22 @@ func packetOf(saved *storagepb.Packet) packet {
 
 // Packet delivers one of a player's packets or requests.
 func (w *World) Packet(p *Player, delivered wire.Packet, reliable bool) {
-	pk := packet{Packet: delivered, reliable: reliable}
+	if p.spectator {
+		delivered = w.fromSpectator(p, delivered)
+	}
+	w.takePacket(p, packet{Packet: delivered, reliable: reliable})
+}
+
+// takePacket is where a replay comes in: a recording has a packet as it was let in.
+func (w *World) takePacket(p *Player, pk packet) {
 	if w.recorder != nil {
 		w.record(p, &storagepb.Event{Delivery: &storagepb.Event_Packet{Packet: pk.proto()}})
 	}
 	switch {
-	case reliable && slices.ContainsFunc(p.putOff, func(waiting packet) bool { return waiting.reliable }):
+	case pk.reliable && slices.ContainsFunc(p.putOff, func(waiting packet) bool { return waiting.reliable }):
 		p.putOff = append(p.putOff, pk)
 	case w.process(p, pk, w.stage == running):
-	case reliable || len(p.putOff) < maxPutOff:
+	case pk.reliable || len(p.putOff) < maxPutOff:
 		pk.offered = true
 		p.putOff = append(p.putOff, pk)
 	default:
@@ -82,6 +89,10 @@ func (w *World) drainPutOff(p *Player) {
 
 // process takes a packet through the runner to its handler, and reports whether it completed.
 func (w *World) process(p *Player, pk packet, mayPutOff bool) bool {
+	if p.spectator && pk.Type == barred {
+		pk.finish(p, wire.Result{Failure: errOnlyWatching})
+		return true
+	}
 	h := w.handlers.Packets[pk.Type]
 	if pk.Request && !h.Func.Answers {
 		h.Type = nil
@@ -119,10 +130,14 @@ func (w *World) process(p *Player, pk packet, mayPutOff bool) bool {
 	case result.Failure == nil && pk.Request && result.Type == 0:
 		result.Failure = errDropped
 	}
+	pk.finish(p, result)
+	return true
+}
+
+func (pk *packet) finish(p *Player, result wire.Result) {
 	if pk.reliable && !pk.orphan {
 		p.peer.Handled(result)
 	}
-	return true
 }
 
 func (w *World) dispatch(p *Player, pk wire.Packet, m proto.Message, h PacketHandler) (wire.Result, error) {

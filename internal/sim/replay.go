@@ -60,8 +60,7 @@ func (w *World) replayFor(p *Player, event *storagepb.Event) {
 	case *storagepb.Event_Input:
 		w.input(p, inputOf(d.Input))
 	case *storagepb.Event_Packet:
-		pk := packetOf(d.Packet)
-		w.Packet(p, pk.Packet, pk.reliable)
+		w.takePacket(p, packetOf(d.Packet))
 	case *storagepb.Event_Rtt:
 		w.SetRTT(p, time.Duration(d.Rtt))
 	case *storagepb.Event_Leave:
