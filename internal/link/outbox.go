@@ -2,6 +2,7 @@ package link
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/tactus-go/tactus/internal/stats"
 	"github.com/tactus-go/tactus/internal/transport"
@@ -14,6 +15,9 @@ const (
 	maxUnreliableBacklog = 64 << 10
 	// maxIdleBuffer is the largest buffer that is kept for the next write.
 	maxIdleBuffer = 32 << 10
+	// maxWebSocketMessage keeps a slow link from looking silent to a browser, which shows nothing
+	// of a message until it has all of it. With its header, one fits the library's buffer of 4 KiB.
+	maxWebSocketMessage = 4000
 )
 
 // batch is what the writer sends in one go. Both buffers hold frames.
@@ -151,6 +155,14 @@ func (l *Link) flush(b *batch) error {
 	}
 	l.writing.Store(true)
 	defer l.writing.Store(false)
-	_, err := l.conn.Write(b.stream)
-	return err
+	size := len(b.stream)
+	if l.conn.Kind() == transport.WebSocket {
+		size = maxWebSocketMessage
+	}
+	for piece := range slices.Chunk(b.stream, size) {
+		if _, err := l.conn.Write(piece); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -7,7 +7,6 @@ import (
 	"io"
 	"net"
 	"net/http"
-	"slices"
 
 	"github.com/coder/websocket"
 	"golang.org/x/time/rate"
@@ -21,10 +20,8 @@ const (
 	maxUnsent = 16 << 10
 	// fallbackSendBuffer also has to hold what is sent and not acknowledged.
 	fallbackSendBuffer = 64 << 10
-	// maxPiece is the most that is read or written at once, so that a slow link is not taken for a silent one.
-	// A browser shows nothing of a message until it has all of it, and the library fills the buffer
-	// of a read before it returns. With its header, a piece fits the library's own buffer of 4 KiB.
-	maxPiece = 4000
+	// maxRead lets a reader see a slow link's progress, since the library fills a buffer before it returns.
+	maxRead = 4 << 10
 	// framing is more than TLS and WebSocket add to a message, in bytes.
 	framing = 64
 	// pongRate is how many of WebSocket's own pings are answered in a second.
@@ -92,7 +89,7 @@ func (c *webSocketConn) Read(p []byte) (n int, err error) {
 				return 0, err
 			}
 		}
-		if n, err = c.message.Read(p[:min(len(p), maxPiece)]); errors.Is(err, io.EOF) {
+		if n, err = c.message.Read(p[:min(len(p), maxRead)]); errors.Is(err, io.EOF) {
 			c.message, err = nil, nil
 		}
 	}
@@ -111,14 +108,11 @@ func (c *webSocketConn) nextMessage() (io.Reader, error) {
 	return message, nil
 }
 
-func (c *webSocketConn) Write(p []byte) (n int, err error) {
-	for piece := range slices.Chunk(p, maxPiece) {
-		if err := c.ws.Write(context.Background(), websocket.MessageBinary, piece); err != nil {
-			return n, err
-		}
-		n += len(piece)
+func (c *webSocketConn) Write(p []byte) (int, error) {
+	if err := c.ws.Write(context.Background(), websocket.MessageBinary, p); err != nil {
+		return 0, err
 	}
-	return n, nil
+	return len(p), nil
 }
 
 // Close closes the socket first, since TLS would wait up to 5 s to say goodbye to a peer that does not read.
