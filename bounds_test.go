@@ -177,6 +177,7 @@ func TestDatagramsThatAnEndedWorldNeverTookCostTheirClientNothing(t *testing.T) 
 			ann.send(joinArena())
 			ann.run(period)
 		}
+		s.Advance(2 * period) // the world takes the last ack
 		s.stall(time.Second)
 		before := len(s.seen("note"))
 		for range 3 {
