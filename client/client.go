@@ -23,6 +23,7 @@ import (
 // Update, World, WorldTime, the declarations, the tables and the inputs belong to one
 // goroutine: the game's loop. Any goroutine may call the other methods.
 type Client struct {
+	id       string // tells the server which sessions are its own
 	given    []transport.Node
 	dial     transport.DialConfig
 	counters stats.Counters
@@ -80,6 +81,7 @@ func Connect(ctx context.Context, addr string, config Config) (*Client, error) {
 	config.GuestKey = cmp.Or(config.GuestKey, rand.Text())
 	config.ReconnectTimeout = cmp.Or(config.ReconnectTimeout, time.Minute)
 	c := &Client{
+		id:          rand.Text(),
 		given:       given,
 		dial:        transport.DialConfig{Kind: kind, TLS: config.TLS, CertificateHash: config.CertificateHash, Network: config.Network},
 		config:      config,

@@ -63,6 +63,7 @@ func (c *Client) greet(ctx context.Context, a *attempt, resume bool) (*connectio
 		hello.Resume = &wirepb.Resume{PlayerId: c.welcome.GetPlayerId(), Token: c.welcome.GetResumeToken(), Received: c.channel.Received()}
 	} else {
 		hello.Name, hello.Token, hello.GuestKey = wire.Text(c.config.Name), wire.Text(c.config.Token), wire.Text(c.config.GuestKey)
+		hello.ClientId, hello.Automatic = c.id, c.welcome != nil
 	}
 	c.mu.Unlock()
 

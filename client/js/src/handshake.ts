@@ -14,6 +14,9 @@ export interface Login {
   name: string;
   token: string;
   guestKey: string;
+  clientId: string;
+  /** The player did not ask for it, so it replaces only a session of the same client. */
+  automatic: boolean;
 }
 
 /**

@@ -19,6 +19,8 @@ interface StoredRecord {
   login: string;
   /** The random one. It also tells records apart. */
   guestKey: string;
+  /** Of a client that was running when its page went away. */
+  clientId?: string;
   session?: StoredSession;
 }
 
@@ -38,15 +40,20 @@ export class Memory {
   /** Stands for the latest login, without its secrets. */
   login: string;
   readonly guestKey: string;
+  readonly clientId: string;
+  /** Whether this client goes on for one that was running when its page went away. */
+  readonly interrupted: boolean;
   readonly #session: Session;
   readonly #recalled: boolean;
   readonly #stopListening: () => void;
 
-  /** Takes up the oldest record of this login into the session, if there is one. Otherwise `guestKey` is the given one. */
-  constructor(session: Session, login: string, guestKey: string) {
+  /** Takes up the oldest record of this login into the session, if there is one. Otherwise `guestKey` and `clientId` are the given ones. */
+  constructor(session: Session, login: string, guestKey: string, clientId: string) {
     const record = read().find((record) => record.login === login);
     this.login = login;
     this.guestKey = record?.guestKey ?? guestKey;
+    this.clientId = typeof record?.clientId === "string" ? record.clientId : clientId;
+    this.interrupted = this.clientId !== clientId;
     this.#session = session;
     this.#recalled = record !== undefined;
     if (record) this.#store(undefined);
@@ -68,9 +75,11 @@ export class Memory {
 
   #keep(what: "session" | "guest" | "nothing"): void {
     const guest = { login: this.login, guestKey: this.guestKey };
+    const running = this.interrupted || this.#session.resume ? { ...guest, clientId: this.clientId } : guest;
     if (what === "nothing" || !(this.#recalled || this.#session.resume)) this.#store(undefined);
+    else if (what === "guest") this.#store(guest);
     // A session may be too large for the storage. A new one still gets the seat.
-    else if (what === "guest" || !this.#store({ ...guest, session: save(this.#session) })) this.#store(guest);
+    else if (!this.#store({ ...running, session: save(this.#session) })) this.#store(running);
   }
 
   /** Replaces this client's record, and reports whether the storage allowed it. */

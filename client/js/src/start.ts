@@ -17,14 +17,15 @@ export async function start(session: Session, route: Omit<Route, "login">, optio
 
   signal?.throwIfAborted();
   const firstToken = await abortable(askToken(), signal);
-  const randomKey = base64Encode(crypto.getRandomValues(new Uint8Array(18)));
-  const memory = remember && inPage() ? new Memory(session, describe(options, firstToken), randomKey) : undefined;
+  const [randomKey, randomId] = [random(), random()];
+  const memory = remember && inPage() ? new Memory(session, describe(options, firstToken), randomKey, randomId) : undefined;
   const guestKey = options.guestKey?.length ? options.guestKey : (memory?.guestKey ?? randomKey);
+  const clientId = memory?.clientId ?? randomId;
 
   async function login(): Promise<Login> {
     const token = await askToken();
     if (memory) memory.login = describe(options, token);
-    return { name, token, guestKey };
+    return { name, token, guestKey, clientId, automatic: true };
   }
 
   stayConnected(session, { ...route, login }, Math.max(reconnectTimeout, 0));
@@ -33,7 +34,8 @@ export async function start(session: Session, route: Omit<Route, "login">, optio
     memory?.release(session.cause?.code === "closed" || session.cause?.code === "replaced" ? "nothing" : "guest");
   });
   try {
-    const first = { ...route, login: () => Promise.resolve({ name, token: firstToken, guestKey }) };
+    const automatic = memory?.interrupted ?? false;
+    const first = { ...route, login: () => Promise.resolve({ name, token: firstToken, guestKey, clientId, automatic }) };
     await new Search(session, first, route.given, session.resume !== undefined).run(signal);
   } catch (error) {
     session.onUnlink = undefined;
@@ -42,6 +44,10 @@ export async function start(session: Session, route: Omit<Route, "login">, optio
   }
   if (session.welcome?.seated) await session.awaitView(signal);
   return guestKey;
+}
+
+function random(): string {
+  return base64Encode(crypto.getRandomValues(new Uint8Array(18)));
 }
 
 /** Tells logins apart. Of each secret it holds only a 32-bit hash, from which the secret cannot be rebuilt. */

@@ -154,6 +154,8 @@ test.for([
   expect(told).toEqual(want);
   expect(await failure).toMatchObject({ code: "lost" });
   expect(network.hellos[2]).toMatchObject({ name: "Ann", token: "token-2", guestKey: network.hellos[0]?.guestKey });
+  expect(network.hellos[0]).toMatchObject({ automatic: false, clientId: expect.stringMatching(/.{16}/) as string });
+  expect(network.hellos[2]).toMatchObject({ automatic: true, clientId: network.hellos[0]?.clientId });
   expect(network.server.numbers).toEqual([2]);
 });
 

@@ -107,6 +107,22 @@ test.for(["bad_resume", "replaced"])("after %s the reloaded page logs in as the 
   expect(await arrive()).toBe(first);
 });
 
+test("a reloaded page's login is automatic and of the same client, unless that had ended", async () => {
+  await arrive();
+  for (const code of ["bad_resume", "replaced"]) {
+    tab.reload();
+    network.forget(code);
+    await arrive();
+  }
+  network.server.control({ case: "close", value: { code: "shutdown" } });
+  tab.reload();
+  await arrive();
+
+  const logins = network.hellos.filter(({ resume }) => !resume);
+  expect(logins.map(({ automatic }) => automatic)).toEqual([false, true, true, false]);
+  expect(logins.map(({ clientId }) => clientId === logins[0]?.clientId)).toEqual([true, true, true, false]);
+});
+
 test("a kick during the reload is told once, and the guest stays the same", async () => {
   const first = await arrive();
   tab.reload();

@@ -378,7 +378,11 @@ type Hello struct {
 	// If present, the hello goes on with a session, and the three fields above are unused.
 	Resume *Resume `protobuf:"bytes,5,opt,name=resume,proto3" json:"resume,omitempty"`
 	// From the redirect that led here, if one did.
-	Ticket        []byte `protobuf:"bytes,6,opt,name=ticket,proto3" json:"ticket,omitempty"`
+	Ticket []byte `protobuf:"bytes,6,opt,name=ticket,proto3" json:"ticket,omitempty"`
+	// For a login: random, of up to 64 bytes, and the same in all of one client's logins.
+	ClientId string `protobuf:"bytes,7,opt,name=client_id,json=clientId,proto3" json:"client_id,omitempty"`
+	// For a login that the player did not ask for. It replaces only a session of the same client.
+	Automatic     bool `protobuf:"varint,8,opt,name=automatic,proto3" json:"automatic,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -453,6 +457,20 @@ func (x *Hello) GetTicket() []byte {
 		return x.Ticket
 	}
 	return nil
+}
+
+func (x *Hello) GetClientId() string {
+	if x != nil {
+		return x.ClientId
+	}
+	return ""
+}
+
+func (x *Hello) GetAutomatic() bool {
+	if x != nil {
+		return x.Automatic
+	}
+	return false
 }
 
 // Resume identifies a session whose connection was lost.
@@ -1640,14 +1658,16 @@ const file_tactus_wire_v1_wire_proto_rawDesc = "" +
 	"\x04list\x18\f \x01(\v2\x14.tactus.wire.v1.ListH\x00R\x04list\x126\n" +
 	"\bredirect\x18\r \x01(\v2\x18.tactus.wire.v1.RedirectH\x00R\bredirect\x12-\n" +
 	"\x05nodes\x18\x0e \x01(\v2\x15.tactus.wire.v1.NodesH\x00R\x05nodesB\t\n" +
-	"\amessage\"\xb0\x01\n" +
+	"\amessage\"\xeb\x01\n" +
 	"\x05Hello\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\rR\aversion\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x14\n" +
 	"\x05token\x18\x03 \x01(\tR\x05token\x12\x1b\n" +
 	"\tguest_key\x18\x04 \x01(\tR\bguestKey\x12.\n" +
 	"\x06resume\x18\x05 \x01(\v2\x16.tactus.wire.v1.ResumeR\x06resume\x12\x16\n" +
-	"\x06ticket\x18\x06 \x01(\fR\x06ticket\"W\n" +
+	"\x06ticket\x18\x06 \x01(\fR\x06ticket\x12\x1b\n" +
+	"\tclient_id\x18\a \x01(\tR\bclientId\x12\x1c\n" +
+	"\tautomatic\x18\b \x01(\bR\tautomatic\"W\n" +
 	"\x06Resume\x12\x1b\n" +
 	"\tplayer_id\x18\x01 \x01(\tR\bplayerId\x12\x14\n" +
 	"\x05token\x18\x02 \x01(\tR\x05token\x12\x1a\n" +
