@@ -1,6 +1,7 @@
 import { create, fromBinary, toBinary } from "@bufbuild/protobuf";
 import type { DescMessage, Message, MessageInitShape, MessageShape, Registry } from "@bufbuild/protobuf";
 import { SessionError } from "./errors.js";
+import { Fallback } from "./fallback.js";
 import { eachFrame } from "./frame-loop.js";
 import { givenNodes } from "./nodes.js";
 import type { Cancellable, ConnectOptions, RequestOptions } from "./options.js";
@@ -42,11 +43,11 @@ export class Client {
     const client = new Client(options.conditions ?? {});
     const { locate } = platform;
     const given = givenNodes(locate, options.address);
-    const chosen = parseTransport(options.transport);
+    const fallback = new Fallback(parseTransport(options.transport));
     const certificateHash = options.certificateHash ? parseCertificateHash(options.certificateHash) : undefined;
-    const dial: Dial = async ({ node, transport = chosen }, signal) =>
+    const dial: Dial = async ({ node, transport = fallback.transport }, signal) =>
       degrade(await platform.dial({ node, transport, certificateHash }, signal), () => client.#conditions);
-    client.#guestKey = await start(client.#session, { given, locate, dial }, options);
+    client.#guestKey = await start(client.#session, { given, locate, dial, fallback }, options);
     return client;
   }
 

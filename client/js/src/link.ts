@@ -3,6 +3,7 @@ import { lost, malformed, SessionError } from "./errors.js";
 import type { Control } from "./gen/tactus/wire/v1/wire_pb.js";
 import { Heart } from "./heart.js";
 import type { Referral } from "./nodes.js";
+import { Outbox } from "./outbox.js";
 import { defer } from "./promises.js";
 import { maxUnreliableBacklog, type Connection } from "./transport/connection.js";
 import { encodeFrame, FrameSplitter } from "./wire/frames.js";
@@ -36,7 +37,19 @@ export class Link {
   /** The redirect that ended it, if one did. */
   referral: Referral | undefined;
   readonly heart: Heart;
+  readonly opened = performance.now();
 
+  readonly #outbox = new Outbox({
+    datagram: (message) => {
+      this.#traffic.bytesSent += message.length;
+      return this.connection.sendDatagram(message);
+    },
+    stream: (messages) => {
+      if (this.connection.backlog() > 0) return false;
+      for (const message of messages) this.send(message);
+      return true;
+    },
+  });
   readonly #traffic: Traffic;
   readonly #frames = new FrameSplitter();
   readonly #hungUp = defer();
@@ -77,12 +90,20 @@ export class Link {
   /** Sends an unreliable message, or drops it if the link is behind. */
   sendUnreliable(message: Uint8Array<ArrayBuffer>): void {
     if (this.cause) return;
-    if (this.connection.hasDatagrams && message.length <= maxDatagram) {
-      this.#traffic.bytesSent += message.length;
-      this.connection.sendDatagram(message);
-    } else if (this.connection.backlog() <= maxUnreliableBacklog) {
-      this.send(message);
-    }
+    if (this.connection.hasDatagrams && message.length <= maxDatagram) this.#outbox.send(message);
+    else if (this.connection.backlog() <= maxUnreliableBacklog) this.send(message);
+  }
+
+  /** Sends the parts of a report. Call `withdrawReport` first. Without datagrams nothing is repeated, so nothing is dropped. */
+  sendReport(parts: Uint8Array<ArrayBuffer>[], hasNewInputs: boolean): void {
+    if (this.cause) return;
+    if (this.connection.hasDatagrams) this.#outbox.sendReport(parts, hasNewInputs);
+    else for (const part of parts) this.send(part);
+  }
+
+  /** Takes back the last report if it is still waiting, and reports whether it was. */
+  withdrawReport(): boolean {
+    return this.#outbox.withdrawReport();
   }
 
   /** Sends the cause after what is queued, and ends the link. The first cause stands. */
@@ -90,6 +111,7 @@ export class Link {
     if (this.cause) return;
     this.cause = cause;
     this.heart.stop();
+    this.#outbox.clear();
     this.#linger = setTimeout(() => this.abort(cause), lingerTime);
     this.#write(encodeControl({ case: "close", value: { code: cause.code, reason: cause.reason } }));
     this.receiver.closing(cause);

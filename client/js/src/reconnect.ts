@@ -12,7 +12,8 @@ export function stayConnected(session: Session, route: Route, timeout: number): 
     else session.end(cause);
   };
 
-  async function reconnect({ node, referral }: Link, cause: SessionError): Promise<void> {
+  async function reconnect({ node, referral, connection, opened }: Link, cause: SessionError): Promise<void> {
+    if (cause.code === "lost" && !referral) route.fallback.lost(connection, opened);
     const nodes = [node, ...listedNodes(route.locate, node, session.welcome?.nodes ?? []), ...route.given];
     const search = new Search(session, route, nodes, cause.code === "lost");
     let stopCountdown: (() => void) | undefined;

@@ -7,8 +7,12 @@ import { encodeReport, maxReportInputs, type Ack, type Input } from "./wire/repo
 const inputRepeats = 4;
 /** How long after one report an ack is worth a datagram of its own. Until then it waits to ride with the next input. */
 const ackDelay = 25;
-/** How many datagrams make an ack urgent, since one covers only the last 32. */
-const maxUnacked = 16;
+/** How many datagrams one ack covers. */
+const ackWindow = 32;
+/** How many datagrams make an ack urgent. */
+const maxUnacked = ackWindow / 2;
+/** What is kept of reports that never left. The server has no use for older inputs or acks. */
+const [maxKeptInputs, maxEarlierAcks] = [256, 4];
 
 /** Sends a view's ack and its latest inputs. */
 export class Reporter {
@@ -18,6 +22,10 @@ export class Reporter {
   #last = 0;
   #sent = -Infinity; // when the last report went
   #acked: Ack; // in that report
+  #reported = 0; // the newest input in it
+  /** The newest input that has left, and the newest datagram whose ack has left or is among `#earlierAcks`. */
+  #settled = { input: 0, datagram: 0 };
+  #earlierAcks: Ack[] = []; // of reports that were replaced, for datagrams that the latest ack no longer covers
 
   constructor(copy: Copy, link: Link) {
     this.#copy = copy;
@@ -48,25 +56,45 @@ export class Reporter {
     return (this.#inputs.at(-1)?.reports ?? inputRepeats) < inputRepeats && now - this.#sent >= period;
   }
 
+  /** Sends a report, in place of the last one if that is still waiting. */
   report(now: number): void {
     const { view, ack, input: applied } = this.#copy;
-    const { hasDatagrams } = this.#link.connection;
+    if (this.#link.withdrawReport()) this.#takeBack(ack);
+    else this.#settle();
     // The newest is kept until it is applied, since prediction cannot settle without it.
-    this.#inputs = this.#inputs.filter(({ number, reports }) => number > applied && (reports < inputRepeats || number === this.#last));
+    this.#inputs = this.#inputs
+      .filter(({ number, reports }) => number > applied && (reports < inputRepeats || number === this.#last))
+      .slice(-maxKeptInputs);
 
+    const parts = this.#earlierAcks.map((earlier) => encodeReport(view.number, earlier, []));
     let rest = this.#inputs;
     do {
       let count = Math.min(rest.length, maxReportInputs);
-      let message;
-      while ((message = encodeReport(view.number, ack, rest.slice(0, count))).length > maxDatagram) count >>= 1;
-      if (hasDatagrams) this.#link.sendUnreliable(message);
-      else this.#link.send(message); // nothing is repeated, so nothing may be dropped
+      let part;
+      while ((part = encodeReport(view.number, ack, rest.slice(0, count))).length > maxDatagram) count >>= 1;
+      parts.push(part);
       rest = rest.slice(count);
     } while (rest.length > 0);
+    this.#link.sendReport(parts, this.#last > this.#settled.input);
 
     this.#sent = now;
     this.#acked = ack;
+    this.#reported = this.#last;
     for (const input of this.#inputs) input.reports++;
-    if (!hasDatagrams) this.#inputs = [];
+    if (!this.#link.connection.hasDatagrams) this.#inputs = [];
+  }
+
+  /** Notes that the last report has left. */
+  #settle(): void {
+    this.#settled = { input: this.#reported, datagram: this.#acked.newest };
+    this.#earlierAcks = [];
+  }
+
+  /** Has the next report carry what only the last one did. */
+  #takeBack(ack: Ack): void {
+    for (const input of this.#inputs) if (input.number > this.#settled.input) input.reports = 0;
+    if (ack.newest - this.#settled.datagram <= ackWindow) return;
+    this.#earlierAcks = [...this.#earlierAcks, this.#acked].slice(-maxEarlierAcks);
+    this.#settled.datagram = this.#acked.newest;
   }
 }

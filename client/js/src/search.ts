@@ -1,4 +1,5 @@
 import { messageOf, SessionError } from "./errors.js";
+import type { Fallback } from "./fallback.js";
 import { greet, type Login } from "./handshake.js";
 import { leadOf, maxListed, type Lead, type Referral } from "./nodes.js";
 import { onWake } from "./page.js";
@@ -22,6 +23,7 @@ export interface Route {
   given: string[];
   locate: Locator;
   dial: Dial;
+  fallback: Fallback;
   login: () => Promise<Login>;
 }
 
@@ -160,8 +162,14 @@ export class Search {
     } else if (this.#resume && (answer.code === "bad_resume" || (this.#isFirst && ["overflow", "replaced"].includes(answer.code)))) {
       this.onSetback?.();
       this.#race.abandon();
+      this.#route.fallback.acquit();
       this.#resume = false;
       if (await this.#prepare(signal)) this.#start({ node: lead.node });
+      this.#pause();
+    } else if (answer.code === "lost" && this.#route.fallback.unanswered(connection)) {
+      this.onSetback?.();
+      this.#race.abandon();
+      this.#start({ node: lead.node });
       this.#pause();
     } else if (passes(answer) || (answer.code === "shutdown" && this.#nodes.size > 1)) {
       this.#race.abandon(); // the hello may have been taken, and a server refuses connections older than a session's latest
@@ -177,6 +185,7 @@ export class Search {
 
   #fail(node: string, failure: unknown): void {
     this.onSetback?.();
+    this.#route.fallback.acquit();
     this.failure = failure;
     if (this.#nodes.has(node)) this.#failures.set(node, failure);
     if (!this.#persistent) this.#due = 0;

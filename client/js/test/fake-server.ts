@@ -82,7 +82,10 @@ export class FakeServer {
       backlog: () => this.backlog,
       listen: (listener) => (this.listener = listener),
       write: (bytes) => [...frames.split(bytes)].forEach((message) => this.#take(message)),
-      sendDatagram: (message) => this.#take(message),
+      sendDatagram: (message) => {
+        this.#take(message);
+        return undefined;
+      },
       close: () => (this.hungUp = true),
     };
   }

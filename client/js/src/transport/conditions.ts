@@ -24,6 +24,7 @@ export function checkConditions({ rtt = 0, loss = 0 }: Conditions): Readonly<Req
 export function degrade(connection: Connection, conditions: () => Required<Conditions>): Connection {
   const lanes = { streamIn: new Lane(), streamOut: new Lane(), datagramsIn: new Lane(), datagramsOut: new Lane() };
   const all = Object.values(lanes);
+  let taken: Promise<void> | undefined; // the last datagram to reach the real connection
 
   function carry(lane: Lane, reliable: boolean, deliver: () => void): void {
     const { rtt, loss } = conditions();
@@ -43,7 +44,10 @@ export function degrade(connection: Connection, conditions: () => Required<Condi
       });
     },
     write: (bytes) => carry(lanes.streamOut, true, () => connection.write(bytes)),
-    sendDatagram: (message) => carry(lanes.datagramsOut, false, () => connection.sendDatagram(message)),
+    sendDatagram(message) {
+      carry(lanes.datagramsOut, false, () => void (taken = connection.sendDatagram(message)));
+      return taken;
+    },
     close() {
       for (const lane of all) lane.close();
       connection.close();

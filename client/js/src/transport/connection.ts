@@ -19,8 +19,8 @@ export interface Connection {
   /** Call it once, before the first write. */
   listen(listener: Listener): void;
   write(bytes: Uint8Array<ArrayBuffer>): void;
-  /** Drops the datagram if the link is behind. */
-  sendDatagram(message: Uint8Array<ArrayBuffer>): void;
+  /** If it returns a promise, later datagrams queue up until that resolves. It never rejects. */
+  sendDatagram(message: Uint8Array<ArrayBuffer>): Promise<void> | undefined;
   /** Ends the connection without waiting for the server. It may be called many times. */
   close(): void;
 }

@@ -1,4 +1,4 @@
-import { maxUnreliableBacklog, type Connection } from "./connection.js";
+import type { Connection } from "./connection.js";
 
 type Duplex = ReadableWritablePair<Uint8Array, Uint8Array>;
 
@@ -40,7 +40,7 @@ export async function openWebTransport(
 
 function connectionOver(stream: Duplex, datagrams: Datagrams, close: () => void): Connection {
   const reliable = new Sink(stream.writable);
-  const unreliable = new Sink(datagrams.createWritable?.() ?? datagrams.writable);
+  const unreliable = (datagrams.createWritable?.() ?? datagrams.writable).getWriter();
   return {
     transport: "webtransport",
     hasDatagrams: true,
@@ -50,9 +50,7 @@ function connectionOver(stream: Duplex, datagrams: Datagrams, close: () => void)
       void pump(datagrams.readable, (message) => listener.datagram(message));
     },
     write: (bytes) => reliable.write(bytes),
-    sendDatagram(message) {
-      if (unreliable.backlog <= maxUnreliableBacklog) unreliable.write(message);
-    },
+    sendDatagram: (message) => unreliable.write(message).catch(ignore),
     close,
   };
 }
