@@ -10,7 +10,7 @@ export const middle = 1000;
 export type Transport = "webtransport" | "websocket";
 
 /** Without a GPU, drawing at the full rate would take most of the processor. */
-function drawSeldom(): void {
+export function drawSeldom(): void {
   window.requestAnimationFrame = (frame) => window.setTimeout(() => frame(performance.now()), 100);
   window.cancelAnimationFrame = (id) => window.clearTimeout(id);
 }
