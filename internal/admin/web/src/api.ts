@@ -37,6 +37,16 @@ export interface Overview {
   stuckCount: number;
   matching: number;
   worlds: Status[];
+  stuckServiceCount: number;
+  stuckServices: StuckService[] | null;
+}
+
+export interface StuckService {
+  address: string;
+  mailbox: number;
+  in: string;
+  seconds: number;
+  stack: string;
 }
 
 export interface Player {
@@ -138,6 +148,6 @@ export async function read<Name extends keyof Answers>(name: Name, params: Param
   return (await request(`${name}?${query}`, { signal: AbortSignal.timeout(10_000) })) as Answers[Name];
 }
 
-export async function post(name: "kick" | "save" | "drain", params: Params): Promise<void> {
+export async function post(name: "kick" | "end-session" | "save" | "drain", params: Params): Promise<void> {
   await request(name, { method: "POST", body: new URLSearchParams(params) });
 }

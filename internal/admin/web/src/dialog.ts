@@ -35,7 +35,7 @@ export async function act(name: Parameters<typeof post>[0], params: Params, succ
     await post(name, params);
     tell(success, "good");
   } catch (error) {
-    tell(`Could not ${name}: ${error instanceof Error ? error.message : String(error)}`, "bad");
+    tell(`Could not ${name.replace("-", " the ")}: ${error instanceof Error ? error.message : String(error)}`, "bad");
   }
   toastTimer = setTimeout(() => write(toast, ""), 8000);
 }

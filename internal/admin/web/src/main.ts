@@ -4,6 +4,7 @@ import { find } from "./dom.js";
 import { entityQuery } from "./entities.js";
 import { showNodes } from "./nodes.js";
 import { showHealth, showOverview } from "./overview.js";
+import "./sessions.js";
 import { forgetWorld, showNoWorld, showWorld } from "./world.js";
 
 const search = find("search", HTMLInputElement);

@@ -4,6 +4,7 @@ import { addressOf, type Overview, type Status } from "./api.js";
 import { find, list, make, write } from "./dom.js";
 import { count, duration, rate } from "./format.js";
 import { lastSecond, Lines } from "./plot.js";
+import { showStuckServices } from "./services.js";
 
 const sparkSeconds = 39;
 
@@ -67,6 +68,7 @@ let previous: Overview | undefined;
 
 export function showOverview(server: Overview, chosen: string | null): void {
   if (server.stuckCount > 0) showHealth(`${count(server.stuckCount, "world")} stuck`, "bad");
+  else if (server.stuckServiceCount > 0) showHealth(`${count(server.stuckServiceCount, "service")} stuck`, "bad");
   else if (server.ready) showHealth("Healthy", "good");
   else showHealth("Not ready", "warn");
 
@@ -90,6 +92,7 @@ export function showOverview(server: Overview, chosen: string | null): void {
     faults("Failed ticks", "failedTicks"),
   ]);
 
+  showStuckServices(server.stuckServices ?? []);
   showWorlds(server.worlds.map((world) => ({ world, now: server.now, chosen: addressOf(world) === chosen })));
   let note = "";
   if (server.matching > server.worlds.length) note = `These are the ${server.worlds.length} busiest of ${server.matching}.`;
