@@ -13,8 +13,10 @@ const (
 	// ackDelay is how long after one report an ack is worth a datagram of its own.
 	// Until then it waits to ride with the next input.
 	ackDelay = 25 * time.Millisecond
-	// maxUnacked is how many datagrams make an ack urgent, since one covers only the last 32.
-	maxUnacked = 16
+	// ackWindow is how many datagrams one ack covers, and maxUnacked how many make it urgent.
+	ackWindow, maxUnacked = 32, 16
+	// These bound what is kept of reports that never left. The server has no use for older inputs or acks.
+	maxKeptInputs, maxEarlierAcks = 256, 4
 )
 
 // reporter holds the inputs that the next reports will carry.
@@ -22,9 +24,18 @@ type reporter struct {
 	inputs []wire.Input
 	counts []int // for each input: the reports that have carried it
 	last   uint64
-	sent   time.Time
-	acked  wire.Ack // in the last report
-	buffer []byte
+
+	// The last report's time, ack and newest input.
+	sent     time.Time
+	acked    wire.Ack
+	reported uint64
+
+	// The newest input that has left, and the newest datagram whose ack has left or is among earlierAcks.
+	settledInput, settledDatagram uint64
+	// earlierAcks are those of replaced reports, for datagrams that the latest ack no longer covers.
+	earlierAcks []wire.Ack
+
+	part, frames []byte
 }
 
 func (r *reporter) add(seen wire.Moment, payload []byte) (number uint64) {
@@ -46,34 +57,70 @@ func (r *reporter) owes(ack wire.Ack, now time.Time) bool {
 // forget drops the inputs that need no more sending. The newest is kept until it
 // is applied, since prediction cannot settle without it.
 func (r *reporter) forget(applied uint64) {
-	n := 0
+	n := max(0, len(r.inputs)-maxKeptInputs)
 	for n < len(r.inputs) && (r.inputs[n].Number <= applied || r.counts[n] >= inputRepeats && n+1 < len(r.inputs)) {
 		n++
 	}
 	r.inputs, r.counts = slices.Delete(r.inputs, 0, n), slices.Delete(r.counts, 0, n)
 }
 
-// report sends the view's ack and inputs. The caller holds the lock.
-func (c *Client) report(v *view, now time.Time) {
-	r := &v.reporter
-	r.forget(v.Input)
-	send := v.link.SendUnreliable
-	if !v.link.HasDatagrams() {
-		send = v.link.Send // nothing is repeated, so nothing may be dropped
+// settle notes that the last report has left.
+func (r *reporter) settle() {
+	r.settledInput, r.settledDatagram = r.reported, r.acked.Newest
+	r.earlierAcks = r.earlierAcks[:0]
+}
+
+// takeBack has the next report, whose ack is given, carry what only the last one did.
+func (r *reporter) takeBack(ack wire.Ack) {
+	for i, input := range r.inputs {
+		if input.Number > r.settledInput {
+			r.counts[i] = 0
+		}
 	}
-	for rest := r.inputs; ; {
-		n := min(len(rest), wire.MaxReportInputs)
+	if ack.Newest-r.settledDatagram <= ackWindow {
+		return
+	}
+	if len(r.earlierAcks) == maxEarlierAcks {
+		r.earlierAcks = slices.Delete(r.earlierAcks, 0, 1)
+	}
+	r.earlierAcks, r.settledDatagram = append(r.earlierAcks, r.acked), r.acked.Newest
+}
+
+// encode adds frames to the report: one, or as many as it takes for each to fit in a datagram.
+func (r *reporter) encode(view uint32, ack wire.Ack, inputs []wire.Input) {
+	for {
+		n := min(len(inputs), wire.MaxReportInputs)
 		for ; ; n /= 2 {
-			if r.buffer = wire.AppendReport(r.buffer[:0], v.View.GetNumber(), v.Ack, rest[:n]); len(r.buffer) <= wire.MaxDatagram {
+			r.part = wire.AppendReport(r.part[:0], view, ack, inputs[:n])
+			if len(r.part) <= wire.MaxDatagram {
 				break
 			}
 		}
-		send(r.buffer)
-		if rest = rest[n:]; len(rest) == 0 {
-			break
+		r.frames, inputs = wire.AppendFrame(r.frames, r.part), inputs[n:]
+		if len(inputs) == 0 {
+			return
 		}
 	}
-	r.sent, r.acked = now, v.Ack
+}
+
+// report sends the view's ack and inputs, in place of the last report if that is still waiting. The caller holds the lock.
+func (c *Client) report(v *view, now time.Time) {
+	r := &v.reporter
+	waited := v.link.WithdrawReport()
+	if waited {
+		r.takeBack(v.Ack)
+	} else {
+		r.settle()
+	}
+	r.forget(v.Input)
+	r.frames = r.frames[:0]
+	for _, earlier := range r.earlierAcks {
+		r.encode(v.View.GetNumber(), earlier, nil)
+	}
+	r.encode(v.View.GetNumber(), v.Ack, r.inputs)
+	v.link.SendReport(r.frames)
+
+	r.sent, r.acked, r.reported = now, v.Ack, r.last
 	for i := range r.counts {
 		r.counts[i]++
 	}

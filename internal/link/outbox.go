@@ -3,6 +3,7 @@ package link
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/tactus-go/tactus/internal/stats"
 	"github.com/tactus-go/tactus/internal/transport"
@@ -13,6 +14,8 @@ import (
 const (
 	// maxUnreliableBacklog is how many bytes may wait before unreliable messages are dropped.
 	maxUnreliableBacklog = 64 << 10
+	// staleAfter is how long a datagram may wait before a newer one takes its place.
+	staleAfter = 100 * time.Millisecond
 	// maxIdleBuffer is the largest buffer that is kept for the next write.
 	maxIdleBuffer = 32 << 10
 	// maxWebSocketMessage keeps a slow link from looking silent to a browser, which shows nothing
@@ -20,14 +23,39 @@ const (
 	maxWebSocketMessage = 4000
 )
 
-// batch is what the writer sends in one go. Both buffers hold frames.
+// batch is what the writer sends in one go. The buffers hold frames.
 type batch struct {
 	stream, datagrams []byte
+	report            []byte // for datagrams too, apart so that it can be taken back
+	marks             []mark // one for each of the datagrams that is no snapshot's
 	hasSnapshot       bool
 }
 
+// mark says when a datagram was queued, and where it ends.
+type mark struct {
+	at  time.Duration
+	end int
+}
+
 func (b *batch) reset() {
-	*b = batch{stream: recycle(b.stream), datagrams: recycle(b.datagrams)}
+	*b = batch{stream: recycle(b.stream), datagrams: recycle(b.datagrams), report: recycle(b.report), marks: b.marks[:0]}
+}
+
+// dropStale drops the datagrams that have waited for too long, and returns how many of them had marks.
+func (b *batch) dropStale(now time.Duration) int {
+	stale := 0
+	for stale < len(b.marks) && now-b.marks[stale].at > staleAfter {
+		stale++
+	}
+	if stale == 0 {
+		return 0
+	}
+	size := b.marks[stale-1].end
+	b.datagrams, b.marks = slices.Delete(b.datagrams, 0, size), slices.Delete(b.marks, 0, stale)
+	for i := range b.marks {
+		b.marks[i].end -= size
+	}
+	return stale
 }
 
 func recycle(b []byte) []byte {
@@ -49,6 +77,7 @@ func (l *Link) Send(message []byte) {
 }
 
 // SendUnreliable queues a copy of an unreliable message, or drops it if the link is behind.
+// A datagram replaces those that have gone stale.
 func (l *Link) SendUnreliable(message []byte) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -65,16 +94,58 @@ func (l *Link) SendUnreliablePacket(packet []byte) {
 }
 
 func (l *Link) sendUnreliable(message []byte) {
-	lane := &l.queued.stream
-	if l.hasDatagrams && len(message) <= transport.MaxDatagram {
-		lane = &l.queued.datagrams
+	q := &l.queued
+	if !l.hasDatagrams || len(message) > transport.MaxDatagram {
+		l.offer(&q.stream, message)
+		return
 	}
+	now := time.Since(l.heart.epoch)
+	stale := q.dropStale(now)
+	if stale > 0 {
+		l.config.Counters.Drop(stats.SlowLink, stale)
+	}
+	queued := l.offer(&q.datagrams, message)
+	if queued {
+		q.marks = append(q.marks, mark{at: now, end: len(q.datagrams)})
+	}
+}
+
+// offer queues an unreliable message if its lane has room, and reports whether it did.
+func (l *Link) offer(lane *[]byte, message []byte) bool {
 	if len(*lane) > maxUnreliableBacklog {
 		l.config.Counters.Drop(stats.SlowLink, 1)
-	} else if l.admit(len(message)) {
-		*lane = wire.AppendFrame(*lane, message)
+		return false
+	}
+	if !l.admit(len(message)) {
+		return false
+	}
+	*lane = wire.AppendFrame(*lane, message)
+	l.wakeWriter()
+	return true
+}
+
+// SendReport queues a copy of one report, as frames that each go in a datagram. Call WithdrawReport first.
+// Without datagrams nothing is repeated, so the frames go on the stream and are never dropped.
+func (l *Link) SendReport(frames []byte) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	lane := &l.queued.stream
+	if l.hasDatagrams {
+		lane = &l.queued.report
+	}
+	if l.admit(len(frames)) {
+		*lane = append(*lane, frames...)
 		l.wakeWriter()
 	}
+}
+
+// WithdrawReport takes back the last report if it is still waiting, and reports whether it was.
+func (l *Link) WithdrawReport() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	waiting := len(l.queued.report) > 0
+	l.queued.report = l.queued.report[:0]
+	return waiting
 }
 
 // SendSnapshot queues a copy of one snapshot: frames for the stream, and frames
@@ -133,22 +204,27 @@ func (l *Link) write() {
 			l.behind.Store(false)
 		}
 		// This comes last: on a busy core it returns long after the snapshot has gone.
-		if len(taken.stream) == 0 && len(taken.datagrams) > 0 {
+		if len(taken.stream) == 0 && len(taken.report)+len(taken.datagrams) > 0 {
 			l.conn.FlushDatagrams()
 		}
 		taken.reset()
 	}
 }
 
-func (l *Link) flush(b *batch) error {
-	sent := len(b.stream)
-	for r := wire.NewReader(b.datagrams); r.Len() > 0; {
+// sendDatagrams sends each frame in a datagram, and returns how many bytes went.
+func (l *Link) sendDatagrams(frames []byte) (sent int) {
+	for r := wire.NewReader(frames); r.Len() > 0; {
 		datagram := r.Bytes(r.Varint())
 		if l.conn.SendDatagram(datagram) != nil {
 			break // as good as lost
 		}
 		sent += len(datagram)
 	}
+	return sent
+}
+
+func (l *Link) flush(b *batch) error {
+	sent := l.sendDatagrams(b.report) + l.sendDatagrams(b.datagrams) + len(b.stream)
 	l.config.Counters.BytesSent.Add(uint64(sent))
 	if len(b.stream) == 0 {
 		return nil
