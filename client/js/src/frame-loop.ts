@@ -37,8 +37,8 @@ function byTimer(): Pacer {
 }
 
 /**
- * While frames run back to back, Chromium hands over less than one WebTransport datagram for each, and the rest
- * go stale. So after a late frame, the next is asked for only once the waiting tasks have run. A frame is late
+ * While frames run back to back, Chromium puts off the tasks that hand over what has arrived, and it
+ * goes stale. So after a late frame, the next is asked for only once the waiting tasks have run. A frame is late
  * if it took longer than a period or, as on a fast display, if there was no idle moment before it.
  */
 function byDisplay(): Pacer {

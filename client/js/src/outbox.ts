@@ -29,12 +29,13 @@ export class Outbox {
     this.#outlet = outlet;
   }
 
-  /** Sends a packet, a ping or a pong, in order. It replaces those that have gone stale, or that leave it no room. */
+  /** Sends a packet, a ping or a pong, in order. It replaces those that have gone stale, and is dropped if too many others wait. */
   send(bytes: Bytes): void {
     const now = performance.now();
+    while (now - (this.#messages[0]?.since ?? now) > staleAfter) this.#takeMessage();
+    if (this.#size > maxUnreliableBacklog) return;
     this.#messages.push({ bytes, since: now });
     this.#size += bytes.length;
-    while (this.#size > maxUnreliableBacklog || now - (this.#messages[0]?.since ?? now) > staleAfter) this.#takeMessage();
     this.#flush();
   }
 

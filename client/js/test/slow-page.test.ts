@@ -101,11 +101,11 @@ test("an unreliable packet replaces those that have waited for over 100 ms", asy
   expect(notes()).toEqual([1, 4, 5]);
 });
 
-test("past 64 KiB, the oldest unreliable packets give way", async () => {
+test("an unreliable packet is dropped when 64 KiB wait ahead of it", async () => {
   const { client, notes } = await joinedSlowly(1);
   for (const number of upTo(200)) client.sendUnreliable(NoteSchema, { number, text: "x".repeat(990) });
   await play(client, 500);
-  expect(notes()).toEqual([1, ...upTo(200).slice(-65)]);
+  expect(notes()).toEqual(upTo(1 + 66));
 });
 
 test("nothing that waited is sent after the end", async () => {
