@@ -23,19 +23,20 @@ var (
 )
 
 func TestCreditsStopTheReadingOfReliablePacketsAndLoseNone(t *testing.T) {
+	const window = 256 << 10
 	playOnEachTransport(t, script{}, func(t *testing.T, s *stage) {
 		ann := s.Join("arena", "Ann")
 		s.stall(time.Second)
 		before := s.Stats().BytesReceived
-		for i := range uint32(200) {
+		for i := range uint32(500) {
 			must(t, ann.Send(&testpb.Note{Number: i + 1, Text: kilobyte}))
 		}
 		s.Advance(900 * time.Millisecond)
-		expectBetween(t, "bytes read during the stall", s.Stats().BytesReceived-before, 32_000, 37_000)
+		expectBetween(t, "bytes read during the stall", s.Stats().BytesReceived-before, window, window+37_000)
 		expect(t, "held frames", s.Stats().HeldFrames, 1)
 
 		s.Settle()
-		expectEvents(t, s.seen("note", "leave"), notesUpTo(200)...)
+		expectEvents(t, s.seen("note", "leave"), notesUpTo(500)...)
 	})
 }
 

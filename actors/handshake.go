@@ -79,6 +79,10 @@ func (c *connection) login(hello *wirepb.Hello) (session.Identity, error) {
 		return checkIdentity(guest)
 	}
 
+	if hello.GetTakesWait() {
+		wait := &wirepb.Wait{Milliseconds: uint64(c.node.config.Limits.LoginTimeout.Milliseconds())}
+		c.Send(wire.Control(&wirepb.Control{Message: &wirepb.Control_Wait{Wait: wait}}))
+	}
 	login := session.Login{Token: hello.GetToken(), Guest: guest, Addr: c.addr}
 	identity, err := c.authenticate(login)
 	if refusal := fault.Refusal(err); refusal != nil {

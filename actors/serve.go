@@ -14,13 +14,21 @@ import (
 // maxSilence is how long a client may send nothing, not even a ping.
 const maxSilence = 8 * time.Second
 
+const (
+	minWindow = 256 << 10
+	// roomForReceipts is for what a client's window does not count: hours of them, at one a second.
+	roomForReceipts = 64 << 10
+)
+
 // Serve runs a connection, and returns when it has closed.
 func (n *Node) Serve(conn transport.Conn) {
 	<-n.open
 	limits := n.config.Limits
 	c := &connection{node: n, number: n.opened.Add(1), addr: conn.RemoteAddr(), place: transport.PassOf(conn), bound: make(chan struct{})}
+	maxFrame := max(limits.MaxPacket+wire.PacketOverhead, wire.MaxHello)
 	c.Link = link.New(conn, link.Config{
-		MaxFrame:   max(limits.MaxPacket+wire.PacketOverhead, wire.MaxHello),
+		MaxFrame:   maxFrame,
+		ReadAhead:  n.window() + maxFrame + roomForReceipts,
 		MaxQueued:  limits.MaxQueuedBytes + wire.MaxServerFrame, // the session's own bound comes first
 		Rate:       link.Rate{Messages: limits.PacketRate, Bytes: limits.ByteRate},
 		MaxSilence: maxSilence,
@@ -42,6 +50,10 @@ func (n *Node) Serve(conn transport.Conn) {
 	n.counters.Close(string(cause.Code))
 	n.log.Debug("connection closed", "address", c.addr.String(), "code", cause.Code, "reason", cause.Reason)
 }
+
+// window is how many bytes a client sends before it waits for a receipt: enough for its rate at a round trip
+// of 250 ms. The server reads that far ahead of a session that is held up, and so still hears the client's pings.
+func (n *Node) window() int { return max(n.config.Limits.ByteRate/4, minWindow) }
 
 func (n *Node) admit(c *connection) *session.Error {
 	n.mu.Lock()

@@ -75,7 +75,7 @@ func (a *sessionActor) attach(m *attach) {
 	err := channel.Attach(m.connection.Link, m.resume.GetReceived(), func(received uint64) {
 		m.connection.Send(wire.Control(&wirepb.Control{Message: &wirepb.Control_Welcome{Welcome: &wirepb.Welcome{
 			Version: wire.Version, PlayerId: a.identity.ID, Name: a.identity.Name, MaxPacket: uint32(a.node.config.Limits.MaxPacket),
-			ResumeToken: token, Received: received, Seated: a.seated(), Nodes: a.node.otherNodes(),
+			ResumeToken: token, Received: received, Seated: a.seated(), Nodes: a.node.otherNodes(), Window: uint32(a.node.window()),
 		}}}))
 	})
 	if err != nil {

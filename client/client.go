@@ -35,13 +35,14 @@ type Client struct {
 	mu          sync.Mutex
 	config      Config
 	connection  *connection // the latest that was welcomed
-	channel     *link.Channel
+	channel     *link.ClientChannel
 	welcome     *wirepb.Welcome
 	view        *view // the latest; nil outside a world
 	viewArrived chan struct{}
 	inbox       inbox
 	requests    map[uint32]chan *wirepb.Reply
 	lastRequest uint32
+	joins       joins
 	snapshots   uint64
 	inputs      uint64
 

@@ -15,8 +15,10 @@ import (
 
 const (
 	// maxQueued is how many bytes of reliable packets may wait for the server.
-	maxQueued        = 32 << 20
+	maxQueued = 32 << 20
+	// handshakeTimeout is how long the server has for its welcome, besides the time that it asks for.
 	handshakeTimeout = 10 * time.Second
+	maxWait          = 24 * time.Hour
 	// maxSilence is how long the server may send nothing before the client connects again.
 	maxSilence = 3 * time.Second
 )
@@ -34,9 +36,10 @@ type connection struct {
 	client    *Client
 	node      transport.Node
 	transport Transport
-	channel   *link.Channel
+	channel   *link.ClientChannel
 	resuming  bool
 
+	overdue  *time.Timer // for the welcome
 	welcomed chan struct{}
 	seated   bool // valid once welcomed
 
@@ -53,11 +56,11 @@ type connection struct {
 // With an error, the connection has finished.
 func (c *Client) greet(ctx context.Context, a *attempt, resume bool) (*connection, error) {
 	r := &connection{
-		client: c, node: a.node, transport: Transport(a.conn.Kind()), channel: link.NewChannel(maxQueued), resuming: resume,
-		welcomed: make(chan struct{}), finished: make(chan struct{}),
+		client: c, node: a.node, transport: Transport(a.conn.Kind()), channel: link.NewClientChannel(maxQueued), resuming: resume,
+		overdue: time.NewTimer(handshakeTimeout), welcomed: make(chan struct{}), finished: make(chan struct{}),
 	}
 	c.mu.Lock()
-	hello := &wirepb.Hello{Version: wire.Version, Ticket: a.ticket}
+	hello := &wirepb.Hello{Version: wire.Version, Ticket: a.ticket, TakesWait: true}
 	if resume {
 		r.channel = c.channel
 		hello.Resume = &wirepb.Resume{PlayerId: c.welcome.GetPlayerId(), Token: c.welcome.GetResumeToken(), Received: c.channel.Received()}
@@ -92,11 +95,16 @@ func (r *connection) awaitWelcome(ctx context.Context) error {
 			return nil
 		}
 		return r.Cause()
-	case <-time.After(handshakeTimeout):
+	case <-r.overdue.C:
 		return &session.Error{Code: session.Timeout, Reason: "The server did not answer the handshake"}
 	case <-ctx.Done():
 		return context.Cause(ctx)
 	}
+}
+
+func (r *connection) takeWait(wait *wirepb.Wait) {
+	asked := time.Duration(min(wait.GetMilliseconds(), uint64(maxWait.Milliseconds()))) * time.Millisecond
+	r.overdue.Reset(asked + handshakeTimeout)
 }
 
 func (r *connection) takeWelcome(welcome *wirepb.Welcome) error {
@@ -106,8 +114,7 @@ func (r *connection) takeWelcome(welcome *wirepb.Welcome) error {
 	if welcome.GetVersion() != wire.Version {
 		return wire.WrongVersion(wire.Version, welcome.GetVersion())
 	}
-	// The receipt also tells the server that its new resume token has arrived.
-	if err := r.channel.Attach(r.Link, welcome.GetReceived(), func(received uint64) { r.Send(wire.Receipt(received)) }); err != nil {
+	if err := r.channel.Attach(r.Link, welcome); err != nil {
 		return err
 	}
 	r.Ping()
@@ -118,6 +125,9 @@ func (r *connection) takeWelcome(welcome *wirepb.Welcome) error {
 	defer c.mu.Unlock()
 	if c.connection != nil && !c.connection.moving.Load() {
 		c.noteReconnect(r.resuming, welcome.GetSeated())
+	}
+	if !r.resuming {
+		c.joins.wanted = welcome.GetSeated()
 	}
 	c.connection, c.channel, c.welcome, r.seated = r, r.channel, welcome, welcome.GetSeated()
 	close(r.welcomed)
@@ -146,9 +156,7 @@ func (c *Client) noteReconnect(resumed, seated bool) {
 	if resumed {
 		return
 	}
-	for id := range c.requests {
-		c.takeReply(&wirepb.Reply{Request: id, Error: wire.Cause(errNewSession)})
-	}
+	c.failRequests()
 	if !seated {
 		c.takeLeft(errNewSession)
 	}

@@ -83,10 +83,13 @@ func (c *Client) sendReliable(message []byte) error {
 	c.mu.Lock()
 	channel := c.channel
 	c.mu.Unlock()
-	if err := c.Err(); err != nil || channel.Send(message) {
+	if err := c.Err(); err != nil {
 		return err
 	}
-	return errBacklog
+	if channel.Send(message) == nil {
+		return errBacklog
+	}
+	return nil
 }
 
 func (c *Client) encodePacket(packet proto.Message) ([]byte, error) {

@@ -46,12 +46,15 @@ func (r *connection) Control(control *wirepb.Control) error {
 	switch {
 	case control.GetRedirect() != nil:
 		return r.takeRedirect(control.GetRedirect())
+	case control.GetWait() != nil:
+		r.takeWait(control.GetWait())
+		return nil
 	case !isClosed(r.welcomed):
 		return r.takeWelcome(control.GetWelcome())
 	case control.GetReceipt() != nil:
-		return r.channel.Confirm(r.Link, control.GetReceipt())
+		return r.channel.Confirm(control.GetReceipt().GetReceived())
 	}
-	r.channel.Receive(r.Link, len(control.GetReply().GetPayload()), func() {})
+	r.channel.Receive(len(control.GetReply().GetPayload()))
 	c := r.client
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -76,6 +79,7 @@ func (r *connection) Control(control *wirepb.Control) error {
 
 // takeLeft ends the present view. The caller holds the lock.
 func (c *Client) takeLeft(cause *session.Error) {
+	c.joins.wanted = false
 	if c.view == nil {
 		return
 	}
@@ -107,7 +111,7 @@ func (r *connection) Reliable(kind wire.Kind, body []byte) error {
 			return nil // it is not counted, so a resume brings it again
 		}
 	}
-	r.channel.Receive(r.Link, len(body), func() {})
+	r.channel.Receive(len(body))
 	return nil
 }
 

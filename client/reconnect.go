@@ -54,6 +54,7 @@ func (c *Client) stayConnected(r *connection) {
 		case <-r.Closing():
 		case <-c.Done():
 			cause, _ := errors.AsType[*session.Error](c.Err())
+			r.channel.Flush()
 			r.Close(cause)
 		}
 		cause := r.Cause()

@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -15,12 +16,16 @@ import (
 // requestTimeout bounds a request whose context has no deadline.
 const requestTimeout = 15 * time.Second
 
+// ErrWithdrawn is in the error of a request, join, leave, list or flush that had not left the client when its
+// context ended or its session was lost, as during an outage. It is never sent. Test for it with [errors.Is].
+var ErrWithdrawn = errors.New("the request was not sent, and had no effect")
+
 var errNoReply = &session.Error{Code: session.Timeout, Reason: "The server did not answer in time"}
 
 // Request is [Client.Send] for a packet that gets an answer of type Answer. It waits
 // until ctx ends, or for 15 s if ctx has no deadline. An error meant for the player
-// is a [*session.Error]. After a timeout or a lost session, the request may or may
-// not have had its effect.
+// holds a [*session.Error]. A request that gets no answer may have had its effect,
+// unless the error is [ErrWithdrawn].
 func Request[Answer proto.Message](ctx context.Context, c *Client, question proto.Message) (Answer, error) {
 	var none Answer
 	payload, err := c.encode(question)
@@ -57,7 +62,10 @@ func (c *Client) Flush(ctx context.Context) error {
 
 // request numbers a control message through id, sends it, and waits for its reply.
 func (c *Client) request(ctx context.Context, id *uint32, control *wirepb.Control) (*wirepb.Reply, error) {
-	replies := make(chan *wirepb.Reply, 1)
+	if ctx.Err() != nil {
+		return nil, unanswered(context.Cause(ctx), true)
+	}
+	replies := make(chan *wirepb.Reply, 1) // closed if the session is lost
 	c.mu.Lock()
 	c.lastRequest = max(c.lastRequest+1, 1)
 	*id = c.lastRequest
@@ -70,7 +78,8 @@ func (c *Client) request(ctx context.Context, id *uint32, control *wirepb.Contro
 		delete(c.requests, *id)
 	}()
 
-	if !channel.Send(wire.Control(control)) {
+	sent := channel.Send(wire.Control(control))
+	if sent == nil {
 		return nil, errBacklog
 	}
 	var reply *wirepb.Reply
@@ -82,12 +91,36 @@ func (c *Client) request(ctx context.Context, id *uint32, control *wirepb.Contro
 		}
 		reply = <-replies // it came first
 	case <-ctx.Done():
-		return nil, context.Cause(ctx)
+		return nil, unanswered(context.Cause(ctx), channel.Withdraw(sent))
+	}
+	if reply == nil {
+		return nil, unanswered(errNewSession, channel.Withdraw(sent))
 	}
 	if failure := wire.Error(reply.GetError()); failure != nil {
 		return nil, failure
 	}
 	return reply, nil
+}
+
+// unanswered adds to the reason for giving up on a request whether it may have had its effect.
+// The caller's own reason, which programs compare with ==, is added to only if there is news.
+func unanswered(cause error, withdrawn bool) error {
+	switch {
+	case withdrawn:
+		return fmt.Errorf("%w (%w)", cause, ErrWithdrawn)
+	case errors.Is(cause, errNoReply), errors.Is(cause, errNewSession):
+		return fmt.Errorf("%w (the request was sent, and may have had its effect)", cause)
+	default:
+		return cause
+	}
+}
+
+// failRequests ends the requests of a session that is lost. The caller holds the lock.
+func (c *Client) failRequests() {
+	for _, replies := range c.requests {
+		close(replies)
+	}
+	clear(c.requests)
 }
 
 // takeReply ends a request. The caller holds the lock.

@@ -37,8 +37,13 @@ type row[T proto.Message] struct {
 }
 
 // NewTable declares the copy of a table, or of a single or per-player message.
-// It is empty in a world that has no table of this name. Declare each name once.
+// It is empty in a world that has no table of this name. Declaring it again returns the same table.
 func NewTable[T proto.Message](c *Client, name string) *Table[T] {
+	for _, declared := range c.tables {
+		if t, ok := declared.(*Table[T]); ok && t.name == name {
+			return t
+		}
+	}
 	t := &Table[T]{client: c, name: name}
 	c.tables = append(c.tables, t)
 	return t

@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -46,7 +47,8 @@ func (v *view) world() World {
 // allows that. It waits up to 2 s more for the first snapshot, so that the next Update
 // fills the tables. It does nothing if the client has a seat of that kind, and key,
 // already. A refusal is a [*session.Error].
-// If ctx ends first, the client ends up in no world.
+// If ctx ends first, the join is withdrawn or undone: the client has a seat only
+// if it had one before, or another join has taken one.
 func (c *Client) Join(ctx context.Context, target session.Target) error {
 	return c.join(ctx, target, false)
 }
@@ -67,11 +69,12 @@ func (c *Client) join(ctx context.Context, target session.Target, spectate bool)
 			return err
 		}
 	}
+	c.beginJoin()
 	_, err = c.request(ctx, &join.Request, &wirepb.Control{Message: &wirepb.Control_Join{Join: join}})
+	givenUp := err != nil && errors.Is(err, context.Cause(ctx)) && !errors.Is(err, ErrWithdrawn)
+	c.endJoin(err == nil, givenUp)
 	if err == nil {
 		c.awaitView(ctx)
-	} else if ctx.Err() != nil {
-		_ = c.sendReliable(wire.Control(&wirepb.Control{Message: &wirepb.Control_Leave{Leave: new(wirepb.Leave)}})) // err says more
 	}
 	return err
 }
@@ -107,6 +110,9 @@ func (c *Client) awaitView(ctx context.Context) {
 
 // Leave gives up the client's seat, if it has one. The session goes on.
 func (c *Client) Leave(ctx context.Context) error {
+	c.mu.Lock()
+	c.joins.wanted = false
+	c.mu.Unlock()
 	leave := new(wirepb.Leave)
 	_, err := c.request(ctx, &leave.Request, &wirepb.Control{Message: &wirepb.Control_Leave{Leave: leave}})
 	return err

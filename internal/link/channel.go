@@ -9,16 +9,13 @@ import (
 	"github.com/tactus-go/tactus/session"
 )
 
-// A receipt is sent at each beat, and sooner after this many bytes.
-const receiptBytes = 32 << 10
-
 var (
 	errBadCount = wire.Malformed("receipt", errors.New("it counts frames that were never sent, or forgets some"))
 	errEnded    = errors.New("the session has ended")
 )
 
-// Channel carries a session's numbered frames exactly once and in order, over one
-// link after another. It keeps each frame until the peer has counted it.
+// Channel is the server's end of a session. It carries the numbered frames exactly once
+// and in order, over one link after another, and keeps each frame until the peer has counted it.
 // Any goroutine may call its methods, and none blocks.
 type Channel struct {
 	limit int
@@ -27,8 +24,7 @@ type Channel struct {
 	link            *Link
 	retained        []byte // frames
 	confirmed, sent uint64
-	received        uint64
-	unreported      int // bytes
+	tally           tally
 	ended           bool
 	// One message at a time may be too large to count against the limit: its size, and its number.
 	outsized       int
@@ -70,18 +66,11 @@ func (c *Channel) Attach(l *Link, peerReceived uint64, greet func(received uint6
 		return err
 	}
 	c.link = l
-	greet(c.received)
+	greet(c.tally.received)
 	for r := wire.NewReader(c.retained); r.Len() > 0; {
 		l.Send(r.Bytes(r.Varint()))
 	}
 	return nil
-}
-
-// Received returns how many frames have been counted.
-func (c *Channel) Received() uint64 {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.received
 }
 
 // Receive counts a frame of some size and calls deliver, unless its link is no
@@ -92,11 +81,8 @@ func (c *Channel) Receive(from *Link, size int, deliver func()) bool {
 	if from != c.link {
 		return false
 	}
-	c.received++
 	deliver()
-	if c.unreported += 1 + size; c.unreported >= receiptBytes {
-		c.report()
-	}
+	c.tally.count(c.link, size)
 	return true
 }
 
@@ -133,14 +119,7 @@ func (c *Channel) confirm(count uint64) error {
 func (c *Channel) Report() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.unreported > 0 {
-		c.report()
-	}
-}
-
-func (c *Channel) report() {
-	c.unreported = 0
-	c.link.Send(wire.Receipt(c.received))
+	c.tally.report(c.link)
 }
 
 // End closes the present link, and lets go of the frames. Nothing passes afterwards, on any link.
@@ -150,7 +129,7 @@ func (c *Channel) End(cause *session.Error) {
 	if c.link != nil {
 		c.link.Close(cause)
 	}
-	c.ended, c.link, c.retained, c.unreported = true, nil, nil, 0
+	c.ended, c.link, c.retained, c.tally.unreported = true, nil, nil, 0
 }
 
 // CloseLink closes the channel's present link, if it has one.
@@ -166,7 +145,7 @@ func (c *Channel) CloseLink(cause *session.Error) {
 func (c *Channel) Detach() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.link, c.unreported = nil, 0
+	c.link, c.tally.unreported = nil, 0
 }
 
 // ChannelState is all that another process needs to go on with a channel.
@@ -179,14 +158,14 @@ type ChannelState struct {
 func (c *Channel) Export() (state ChannelState, ok bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	state, ok = ChannelState{Confirmed: c.confirmed, Received: c.received, Retained: c.retained}, !c.ended
+	state, ok = ChannelState{Confirmed: c.confirmed, Received: c.tally.received, Retained: c.retained}, !c.ended
 	c.ended, c.retained = true, nil
 	return state, ok
 }
 
 // ImportChannel is the inverse of [Channel.Export].
 func ImportChannel(limit int, state ChannelState) *Channel {
-	c := &Channel{limit: limit, confirmed: state.Confirmed, sent: state.Confirmed, received: state.Received, retained: state.Retained}
+	c := &Channel{limit: limit, confirmed: state.Confirmed, sent: state.Confirmed, tally: tally{received: state.Received}, retained: state.Retained}
 	for r := wire.NewReader(c.retained); r.Len() > 0; c.sent++ {
 		r.Bytes(r.Varint())
 	}

@@ -16,9 +16,12 @@ const pingInterval = time.Second
 type heart struct {
 	epoch time.Time
 	heard atomic.Int64 // when, since epoch
-	// deaf is set while the receiver holds up the stream. Silence then says nothing of the peer.
-	deaf atomic.Bool
-	rtt  atomic.Int64
+	// deaf is set while the receiver holds up the stream. Silence then says nothing
+	// of the peer, and only the transport can tell that the connection is broken.
+	deaf, broken atomic.Bool
+	// finished is set once the peer's close has been read. It has nothing more to say.
+	finished atomic.Bool
+	rtt      atomic.Int64
 	// pinging is set while a ping is on its way round the writer.
 	pinging atomic.Bool
 
@@ -55,11 +58,12 @@ func (l *Link) checkPulse() bool {
 		return false
 	}
 	now := time.Since(h.epoch)
-	if h.deaf.Load() {
+	deaf := h.deaf.Load()
+	if deaf || h.finished.Load() {
 		h.hear()
 	}
 	deadline := time.Duration(h.heard.Load()) + l.config.MaxSilence
-	if now >= deadline {
+	if now >= deadline || deaf && h.broken.Load() {
 		l.Abort(&session.Error{Code: session.Lost, Reason: "Connection lost: the other end fell silent"})
 		return false
 	}

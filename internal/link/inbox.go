@@ -21,8 +21,8 @@ var (
 
 // Receiver takes the peer's messages, and may keep their bytes. An error closes the link.
 type Receiver interface {
-	// Control and Reliable are called in order on one goroutine. While they
-	// block, the stream is not read; they must return once the link is closing.
+	// Control and Reliable are called in order, one at a time. While they block, the stream
+	// is read no further than Config.ReadAhead; they must return once the link is closing.
 	Control(*wirepb.Control) error
 	Reliable(kind wire.Kind, body []byte) error
 	// Unreliable may be called on two goroutines at once, and must not block.
@@ -51,20 +51,29 @@ func (l *Link) readStream(receiver Receiver) {
 	r := bufio.NewReaderSize(meter{l}, readBuffer)
 	for {
 		message, err := wire.ReadFrame(r, l.config.MaxFrame)
-		if bad, ok := errors.AsType[*session.Error](err); ok {
-			l.Close(bad)
-			_, _ = io.Copy(io.Discard, r) // the framing is lost; wait for the hang-up
-		}
-		if err != nil {
+		switch {
+		case err != nil:
+			l.backlog.wait()
+			if bad, ok := errors.AsType[*session.Error](err); ok {
+				l.Close(bad)
+				_, _ = io.Copy(io.Discard, r) // the framing is lost; wait for the hang-up
+			}
 			return
+		case wire.Kind(message[0]).Unreliable():
+			l.check(l.deliverUnreliable(receiver, message))
+		case l.config.ReadAhead > 0:
+			l.readAhead(receiver, message)
+		default:
+			l.heart.deaf.Store(true)
+			l.deliverReliable(receiver, message)
+			l.heart.deaf.Store(false)
 		}
-		l.heart.deaf.Store(true)
-		if !wire.Kind(message[0]).Unreliable() {
-			l.holdBack(len(message))
-		}
-		l.check(l.deliverFrame(receiver, message))
-		l.heart.deaf.Store(false)
 	}
+}
+
+func (l *Link) deliverReliable(receiver Receiver, message []byte) {
+	l.holdBack(len(message))
+	l.check(l.deliverFrame(receiver, message))
 }
 
 func (l *Link) deliverFrame(receiver Receiver, message []byte) error {
@@ -81,8 +90,6 @@ func (l *Link) deliverFrame(receiver Receiver, message []byte) error {
 			return nil
 		}
 		return receiver.Control(control)
-	case kind.Unreliable():
-		return l.deliverUnreliable(receiver, message)
 	case l.isClosing():
 		return nil
 	default:
@@ -105,6 +112,7 @@ func (l *Link) readDatagrams(receiver Receiver) {
 	for {
 		message, err := l.conn.ReceiveDatagram()
 		if err != nil {
+			l.heart.broken.Store(true)
 			return
 		}
 		l.received(len(message))

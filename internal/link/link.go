@@ -24,6 +24,9 @@ type Config struct {
 	MaxFrame  int  // bytes in a frame from the peer
 	MaxQueued int  // bytes waiting for the stream
 	Rate      Rate // of the peer's messages
+	// ReadAhead is how many bytes of reliable frames may wait for a receiver that blocks, while
+	// the stream is read on for pings and other unreliable messages. With zero it is not.
+	ReadAhead int
 	// MaxSilence is how long the peer may send nothing before the link is lost.
 	MaxSilence time.Duration
 	// Untrusted says that the peer's own words for why it closes are not to be passed on.
@@ -42,6 +45,7 @@ type Link struct {
 	config       Config
 	heart        heart
 	pace         pace
+	backlog      backlog
 
 	wake    chan struct{}
 	closing chan struct{}
@@ -58,7 +62,7 @@ type Link struct {
 
 // New returns a link that is ready to queue messages. Run sends them.
 func New(conn transport.Conn, config Config) *Link {
-	return &Link{
+	l := &Link{
 		conn:         conn,
 		hasDatagrams: conn.HasDatagrams(),
 		config:       config,
@@ -66,6 +70,8 @@ func New(conn transport.Conn, config Config) *Link {
 		wake:         make(chan struct{}, 1),
 		closing:      make(chan struct{}),
 	}
+	l.backlog.changed.L = &l.backlog.mu
+	return l
 }
 
 // HasDatagrams reports whether unreliable messages really are.

@@ -47,7 +47,7 @@ func (a *allowance) spend(now, cost time.Duration) { *a = max(*a, allowance(now)
 
 // pace is what the peer has used of its rate.
 type pace struct {
-	// These belong to the goroutine that reads the stream.
+	// These belong to the goroutine that delivers reliable frames.
 	reliable allowance
 	held     time.Duration // since the last break
 

@@ -19,7 +19,7 @@ import type { Transport } from "./transport/connection.js";
 import { parseTransport, type Platform } from "./transport/dial.js";
 import type { World } from "./view.js";
 import { typeOf } from "./wire/packet.js";
-import { join, list, type Target, type WorldInfo } from "./worlds.js";
+import { join, leave, list, type Target, type WorldInfo } from "./worlds.js";
 
 /**
  * One player's tie to a server. The connection runs, and comes back, by itself, but tables change and handlers run inside `update`.
@@ -49,6 +49,11 @@ export class Client {
       degrade(await platform.dial({ node, transport, certificateHash }, signal), () => client.#conditions);
     client.#guestKey = await start(client.#session, { given, locate, dial, fallback }, options);
     return client;
+  }
+
+  /** @internal Vue wraps no object that has a tag of its own. Behind its proxy, private fields would be out of reach. */
+  get [Symbol.toStringTag](): string {
+    return "TactusClient";
   }
 
   /** Who the server takes the player to be. */
@@ -97,7 +102,10 @@ export class Client {
     this.#conditions = checkConditions(conditions);
   }
 
-  /** Declares the copy of a table, or of a single or per-player message. It is empty in a world that has no such table. */
+  /**
+   * Declares the copy of a table, or of a single or per-player message. It is empty in a world that has no such table.
+   * Declaring it again returns the same table.
+   */
   table<Schema extends DescMessage>(name: string, schema: Schema): Table<MessageShape<Schema>> {
     return this.#scene.table(name, schema);
   }
@@ -128,7 +136,7 @@ export class Client {
 
   /**
    * Is `send` for a packet that gets an answer. An error meant for the player is a SessionError.
-   * After a timeout or a lost session, the request may or may not have had its effect.
+   * A request that gets no answer may have had its effect, unless `isWithdrawn` says otherwise of the error.
    */
   async request<Question extends DescMessage, Answer extends DescMessage>(
     questionSchema: Question,
@@ -140,7 +148,7 @@ export class Client {
     const session = this.#session;
     const payload = session.checkSize(toBinary(questionSchema, create(questionSchema, question)));
     const packet = { type: typeOf(questionSchema.typeName), seen: BigInt(session.view?.seen ?? 0), payload };
-    const reply = await session.ask((request) => ({ case: "request", value: { ...packet, request } }), signal, timeout);
+    const reply = await session.ask((request) => ({ case: "request", value: { ...packet, request } }), { signal, timeout });
     if (reply.type === typeOf(answerSchema.typeName)) return fromBinary(answerSchema, reply.payload);
     throw new TypeError(`The answer to ${questionSchema.typeName} is not a ${answerSchema.typeName}`);
   }
@@ -152,7 +160,7 @@ export class Client {
 
   /** Waits until the server has handled the reliable packets sent so far. What it sent back reliably is then ready for `update`. */
   async flush({ signal }: Cancellable = {}): Promise<void> {
-    await this.#session.ask((request) => ({ case: "flush", value: { request } }), signal);
+    await this.#session.ask((request) => ({ case: "flush", value: { request } }), { signal });
   }
 
   /**
@@ -175,7 +183,8 @@ export class Client {
   /**
    * Takes a seat in a world, given by its kind or a target, which the server starts if need be and if it allows that.
    * When it resolves, the next `update` fills the tables. It does nothing if the client has such a seat already.
-   * A refusal is a SessionError. If it is cancelled, the client ends up in no world.
+   * A refusal is a SessionError. A join that is cancelled is withdrawn or undone:
+   * the client has a seat only if it had one before, or another join has taken one.
    */
   join<Params extends DescMessage>(target: string | Target<Params>, { signal }: Cancellable = {}): Promise<void> {
     return join(this.#session, target, false, signal);
@@ -187,8 +196,8 @@ export class Client {
   }
 
   /** Gives up the client's seat, if it has one. The session goes on. */
-  async leave({ signal }: Cancellable = {}): Promise<void> {
-    await this.#session.ask((request) => ({ case: "leave", value: { request } }), signal);
+  leave({ signal }: Cancellable = {}): Promise<void> {
+    return leave(this.#session, signal);
   }
 
   /** Returns the oldest 200 public worlds of a kind that have all the labels. */

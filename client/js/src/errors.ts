@@ -36,7 +36,7 @@ export class SessionError extends Error {
 
   constructor(
     readonly code: Code,
-    /** Meant for the player. It is also the error's message. */
+    /** Meant for the player. The error's message begins with it. */
     readonly reason: string,
     options?: { cause: unknown },
   ) {

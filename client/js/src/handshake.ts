@@ -7,7 +7,9 @@ import type { Session } from "./session.js";
 import type { Connection } from "./transport/connection.js";
 import { encodeControl, Kind, version } from "./wire/message.js";
 
+/** How long the server has for its welcome, besides the time that it asks for. */
 const handshakeTimeout = 10_000;
+const maxWait = 24 * 3600_000;
 
 /** What a client presents to start a session. */
 export interface Login {
@@ -31,10 +33,18 @@ export async function greet(
   signal: AbortSignal | undefined,
 ): Promise<Referral | SessionError | undefined> {
   const outcome = defer<SessionError | undefined>();
+  const giveUpAfter = (asked: number) =>
+    setTimeout(outcome.resolve, asked + handshakeTimeout, new SessionError("timeout", "The server did not answer the handshake"));
+  let timer = giveUpAfter(0);
   const link = new Link(node, connection, session.traffic, {
     control(control) {
-      session.attach(link, welcomeIn(control), !login);
-      outcome.resolve(undefined);
+      if (control.case === "wait") {
+        clearTimeout(timer);
+        timer = giveUpAfter(Math.min(Number(control.value.milliseconds), maxWait));
+      } else {
+        session.attach(link, welcomeIn(control), !login);
+        outcome.resolve(undefined);
+      }
     },
     message(kind) {
       if (kind < Kind.snapshot) throw noWelcome(); // but a datagram may overtake it
@@ -42,11 +52,10 @@ export async function greet(
     beat: () => undefined,
     closing: outcome.resolve,
   });
-  const timer = setTimeout(outcome.resolve, handshakeTimeout, new SessionError("timeout", "The server did not answer the handshake"));
   const hangUp = () => link.abort(session.cause ?? lost()); // after any other cause, the server would give up the seat
   try {
     const hello = login ?? { resume: { ...session.resume, received: BigInt(session.channel.state.received) } };
-    link.send(encodeControl({ case: "hello", value: { version, ticket, ...hello } }));
+    link.send(encodeControl({ case: "hello", value: { version, ticket, takesWait: true, ...hello } }));
     const failure = await abortable(outcome.promise, signal);
     if (failure) hangUp();
     return failure && (link.referral ?? failure);

@@ -7,6 +7,7 @@ import { browser } from "./transport/dial-browser.js";
 export type { Client } from "./client.js";
 export { SessionError, type Code } from "./errors.js";
 export type { Cancellable, ConnectOptions, RequestOptions } from "./options.js";
+export { isWithdrawn } from "./requests.js";
 export type { Stats } from "./stats.js";
 export type { Table } from "./table.js";
 export type { Conditions } from "./transport/conditions.js";

@@ -2,7 +2,10 @@ import type { Conditions } from "./transport/conditions.js";
 import type { Transport } from "./transport/connection.js";
 
 export interface Cancellable {
-  /** Ends the wait, which then rejects with the signal's reason. */
+  /**
+   * Ends the wait, which then rejects with the signal's reason. For a request that
+   * `isWithdrawn`, the error has that reason as its `cause`, and the same `name`.
+   */
   signal?: AbortSignal;
 }
 

@@ -10,7 +10,7 @@ import type { View, World } from "./view.js";
 /** How long an old view stays on show for want of a snapshot in the new one. */
 const maxRefillWait = 500;
 
-type AnyTable = Pick<ShownTable<Message>, "merge" | "reconcile" | "announce" | "prune" | "detach" | "takeInput">;
+type AnyTable = Pick<ShownTable<Message>, "typeName" | "merge" | "reconcile" | "announce" | "prune" | "detach" | "takeInput">;
 
 /** The part of a client that the game sees, which changes only from frame to frame. */
 export class Scene implements Frame {
@@ -28,10 +28,12 @@ export class Scene implements Frame {
   #time = 0;
 
   table<T extends Message>(name: string, schema: DescMessage): Table<T> {
-    if (this.#tables.has(name)) throw new Error(`Table "${name}" is declared twice: keep the first one and share it`);
-    const table = new ShownTable<T>(name, schema, this);
+    const table = this.#tables.get(name) ?? new ShownTable<T>(name, schema, this);
+    if (table.typeName !== schema.typeName) {
+      throw new TypeError(`Table "${name}" is declared twice, with ${table.typeName} and with ${schema.typeName}: use the server's type`);
+    }
     this.#tables.set(name, table);
-    return table;
+    return table as ShownTable<T>;
   }
 
   advance(time: number): void {

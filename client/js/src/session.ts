@@ -2,9 +2,10 @@ import { Channel } from "./channel.js";
 import { SessionError, tooLarge } from "./errors.js";
 import type { Control, Reply, Welcome } from "./gen/tactus/wire/v1/wire_pb.js";
 import { Inbox } from "./inbox.js";
+import { Joins } from "./joins.js";
 import type { Link, Receiver } from "./link.js";
 import { abortable, defer } from "./promises.js";
-import { Requests } from "./requests.js";
+import { Requests, type Patience } from "./requests.js";
 import { View } from "./view.js";
 import { encodeControl, Kind, unexpected, type ControlInit } from "./wire/message.js";
 import { decodePacket, encodePacket, type Packet } from "./wire/packet.js";
@@ -26,6 +27,7 @@ export interface Resume {
 export class Session implements Receiver {
   readonly inbox = new Inbox();
   readonly requests = new Requests();
+  readonly joins = new Joins(() => this.#sendNumbered(encodeControl({ case: "leave", value: {} })));
   readonly traffic = { bytesSent: 0, bytesReceived: 0 };
   readonly ended = defer<SessionError>();
   channel = new Channel();
@@ -59,12 +61,13 @@ export class Session implements Receiver {
   /** Goes on over a link that the server has just welcomed. */
   attach(link: Link, welcome: Welcome, resumed: boolean): void {
     const channel = resumed ? this.channel : new Channel();
-    channel.attach(link, Number(welcome.received));
+    channel.attach(link, welcome);
     if (this.link && !this.moving) this.inbox.add({ resumed });
     this.moving = false;
+    if (!resumed || !this.link) this.joins.wanted = welcome.seated;
     if (!resumed) {
       const cause = new SessionError("lost", "The session was lost, and a new one has begun");
-      this.requests.failAll(cause);
+      this.requests.giveUpAll(cause);
       if (!welcome.seated) this.#takeLeft(cause);
     }
     this.link = link;
@@ -82,6 +85,7 @@ export class Session implements Receiver {
     if (this.cause) return;
     this.cause = cause;
     this.moving = false;
+    this.channel.flush();
     this.link?.close(cause);
     this.requests.failAll(cause);
     this.#filled.resolve(undefined);
@@ -99,26 +103,25 @@ export class Session implements Receiver {
   }
 
   /** Sends a control message that takes a request's number, and waits for the reply. */
-  ask(compose: (request: number) => ControlInit, signal: AbortSignal | undefined, timeout?: number): Promise<Reply> {
+  ask(compose: (request: number) => ControlInit, patience: Patience): Promise<Reply> {
     const send = (request: number) => {
       if (this.cause) throw this.cause;
-      if (!this.sendNumbered(encodeControl(compose(request)))) throw new SessionError("over_limit", backlog);
+      const [channel, message] = [this.channel, encodeControl(compose(request))];
+      if (!this.#sendNumbered(message)) throw new SessionError("over_limit", backlog);
+      return () => {
+        const withdrawn = channel.withdraw(message);
+        this.onChange?.();
+        return withdrawn;
+      };
     };
-    return this.requests.ask(send, signal, timeout);
+    return this.requests.ask(send, patience);
   }
 
   /** Its errors, like those of `checkSize`, are not SessionErrors, which would end the client if the caller is a handler. */
   send(type: number, payload: Uint8Array, reliable: boolean): void {
     const packet = { type, seen: this.view?.seen ?? 0, payload: this.checkSize(payload) };
     if (!reliable) this.link?.sendUnreliable(encodePacket({ ...packet, sequence: ++this.#sentUnreliable }));
-    else if (!this.cause && !this.sendNumbered(encodePacket(packet))) throw new RangeError(backlog);
-  }
-
-  /** Reports whether there was room. */
-  sendNumbered(message: Uint8Array): boolean {
-    const queued = this.channel.send(message);
-    this.onChange?.();
-    return queued;
+    else if (!this.cause && !this.#sendNumbered(encodePacket(packet))) throw new RangeError(backlog);
   }
 
   checkSize(payload: Uint8Array): Uint8Array {
@@ -166,6 +169,13 @@ export class Session implements Receiver {
     if (this.link && !this.cause) this.onUnlink?.(this.link, cause);
   }
 
+  /** Reports whether there was room. */
+  #sendNumbered(message: Uint8Array): boolean {
+    const queued = this.channel.send(message);
+    this.onChange?.();
+    return queued;
+  }
+
   #count(size: number): void {
     this.channel.receive(size);
     this.onChange?.();
@@ -179,6 +189,7 @@ export class Session implements Receiver {
   #takeLeft(cause: SessionError): void {
     if (this.view) this.inbox.add({ left: cause });
     this.view = undefined;
+    this.joins.wanted = false;
   }
 
   #takeSnapshot(kind: number, body: Uint8Array): void {

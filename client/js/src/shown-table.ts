@@ -39,6 +39,15 @@ export class ShownTable<T extends Message> implements Table<T> {
     this.#frame = frame;
   }
 
+  /** Keeps Vue from wrapping it, as for the client. */
+  get [Symbol.toStringTag](): string {
+    return "TactusTable";
+  }
+
+  get typeName(): string {
+    return this.#schema.typeName;
+  }
+
   get size(): number {
     return this.#rows.size;
   }

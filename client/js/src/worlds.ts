@@ -1,7 +1,6 @@
 import { create, fromBinary, toBinary, type DescMessage, type MessageInitShape } from "@bufbuild/protobuf";
 import { WorldListSchema } from "./gen/tactus/wire/v1/wire_pb.js";
 import type { Session } from "./session.js";
-import { encodeControl } from "./wire/message.js";
 
 /** Picks a world: the one with a key, or else the oldest public one of its kind that has the labels and room, or else a new one. */
 export interface Target<Params extends DescMessage = DescMessage> {
@@ -29,24 +28,31 @@ export interface WorldInfo {
 }
 
 export async function join(session: Session, target: string | Target, spectate: boolean, signal: AbortSignal | undefined): Promise<void> {
-  signal?.throwIfAborted();
   const { kind, key, labels, params, new: isNew, private: isPrivate }: Target = typeof target === "string" ? { kind: target } : target;
   const value = {
     ...{ kind, key, labels, new: isNew, private: isPrivate, spectate },
     paramsType: params?.schema.typeName,
     params: params && session.checkSize(toBinary(params.schema, create(params.schema, params.value))),
   };
+  const { joins } = session;
+  joins.begin(value);
   try {
-    await session.ask((request) => ({ case: "join", value: { ...value, request } }), signal);
+    await session.ask((request) => ({ case: "join", value: { ...value, request } }), { signal, onStray: () => joins.end(value, "stray") });
   } catch (error) {
-    if (signal?.aborted) session.sendNumbered(encodeControl({ case: "leave", value: {} }));
+    joins.end(value, "unseated");
     throw error;
   }
+  joins.end(value, session.view ? "seated" : "unseated");
   await session.awaitView(signal);
 }
 
+export async function leave(session: Session, signal: AbortSignal | undefined): Promise<void> {
+  session.joins.wanted = false;
+  await session.ask((request) => ({ case: "leave", value: { request } }), { signal });
+}
+
 export async function list(session: Session, kind: string, labels: Record<string, string>, signal: AbortSignal | undefined): Promise<WorldInfo[]> {
-  const { payload } = await session.ask((request) => ({ case: "list", value: { request, kind, labels } }), signal);
+  const { payload } = await session.ask((request) => ({ case: "list", value: { request, kind, labels } }), { signal });
   const { worlds } = fromBinary(WorldListSchema, payload);
   return worlds.map(({ kind, key, labels, players, capacity, spectators }) => ({ kind, key, labels, players, capacity, spectators }));
 }

@@ -28,6 +28,22 @@ test("a server that pings but never welcomes times out", async () => {
 });
 
 test.for([
+  [39_999, "p1"],
+  [40_001, "timeout"],
+] as const)("a server that asks for 30 s to check a login, and welcomes after %i ms, gives %s", async ([time, outcome]) => {
+  const server = new FakeServer();
+  server.mute = true;
+  setInterval(() => server.send(Uint8Array.of(Kind.ping, 1)), 1000);
+  const connecting = server.connect().then(({ identity }) => identity.id, (error: unknown) => (error as { code: string }).code);
+  await vi.advanceTimersByTimeAsync(0);
+  expect(server.controls).toMatchObject([{ case: "hello", value: { takesWait: true } }]);
+  server.control({ case: "wait", value: { milliseconds: 30_000n } });
+  await vi.advanceTimersByTimeAsync(time);
+  server.control({ case: "welcome", value: { version: 1, playerId: "p1" } });
+  expect(await connecting).toBe(outcome);
+});
+
+test.for([
   ["a corrupt snapshot", [Kind.snapshot, 1, 1, 2, 0, 0x16, 1, 3, 0], "Malformed snapshot: it is cut short"],
   ["a corrupt control message", [Kind.control, 0x0a, 9], "Malformed control message"],
   ["a packet without a type", [Kind.packet, 1], "Malformed packet"],

@@ -110,6 +110,7 @@ type Control struct {
 	//	*Control_List
 	//	*Control_Redirect
 	//	*Control_Nodes
+	//	*Control_Wait
 	Message       isControl_Message `protobuf_oneof:"message"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -278,6 +279,15 @@ func (x *Control) GetNodes() *Nodes {
 	return nil
 }
 
+func (x *Control) GetWait() *Wait {
+	if x != nil {
+		if x, ok := x.Message.(*Control_Wait); ok {
+			return x.Wait
+		}
+	}
+	return nil
+}
+
 type isControl_Message interface {
 	isControl_Message()
 }
@@ -338,6 +348,10 @@ type Control_Nodes struct {
 	Nodes *Nodes `protobuf:"bytes,14,opt,name=nodes,proto3,oneof"`
 }
 
+type Control_Wait struct {
+	Wait *Wait `protobuf:"bytes,15,opt,name=wait,proto3,oneof"`
+}
+
 func (*Control_Hello) isControl_Message() {}
 
 func (*Control_Welcome) isControl_Message() {}
@@ -366,6 +380,8 @@ func (*Control_Redirect) isControl_Message() {}
 
 func (*Control_Nodes) isControl_Message() {}
 
+func (*Control_Wait) isControl_Message() {}
+
 // Hello is the client's first frame, in every version of the protocol.
 type Hello struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
@@ -382,7 +398,9 @@ type Hello struct {
 	// For a login: random, of up to 64 bytes, and the same in all of one client's logins.
 	ClientId string `protobuf:"bytes,7,opt,name=client_id,json=clientId,proto3" json:"client_id,omitempty"`
 	// For a login that the player did not ask for. It replaces only a session of the same client.
-	Automatic     bool `protobuf:"varint,8,opt,name=automatic,proto3" json:"automatic,omitempty"`
+	Automatic bool `protobuf:"varint,8,opt,name=automatic,proto3" json:"automatic,omitempty"`
+	// The client takes a Wait before the welcome.
+	TakesWait     bool `protobuf:"varint,9,opt,name=takes_wait,json=takesWait,proto3" json:"takes_wait,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -473,6 +491,59 @@ func (x *Hello) GetAutomatic() bool {
 	return false
 }
 
+func (x *Hello) GetTakesWait() bool {
+	if x != nil {
+		return x.TakesWait
+	}
+	return false
+}
+
+// Wait says that a login is being checked. It is not numbered, and goes only to a client whose hello allows it.
+type Wait struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// How long the check may take.
+	Milliseconds  uint64 `protobuf:"varint,1,opt,name=milliseconds,proto3" json:"milliseconds,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Wait) Reset() {
+	*x = Wait{}
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Wait) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Wait) ProtoMessage() {}
+
+func (x *Wait) ProtoReflect() protoreflect.Message {
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Wait.ProtoReflect.Descriptor instead.
+func (*Wait) Descriptor() ([]byte, []int) {
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Wait) GetMilliseconds() uint64 {
+	if x != nil {
+		return x.Milliseconds
+	}
+	return 0
+}
+
 // Resume identifies a session whose connection was lost.
 type Resume struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
@@ -487,7 +558,7 @@ type Resume struct {
 
 func (x *Resume) Reset() {
 	*x = Resume{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[2]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -499,7 +570,7 @@ func (x *Resume) String() string {
 func (*Resume) ProtoMessage() {}
 
 func (x *Resume) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[2]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -512,7 +583,7 @@ func (x *Resume) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Resume.ProtoReflect.Descriptor instead.
 func (*Resume) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{2}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Resume) GetPlayerId() string {
@@ -551,14 +622,16 @@ type Welcome struct {
 	// The player has a seat in a world, so a view will follow.
 	Seated bool `protobuf:"varint,7,opt,name=seated,proto3" json:"seated,omitempty"`
 	// The addresses of the cluster's other nodes, to try if this one is lost.
-	Nodes         []string `protobuf:"bytes,8,rep,name=nodes,proto3" json:"nodes,omitempty"`
+	Nodes []string `protobuf:"bytes,8,rep,name=nodes,proto3" json:"nodes,omitempty"`
+	// The client sends a numbered message only while fewer bytes of them than this lack a receipt. Zero is no limit.
+	Window        uint32 `protobuf:"varint,9,opt,name=window,proto3" json:"window,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Welcome) Reset() {
 	*x = Welcome{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[3]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -570,7 +643,7 @@ func (x *Welcome) String() string {
 func (*Welcome) ProtoMessage() {}
 
 func (x *Welcome) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[3]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -583,7 +656,7 @@ func (x *Welcome) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Welcome.ProtoReflect.Descriptor instead.
 func (*Welcome) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{3}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Welcome) GetVersion() uint32 {
@@ -642,6 +715,13 @@ func (x *Welcome) GetNodes() []string {
 	return nil
 }
 
+func (x *Welcome) GetWindow() uint32 {
+	if x != nil {
+		return x.Window
+	}
+	return 0
+}
+
 // Nodes replaces the list of a welcome, when the cluster's nodes have changed.
 type Nodes struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -652,7 +732,7 @@ type Nodes struct {
 
 func (x *Nodes) Reset() {
 	*x = Nodes{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[4]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -664,7 +744,7 @@ func (x *Nodes) String() string {
 func (*Nodes) ProtoMessage() {}
 
 func (x *Nodes) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[4]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -677,7 +757,7 @@ func (x *Nodes) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Nodes.ProtoReflect.Descriptor instead.
 func (*Nodes) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{4}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Nodes) GetAddresses() []string {
@@ -701,7 +781,7 @@ type Redirect struct {
 
 func (x *Redirect) Reset() {
 	*x = Redirect{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[5]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -713,7 +793,7 @@ func (x *Redirect) String() string {
 func (*Redirect) ProtoMessage() {}
 
 func (x *Redirect) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[5]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -726,7 +806,7 @@ func (x *Redirect) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Redirect.ProtoReflect.Descriptor instead.
 func (*Redirect) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{5}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Redirect) GetAddress() string {
@@ -753,7 +833,7 @@ type Receipt struct {
 
 func (x *Receipt) Reset() {
 	*x = Receipt{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[6]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -765,7 +845,7 @@ func (x *Receipt) String() string {
 func (*Receipt) ProtoMessage() {}
 
 func (x *Receipt) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[6]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -778,7 +858,7 @@ func (x *Receipt) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Receipt.ProtoReflect.Descriptor instead.
 func (*Receipt) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{6}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Receipt) GetReceived() uint64 {
@@ -801,7 +881,7 @@ type Cause struct {
 
 func (x *Cause) Reset() {
 	*x = Cause{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[7]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -813,7 +893,7 @@ func (x *Cause) String() string {
 func (*Cause) ProtoMessage() {}
 
 func (x *Cause) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[7]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -826,7 +906,7 @@ func (x *Cause) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Cause.ProtoReflect.Descriptor instead.
 func (*Cause) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{7}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Cause) GetCode() string {
@@ -865,7 +945,7 @@ type Join struct {
 
 func (x *Join) Reset() {
 	*x = Join{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[8]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -877,7 +957,7 @@ func (x *Join) String() string {
 func (*Join) ProtoMessage() {}
 
 func (x *Join) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[8]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -890,7 +970,7 @@ func (x *Join) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Join.ProtoReflect.Descriptor instead.
 func (*Join) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{8}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Join) GetRequest() uint32 {
@@ -968,7 +1048,7 @@ type List struct {
 
 func (x *List) Reset() {
 	*x = List{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[9]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -980,7 +1060,7 @@ func (x *List) String() string {
 func (*List) ProtoMessage() {}
 
 func (x *List) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[9]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -993,7 +1073,7 @@ func (x *List) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use List.ProtoReflect.Descriptor instead.
 func (*List) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{9}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *List) GetRequest() uint32 {
@@ -1027,7 +1107,7 @@ type WorldList struct {
 
 func (x *WorldList) Reset() {
 	*x = WorldList{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[10]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1039,7 +1119,7 @@ func (x *WorldList) String() string {
 func (*WorldList) ProtoMessage() {}
 
 func (x *WorldList) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[10]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1052,7 +1132,7 @@ func (x *WorldList) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WorldList.ProtoReflect.Descriptor instead.
 func (*WorldList) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{10}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *WorldList) GetWorlds() []*ListedWorld {
@@ -1077,7 +1157,7 @@ type ListedWorld struct {
 
 func (x *ListedWorld) Reset() {
 	*x = ListedWorld{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[11]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1089,7 +1169,7 @@ func (x *ListedWorld) String() string {
 func (*ListedWorld) ProtoMessage() {}
 
 func (x *ListedWorld) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[11]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1102,7 +1182,7 @@ func (x *ListedWorld) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListedWorld.ProtoReflect.Descriptor instead.
 func (*ListedWorld) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{11}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *ListedWorld) GetKind() string {
@@ -1160,7 +1240,7 @@ type Request struct {
 
 func (x *Request) Reset() {
 	*x = Request{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[12]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1172,7 +1252,7 @@ func (x *Request) String() string {
 func (*Request) ProtoMessage() {}
 
 func (x *Request) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[12]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1185,7 +1265,7 @@ func (x *Request) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Request.ProtoReflect.Descriptor instead.
 func (*Request) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{12}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Request) GetRequest() uint32 {
@@ -1226,7 +1306,7 @@ type Leave struct {
 
 func (x *Leave) Reset() {
 	*x = Leave{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[13]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1238,7 +1318,7 @@ func (x *Leave) String() string {
 func (*Leave) ProtoMessage() {}
 
 func (x *Leave) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[13]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1251,7 +1331,7 @@ func (x *Leave) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Leave.ProtoReflect.Descriptor instead.
 func (*Leave) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{13}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Leave) GetRequest() uint32 {
@@ -1271,7 +1351,7 @@ type Flush struct {
 
 func (x *Flush) Reset() {
 	*x = Flush{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[14]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1283,7 +1363,7 @@ func (x *Flush) String() string {
 func (*Flush) ProtoMessage() {}
 
 func (x *Flush) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[14]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1296,7 +1376,7 @@ func (x *Flush) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Flush.ProtoReflect.Descriptor instead.
 func (*Flush) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{14}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Flush) GetRequest() uint32 {
@@ -1321,7 +1401,7 @@ type Reply struct {
 
 func (x *Reply) Reset() {
 	*x = Reply{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[15]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1333,7 +1413,7 @@ func (x *Reply) String() string {
 func (*Reply) ProtoMessage() {}
 
 func (x *Reply) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[15]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1346,7 +1426,7 @@ func (x *Reply) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Reply.ProtoReflect.Descriptor instead.
 func (*Reply) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{15}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Reply) GetRequest() uint32 {
@@ -1397,7 +1477,7 @@ type View struct {
 
 func (x *View) Reset() {
 	*x = View{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[16]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1409,7 +1489,7 @@ func (x *View) String() string {
 func (*View) ProtoMessage() {}
 
 func (x *View) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[16]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1422,7 +1502,7 @@ func (x *View) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use View.ProtoReflect.Descriptor instead.
 func (*View) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{16}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *View) GetNumber() uint32 {
@@ -1502,7 +1582,7 @@ type Table struct {
 
 func (x *Table) Reset() {
 	*x = Table{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[17]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1514,7 +1594,7 @@ func (x *Table) String() string {
 func (*Table) ProtoMessage() {}
 
 func (x *Table) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[17]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1527,7 +1607,7 @@ func (x *Table) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Table.ProtoReflect.Descriptor instead.
 func (*Table) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{17}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Table) GetName() string {
@@ -1567,7 +1647,7 @@ type Field struct {
 
 func (x *Field) Reset() {
 	*x = Field{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[18]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1579,7 +1659,7 @@ func (x *Field) String() string {
 func (*Field) ProtoMessage() {}
 
 func (x *Field) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[18]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1592,7 +1672,7 @@ func (x *Field) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Field.ProtoReflect.Descriptor instead.
 func (*Field) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{18}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Field) GetNumber() uint32 {
@@ -1641,7 +1721,7 @@ var File_tactus_wire_v1_wire_proto protoreflect.FileDescriptor
 
 const file_tactus_wire_v1_wire_proto_rawDesc = "" +
 	"\n" +
-	"\x19tactus/wire/v1/wire.proto\x12\x0etactus.wire.v1\"\xb6\x05\n" +
+	"\x19tactus/wire/v1/wire.proto\x12\x0etactus.wire.v1\"\xe2\x05\n" +
 	"\aControl\x12-\n" +
 	"\x05hello\x18\x01 \x01(\v2\x15.tactus.wire.v1.HelloH\x00R\x05hello\x123\n" +
 	"\awelcome\x18\x02 \x01(\v2\x17.tactus.wire.v1.WelcomeH\x00R\awelcome\x12-\n" +
@@ -1657,8 +1737,9 @@ const file_tactus_wire_v1_wire_proto_rawDesc = "" +
 	"\arequest\x18\v \x01(\v2\x17.tactus.wire.v1.RequestH\x00R\arequest\x12*\n" +
 	"\x04list\x18\f \x01(\v2\x14.tactus.wire.v1.ListH\x00R\x04list\x126\n" +
 	"\bredirect\x18\r \x01(\v2\x18.tactus.wire.v1.RedirectH\x00R\bredirect\x12-\n" +
-	"\x05nodes\x18\x0e \x01(\v2\x15.tactus.wire.v1.NodesH\x00R\x05nodesB\t\n" +
-	"\amessage\"\xeb\x01\n" +
+	"\x05nodes\x18\x0e \x01(\v2\x15.tactus.wire.v1.NodesH\x00R\x05nodes\x12*\n" +
+	"\x04wait\x18\x0f \x01(\v2\x14.tactus.wire.v1.WaitH\x00R\x04waitB\t\n" +
+	"\amessage\"\x8a\x02\n" +
 	"\x05Hello\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\rR\aversion\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x14\n" +
@@ -1667,11 +1748,15 @@ const file_tactus_wire_v1_wire_proto_rawDesc = "" +
 	"\x06resume\x18\x05 \x01(\v2\x16.tactus.wire.v1.ResumeR\x06resume\x12\x16\n" +
 	"\x06ticket\x18\x06 \x01(\fR\x06ticket\x12\x1b\n" +
 	"\tclient_id\x18\a \x01(\tR\bclientId\x12\x1c\n" +
-	"\tautomatic\x18\b \x01(\bR\tautomatic\"W\n" +
+	"\tautomatic\x18\b \x01(\bR\tautomatic\x12\x1d\n" +
+	"\n" +
+	"takes_wait\x18\t \x01(\bR\ttakesWait\"*\n" +
+	"\x04Wait\x12\"\n" +
+	"\fmilliseconds\x18\x01 \x01(\x04R\fmilliseconds\"W\n" +
 	"\x06Resume\x12\x1b\n" +
 	"\tplayer_id\x18\x01 \x01(\tR\bplayerId\x12\x14\n" +
 	"\x05token\x18\x02 \x01(\tR\x05token\x12\x1a\n" +
-	"\breceived\x18\x03 \x01(\x04R\breceived\"\xe0\x01\n" +
+	"\breceived\x18\x03 \x01(\x04R\breceived\"\xf8\x01\n" +
 	"\aWelcome\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\rR\aversion\x12\x1b\n" +
 	"\tplayer_id\x18\x02 \x01(\tR\bplayerId\x12\x12\n" +
@@ -1681,7 +1766,8 @@ const file_tactus_wire_v1_wire_proto_rawDesc = "" +
 	"\fresume_token\x18\x05 \x01(\tR\vresumeToken\x12\x1a\n" +
 	"\breceived\x18\x06 \x01(\x04R\breceived\x12\x16\n" +
 	"\x06seated\x18\a \x01(\bR\x06seated\x12\x14\n" +
-	"\x05nodes\x18\b \x03(\tR\x05nodes\"%\n" +
+	"\x05nodes\x18\b \x03(\tR\x05nodes\x12\x16\n" +
+	"\x06window\x18\t \x01(\rR\x06window\"%\n" +
 	"\x05Nodes\x12\x1c\n" +
 	"\taddresses\x18\x01 \x03(\tR\taddresses\"<\n" +
 	"\bRedirect\x12\x18\n" +
@@ -1787,61 +1873,63 @@ func file_tactus_wire_v1_wire_proto_rawDescGZIP() []byte {
 }
 
 var file_tactus_wire_v1_wire_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_tactus_wire_v1_wire_proto_msgTypes = make([]protoimpl.MessageInfo, 22)
+var file_tactus_wire_v1_wire_proto_msgTypes = make([]protoimpl.MessageInfo, 23)
 var file_tactus_wire_v1_wire_proto_goTypes = []any{
 	(Encoding)(0),       // 0: tactus.wire.v1.Encoding
 	(*Control)(nil),     // 1: tactus.wire.v1.Control
 	(*Hello)(nil),       // 2: tactus.wire.v1.Hello
-	(*Resume)(nil),      // 3: tactus.wire.v1.Resume
-	(*Welcome)(nil),     // 4: tactus.wire.v1.Welcome
-	(*Nodes)(nil),       // 5: tactus.wire.v1.Nodes
-	(*Redirect)(nil),    // 6: tactus.wire.v1.Redirect
-	(*Receipt)(nil),     // 7: tactus.wire.v1.Receipt
-	(*Cause)(nil),       // 8: tactus.wire.v1.Cause
-	(*Join)(nil),        // 9: tactus.wire.v1.Join
-	(*List)(nil),        // 10: tactus.wire.v1.List
-	(*WorldList)(nil),   // 11: tactus.wire.v1.WorldList
-	(*ListedWorld)(nil), // 12: tactus.wire.v1.ListedWorld
-	(*Request)(nil),     // 13: tactus.wire.v1.Request
-	(*Leave)(nil),       // 14: tactus.wire.v1.Leave
-	(*Flush)(nil),       // 15: tactus.wire.v1.Flush
-	(*Reply)(nil),       // 16: tactus.wire.v1.Reply
-	(*View)(nil),        // 17: tactus.wire.v1.View
-	(*Table)(nil),       // 18: tactus.wire.v1.Table
-	(*Field)(nil),       // 19: tactus.wire.v1.Field
-	nil,                 // 20: tactus.wire.v1.Join.LabelsEntry
-	nil,                 // 21: tactus.wire.v1.List.LabelsEntry
-	nil,                 // 22: tactus.wire.v1.ListedWorld.LabelsEntry
+	(*Wait)(nil),        // 3: tactus.wire.v1.Wait
+	(*Resume)(nil),      // 4: tactus.wire.v1.Resume
+	(*Welcome)(nil),     // 5: tactus.wire.v1.Welcome
+	(*Nodes)(nil),       // 6: tactus.wire.v1.Nodes
+	(*Redirect)(nil),    // 7: tactus.wire.v1.Redirect
+	(*Receipt)(nil),     // 8: tactus.wire.v1.Receipt
+	(*Cause)(nil),       // 9: tactus.wire.v1.Cause
+	(*Join)(nil),        // 10: tactus.wire.v1.Join
+	(*List)(nil),        // 11: tactus.wire.v1.List
+	(*WorldList)(nil),   // 12: tactus.wire.v1.WorldList
+	(*ListedWorld)(nil), // 13: tactus.wire.v1.ListedWorld
+	(*Request)(nil),     // 14: tactus.wire.v1.Request
+	(*Leave)(nil),       // 15: tactus.wire.v1.Leave
+	(*Flush)(nil),       // 16: tactus.wire.v1.Flush
+	(*Reply)(nil),       // 17: tactus.wire.v1.Reply
+	(*View)(nil),        // 18: tactus.wire.v1.View
+	(*Table)(nil),       // 19: tactus.wire.v1.Table
+	(*Field)(nil),       // 20: tactus.wire.v1.Field
+	nil,                 // 21: tactus.wire.v1.Join.LabelsEntry
+	nil,                 // 22: tactus.wire.v1.List.LabelsEntry
+	nil,                 // 23: tactus.wire.v1.ListedWorld.LabelsEntry
 }
 var file_tactus_wire_v1_wire_proto_depIdxs = []int32{
 	2,  // 0: tactus.wire.v1.Control.hello:type_name -> tactus.wire.v1.Hello
-	4,  // 1: tactus.wire.v1.Control.welcome:type_name -> tactus.wire.v1.Welcome
-	8,  // 2: tactus.wire.v1.Control.close:type_name -> tactus.wire.v1.Cause
-	9,  // 3: tactus.wire.v1.Control.join:type_name -> tactus.wire.v1.Join
-	14, // 4: tactus.wire.v1.Control.leave:type_name -> tactus.wire.v1.Leave
-	16, // 5: tactus.wire.v1.Control.reply:type_name -> tactus.wire.v1.Reply
-	17, // 6: tactus.wire.v1.Control.view:type_name -> tactus.wire.v1.View
-	8,  // 7: tactus.wire.v1.Control.left:type_name -> tactus.wire.v1.Cause
-	15, // 8: tactus.wire.v1.Control.flush:type_name -> tactus.wire.v1.Flush
-	7,  // 9: tactus.wire.v1.Control.receipt:type_name -> tactus.wire.v1.Receipt
-	13, // 10: tactus.wire.v1.Control.request:type_name -> tactus.wire.v1.Request
-	10, // 11: tactus.wire.v1.Control.list:type_name -> tactus.wire.v1.List
-	6,  // 12: tactus.wire.v1.Control.redirect:type_name -> tactus.wire.v1.Redirect
-	5,  // 13: tactus.wire.v1.Control.nodes:type_name -> tactus.wire.v1.Nodes
-	3,  // 14: tactus.wire.v1.Hello.resume:type_name -> tactus.wire.v1.Resume
-	20, // 15: tactus.wire.v1.Join.labels:type_name -> tactus.wire.v1.Join.LabelsEntry
-	21, // 16: tactus.wire.v1.List.labels:type_name -> tactus.wire.v1.List.LabelsEntry
-	12, // 17: tactus.wire.v1.WorldList.worlds:type_name -> tactus.wire.v1.ListedWorld
-	22, // 18: tactus.wire.v1.ListedWorld.labels:type_name -> tactus.wire.v1.ListedWorld.LabelsEntry
-	8,  // 19: tactus.wire.v1.Reply.error:type_name -> tactus.wire.v1.Cause
-	18, // 20: tactus.wire.v1.View.tables:type_name -> tactus.wire.v1.Table
-	19, // 21: tactus.wire.v1.Table.fields:type_name -> tactus.wire.v1.Field
-	0,  // 22: tactus.wire.v1.Field.encoding:type_name -> tactus.wire.v1.Encoding
-	23, // [23:23] is the sub-list for method output_type
-	23, // [23:23] is the sub-list for method input_type
-	23, // [23:23] is the sub-list for extension type_name
-	23, // [23:23] is the sub-list for extension extendee
-	0,  // [0:23] is the sub-list for field type_name
+	5,  // 1: tactus.wire.v1.Control.welcome:type_name -> tactus.wire.v1.Welcome
+	9,  // 2: tactus.wire.v1.Control.close:type_name -> tactus.wire.v1.Cause
+	10, // 3: tactus.wire.v1.Control.join:type_name -> tactus.wire.v1.Join
+	15, // 4: tactus.wire.v1.Control.leave:type_name -> tactus.wire.v1.Leave
+	17, // 5: tactus.wire.v1.Control.reply:type_name -> tactus.wire.v1.Reply
+	18, // 6: tactus.wire.v1.Control.view:type_name -> tactus.wire.v1.View
+	9,  // 7: tactus.wire.v1.Control.left:type_name -> tactus.wire.v1.Cause
+	16, // 8: tactus.wire.v1.Control.flush:type_name -> tactus.wire.v1.Flush
+	8,  // 9: tactus.wire.v1.Control.receipt:type_name -> tactus.wire.v1.Receipt
+	14, // 10: tactus.wire.v1.Control.request:type_name -> tactus.wire.v1.Request
+	11, // 11: tactus.wire.v1.Control.list:type_name -> tactus.wire.v1.List
+	7,  // 12: tactus.wire.v1.Control.redirect:type_name -> tactus.wire.v1.Redirect
+	6,  // 13: tactus.wire.v1.Control.nodes:type_name -> tactus.wire.v1.Nodes
+	3,  // 14: tactus.wire.v1.Control.wait:type_name -> tactus.wire.v1.Wait
+	4,  // 15: tactus.wire.v1.Hello.resume:type_name -> tactus.wire.v1.Resume
+	21, // 16: tactus.wire.v1.Join.labels:type_name -> tactus.wire.v1.Join.LabelsEntry
+	22, // 17: tactus.wire.v1.List.labels:type_name -> tactus.wire.v1.List.LabelsEntry
+	13, // 18: tactus.wire.v1.WorldList.worlds:type_name -> tactus.wire.v1.ListedWorld
+	23, // 19: tactus.wire.v1.ListedWorld.labels:type_name -> tactus.wire.v1.ListedWorld.LabelsEntry
+	9,  // 20: tactus.wire.v1.Reply.error:type_name -> tactus.wire.v1.Cause
+	19, // 21: tactus.wire.v1.View.tables:type_name -> tactus.wire.v1.Table
+	20, // 22: tactus.wire.v1.Table.fields:type_name -> tactus.wire.v1.Field
+	0,  // 23: tactus.wire.v1.Field.encoding:type_name -> tactus.wire.v1.Encoding
+	24, // [24:24] is the sub-list for method output_type
+	24, // [24:24] is the sub-list for method input_type
+	24, // [24:24] is the sub-list for extension type_name
+	24, // [24:24] is the sub-list for extension extendee
+	0,  // [0:24] is the sub-list for field type_name
 }
 
 func init() { file_tactus_wire_v1_wire_proto_init() }
@@ -1864,6 +1952,7 @@ func file_tactus_wire_v1_wire_proto_init() {
 		(*Control_List)(nil),
 		(*Control_Redirect)(nil),
 		(*Control_Nodes)(nil),
+		(*Control_Wait)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -1871,7 +1960,7 @@ func file_tactus_wire_v1_wire_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tactus_wire_v1_wire_proto_rawDesc), len(file_tactus_wire_v1_wire_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   22,
+			NumMessages:   23,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
