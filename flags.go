@@ -13,6 +13,7 @@ import (
 	"unicode"
 
 	"github.com/tactus-go/tactus/internal/transport"
+	"github.com/tactus-go/tactus/internal/typed"
 )
 
 // ParseFlags adds the standard flags of a server to a set, and parses args into c, whose
@@ -51,8 +52,8 @@ func (c *Config) addFlags(flags *flag.FlagSet) {
 		func(c *Config) *[]string { return &c.Origins })
 	define(flags, c, "trusted-proxies", "a `list` of the addresses and networks whose X-Forwarded-For is believed", readList(transport.CheckProxies),
 		func(c *Config) *[]string { return &c.TrustedProxies })
-	flags.BoolFunc("insecure-plain-http", "serve HTTP and WebSocket without TLS, for a proxy that ends it", func(text string) (err error) {
-		c.InsecurePlainHTTP, err = readBool(trim(text))
+	flags.BoolFunc("insecure-plain-http", "serve HTTP and WebSocket without TLS, to loopback and -trusted-proxies, or without those to anyone", func(text string) (err error) {
+		c.InsecurePlainHTTP, err = typed.Bool(text)
 		return err
 	})
 
@@ -60,7 +61,7 @@ func (c *Config) addFlags(flags *flag.FlagSet) {
 		func(c *Config) *string { return &c.Admin.Addr })
 	// It shows no default and refuses nothing, since package flag would print the secret.
 	flags.Func("admin-token", "the admin port's `secret`; prefer the variable, since other users can see a flag", func(text string) error {
-		c.Admin.Token = trim(text)
+		c.Admin.Token = typed.Trim(text)
 		return nil
 	})
 	define(flags, c, "shutdown-timeout", "the `time` that the worlds have to stop, and then the services", notZero(readDuration),
@@ -88,7 +89,7 @@ func (c *Config) addFlags(flags *flag.FlagSet) {
 func define[T any](flags *flag.FlagSet, c *Config, name, help string, read func(string) (T, error), field func(*Config) *T) {
 	flags.Func(name, help, func(text string) (err error) {
 		var alone Config
-		if *field(&alone), err = read(trim(text)); err != nil {
+		if *field(&alone), err = read(typed.Trim(text)); err != nil {
 			return err
 		}
 		*field(c) = *field(&alone)
@@ -106,14 +107,14 @@ func addLogFlags(flags *flag.FlagSet) func() *slog.Logger {
 	var format string
 	var options slog.HandlerOptions
 	flags.Func("log-format", "the `format` of the log on standard error: text or json", func(text string) error {
-		if format = strings.ToLower(trim(text)); format != "text" && format != "json" {
+		if format = strings.ToLower(typed.Trim(text)); format != "text" && format != "json" {
 			return errors.New("it must be text or json")
 		}
 		return nil
 	})
 	flags.Func("log-level", "the lowest `level` to log: debug, info, warn or error", func(text string) error {
 		var level slog.Level
-		if level.UnmarshalText([]byte(strings.Replace(strings.ToLower(trim(text)), "warning", "warn", 1))) != nil {
+		if level.UnmarshalText([]byte(strings.Replace(strings.ToLower(typed.Trim(text)), "warning", "warn", 1))) != nil {
 			return errors.New("it must be debug, info, warn or error")
 		}
 		options.Level = level
@@ -138,7 +139,7 @@ func parseEnvironment(flags *flag.FlagSet) (err error) {
 	given := map[string]bool{}
 	flags.Visit(func(f *flag.Flag) { given[f.Name] = true })
 	flags.VisitAll(func(f *flag.Flag) {
-		text := trim(os.Getenv(variableOf(f)))
+		text := typed.Trim(os.Getenv(variableOf(f)))
 		if given[f.Name] || text == "" {
 			return
 		}
@@ -148,9 +149,6 @@ func parseEnvironment(flags *flag.FlagSet) (err error) {
 	})
 	return err
 }
-
-// trim removes what a file or a paste adds to a value.
-func trim(text string) string { return strings.TrimSpace(strings.TrimPrefix(text, "\ufeff")) }
 
 func readText(text string) (string, error) { return text, nil }
 
@@ -171,16 +169,6 @@ func readList(check func([]string) error) func(string) ([]string, error) {
 		entries := strings.FieldsFunc(text, func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
 		return entries, check(entries)
 	}
-}
-
-func readBool(text string) (bool, error) {
-	switch strings.ToLower(text) {
-	case "true", "yes", "on", "1":
-		return true, nil
-	case "false", "no", "off", "0":
-		return false, nil
-	}
-	return false, errors.New("it must be true or false")
 }
 
 func readInt(text string) (int, error) {

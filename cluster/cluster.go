@@ -8,7 +8,6 @@ package cluster
 import (
 	"context"
 	"fmt"
-	"log/slog"
 	"strings"
 
 	"github.com/tactus-go/tactus"
@@ -29,7 +28,7 @@ type cluster struct {
 
 func (c *cluster) Join(ctx context.Context, node mesh.Node) (_ mesh.Membership, err error) {
 	if node.URL, err = c.config.publicURL(node.URL); err == nil && c.port == nil {
-		err = c.open(node.Log)
+		err = c.open()
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cluster: %w", err)
@@ -47,12 +46,9 @@ func (c *cluster) Join(ctx context.Context, node mesh.Node) (_ mesh.Membership, 
 	return m, nil
 }
 
-func (c *cluster) open(log *slog.Logger) (err error) {
+func (c *cluster) open() (err error) {
 	if err := c.config.check(); err != nil {
 		return err
-	}
-	if exposed := c.config.unencryptedEtcd(); exposed != "" {
-		log.Warn("etcd is reached without TLS, so whoever can read that traffic can log in as any player", "etcd", exposed)
 	}
 	// The port comes first, since Proto.Actor sets gRPC's logger without a lock.
 	if c.port, err = openPort(c.config); err != nil {

@@ -8,18 +8,25 @@ import (
 	"net"
 	"net/url"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/tactus-go/tactus/internal/typed"
 )
 
 // Config holds one node's settings. Zero means the default.
 type Config struct {
 	// Etcd lists etcd's client addresses, as host:port or URLs. It is required. The default port is 2379.
 	Etcd []string
-	// EtcdTLS, EtcdUser and EtcdPassword are for an etcd that asks for them. Whoever can
-	// read the cluster's keys in etcd can log in as any player.
-	EtcdTLS                *tls.Config
+	// EtcdTLS gives etcd's authority, and a certificate if etcd asks for one. Without it, an etcd
+	// that is off loopback, or has an https URL, is verified by the system's authorities.
+	EtcdTLS *tls.Config
+	// InsecureEtcd allows an etcd off loopback to be reached without TLS, or without verifying
+	// its certificate. Whoever can read that traffic can log in as any player.
+	InsecureEtcd bool
+	// EtcdUser and EtcdPassword are for an etcd that asks for them.
 	EtcdUser, EtcdPassword string
 	// Name tells apart the clusters that share an etcd. The default is "tactus".
 	Name string
@@ -44,7 +51,7 @@ var clusterName = regexp.MustCompile(`^[a-z0-9_.-]{1,64}$`)
 
 func (c Config) withDefaults() Config {
 	var endpoints []string
-	for entry := range strings.FieldsSeq(strings.ReplaceAll(trim(strings.Join(c.Etcd, ",")), ",", " ")) {
+	for entry := range strings.FieldsSeq(strings.ReplaceAll(typed.Trim(strings.Join(c.Etcd, ",")), ",", " ")) {
 		entry = strings.TrimRight(strings.ToLower(entry), "/")
 		if u, err := parseURL(entry, "http"); err == nil && u.Port() == "" {
 			entry += ":2379"
@@ -52,16 +59,13 @@ func (c Config) withDefaults() Config {
 		endpoints = append(endpoints, entry)
 	}
 	c.Etcd = endpoints
-	c.EtcdUser, c.EtcdPassword = trim(c.EtcdUser), trim(c.EtcdPassword)
-	c.Name = cmp.Or(strings.ToLower(trim(c.Name)), "tactus")
-	c.NodeAddr = cmp.Or(strings.ToLower(trim(c.NodeAddr)), "127.0.0.1:0")
-	c.PublicAddr = strings.TrimRight(strings.ToLower(trim(c.PublicAddr)), "/")
+	c.EtcdUser, c.EtcdPassword = typed.Trim(c.EtcdUser), typed.Trim(c.EtcdPassword)
+	c.Name = cmp.Or(strings.ToLower(typed.Trim(c.Name)), "tactus")
+	c.NodeAddr = cmp.Or(strings.ToLower(typed.Trim(c.NodeAddr)), "127.0.0.1:0")
+	c.PublicAddr = strings.TrimRight(strings.ToLower(typed.Trim(c.PublicAddr)), "/")
 	c.Lease = cmp.Or(c.Lease, 6*time.Second)
 	return c
 }
-
-// trim removes what a file or a paste adds to a value.
-func trim(text string) string { return strings.TrimSpace(strings.TrimPrefix(text, "\ufeff")) }
 
 func (c Config) check() error {
 	switch {
@@ -83,13 +87,21 @@ func (c Config) checkEtcd() error {
 			return errors.New("an address in Config.Etcd holds a user: give that in Config.EtcdUser and Config.EtcdPassword")
 		case err != nil:
 			return fmt.Errorf("an address in Config.Etcd %w", err)
-		case c.EtcdTLS != nil && strings.HasPrefix(endpoint, "http://"): // etcd's client would go without
+		case !strings.HasPrefix(endpoint, "http://") || c.etcdTLS() == nil: // or else etcd's client would go without
+		case c.EtcdTLS != nil:
 			return fmt.Errorf("Config.Etcd has %s, which must be https to go with Config.EtcdTLS", endpoint)
+		case slices.ContainsFunc(c.Etcd, isHTTPS):
+			return fmt.Errorf("Config.Etcd has %s, which must be https as others are", endpoint)
+		default:
+			return fmt.Errorf("Config.Etcd has %s, and an etcd off loopback needs TLS, since it holds the key that logs in "+
+				"as any player: use https, or on a network that you trust, set Config.InsecureEtcd", endpoint)
 		}
 	}
 	switch {
 	case len(c.Etcd) == 0:
 		return errors.New("Config.Etcd is empty: give etcd's address, such as 127.0.0.1:2379")
+	case c.etcdNeedsTLS() && c.etcdTLS().InsecureSkipVerify:
+		return errors.New("Config.EtcdTLS has InsecureSkipVerify, and etcd is off loopback: give its authority in RootCAs, or set Config.InsecureEtcd")
 	case (c.EtcdUser == "") != (c.EtcdPassword == ""):
 		return errors.New("Config.EtcdUser and Config.EtcdPassword go together, and only one is set")
 	default:
@@ -116,15 +128,23 @@ func (c Config) checkNode() error {
 	}
 }
 
-// unencryptedEtcd returns an address of etcd that is off loopback and has no TLS, or "".
-func (c Config) unencryptedEtcd() string {
-	for _, endpoint := range c.Etcd {
-		if u, err := parseURL(endpoint, "http"); err == nil && c.EtcdTLS == nil && u.Scheme == "http" && !isLoopback(u.Hostname()) {
-			return endpoint
-		}
+// etcdTLS returns how every member of etcd is reached, with nil for plain text.
+// Left to itself, etcd's client would go by the first address alone.
+func (c Config) etcdTLS() *tls.Config {
+	if c.EtcdTLS == nil && (c.etcdNeedsTLS() || slices.ContainsFunc(c.Etcd, isHTTPS)) {
+		return new(tls.Config)
 	}
-	return ""
+	return c.EtcdTLS
 }
+
+func (c Config) etcdNeedsTLS() bool {
+	return !c.InsecureEtcd && slices.ContainsFunc(c.Etcd, func(endpoint string) bool {
+		u, err := parseURL(endpoint, "http")
+		return err != nil || !isLoopback(u.Hostname())
+	})
+}
+
+func isHTTPS(endpoint string) bool { return strings.HasPrefix(endpoint, "https://") }
 
 // publicURL returns where to send clients, given where the server listens.
 func (c Config) publicURL(listening string) (string, error) {

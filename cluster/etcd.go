@@ -25,7 +25,7 @@ type etcdClient struct {
 func dialEtcd(config Config) (_ *etcdClient, err error) {
 	c := new(etcdClient)
 	c.Client, err = clientv3.New(clientv3.Config{
-		Endpoints: config.Etcd, TLS: config.EtcdTLS, Username: config.EtcdUser, Password: config.EtcdPassword,
+		Endpoints: config.Etcd, TLS: config.etcdTLS(), Username: config.EtcdUser, Password: config.EtcdPassword,
 		DialTimeout: joinTimeout, DialKeepAliveTime: 10 * time.Second, DialKeepAliveTimeout: config.Lease,
 		Logger:      zap.NewNop(),
 		DialOptions: []grpc.DialOption{redialWithin(500 * time.Millisecond), grpc.WithChainUnaryInterceptor(c.noteFailure)},
@@ -65,7 +65,8 @@ func causeOf(err error) string {
 func (c *etcdClient) explain(err error) error {
 	switch cause := c.failure.Load(); {
 	case errors.Is(err, context.DeadlineExceeded) && cause != nil:
-		return fmt.Errorf("no answer within %v (%s): check that it runs at that address, and that both ends agree about TLS", joinTimeout, *cause)
+		return fmt.Errorf("no answer within %v (%s): check that it runs at that address, and that both ends agree about TLS, "+
+			"which off loopback is on unless Config.InsecureEtcd (-insecure-etcd) is set", joinTimeout, *cause)
 	case errors.Is(err, rpctypes.ErrUserEmpty), errors.Is(err, rpctypes.ErrPermissionDenied):
 		return fmt.Errorf("it takes a user who may read and write the keys under /NAME/, for the cluster's name: %w", err)
 	default:

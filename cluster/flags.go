@@ -12,6 +12,7 @@ import (
 
 	"github.com/tactus-go/tactus"
 	"github.com/tactus-go/tactus/internal/certs"
+	"github.com/tactus-go/tactus/internal/typed"
 )
 
 // AddFlags adds a node's flags to a set, for [tactus.Config.ParseFlags] to parse. docs/cluster.md
@@ -22,6 +23,10 @@ func AddFlags(flags *flag.FlagSet) func() (tactus.Cluster, error) {
 	flags.StringVar(&endpoints, "etcd", "", "a `list` of etcd's addresses; it makes this server a node of a cluster")
 	flags.StringVar(&config.EtcdUser, "etcd-user", "", "the `name` to log in to etcd with")
 	flags.StringVar(&config.EtcdPassword, "etcd-password", "", "its `secret`; prefer the variable, since other users can see a flag")
+	flags.BoolFunc("insecure-etcd", "reach an etcd off loopback without TLS; whoever can read that traffic can log in as any player", func(text string) (err error) {
+		config.InsecureEtcd, err = typed.Bool(text)
+		return err
+	})
 	flags.StringVar(&config.Name, "cluster-name", "", "a `name` that tells apart clusters on one etcd (default tactus)")
 	flags.StringVar(&config.NodeAddr, "node-addr", "", "the `host:port` at which other nodes reach this one (default a free port of 127.0.0.1)")
 	flags.StringVar(&config.PublicAddr, "public-addr", "", "the `host:port` at which clients reach this very node (default -addr)")
@@ -50,6 +55,7 @@ func AddFlags(flags *flag.FlagSet) func() (tactus.Cluster, error) {
 }
 
 var flagNames = strings.NewReplacer(
+	"Config.InsecureEtcd", "-insecure-etcd",
 	"Config.EtcdTLS", "-etcd-ca and -etcd-cert", "Config.EtcdUser", "-etcd-user", "Config.EtcdPassword", "-etcd-password",
 	"Config.Etcd", "-etcd", "Config.Name", "-cluster-name", "Config.NodeAddr", "-node-addr", "Config.PublicAddr", "-public-addr",
 	"Config.Lease", "-lease", "Config.TLS.RootCAs", "-node-ca", "Config.TLS.Certificates", "-node-cert", "Config.TLS", "-node-ca and -node-cert",
@@ -68,7 +74,7 @@ func needsNoEtcd(flags *flag.FlagSet) (err error) {
 }
 
 func readSeconds(text string) (time.Duration, error) {
-	text = strings.ToLower(strings.ReplaceAll(trim(text), " ", ""))
+	text = strings.ToLower(strings.ReplaceAll(typed.Trim(text), " ", ""))
 	if _, err := strconv.ParseFloat(text, 64); err == nil {
 		text += "s"
 	}
@@ -92,7 +98,7 @@ func addFileFlags(flags *flag.FlagSet, name, peer string) *tlsFiles {
 
 // load returns nil if no file is named. The certificate is read again when it changes.
 func (f *tlsFiles) load() (_ *tls.Config, err error) {
-	f.authority, f.cert, f.key = trim(f.authority), trim(f.cert), trim(f.key)
+	f.authority, f.cert, f.key = typed.Trim(f.authority), typed.Trim(f.cert), typed.Trim(f.key)
 	if f.authority+f.cert+f.key == "" {
 		return nil, nil
 	}

@@ -42,6 +42,10 @@ func TestABadFlagIsNamed(t *testing.T) {
 		{[]string{"-etcd=ftp://db"}, `an address in -etcd is "ftp://db"`},
 		{[]string{"-etcd=db:99999"}, `an address in -etcd is "db:99999"`},
 		{[]string{"-etcd=http://db", "-etcd-ca", ca.certFile}, "must be https to go with -etcd-ca"},
+		{[]string{"-etcd=http://192.0.2.1"}, "needs TLS, since it holds the key that logs in as any player: use https, or on a network that you trust, set -insecure-etcd"},
+		{[]string{"-etcd=http://192.0.2.1", "-insecure-etcd= No"}, "set -insecure-etcd"},
+		{[]string{"-etcd=http://127.0.0.1,192.0.2.1"}, "set -insecure-etcd"},
+		{[]string{"-etcd=http://127.0.0.1,https://192.0.2.1", "-insecure-etcd"}, "must be https as others are"},
 		{[]string{"-etcd-user=game"}, "-etcd-user and -etcd-password go together"},
 		{[]string{"-cluster-name=a/b"}, `-cluster-name is "a/b"`},
 		{[]string{"-lease=1.5"}, "-lease is 1.5s, and must be whole seconds"},
@@ -69,6 +73,7 @@ func TestFlagsAreTakenAsPeopleTypeThem(t *testing.T) {
 	ca := newAuthority(t)
 	clean := []string{"-etcd=https://a:2379,b:2379", "-cluster-name=eu", "-lease=10s", "-node-addr=localhost:4435", "-public-addr=https://game.example"}
 	typed := []string{"-etcd=\ufeffHTTPS://A/ , b\r\n", "-cluster-name= EU ", "-lease=10", "-node-addr=LocalHost:4435\n", "-public-addr= HTTPS://Game.Example/"}
+	clean, typed = append(clean, "-insecure-etcd"), append(typed, "-insecure-etcd= Yes\r\n")
 	want, _, _ := parse(clean...)
 	if got, _, err := parse(typed...); want == nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v, %v, want %+v", got, err, want)

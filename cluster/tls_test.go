@@ -91,3 +91,10 @@ func TestEtcdsTLSAndPasswordOutlastTheirTokens(t *testing.T) {
 		t.Errorf("the password is in a log:\n%s", logs)
 	}
 }
+
+func TestANodeThatWantsTLSNeverFallsBackToAPlainEtcd(t *testing.T) {
+	t.Parallel()
+	b := newTestbed(t)
+	plain := strings.TrimPrefix(b.etcd, "http://")
+	b.refused([]string{"-etcd", plain + ",https://" + plain}, "agree about TLS", "-insecure-etcd")
+}
