@@ -32,8 +32,8 @@ type Config struct {
 	// Origins lists the sites, besides the server's own, whose pages may connect:
 	// "https://game.example", "https://*.example.com" or "*".
 	Origins []string
-	// InsecurePlainHTTP serves HTTP and WebSocket without TLS to any peer, for use
-	// behind a proxy that ends TLS.
+	// InsecurePlainHTTP serves HTTP and WebSocket without TLS, for use behind a proxy that
+	// ends TLS: to loopback and the TrustedProxies or, if there are none, to any peer.
 	InsecurePlainHTTP bool
 	// TrustedProxies lists the proxies whose X-Forwarded-For header says who a client is:
 	// "10.0.0.7", "10.0.0.0/8" or "fd00::/8". The limits for one address do not apply to them.

@@ -5,6 +5,7 @@
 package netsim
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -64,14 +65,17 @@ func (n *Network) Listen(addr string) (net.PacketConn, net.Listener, error) {
 }
 
 // NewLink returns the path of a new client, which has a loopback address of its own.
-func (n *Network) NewLink(faults Faults) *Link {
+func (n *Network) NewLink(faults Faults) *Link { return n.NewLinkFrom(netip.Addr{}, faults) }
+
+// NewLinkFrom is NewLink for a client at a given address, unless that is the zero value.
+func (n *Network) NewLinkFrom(ip netip.Addr, faults Faults) *Link {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	n.links++
 	id := n.links
 	l := &Link{
 		network: n,
-		ip:      netip.AddrFrom4([4]byte{127, 1 + byte(id>>16), byte(id >> 8), byte(id)}),
+		ip:      cmp.Or(ip, netip.AddrFrom4([4]byte{127, 1 + byte(id>>16), byte(id >> 8), byte(id)})),
 		faults:  faults,
 	}
 	for i, p := range []*path{&l.udpUp, &l.udpDown, &l.tcpUp, &l.tcpDown} {

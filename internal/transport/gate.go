@@ -2,6 +2,8 @@ package transport
 
 import (
 	"cmp"
+	"container/list"
+	"context"
 	"maps"
 	"net/netip"
 	"sync"
@@ -51,6 +53,7 @@ type gate struct {
 	total   load
 	sources map[netip.Prefix]*source
 	swept   time.Time
+	awaited list.List // of the passes whose handshake waits for its client, the longest first
 }
 
 func newGate(limits session.Limits, proxies networks, counters *stats.Counters) *gate {
@@ -69,14 +72,12 @@ func (g *gate) enter(from netip.Addr) *Pass {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	p := &Pass{gate: g}
-	switch {
-	case g.total.connections >= g.limits.MaxConnections:
+	p.displaced, p.displace = context.WithCancel(context.Background())
+	if g.total.connections >= g.limits.MaxConnections {
 		p.refuse(serverFull)
-	case g.total.handshakes >= g.limits.MaxHandshakes:
-		p.refuse(handshakesFull)
-	default:
-		p.set(load{connections: 1, handshakes: 1})
-		p.charge(from)
+	} else {
+		p.set(load{connections: 1})
+		p.beginStep(from)
 	}
 	if p.refusal != nil && !g.explanations.Allow() {
 		return nil

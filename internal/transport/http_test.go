@@ -8,6 +8,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"net/netip"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -158,6 +159,29 @@ func TestPlainHTTPIsServedOnlyWhereItIsSafe(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestWithTrustedProxiesOnlyTheyAndLoopbackAreServedPlainHTTP(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := simulate(t, "", ServerConfig{InsecurePlainHTTP: true, TrustedProxies: []string{"192.0.2.0/28"}, Handler: echoPath()})
+		for peer, served := range map[string]bool{"192.0.2.7": true, "127.0.0.1": true, "192.0.2.77": false} {
+			f.moveTo(netip.MustParseAddr(peer))
+			page := f.get("http://game.example/page", http.Header{"X-Forwarded-For": {"192.0.2.7"}})
+			if served && page.body != "/page" || !served && page.header.Get("Location") != "https://game.example/page" {
+				t.Errorf("%s got %+v", peer, page)
+			}
+			conn, err := f.dial("ws://"+simAddr, DialConfig{Kind: WebSocket})
+			if err == nil {
+				closeAll(conn, <-f.accepted)
+			}
+			if (err == nil) != served {
+				t.Errorf("a plain WebSocket from %s gave %v", peer, err)
+			}
+		}
+		if !strings.Contains(f.log.String(), "add it to Config.TrustedProxies") {
+			t.Errorf("the log has no remedy:\n%s", f.log.String())
+		}
+	})
 }
 
 // peersFrom makes every peer seem to be at one address.

@@ -1,8 +1,11 @@
 package transport
 
 import (
+	"container/list"
+	"context"
 	"net"
 	"net/netip"
+	"time"
 
 	"github.com/tactus-go/tactus/internal/stats"
 	"github.com/tactus-go/tactus/session"
@@ -11,12 +14,18 @@ import (
 // Pass is one connection's place within the server's limits. Any goroutine may use it.
 type Pass struct {
 	gate *gate
+	// displaced ends when the handshake has given way to another.
+	displaced context.Context
+	displace  context.CancelFunc
 
 	// The gate's lock guards these.
 	held     load
 	source   *source // nil until the address is known
 	refusal  *refusal
 	accepted bool // the layer above has it, and counts its end
+
+	awaited *list.Element // nil unless its handshake waits for its client
+	since   time.Time     // the start of that wait
 }
 
 // PassOf returns the pass of a Conn that a server has accepted. Any other has a nil pass, which refuses nothing.
@@ -57,19 +66,21 @@ func (p *Pass) Settle() {
 	}
 }
 
+// Heard says that the client has done its part of the handshake, which then gives way to no other.
+func (p *Pass) Heard() {
+	if p != nil {
+		p.gate.mu.Lock()
+		defer p.gate.mu.Unlock()
+		p.stopAwaiting()
+	}
+}
+
 // identify counts the connection as in its handshake, and against an address that is now known.
 func (p *Pass) identify(from netip.Addr) {
-	g := p.gate
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	switch {
-	case p.held.connections == 0:
-	case p.held.handshakes == 0 && (g.total.handshakes >= g.limits.MaxHandshakes ||
-		p.source != nil && p.source.handshakes >= p.source.limit.handshakes):
-		p.refuse(handshakesFull)
-	default:
-		p.set(load{connections: 1, handshakes: 1})
-		p.charge(from)
+	p.gate.mu.Lock()
+	defer p.gate.mu.Unlock()
+	if p.held.connections > 0 && p.refusal == nil {
+		p.beginStep(from)
 	}
 }
 
@@ -89,7 +100,29 @@ func (p *Pass) accept() {
 	p.accepted = true
 }
 
-// The callers of these three hold the gate's lock.
+// The callers of the rest hold the gate's lock.
+
+// beginStep starts a handshake or its next step, if there is room for that.
+func (p *Pass) beginStep(from netip.Addr) {
+	known, begins := p.source != nil, p.held.handshakes == 0
+	p.charge(from)
+	switch {
+	case p.refusal != nil:
+	case begins && known && p.source.handshakes >= p.source.limit.handshakes, begins && !p.gate.makeRoom(p.source):
+		p.refuse(handshakesFull)
+	default:
+		p.set(load{connections: 1, handshakes: 1})
+		p.stopAwaiting()
+		p.awaited, p.since = p.gate.awaited.PushBack(p), time.Now()
+	}
+}
+
+func (p *Pass) stopAwaiting() {
+	if p.awaited != nil {
+		p.gate.awaited.Remove(p.awaited)
+		p.awaited = nil
+	}
+}
 
 func (p *Pass) charge(from netip.Addr) {
 	if p.source != nil || !from.IsValid() || p.gate.proxies.contain(from) {
@@ -117,6 +150,9 @@ func (p *Pass) set(held load) {
 		p.source.replace(p.held, held)
 	}
 	p.held = held
+	if held.handshakes == 0 {
+		p.stopAwaiting()
+	}
 }
 
 func (l *load) replace(old, with load) {

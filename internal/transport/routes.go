@@ -36,6 +36,7 @@ func (s *Server) routes() http.Handler {
 		case refusal != nil && r.URL.Path != connectPath && r.URL.Path != infoPath:
 			http.Error(w, refusal.Reason, http.StatusServiceUnavailable)
 		case r.TLS == nil && !s.allowsPlain(r):
+			s.noteUntrustedProxy(r)
 			redirectToTLS(w, r)
 		case s.config.Handler == nil || strings.HasPrefix(r.URL.Path, reservedPrefix):
 			ours.ServeHTTP(w, r)
@@ -45,12 +46,24 @@ func (s *Server) routes() http.Handler {
 	})
 }
 
-// allowsPlain checks the Host header as well as the peer,
+// allowsPlain checks the Host header as well as the peer in development,
 // since any site can point its own name at 127.0.0.1 (DNS rebinding).
 func (s *Server) allowsPlain(r *http.Request) bool {
-	peer, _ := splitHost(r.RemoteAddr)
+	peer := parseIP(r.RemoteAddr)
+	if s.config.InsecurePlainHTTP {
+		return peer.IsLoopback() || len(s.gate.proxies) == 0 || s.gate.proxies.contain(peer)
+	}
 	host, _ := splitHost(r.Host)
-	return s.config.InsecurePlainHTTP || s.development != nil && isLoopback(peer) && isLoopback(host)
+	return s.development != nil && peer.IsLoopback() && isLoopback(host)
+}
+
+// noteUntrustedProxy explains a proxy's loop of redirects, once.
+func (s *Server) noteUntrustedProxy(r *http.Request) {
+	if s.config.InsecurePlainHTTP && r.Header.Get("X-Forwarded-For") != "" {
+		s.untrustedProxy.Do(func() {
+			s.config.Log.Warn("refused plain HTTP to a peer that is not a trusted proxy: if it is yours, add it to Config.TrustedProxies", "peer", r.RemoteAddr)
+		})
+	}
 }
 
 // redirectToTLS answers with a temporary redirect: a browser would

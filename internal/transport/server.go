@@ -38,7 +38,7 @@ type ServerConfig struct {
 	// Origins lists other origins whose pages may connect:
 	// "https://game.example", "https://*.example.com" or "*".
 	Origins []string
-	// InsecurePlainHTTP serves plain HTTP and ws:// to any peer, for a proxy that ends TLS.
+	// InsecurePlainHTTP serves plain HTTP and ws:// to loopback and TrustedProxies, or with none of those to any peer.
 	InsecurePlainHTTP bool
 	// Handler serves every path that is not under /tactus/. Nil answers 404.
 	Handler http.Handler
@@ -85,6 +85,8 @@ type Server struct {
 	http        *http.Server // likewise
 	open        openSet
 	goroutines  sync.WaitGroup
+
+	untrustedProxy sync.Once // logs the first
 
 	mu      sync.Mutex
 	stopped bool

@@ -57,6 +57,7 @@ func (l *dualListener) acceptAll() {
 		}
 		socket := &tcpSocket{Conn: socket.Direct(conn), accepted: conn, open: &l.server.open, pass: pass}
 		if l.server.open.add(socket) {
+			pass.closeIfDisplaced(socket)
 			l.server.goroutines.Go(func() { l.classify(socket) })
 		}
 	}

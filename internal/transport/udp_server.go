@@ -87,6 +87,7 @@ func (u *udpServer) acceptAll() {
 		closer := quicCloser{conn}
 		if u.server.open.add(closer) {
 			context.AfterFunc(conn.Context(), func() { u.server.open.remove(closer) })
+			passOfQUIC(conn).closeIfDisplaced(closer)
 			u.server.goroutines.Go(func() { u.serve(conn) })
 		}
 	}
