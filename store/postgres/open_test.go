@@ -80,7 +80,7 @@ func anUnknownFormatIsRefused(t *testing.T, server *localdb.Server) {
 	s := open(t, url)
 	replace(t, s, "arena", "", "kept")
 	for version, want := range map[int]string{3: "format version 3, and this build reads up to 2", 0: "damaged"} {
-		_, err := s.pool.Exec(t.Context(), `UPDATE tactus_format SET version = $1`, version)
+		_, err := connect(t, url).Exec(t.Context(), `UPDATE tactus_format SET version = $1`, version)
 		must(t, err)
 		wantRefusal(t, url, want)
 	}

@@ -78,22 +78,19 @@ func (s *Store) Active(ctx context.Context) ([]string, error) {
 
 // view calls read with a connection, and the format version that the database had just before.
 func (s *Store) view(ctx context.Context, read func(conn *pgx.Conn, version int) error) error {
-	conn, err := s.pool.Acquire(ctx)
-	if err != nil {
-		return err
-	}
-	defer conn.Release()
-	if s.format.Newest.Load() {
-		return read(conn.Conn(), newestFormat)
-	}
-	version, err := formatVersion(ctx, conn, newestFormat)
-	if err != nil {
-		return err
-	}
-	if version == newestFormat {
-		s.format.Newest.Store(true)
-	}
-	return read(conn.Conn(), version)
+	return s.call(ctx, func(conn *pgx.Conn) error {
+		if s.format.Newest.Load() {
+			return read(conn, newestFormat)
+		}
+		version, err := formatVersion(ctx, conn, newestFormat)
+		if err != nil {
+			return err
+		}
+		if version == newestFormat {
+			s.format.Newest.Store(true)
+		}
+		return read(conn, version)
+	})
 }
 
 // collect runs a query, which finds nothing in a format older than since.

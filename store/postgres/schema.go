@@ -53,7 +53,13 @@ func migrate(ctx context.Context, tx pgx.Tx, steps []string) error {
 	if err != nil || version == len(steps) {
 		return err
 	}
-	if _, err := tx.Exec(ctx, strings.Join(steps[version:], ";")); err != nil {
+	// While a step waits for its lock, as behind a backup, every read waits behind it.
+	const limits = `SET LOCAL lock_timeout = '8s'; SET LOCAL statement_timeout = 0;`
+	_, err = tx.Exec(ctx, limits+strings.Join(steps[version:], ";"))
+	if sqlState(err) == lockNotAvailable {
+		err = fmt.Errorf("a long transaction, such as a backup, is using the tables: %w", err)
+	}
+	if err != nil {
 		return fmt.Errorf("migrate from format version %d to %d: %w", version, len(steps), err)
 	}
 	_, err = tx.Exec(ctx, `UPDATE tactus_format SET version = $1`, len(steps))

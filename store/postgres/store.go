@@ -5,21 +5,21 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
-	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/tactus-go/tactus/store"
 	"github.com/tactus-go/tactus/store/internal/driver"
 )
 
-// Store is a [store.Store] in a PostgreSQL database. It connects again by itself after an outage.
+// Store is a [store.Store] in a PostgreSQL database. It connects again by itself after an outage or a failover.
 // A change whose call fails may still have been made, but never after a later change to its record.
 type Store struct {
-	pool   *pgxpool.Pool
-	life   *driver.Life
-	format driver.Format
+	primary *primary
+	life    *driver.Life
+	format  driver.Format
 }
 
 var _ store.Store = (*Store)(nil)
@@ -32,17 +32,18 @@ func key(name string) []byte {
 
 // Claim implements [store.Store].
 func (s *Store) Claim(ctx context.Context, name string) (epoch uint64, data []byte, err error) {
-	// The row is locked before its epoch is drawn, so that a name's epochs only rise.
-	var batch pgx.Batch
-	batch.Queue(`
-		INSERT INTO tactus_records (key, name, owner_epoch, active, data) VALUES ($1, $2, 0, false, '')
-		ON CONFLICT (key) DO UPDATE SET owner_epoch = 0`, key(name), []byte(name))
-	batch.Queue(`UPDATE tactus_records SET owner_epoch = nextval('tactus_epochs') WHERE key = $1 RETURNING owner_epoch, data, checksum`, key(name)).
-		QueryRow(func(row pgx.Row) (err error) {
-			epoch, data, err = scanHead(row)
-			return err
-		})
-	if err := s.change(ctx, &batch); err != nil {
+	err = s.change(ctx, func(batch *pgx.Batch) {
+		// The row is locked before its epoch is drawn, so that a name's epochs only rise.
+		batch.Queue(`
+			INSERT INTO tactus_records (key, name, owner_epoch, active, data) VALUES ($1, $2, 0, false, '')
+			ON CONFLICT (key) DO UPDATE SET owner_epoch = 0`, key(name), []byte(name))
+		batch.Queue(`UPDATE tactus_records SET owner_epoch = nextval('tactus_epochs') WHERE key = $1 RETURNING owner_epoch, data, checksum`, key(name)).
+			QueryRow(func(row pgx.Row) (err error) {
+				epoch, data, err = scanHead(row)
+				return err
+			})
+	})
+	if err != nil {
 		return 0, nil, fmt.Errorf("postgres: claim %q: %w", name, err)
 	}
 	return epoch, data, nil
@@ -52,7 +53,12 @@ func (s *Store) Claim(ctx context.Context, name string) (epoch uint64, data []by
 func (s *Store) Save(ctx context.Context, name string, epoch uint64, record store.Record) error {
 	err := record.Validate()
 	if err == nil {
-		err = s.change(ctx, save(key(name), epoch, record))
+		err = s.change(ctx, func(batch *pgx.Batch) {
+			batch.Queue(`UPDATE tactus_records SET active = $3, due = $4, checksum = $5, data = $6 WHERE key = $1 AND owner_epoch = $2`,
+				key(name), int64(epoch), record.Active, driver.Due(record.Due), driver.Checksum(record.Data), driver.Bytes(record.Data)).Exec(fenced)
+			dropRows(batch, name, epoch, record.Drop)
+			putRows(batch, name, epoch, record.Put)
+		})
 	}
 	if err != nil {
 		return fmt.Errorf("postgres: save %q: %w", name, err)
@@ -60,49 +66,75 @@ func (s *Store) Save(ctx context.Context, name string, epoch uint64, record stor
 	return nil
 }
 
-func save(id []byte, epoch uint64, record store.Record) *pgx.Batch {
-	var batch pgx.Batch
-	batch.Queue(`UPDATE tactus_records SET active = $3, due = $4, checksum = $5, data = $6 WHERE key = $1 AND owner_epoch = $2`,
-		id, int64(epoch), record.Active, driver.Due(record.Due), driver.Checksum(record.Data), driver.Bytes(record.Data)).Exec(fenced)
-	for _, key := range record.Drop {
-		batch.Queue(`DELETE FROM tactus_rows WHERE record = $1 AND key = $2`, id, []byte(key))
+// owned keeps a fenced change off the rows. It would be rolled back, but its locks could stall the owner.
+const owned = `EXISTS (SELECT FROM tactus_records WHERE key = $1 AND owner_epoch = $2)`
+
+func dropRows(batch *pgx.Batch, name string, epoch uint64, drop []string) {
+	if len(drop) == 0 {
+		return
 	}
-	for _, row := range record.Put {
-		batch.Queue(`
-			INSERT INTO tactus_rows (record, key, checksum, value) VALUES ($1, $2, $3, $4)
-			ON CONFLICT (record, key) DO UPDATE SET checksum = excluded.checksum, value = excluded.value`,
-			id, []byte(row.Key), driver.Checksum(row.Value), driver.Bytes(row.Value))
+	keys := make([][]byte, len(drop))
+	for i, key := range drop {
+		keys[i] = []byte(key)
 	}
-	return &batch
+	batch.Queue(`DELETE FROM tactus_rows WHERE record = $1 AND key = ANY ($3) AND `+owned, key(name), int64(epoch), keys)
+}
+
+func putRows(batch *pgx.Batch, name string, epoch uint64, put []store.Row) {
+	if len(put) == 0 {
+		return
+	}
+	var keys, values [][]byte
+	var checksums []int64
+	seen := make(map[string]bool, len(put)) // one statement cannot write a row twice
+	for _, row := range slices.Backward(put) {
+		if !seen[row.Key] {
+			seen[row.Key] = true
+			keys, values = append(keys, []byte(row.Key)), append(values, driver.Bytes(row.Value))
+			checksums = append(checksums, driver.Checksum(row.Value))
+		}
+	}
+	batch.Queue(`
+		INSERT INTO tactus_rows (record, key, checksum, value)
+		SELECT $1::bytea, * FROM unnest($3::bytea[], $4::bigint[], $5::bytea[]) WHERE `+owned+`
+		ON CONFLICT (record, key) DO UPDATE SET checksum = excluded.checksum, value = excluded.value`,
+		key(name), int64(epoch), keys, checksums, values)
 }
 
 // Delete implements [store.Store].
 func (s *Store) Delete(ctx context.Context, name string, epoch uint64) error {
-	var batch pgx.Batch
-	batch.Queue(`DELETE FROM tactus_records WHERE key = $1 AND owner_epoch = $2`, key(name), int64(epoch)).Exec(fenced)
-	batch.Queue(`DELETE FROM tactus_rows WHERE record = $1`, key(name))
-	if err := s.change(ctx, &batch); err != nil {
+	err := s.change(ctx, func(batch *pgx.Batch) {
+		// The head is locked first, as in a save.
+		batch.Queue(`SELECT FROM tactus_records WHERE key = $1 AND owner_epoch = $2 FOR UPDATE`, key(name), int64(epoch))
+		batch.Queue(`DELETE FROM tactus_rows WHERE record = $1 AND `+owned, key(name), int64(epoch))
+		batch.Queue(`DELETE FROM tactus_records WHERE key = $1 AND owner_epoch = $2`, key(name), int64(epoch)).Exec(fenced)
+	})
+	if err != nil {
 		return fmt.Errorf("postgres: delete %q: %w", name, err)
 	}
 	return nil
 }
 
-// Close implements [store.Store]. It releases the store's holds. If the database does not answer, it can take 15 s.
+// Close implements [store.Store]. It releases the store's holds. If the database does not answer, it can take 10 s.
 func (s *Store) Close() error {
 	s.life.End()
-	s.pool.Close()
+	s.primary.close()
 	return nil
 }
 
-// change runs a batch as one transaction, on the newest format.
-func (s *Store) change(ctx context.Context, batch *pgx.Batch) error {
+// change runs the statements that fill queues as one transaction, on the newest format.
+func (s *Store) change(ctx context.Context, fill func(*pgx.Batch)) error {
 	err := s.format.Require(ctx, s.life, func(ctx context.Context) error {
 		return s.transact(ctx, func(tx pgx.Tx) error { return migrate(ctx, tx, migrations()) })
 	})
 	if err != nil {
 		return err
 	}
-	return s.transact(ctx, func(tx pgx.Tx) error { return tx.SendBatch(ctx, batch).Close() })
+	return s.transact(ctx, func(tx pgx.Tx) error {
+		var batch pgx.Batch
+		fill(&batch)
+		return tx.SendBatch(ctx, &batch).Close()
+	})
 }
 
 // fenced turns a change that matched no row into [store.ErrFenced].
@@ -122,5 +154,27 @@ const begin = `
 // transact is for single statements too. On its own, a save that had timed out could still
 // run, and overwrite a later one. Here it is either never committed, or holds its row already.
 func (s *Store) transact(ctx context.Context, change func(pgx.Tx) error) error {
-	return pgx.BeginTxFunc(ctx, s.pool, pgx.TxOptions{BeginQuery: begin}, change)
+	return s.call(ctx, func(conn *pgx.Conn) error {
+		tx, err := conn.BeginTx(ctx, pgx.TxOptions{BeginQuery: begin})
+		if err != nil {
+			return err
+		}
+		if err := change(tx); err != nil {
+			_ = tx.Rollback(ctx) // the first error is the cause
+			return err
+		}
+		if err := tx.Commit(ctx); err != nil {
+			return fmt.Errorf("%w: %w", errInDoubt, err)
+		}
+		return nil
+	})
+}
+
+// call runs work on the primary. After a failover it may run it a second time.
+func (s *Store) call(ctx context.Context, work func(*pgx.Conn) error) error {
+	err := s.primary.call(ctx, func(p *pool) (bool, error) { return p.call(ctx, work) })
+	if sqlState(err) == dataCorrupted {
+		return fmt.Errorf("%w: %w", store.ErrDamaged, err)
+	}
+	return err
 }

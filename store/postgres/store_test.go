@@ -20,6 +20,7 @@ import (
 
 // The subtests share one server, and each has a schema of its own.
 func TestOnARealServer(t *testing.T) {
+	t.Parallel()
 	server := localdbtest.Postgres(t)
 	for name, test := range map[string]func(*testing.T, *localdb.Server){
 		"Conformance":                        conformance,
@@ -32,6 +33,16 @@ func TestOnARealServer(t *testing.T) {
 		"CallsToAPausedServerEndInTime":      callsToAPausedServerEndInTime,
 		"ASaveThatWasGivenUpNeverLands":      aSaveThatWasGivenUpNeverLands,
 		"AFrozenOwnerDoesNotKeepItsRowsLock": aFrozenOwnerDoesNotKeepItsRowsLock,
+		"DamageIsRefusedAndKept":             damageIsRefusedAndKept,
+		"Format1OpensWhole":                  format1OpensWhole,
+		"AMigrationFencesFormat1":            aMigrationFencesFormat1,
+		"AKilledMigrationLeavesFormat1":      aKilledMigrationLeavesFormat1,
+		"AMigrationOutlastsItsCaller":        aMigrationOutlastsItsCaller,
+		"AHoldIsForOneSchema":                aHoldIsForOneSchema,
+		"AHoldEndsWithItsProcess":            aHoldEndsWithItsProcess,
+		"AHoldEndsWithItsConnection":         aHoldEndsWithItsConnection,
+		"AHoldDoesNotHoldUpVacuum":           aHoldDoesNotHoldUpVacuum,
+		"DroppedConnectionsFailNoCall":       droppedConnectionsFailNoCall,
 	} {
 		t.Run(name, func(t *testing.T) { test(t, server) })
 	}
@@ -50,6 +61,41 @@ func connect(t *testing.T, url string) *pgx.Conn {
 	must(t, err)
 	t.Cleanup(func() { conn.Close(context.Background()) })
 	return conn
+}
+
+func execute(t *testing.T, url string, statements ...string) {
+	t.Helper()
+	conn := connect(t, url)
+	for _, statement := range statements {
+		_, err := conn.Exec(t.Context(), statement)
+		must(t, err)
+	}
+	must(t, conn.Close(t.Context()))
+}
+
+// eventually calls attempt until it returns nil.
+func eventually(t *testing.T, attempt func() error) {
+	t.Helper()
+	deadline := time.After(2 * time.Minute)
+	for poll := time.Tick(20 * time.Millisecond); ; {
+		err := attempt()
+		if err == nil {
+			return
+		}
+		select {
+		case <-poll:
+		case <-deadline:
+			t.Fatal(err)
+		}
+	}
+}
+
+// until waits for a condition in SQL.
+func until(t *testing.T, url, condition string) {
+	t.Helper()
+	conn := connect(t, url)
+	eventually(t, func() error { return conn.QueryRow(t.Context(), "SELECT WHERE "+condition).Scan() })
+	must(t, conn.Close(t.Context()))
 }
 
 // newSchema returns the URL of an empty schema.
@@ -78,6 +124,15 @@ func replace(t *testing.T, s *Store, name, want, next string) uint64 {
 		t.Fatalf("the record holds %q; want %q", data, want)
 	}
 	must(t, s.Save(t.Context(), name, epoch, store.Record{Data: []byte(next), Active: true}))
+	return epoch
+}
+
+func wantRead(t *testing.T, s *Store, name, want string) uint64 {
+	t.Helper()
+	epoch, data, err := s.Read(t.Context(), name)
+	if err != nil || string(data) != want {
+		t.Fatalf("%q holds %.40q, %v; want %.40q", name, data, err, want)
+	}
 	return epoch
 }
 
@@ -189,4 +244,54 @@ func aFrozenOwnerDoesNotKeepItsRowsLock(t *testing.T, server *localdb.Server) {
 	if err == nil {
 		t.Error("the frozen owner's save was committed")
 	}
+}
+
+func damageIsRefusedAndKept(t *testing.T, server *localdb.Server) {
+	url := newSchema(t, server)
+	s := open(t, url)
+	epoch := replace(t, s, "bank", "", "")
+	rows := []store.Row{{Key: "ann", Value: []byte("100 gold")}, {Key: "bob", Value: []byte("sound")}}
+	must(t, s.Save(t.Context(), "bank", epoch, store.Record{Data: []byte("100 gold"), Put: rows}))
+	execute(t, url, `UPDATE tactus_records SET data = '900 gold'`, `UPDATE tactus_rows SET value = '900 gold' WHERE key = 'ann'`)
+
+	_, _, claimErr := s.Claim(t.Context(), "bank")
+	_, _, readErr := s.Read(t.Context(), "bank")
+	_, rowsErr := s.Rows(t.Context(), "bank", store.Range{})
+	for _, err := range []error{claimErr, readErr, rowsErr} {
+		if !errors.Is(err, store.ErrDamaged) {
+			t.Fatalf("got %v; want ErrDamaged", err)
+		}
+	}
+	if !strings.Contains(rowsErr.Error(), `"ann"`) {
+		t.Errorf("%v does not name the row", rowsErr)
+	}
+	_, err := s.Rows(t.Context(), "bank", store.Only("bob"))
+	must(t, err)
+	must(t, s.Save(t.Context(), "bank", epoch, store.Record{})) // the failed claim fenced nobody
+}
+
+func droppedConnectionsFailNoCall(t *testing.T, server *localdb.Server) {
+	url := newSchema(t, server)
+	s := open(t, url+"&application_name=dropped&pool_min_conns=4")
+	replace(t, s, "arena", "", "kept")
+	until(t, url, `(SELECT count(*) FROM pg_stat_activity WHERE application_name = 'dropped') >= 4`)
+	execute(t, url, `SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity WHERE application_name = 'dropped'`)
+	replace(t, s, "arena", "kept", "next")
+}
+
+func TestBehindAPooler(t *testing.T) {
+	t.Parallel()
+	database := localdbtest.Postgres(t)
+	pooler := localdbtest.PgBouncer(t, database)
+	storetest.Run(t, func(t *testing.T) store.Store {
+		execute(t, database.URL, `DROP SCHEMA public CASCADE`, `CREATE SCHEMA public`)
+		return open(t, pooler.URL)
+	})
+
+	t.Run("AHoldEndsWithItsProcess", func(t *testing.T) {
+		startChild(t, pooler.URL, "hold").await(t).kill(t)
+		s := open(t, pooler.URL)
+		awaitHold(t, s, "heir").Release()
+		until(t, database.URL, `NOT EXISTS (SELECT FROM pg_locks WHERE locktype = 'advisory')`)
+	})
 }

@@ -25,7 +25,8 @@ const (
 
 // Open opens the database at path. If need be it creates the file and its folder, for the
 // current user only. It reads the whole file once: one that is damaged, belongs to another
-// program or has a newer format is refused, and left as it is.
+// program or has a newer format is refused, and left as it is. An older format is read as it is,
+// and migrated by the first change.
 func Open(path string) (*Store, error) {
 	if path == "" {
 		return nil, errors.New("sqlite: the path is empty")
@@ -62,8 +63,9 @@ func open(path string) (*Store, error) {
 		return nil, err
 	}
 	readers.SetMaxOpenConns(maxReaders)
-	readers.SetMaxIdleConns(maxReaders)
 	s := &Store{path: path, db: db, readers: readers, life: driver.NewLife()}
+	s.keepConnections(version != 1) // or another server's Hold would take this one for an older Tactus
+	defer s.keepConnections(true)
 	err = enableWAL(db)
 	if err == nil && version == 0 {
 		err = migrate(db, migrations())
@@ -132,7 +134,7 @@ func connect(path, mode string) (*sql.DB, error) {
 		"mode":    {mode},
 		"_txlock": {"immediate"},
 		"_pragma": {
-			fmt.Sprintf("busy_timeout(%d)", lockTimeout.Milliseconds()),
+			busyTimeout(lockTimeout),
 			"synchronous(FULL)",
 			"fullfsync(ON)", // on macOS, a plain fsync stops at the drive's cache
 		},
@@ -144,6 +146,18 @@ func connect(path, mode string) (*sql.DB, error) {
 	}
 	db.SetMaxOpenConns(1) // SQLite has one writer, and waiting in the pool is cheaper than polling its lock
 	return db, nil
+}
+
+func busyTimeout(d time.Duration) string { return fmt.Sprintf("busy_timeout(%d)", d.Milliseconds()) }
+
+// keepConnections says whether idle connections stay open.
+func (s *Store) keepConnections(keep bool) {
+	idle := 0
+	if keep {
+		idle = maxReaders
+	}
+	s.db.SetMaxIdleConns(idle)
+	s.readers.SetMaxIdleConns(idle)
 }
 
 // enableWAL retries, because SQLite skips the busy timeout when two processes make the switch at once.

@@ -21,6 +21,7 @@ import (
 
 const (
 	childPathVariable = "TACTUS_TEST_DATABASE"
+	childJobVariable  = "TACTUS_TEST_JOB"
 	fencedStatus      = 3
 )
 
@@ -29,7 +30,8 @@ func TestMain(m *testing.M) {
 	if path == "" {
 		os.Exit(m.Run())
 	}
-	err := saveForever(path)
+	job := map[string]func(string) error{"save": saveForever, "hold": holdForever, "migrate": migrateHalfWay}[os.Getenv(childJobVariable)]
+	err := job(path)
 	if errors.Is(err, store.ErrFenced) {
 		os.Exit(fencedStatus)
 	}
@@ -37,7 +39,7 @@ func TestMain(m *testing.M) {
 	os.Exit(1)
 }
 
-// saveForever is the child process. It prints the number of the save that it found, and of each that it makes.
+// saveForever is a child process. It prints the number of the save that it found, and of each that it makes.
 // Until its input ends, it waits for a byte before each save.
 func saveForever(path string) error {
 	ctx := context.Background()
@@ -49,10 +51,21 @@ func saveForever(path string) error {
 	for n := saveNumber(data); err == nil; n++ {
 		fmt.Println(n) // ends the process if the parent has gone
 		_, _ = os.Stdin.Read(make([]byte, 1))
-		err = s.Save(ctx, "arena", epoch, store.Record{Data: saveData(n + 1), Active: true})
+		err = s.Save(ctx, "arena", epoch, store.Record{
+			Data: saveData(n + 1), Active: true, Drop: []string{saveKey(n)}, Put: []store.Row{{Key: saveKey(n + 1)}},
+		})
 	}
 	return err
 }
+
+// awaitKill reports that a child has come to where it should be killed.
+func awaitKill() error {
+	fmt.Println(0)
+	_, err := io.Copy(io.Discard, os.Stdin) // ends if the parent has gone
+	return err
+}
+
+func saveKey(n uint64) string { return strconv.FormatUint(n, 10) }
 
 // saveData spans up to 64 pages, so that the write-ahead log is often merged.
 func saveData(n uint64) []byte {
@@ -78,10 +91,15 @@ type child struct {
 
 func startChild(t *testing.T, path string) *child {
 	t.Helper()
+	return startJob(t, path, "save")
+}
+
+func startJob(t *testing.T, path, job string) *child {
+	t.Helper()
 	program, err := os.Executable()
 	check(t, err)
 	cmd := exec.CommandContext(t.Context(), program)
-	cmd.Env = append(os.Environ(), childPathVariable+"="+path)
+	cmd.Env = append(os.Environ(), childPathVariable+"="+path, childJobVariable+"="+job)
 	cmd.Stderr = os.Stderr
 	out, err := cmd.StdoutPipe()
 	check(t, err)
@@ -109,6 +127,14 @@ func (c *child) exitStatus(t *testing.T) int {
 	return c.ProcessState.ExitCode()
 }
 
+func (c *child) kill(t *testing.T) {
+	t.Helper()
+	check(t, c.Process.Kill())
+	if status := c.exitStatus(t); status != -1 && runtime.GOOS != "windows" {
+		t.Fatalf("the child exited by itself, with status %d", status)
+	}
+}
+
 func TestKilledProcessLeavesItsLastSaveWhole(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	path := tempPath(t)
@@ -123,16 +149,18 @@ func TestKilledProcessLeavesItsLastSaveWhole(t *testing.T) {
 			c.read(t, 1+random.IntN(40))
 			time.Sleep(time.Duration(random.Int64N(int64(3 * time.Millisecond))))
 		}
-		check(t, c.Process.Kill())
-		if status := c.exitStatus(t); status != -1 && runtime.GOOS != "windows" {
-			t.Fatalf("round %d: the child exited by itself, with status %d", round, status)
-		}
+		c.kill(t)
 
 		s := mustOpen(t, path)
 		epoch, data, err := s.Claim(t.Context(), "arena")
 		check(t, err)
+		rows, err := s.Rows(t.Context(), "arena", store.Range{})
+		check(t, err)
 		check(t, s.Close())
 		found = saveNumber(data)
+		if len(rows) != int(min(found, 1)) || found > 0 && rows[0].Key != saveKey(found) {
+			t.Fatalf("round %d: save %d has the rows %q", round, found, rows)
+		}
 		if found != c.reported && found != c.reported+1 {
 			t.Fatalf("round %d: found save %d after the child reported %d", round, found, c.reported)
 		}

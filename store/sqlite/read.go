@@ -87,7 +87,7 @@ type querier interface {
 // view calls read with a format version that holds for its query, even if another process migrates.
 func (s *Store) view(ctx context.Context, read func(db querier, version int) error) error {
 	if s.format.Newest.Load() {
-		return explain(read(s.readers, newestFormat))
+		return failure(ctx, read(s.readers, newestFormat))
 	}
 	tx, err := s.readers.BeginTx(ctx, &sql.TxOptions{ReadOnly: true})
 	if err != nil {
@@ -101,7 +101,7 @@ func (s *Store) view(ctx context.Context, read func(db querier, version int) err
 	if version == newestFormat {
 		s.format.Newest.Store(true)
 	}
-	return explain(read(tx, version))
+	return failure(ctx, read(tx, version))
 }
 
 // within ends a query for the range r of a column. Its parameters 1 and 2 are r.From and r.To.

@@ -8,6 +8,8 @@ import (
 	"errors"
 	"fmt"
 
+	sqlite3 "modernc.org/sqlite/lib"
+
 	"github.com/tactus-go/tactus/store"
 	"github.com/tactus-go/tactus/store/internal/driver"
 )
@@ -93,7 +95,7 @@ func (s *Store) Delete(ctx context.Context, name string, epoch uint64) error {
 
 // Close implements [store.Store]. It releases the store's holds.
 func (s *Store) Close() error {
-	defer s.life.End()
+	s.life.End()
 	return errors.Join(s.readers.Close(), s.db.Close())
 }
 
@@ -103,7 +105,18 @@ func (s *Store) change(ctx context.Context, change func(*sql.Tx) error) error {
 	if err == nil {
 		err = transact(ctx, s.db, change)
 	}
-	return explain(err)
+	return failure(ctx, err)
+}
+
+// failure gives an error the cause that callers look for.
+func failure(ctx context.Context, err error) error {
+	switch {
+	case resultCode(err) == sqlite3.SQLITE_CORRUPT:
+		return fmt.Errorf("%w: %w", store.ErrDamaged, err)
+	case errors.Is(err, sql.ErrTxDone) && ctx.Err() != nil: // database/sql has rolled back
+		return ctx.Err()
+	}
+	return err
 }
 
 // fenced turns a change that matched no row into [store.ErrFenced].

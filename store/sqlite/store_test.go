@@ -4,11 +4,13 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"github.com/tactus-go/tactus/store"
 	"github.com/tactus-go/tactus/store/storetest"
@@ -93,11 +95,84 @@ func TestDamagedRecordIsRefusedAndKept(t *testing.T) {
 	s = mustOpen(t, path)
 	_, _, err := s.Claim(t.Context(), "arena")
 	wantError(t, err, `claim "arena": store: the record is damaged`)
+	if _, _, readErr := s.Read(t.Context(), "arena"); !errors.Is(err, store.ErrDamaged) || !errors.Is(readErr, store.ErrDamaged) {
+		t.Errorf("got %v and %v; want ErrDamaged", err, readErr)
+	}
 	check(t, s.Close())
 	if !bytes.Equal(readFile(t, path), damaged) {
 		t.Error("the failed claim changed the file")
 	}
 	wantClaim(t, mustOpen(t, path), "lobby", "sound")
+}
+
+func TestDamagedRowFailsOnlyItsOwnRead(t *testing.T) {
+	s := mustOpen(t, tempPath(t))
+	rows := []store.Row{{Key: "ann", Value: []byte("100 gold")}, {Key: "bob", Value: []byte("sound")}}
+	check(t, s.Save(t.Context(), "bank", put(t, s, "bank", ""), store.Record{Put: rows}))
+	_, err := s.db.Exec(`UPDATE record_rows SET value = x'00' WHERE key = ?`, []byte("ann"))
+	check(t, err)
+	_, err = s.Rows(t.Context(), "bank", store.Range{})
+	if wantError(t, err, `row "ann"`); !errors.Is(err, store.ErrDamaged) {
+		t.Errorf("got %v; want ErrDamaged", err)
+	}
+	_, err = s.Rows(t.Context(), "bank", store.Only("bob"))
+	check(t, err)
+	wantClaim(t, s, "bank", "")
+}
+
+// wantReads makes every kind of read of a store whose only record is arena, as saved by putWhole.
+func wantReads(t *testing.T, s *Store) {
+	t.Helper()
+	_, data, readErr := s.Read(t.Context(), "arena")
+	rows, rowsErr := s.Rows(t.Context(), "arena", store.Range{})
+	all, listErr := s.List(t.Context(), store.Range{})
+	due, dueErr := s.Due(t.Context(), time.Unix(1, 0), 0)
+	active, activeErr := s.Active(t.Context())
+	check(t, errors.Join(readErr, rowsErr, listErr, dueErr, activeErr))
+	if got, want := fmt.Sprintf("%s %s %s %s %s", data, rows, all, due, active), "kept [{row kept}] [arena] [arena] [arena]"; got != want {
+		t.Fatalf("got %.80s; want %s", got, want)
+	}
+}
+
+func putWhole(t *testing.T, s *Store) uint64 {
+	t.Helper()
+	epoch := put(t, s, "arena", "")
+	check(t, s.Save(t.Context(), "arena", epoch, store.Record{
+		Data: []byte("kept"), Active: true, Due: time.Unix(1, 0), Put: []store.Row{{Key: "row", Value: []byte("kept")}},
+	}))
+	return epoch
+}
+
+func TestReadsDoNotWaitForTheWriter(t *testing.T) {
+	s := mustOpen(t, tempPath(t))
+	putWhole(t, s)
+	writer, err := s.db.Begin()
+	check(t, err)
+	_, err = writer.Exec(`DELETE FROM records; DELETE FROM record_rows`)
+	check(t, err)
+	wantReads(t, s)
+	check(t, writer.Rollback())
+}
+
+func TestRowThatDoesNotFitUndoesItsWholeSave(t *testing.T) {
+	s := mustOpen(t, tempPath(t))
+	epoch := putWhole(t, s)
+	_, err := s.db.Exec(`PRAGMA max_page_count = 10`)
+	check(t, err)
+	rows := []store.Row{{Key: "small"}, {Key: "large", Value: make([]byte, 1<<20)}}
+	wantError(t, s.Save(t.Context(), "arena", epoch, store.Record{Drop: []string{"row"}, Put: rows}), "full")
+	wantReads(t, s)
+}
+
+func TestOneStoreServesSeveralBubbles(t *testing.T) {
+	s := mustOpen(t, copyOfGolden(t))
+	for range 2 {
+		synctest.Test(t, func(t *testing.T) {
+			h := hold(t, s, "game")
+			put(t, s, "arena", "saved")
+			h.Release()
+		})
+	}
 }
 
 func TestSaveToAFullDiskKeepsTheLastAndCanBeRetried(t *testing.T) {

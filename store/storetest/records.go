@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/tactus-go/tactus/store"
 )
@@ -48,6 +49,7 @@ func dataOfAnySizeComesBackWhole(s subject) {
 	epoch := s.claim("arena", "")
 	for _, data := range [][]byte{large, nil, {0}, {}, []byte("\xff\x00'\\x00\r\n"), []byte("007")} {
 		s.save("arena", epoch, store.Record{Data: data, Active: true})
+		s.wantRead("arena", epoch, string(data))
 		epoch = s.claim("arena", string(data))
 		s.wantActive("arena")
 	}
@@ -79,6 +81,11 @@ func dataIsCopied(s subject) {
 		s.Fatal(err)
 	}
 	clear(data)
+	_, data, err = s.store.Read(s.Context(), "arena")
+	if err != nil {
+		s.Fatal(err)
+	}
+	clear(data)
 	s.claim("arena", "original")
 }
 
@@ -90,7 +97,17 @@ func cancelledCallsChangeNothing(s subject) {
 	cancel()
 	_, _, claimErr := s.store.Claim(ctx, "other")
 	_, activeErr := s.store.Active(ctx)
+	_, _, readErr := s.store.Read(ctx, "arena")
+	_, rowsErr := s.store.Rows(ctx, "arena", store.Range{})
+	_, listErr := s.store.List(ctx, store.Range{})
+	_, dueErr := s.store.Due(ctx, time.Now(), 0)
+	_, holdErr := s.store.Hold(ctx, "cancelled")
 	for method, err := range map[string]error{
+		"Read":   readErr,
+		"Rows":   rowsErr,
+		"List":   listErr,
+		"Due":    dueErr,
+		"Hold":   holdErr,
 		"Claim":  claimErr,
 		"Active": activeErr,
 		"Save":   s.store.Save(ctx, "arena", epoch, inactive("lost")),
@@ -103,4 +120,5 @@ func cancelledCallsChangeNothing(s subject) {
 	s.wantActive("arena")
 	s.claim("arena", "kept")
 	s.save("other", other, inactive("still owned"))
+	s.hold("another")
 }

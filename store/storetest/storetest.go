@@ -29,6 +29,23 @@ func Run(t *testing.T, open func(t *testing.T) store.Store) {
 		{"EpochsRiseAcrossDeletes", epochsRiseAcrossDeletes},
 		{"RacingClaimantsLeaveOneOwner", racingClaimantsLeaveOneOwner},
 		{"RacingOwnersLoseNoSave", racingOwnersLoseNoSave},
+		{"ReadFencesAndCreatesNothing", readFencesAndCreatesNothing},
+		{"ListSelectsNamesByRange", listSelectsNamesByRange},
+		{"ListOrdersLongNames", listOrdersLongNames},
+		{"DueFollowsSavesAndDeletes", dueFollowsSavesAndDeletes},
+		{"RowsStayUntilDropped", rowsStayUntilDropped},
+		{"RowsBelongToOneRecord", rowsBelongToOneRecord},
+		{"RowsAreSelectedByRange", rowsAreSelectedByRange},
+		{"RowsOfAnySizeAndNumberComeBackWhole", rowsOfAnySizeAndNumberComeBackWhole},
+		{"RowsAreCopied", rowsAreCopied},
+		{"ALongKeyChangesNothing", aLongKeyChangesNothing},
+		{"AFencedOwnerChangesNoRow", aFencedOwnerChangesNoRow},
+		{"RacingOwnersKeepHeadAndRowsTogether", racingOwnersKeepHeadAndRowsTogether},
+		{"AHoldKeepsOtherGroupsAway", aHoldKeepsOtherGroupsAway},
+		{"AGroupHoldsUntilItsLastRelease", aGroupHoldsUntilItsLastRelease},
+		{"AHoldOutlastsItsContext", aHoldOutlastsItsContext},
+		{"RacingGroupsLeaveOneHolder", racingGroupsLeaveOneHolder},
+		{"RacingNodesOfOneGroupAllHold", racingNodesOfOneGroupAllHold},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			s := subject{t, open(t)}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -34,18 +35,53 @@ func Postgres(ctx context.Context) (*Server, error) {
 		if output, err := initdb.CombinedOutput(); err != nil {
 			return fmt.Errorf("initdb in %s: %w\n%s", s.dir, err, output)
 		}
-		port, err := freePort()
+		return s.servePostgres(bin, command, &url.URL{
+			Scheme: "postgres", User: url.UserPassword("tactus", password), Path: "/postgres", RawQuery: "sslmode=disable&connect_timeout=60",
+		})
+	})
+}
+
+// Standby starts a PostgreSQL that streams from a running one, and takes over on SELECT pg_promote().
+func Standby(ctx context.Context, primary *Server) (*Server, error) {
+	bin, err := findPostgres()
+	if err != nil {
+		return nil, err
+	}
+	return launch(ctx, "standby", func(s *Server) error {
+		source, err := url.Parse(primary.URL)
 		if err != nil {
 			return err
 		}
-		s.URL = "postgres://tactus:" + password + "@127.0.0.1:" + port + "/postgres?sslmode=disable&connect_timeout=60"
-		s.probe = func(ctx context.Context) error { return probePostgres(ctx, s.URL) }
-		s.command = func() *exec.Cmd {
-			return command(filepath.Join(bin, "postgres"), "-D", "data", "--fsync=off",
-				"--listen_addresses=127.0.0.1", "--port="+port, "--unix_socket_directories=")
+		command, err := unprivileged(s.dir)
+		if err != nil {
+			return err
 		}
-		return nil
+		backup := command(filepath.Join(bin, "pg_basebackup"), "--pgdata=data", "--no-sync", "--checkpoint=fast", "--write-recovery-conf", "--dbname="+primary.URL)
+		backup.Dir = s.dir
+		if output, err := backup.CombinedOutput(); err != nil {
+			return fmt.Errorf("pg_basebackup in %s: %w\n%s", s.dir, err, output)
+		}
+		return s.servePostgres(bin, command, source)
 	})
+}
+
+func (s *Server) servePostgres(bin string, command func(string, ...string) *exec.Cmd, login *url.URL) error {
+	port, err := s.listenAsPostgres(login)
+	s.command = func() *exec.Cmd {
+		return command(filepath.Join(bin, "postgres"), "-D", "data", "--fsync=off",
+			"--listen_addresses=127.0.0.1", "--port="+port, "--unix_socket_directories=")
+	}
+	return err
+}
+
+// listenAsPostgres picks a port, and makes the server's URL from one that lacks only the host.
+func (s *Server) listenAsPostgres(login *url.URL) (port string, err error) {
+	port, err = freePort()
+	at := *login
+	at.Host = "127.0.0.1:" + port
+	s.URL = at.String()
+	s.probe = func(ctx context.Context) error { return probePostgres(ctx, s.URL) }
+	return port, err
 }
 
 // findPostgres returns the folder of PostgreSQL's programs.

@@ -26,7 +26,7 @@ const (
 	logTail      = 2000 // bytes
 )
 
-// Server is an etcd or a PostgreSQL. Call its methods from one goroutine at a time.
+// Server is an etcd, a PostgreSQL or a PgBouncer. Call its methods from one goroutine at a time.
 type Server struct {
 	// URL is what a client connects to. It stays the same when the server starts again.
 	URL string

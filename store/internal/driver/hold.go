@@ -1,4 +1,3 @@
-// Package driver has what the SQLite and PostgreSQL stores share.
 package driver
 
 import (
@@ -18,12 +17,12 @@ func Holder() string {
 	return fmt.Sprintf("process %d on %s", os.Getpid(), host)
 }
 
-// Watch returns the hold for a lock that has been taken. It calls unlock once: when check
-// fails, when the hold is released, or when ctx, which is the store's life, ends.
-func (l *Life) Watch(check func() error, unlock func()) store.Hold {
+// Hold returns the hold for a lock that has been taken, and calls check each second.
+// It calls unlock once: when check fails, when the hold is released, or when the life ends.
+func (l *Life) Hold(check func() error, unlock func()) store.Hold {
 	ctx, release := context.WithCancel(l.ctx)
 	h := hold{lost: make(chan struct{}), release: release}
-	l.Go(func() {
+	l.Go(func(context.Context) {
 		defer close(h.lost)
 		defer unlock()
 		for {

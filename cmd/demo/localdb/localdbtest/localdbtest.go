@@ -24,6 +24,18 @@ func Postgres(t testing.TB) *localdb.Server {
 	return start(t, localdb.Postgres)
 }
 
+// Standby starts a standby of a PostgreSQL for the test.
+func Standby(t testing.TB, primary *localdb.Server) *localdb.Server {
+	t.Helper()
+	return start(t, func(ctx context.Context) (*localdb.Server, error) { return localdb.Standby(ctx, primary) })
+}
+
+// PgBouncer starts a PgBouncer in front of a PostgreSQL for the test.
+func PgBouncer(t testing.TB, database *localdb.Server) *localdb.Server {
+	t.Helper()
+	return start(t, func(ctx context.Context) (*localdb.Server, error) { return localdb.PgBouncer(ctx, database) })
+}
+
 func start(t testing.TB, launch func(context.Context) (*localdb.Server, error)) *localdb.Server {
 	t.Helper()
 	server, err := launch(t.Context())
