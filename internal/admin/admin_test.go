@@ -123,6 +123,24 @@ func TestATokenGuardsAllButHealthReadinessAndThePage(t *testing.T) {
 	}
 }
 
+func TestWithoutATokenNothingPrivateIsServedThroughAProxy(t *testing.T) {
+	f := newFake("")
+	for _, request := range private {
+		if answer := f.expect(t, http.StatusForbidden, request, "X-Forwarded-For", "198.51.100.1"); !strings.Contains(answer.Body.String(), "Admin.Token") {
+			t.Errorf("%s gave no remedy: %s", request, answer.Body)
+		}
+	}
+	f.expect(t, http.StatusOK, "GET /readyz", "Via", "1.1 balancer")
+	newFake(token).expect(t, http.StatusOK, "GET /api/server", "Via", "1.1 proxy", "Authorization", "Bearer "+token)
+
+	bare, answer := httptest.NewRequest(http.MethodGet, "http://127.0.0.1:4434/api/server", nil), httptest.NewRecorder()
+	bare.ProtoMinor = 0
+	admin.Handler(f.Config).ServeHTTP(answer, bare)
+	if answer.Code != http.StatusForbidden {
+		t.Errorf("a request as nginx passes it on got %d", answer.Code)
+	}
+}
+
 func TestATokenWorksAsPeopleSaveAndSendIt(t *testing.T) {
 	f := newFake("\ufeff" + token + "\r\n")
 	r := httptest.NewRequest(http.MethodGet, "/", nil)

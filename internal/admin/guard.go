@@ -5,6 +5,7 @@ import (
 	"crypto/subtle"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/tactus-go/tactus/internal/transport"
@@ -49,22 +50,35 @@ func fromOtherSite(r *http.Request) bool {
 // private lets through only requests that have the token.
 func (g guard) private(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if !g.trusts(r) {
+		switch {
+		case g.trusts(r):
+			next.ServeHTTP(w, r)
+		case g.token == "":
+			http.Error(w, "Behind a proxy, the admin port needs a token: set Config.Admin.Token (TACTUS_ADMIN_TOKEN).", http.StatusForbidden)
+		default:
 			w.Header().Set("WWW-Authenticate", "Bearer")
 			http.Error(w, `This needs the admin token, as "Authorization: Bearer TOKEN".`, http.StatusUnauthorized)
-			return
 		}
-		next.ServeHTTP(w, r)
 	})
 }
 
 // trusts also takes the token as a password, which is the only way that "go tool pprof" can send it.
 func (g guard) trusts(r *http.Request) bool {
+	if g.token == "" {
+		return !cameByProxy(r)
+	}
 	_, given, _ := r.BasicAuth()
 	if scheme, rest, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
 		given = rest
 	}
 	// Hashing keeps the token's length out of the timing too.
 	have, want := sha256.Sum256([]byte(cleanToken(given))), sha256.Sum256([]byte(g.token))
-	return g.token == "" || subtle.ConstantTimeCompare(have[:], want[:]) == 1
+	return subtle.ConstantTimeCompare(have[:], want[:]) == 1
+}
+
+// cameByProxy reports whether a request may be a stranger's, though its peer is on loopback.
+// nginx adds no header unless it is told to, but then speaks HTTP/1.0.
+func cameByProxy(r *http.Request) bool {
+	signs := []string{"Forwarded", "Via", "X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto", "X-Real-Ip"}
+	return !r.ProtoAtLeast(1, 1) || slices.ContainsFunc(signs, func(name string) bool { return r.Header.Get(name) != "" })
 }
