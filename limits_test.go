@@ -27,6 +27,7 @@ func TestAnInvalidLimitIsAnErrorThatNamesIt(t *testing.T) {
 		"Config.Limits.MaxConnectionsPerAddress is -1": {Limits: session.Limits{MaxConnectionsPerAddress: -1}},
 		"Config.Limits.ConnectionRate is -1":           {Limits: session.Limits{ConnectionRate: -1}},
 		"Config.Limits.MaxHandshakes is -1":            {Limits: session.Limits{MaxHandshakes: -1}},
+		"Config.Limits.MaxExpansion is -1":             {Limits: session.Limits{MaxExpansion: -1}},
 		"Config.Limits.MaxAway is -1":                  {Limits: session.Limits{MaxAway: -1}},
 		"Config.Limits.PacketRate is 1,":               {Limits: session.Limits{PacketRate: 1}},
 		"Config.Limits.ByteRate is 1,":                 {Limits: session.Limits{ByteRate: 1}},
@@ -57,6 +58,26 @@ func TestAConnectionCountsAsAHandshakeUntilItHasLoggedIn(t *testing.T) {
 		slow.send(hello(wire.Version, "Slow"))
 		s.Advance(period)
 		must(t, s.seat("Bob").cause)
+	})
+}
+
+func TestAHandshakeGivesWayWhenItsClientStallsAndNotWhileItsLoginRuns(t *testing.T) {
+	sc := script{kit: withAuthenticator(func(_ context.Context, login session.Login) (session.Identity, error) {
+		if login.Guest.Name == "Slow" {
+			time.Sleep(4 * time.Second)
+		}
+		return login.Guest, nil
+	})}
+	sc.kit.Server.Limits.MaxHandshakes = 2
+	playOnEachTransport(t, sc, func(t *testing.T, s *stage) {
+		slow, stalled := s.dial(), s.dial()
+		slow.send(hello(wire.Version, "Slow"))
+		s.Advance(period)
+		stalled.send([]byte{byte(wire.KindPing), 0})
+		s.Advance(3 * time.Second)
+		must(t, s.seat("Bob").cause)
+		slow.run(2 * time.Second)
+		expect(t, "the slow login's name", slow.welcome.GetName(), "Slow")
 	})
 }
 

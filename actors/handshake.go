@@ -38,6 +38,7 @@ var (
 // greet checks a hello, and waits until a session has taken the connection, or it is closing.
 func (c *connection) greet(hello *wirepb.Hello) error {
 	c.handshake.Stop()
+	c.place.Heard()
 	a := &attach{connection: c, identity: session.Identity{ID: hello.GetResume().GetPlayerId()}, resume: hello.GetResume()}
 	switch {
 	case hello == nil:

@@ -52,6 +52,7 @@ func TestTheOldestStalledHandshakeIsClosedForANewcomer(t *testing.T) {
 
 		time.Sleep(stallTime)
 		next(4, nil)
+		defer time.AfterFunc(time.Minute, func() { closeAll(oldest) }).Stop()
 		wantDuration(t, 0, time.Second, func() { awaitEnd(oldest) })
 		send(t, younger, "still here")
 		expect(t, itsServer, "still here")
