@@ -72,6 +72,7 @@ func (c Config) withDefaults() Config {
 	c.Limits.ByteRate = cmp.Or(c.Limits.ByteRate, 1<<20)
 	c.Limits.MaxWorldsPerPlayer = cmp.Or(c.Limits.MaxWorldsPerPlayer, 8)
 	c.Limits.MaxPacket = cmp.Or(c.Limits.MaxPacket, 64<<10)
+	c.Limits.MaxExpansion = cmp.Or(c.Limits.MaxExpansion, 128)
 	c.Limits.MaxQueuedBytes = cmp.Or(c.Limits.MaxQueuedBytes, 8<<20)
 	c.ShutdownTimeout = cmp.Or(c.ShutdownTimeout, 30*time.Second)
 	c.Log = stats.Sampled(cmp.Or(c.Log, slog.Default()))
@@ -98,6 +99,7 @@ func (c Config) check() error {
 		positive("Config.Limits.MaxAway", c.Limits.MaxAway),
 		positive("Config.Limits.MaxWorldsPerPlayer", c.Limits.MaxWorldsPerPlayer),
 		within("Config.Limits.MaxPacket", c.Limits.MaxPacket, 1, 16<<20),
+		within("Config.Limits.MaxExpansion", c.Limits.MaxExpansion, 1, 1<<20),
 		within("Config.Limits.MaxQueuedBytes", c.Limits.MaxQueuedBytes, 256<<10, 1<<30),
 		positive("Config.ShutdownTimeout", c.ShutdownTimeout),
 	)

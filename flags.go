@@ -77,6 +77,8 @@ func (c *Config) addFlags(flags *flag.FlagSet) {
 		func(c *Config) *int { return &c.Limits.MaxHandshakes })
 	define(flags, c, "max-packet", "the largest packet from a client, in `bytes`", notZero(readInt),
 		func(c *Config) *int { return &c.Limits.MaxPacket })
+	define(flags, c, "max-expansion", "how many `times` its size a client's packet may take in memory once decoded", notZero(readInt),
+		func(c *Config) *int { return &c.Limits.MaxExpansion })
 	define(flags, c, "packet-rate", "the `number` of packets that a client may send in a second", notZero(readInt),
 		func(c *Config) *int { return &c.Limits.PacketRate })
 	define(flags, c, "byte-rate", "the `bytes` that a client may send in a second", notZero(readInt),

@@ -35,7 +35,7 @@ func TestEverySettingIsReadFromAFlagOrAVariableAsPeopleTypeIt(t *testing.T) {
 		"trusted-proxies": "10.0.0.7 fd00::/8", "insecure-plain-http": " Yes", "admin": "localhost:9000",
 		"admin-token": "\ufeffSecret\r\n", "shutdown-timeout": "2 M", "resume-timeout": "1.5",
 		"max-connections": " 1 ", "max-connections-per-address": "2", "connection-rate": "3", "max-handshakes": "4",
-		"max-packet": "5", "packet-rate": "60", "byte-rate": "70000",
+		"max-packet": "5", "max-expansion": "6", "packet-rate": "60", "byte-rate": "70000",
 	}
 	want := tactus.Config{
 		Addr: ":443", CertFile: "Chain.pem", KeyFile: "Key.pem", Origins: []string{"https://a.example", "https://b.example"},
@@ -43,7 +43,7 @@ func TestEverySettingIsReadFromAFlagOrAVariableAsPeopleTypeIt(t *testing.T) {
 		Admin: tactus.AdminConfig{Addr: "localhost:9000", Token: "Secret"}, ShutdownTimeout: 2 * time.Minute, Log: slog.Default(),
 		Limits: session.Limits{
 			ResumeTimeout: 1500 * time.Millisecond, MaxConnections: 1, MaxConnectionsPerAddress: 2, ConnectionRate: 3,
-			MaxHandshakes: 4, MaxPacket: 5, PacketRate: 60, ByteRate: 70000,
+			MaxHandshakes: 4, MaxPacket: 5, MaxExpansion: 6, PacketRate: 60, ByteRate: 70000,
 		},
 	}
 	expect := func(args ...string) {

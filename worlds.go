@@ -28,6 +28,7 @@ func (s *Server) AddWorld(kind string, newGame func(*world.World) world.Game, co
 		TickRate:           tickRate,
 		SnapshotRate:       cmp.Or(config.SnapshotRate, tickRate),
 		Bandwidth:          cmp.Or(config.Bandwidth, 256<<10),
+		MaxExpansion:       s.config.Limits.MaxExpansion,
 		Capacity:           cmp.Or(config.Capacity, 100),
 		MaxSpectators:      cmp.Or(config.MaxSpectators, 100),
 		Standing:           config.Standing,

@@ -135,7 +135,7 @@ func (c *connection) checkSize(p wire.Packet) error {
 	return nil
 }
 
-// screen applies [wire.Screen] to a packet for a service, and to a join's parameters.
+// screen applies [wire.Bounds.Screen] to a packet for a service, and to a join's parameters.
 // A world screens its own packets and inputs, since only it knows their types.
 func (c *connection) screen(f *frame) error {
 	var of protoreflect.MessageType
@@ -149,7 +149,7 @@ func (c *connection) screen(f *frame) error {
 	if of == nil {
 		return nil
 	}
-	clean, zeroed, bad := wire.Screen(of.Descriptor(), *payload)
+	clean, zeroed, bad := wire.Bounds{Expansion: c.node.config.Limits.MaxExpansion}.Screen(of.Descriptor(), *payload)
 	if bad != nil {
 		return bad
 	}

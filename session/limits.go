@@ -14,7 +14,8 @@ type Limits struct {
 	// 10 seconds' worth at once. The default is 100, and no limit for loopback.
 	ConnectionRate int
 	// MaxHandshakes is how many connections may be on their way to a login. An address
-	// other than loopback may have a quarter of them. The default is 4,096.
+	// other than loopback may have a quarter of them. One that stalls gives way
+	// to a newcomer. The default is 4,096.
 	MaxHandshakes int
 	// HandshakeTimeout is how long a client has to open its stream, and then to
 	// introduce itself. The default is 5 s.
@@ -32,6 +33,9 @@ type Limits struct {
 	// MaxPacket is the largest packet that a client may send, in bytes. A larger
 	// one closes the session. The default is 64 KiB.
 	MaxPacket int
+	// MaxExpansion is how many times its size a client's message may take in memory once it is decoded, besides
+	// 256 KiB. More closes the session. The default is 128, which any list of messages of up to 8 fields is within.
+	MaxExpansion int
 	// PacketRate and ByteRate are how much a client may send in a second: that much reliably, and as much
 	// again unreliably. It may use 2 seconds' worth at once. The defaults are 1,000 and 1 MiB.
 	PacketRate, ByteRate int

@@ -14,6 +14,7 @@ type Kind struct {
 	Version                uint32
 	TickRate, SnapshotRate int
 	Bandwidth              int // bytes a second for each player
+	MaxExpansion           int // as in wire.Bounds
 
 	Capacity, MaxSpectators int
 	Standing, MaxWorlds     int

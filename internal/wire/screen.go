@@ -2,6 +2,7 @@ package wire
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -13,18 +14,25 @@ import (
 	"github.com/tactus-go/tactus/session"
 )
 
-// Bounds on a peer's protobuf. They are not settings, since a replay must judge a packet as the server did.
 const (
 	// MaxDepth is how deeply messages may nest, the outermost included.
 	MaxDepth = 64
-	// Decoded, a message may take baseMemory, and memoryPerByte for each byte of its encoding.
-	baseMemory    = 256 << 10
-	memoryPerByte = 64
+	// Decoded, a message may take baseMemory, and its expansion for each byte of its encoding.
+	baseMemory     = 256 << 10
+	plainExpansion = 64
 )
+
+// Bounds holds the settings by which a peer's protobuf is judged. A replay must use the server's.
+type Bounds struct {
+	// Expansion is session.Limits.MaxExpansion. Zero, as in a recording that names none, means 64.
+	Expansion int
+}
+
+func (b Bounds) expansion() int64 { return int64(cmp.Or(b.Expansion, plainExpansion)) }
 
 var (
 	errTooDeep     = fmt.Errorf("its messages nest more than %d deep", MaxDepth)
-	errTooSparse   = fmt.Errorf("decoded, it would take more than %d times its size in memory", memoryPerByte)
+	errTooSparse   = errors.New("decoded, it would take too much memory")
 	errNotProtobuf = errors.New("it is not valid protobuf")
 	// The occurrences of a field merge, so one could give another type to the value in the next.
 	errSplitAny = errors.New("a field that holds an Any occurs twice")
@@ -33,16 +41,30 @@ var (
 // Screen checks a peer's encoded message before anything is allocated for it. If that holds
 // NaN or infinity, Screen returns a copy with zeros in their place, and how many there were.
 // Otherwise it returns the payload itself. A message that fails is a reason to close the session.
-func Screen(of protoreflect.MessageDescriptor, payload []byte) (clean []byte, zeroed int, bad *session.Error) {
-	clean, zeroed, err := screen(of, payload)
-	if err != nil {
+func (b Bounds) Screen(of protoreflect.MessageDescriptor, payload []byte) (clean []byte, zeroed int, bad *session.Error) {
+	clean, zeroed, err := b.screen(of, payload)
+	switch {
+	case errors.Is(err, errTooSparse):
+		return nil, 0, &session.Error{Code: session.OverLimit, Reason: fmt.Sprintf(
+			"%s too large: decoded, it would take over %d times its size in memory, which is the server's Limits.MaxExpansion", of.FullName(), b.expansion())}
+	case err != nil:
 		return nil, 0, Malformed(string(of.FullName()), err)
+	default:
+		return clean, zeroed, nil
 	}
-	return clean, zeroed, nil
+}
+
+// Screen is [Bounds.Screen] within the plain bounds.
+func Screen(of protoreflect.MessageDescriptor, payload []byte) (clean []byte, zeroed int, bad *session.Error) {
+	return Bounds{}.Screen(of, payload)
 }
 
 func screen(of protoreflect.MessageDescriptor, payload []byte) (clean []byte, zeroed int, err error) {
-	root, memory := shapeOf(of), baseMemory+memoryPerByte*int64(len(payload))
+	return Bounds{}.screen(of, payload)
+}
+
+func (b Bounds) screen(of protoreflect.MessageDescriptor, payload []byte) (clean []byte, zeroed int, err error) {
+	root, memory := shapeOf(of), baseMemory+b.expansion()*int64(len(payload))
 	s := screening{memory: memory}
 	if _, err := s.message(root, payload, 1, 0); err != nil {
 		return nil, 0, err

@@ -187,7 +187,7 @@ func TestScreenBoundsDecodedMemoryAboveWhatDenseMessagesNeed(t *testing.T) {
 	runtime.ReadMemStats(&before)
 	err := proto.Unmarshal(bytes.Repeat(wide, passes), files)
 	runtime.ReadMemStats(&after)
-	allowed := uint64(baseMemory + memoryPerByte*2*passes)
+	allowed := uint64(baseMemory + plainExpansion*2*passes)
 	if used := after.TotalAlloc - before.TotalAlloc; err != nil || used < allowed/2 || used > 2*allowed {
 		t.Errorf("the largest that passes took %d bytes (%v), which is far from the estimate of %d", used, err, allowed)
 	}
