@@ -43,3 +43,14 @@ func Example() {
 	// account-42 Red Knight map[role:moderator] <nil>
 	// Sign in first: this server needs a token
 }
+
+// A service such as Supabase, Auth0 or Cognito signs the tokens, and publishes its keys.
+func Example_thirdParty() {
+	authenticate, err := jwt.New(jwt.Config{
+		JWKS:      "https://project.supabase.example/auth/v1/.well-known/jwks.json",
+		Audience:  "authenticated",
+		NameClaim: "user_metadata.full_name",
+	})
+	fmt.Println(authenticate != nil, err)
+	// Output: true <nil>
+}

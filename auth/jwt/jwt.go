@@ -8,7 +8,6 @@ import (
 	"cmp"
 	"context"
 	"crypto"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -17,6 +16,7 @@ import (
 
 	"github.com/golang-jwt/jwt/v5"
 
+	"github.com/tactus-go/tactus/internal/typed"
 	"github.com/tactus-go/tactus/session"
 )
 
@@ -25,32 +25,40 @@ const (
 	maxSubjectSize = 256
 )
 
-// Config says which tokens to accept. Set exactly one of Secret, PublicKey and KeyFunc.
-// The key decides which algorithms are allowed.
+// Config says which tokens to accept. Set exactly one of Secret, JWKS, PublicKey and KeyFunc.
+// The key decides which algorithms are allowed. Any but a Secret may sign for other
+// applications too, and so needs an Audience or a Check.
 type Config struct {
 	// Secret is shared with the issuer. It needs 32 bytes for HS256, 48 for HS384 and 64 for HS512.
 	Secret []byte
+	// JWKS is the URL of the issuer's keys, which is https unless it is on loopback. They are
+	// fetched at the first login, and again when they are 10 minutes old or a token names
+	// another, at most once in 10 s on average. While that fails they are kept, for a day.
+	JWKS string
 	// PublicKey is an *rsa.PublicKey of 2,048 bits or more (RS256 to RS512, PS256 to PS512),
 	// an *ecdsa.PublicKey (ES256, ES384 or ES512, by its curve) or an ed25519.PublicKey (EdDSA).
 	PublicKey crypto.PublicKey
-	// KeyFunc returns the PublicKey for a token's "kid" header, as from a JWKS, or [ErrUnknownKey].
+	// KeyFunc returns the PublicKey for a token's "kid" header, or [ErrUnknownKey].
 	// Any other error counts as the server's fault. It is called concurrently, before the
-	// signature is checked: anyone can choose keyID, so do not fetch keys for each unknown one.
+	// signature is checked: anyone can choose keyID. For keys that must be fetched, use JWKS.
 	KeyFunc func(ctx context.Context, keyID string) (crypto.PublicKey, error)
 
 	// Issuer, if set, must equal the "iss" claim.
 	Issuer string
-	// Audience, if set, must be in the "aud" claim. Set it if the key
-	// also signs tokens for other applications, or those will be accepted.
+	// Audience, if set, must be in the "aud" claim or, in a token without one, be the "client_id".
 	Audience string
+	// Check, if set, judges the claims of a token that is otherwise good, where numbers are a json.Number.
+	// It is called concurrently. Its error refuses the login, as that of a [session.Authenticator] does.
+	Check func(claims map[string]any) error
 	// Leeway allows for the issuer's clock differing from the server's. The default is none.
 	Leeway time.Duration
 
-	// NameClaim holds the player's display name. The default is "name".
-	// If a token lacks it, the player has the name that the client asked for.
+	// NameClaim holds the player's display name. The default is "name", and a nested claim is
+	// written like "user_metadata.full_name". If a token lacks it, or has an email address or a phone
+	// number there, the player has the name that the client asked for. Only "email" gives an address.
 	NameClaim string
-	// Attributes lists the claims to copy into [session.Identity.Attributes]. A string
-	// is copied as it is, another value as JSON, and a missing or null claim not at all.
+	// Attributes lists the claims, nested or not, to copy into [session.Identity.Attributes]. A
+	// string is copied as it is, another value as JSON, and a missing or null claim not at all.
 	Attributes []string
 	// AllowGuests admits a client with no token as a guest. A bad token is still refused.
 	AllowGuests bool
@@ -66,9 +74,14 @@ func New(config Config) (session.Authenticator, error) {
 	if err != nil {
 		return nil, fmt.Errorf("jwt: %w", err)
 	}
+	config.Audience = typed.Trim(config.Audience)
+	if len(config.Secret) == 0 && config.Audience == "" && config.Check == nil {
+		return nil, errors.New("jwt: these keys may sign other applications' tokens too: " +
+			"set Audience to this game's client id or audience, or set Check to tell its tokens by their claims")
+	}
 	options := []jwt.ParserOption{
 		jwt.WithExpirationRequired(),
-		jwt.WithIssuer(config.Issuer),
+		jwt.WithIssuer(typed.Trim(config.Issuer)),
 		jwt.WithLeeway(config.Leeway),
 		jwt.WithStrictDecoding(),
 		jwt.WithJSONNumber(), // keeps 64-bit ids exact
@@ -79,7 +92,8 @@ func New(config Config) (session.Authenticator, error) {
 	v := &verifier{
 		parser:      jwt.NewParser(options...),
 		findKey:     findKey,
-		nameClaim:   cmp.Or(config.NameClaim, "name"),
+		check:       config.Check,
+		nameClaim:   cmp.Or(typed.Trim(config.NameClaim), "name"),
 		attributes:  slices.Clone(config.Attributes),
 		allowGuests: config.AllowGuests,
 	}
@@ -89,6 +103,7 @@ func New(config Config) (session.Authenticator, error) {
 type verifier struct {
 	parser      *jwt.Parser
 	findKey     keyFinder
+	check       func(map[string]any) error
 	nameClaim   string
 	attributes  []string
 	allowGuests bool
@@ -105,6 +120,9 @@ func (v *verifier) authenticate(ctx context.Context, login session.Login) (sessi
 		return session.Identity{}, badToken("The token is too long")
 	}
 	claims, err := v.verify(ctx, token)
+	if err == nil && v.check != nil {
+		err = v.check(claims)
+	}
 	if err != nil {
 		return session.Identity{}, err
 	}
@@ -113,7 +131,7 @@ func (v *verifier) authenticate(ctx context.Context, login session.Login) (sessi
 
 func withoutBearer(token string) string {
 	const scheme = "Bearer"
-	token = strings.TrimSpace(strings.TrimPrefix(token, "\ufeff"))
+	token = typed.Trim(token)
 	if hasPrefixFold(token, scheme) { // a JWT never starts like this
 		return strings.TrimSpace(token[len(scheme):])
 	}
@@ -124,6 +142,10 @@ func (v *verifier) verify(ctx context.Context, token string) (jwt.MapClaims, err
 	claims := jwt.MapClaims{}
 	var keyErr error
 	_, err := v.parser.ParseWithClaims(token, claims, func(unverified *jwt.Token) (key any, _ error) {
+		// This runs between the parsing of the claims and their validation.
+		if client := claims["client_id"]; client != nil && claims["aud"] == nil {
+			claims["aud"] = client
+		}
 		key, keyErr = v.findKey.keyFor(ctx, unverified)
 		return key, keyErr
 	})
@@ -175,30 +197,11 @@ func (v *verifier) identity(claims jwt.MapClaims, requestedName string) (session
 	case hasPrefixFold(strings.TrimSpace(subject), session.GuestPrefix):
 		return session.Identity{}, badToken("The token's subject is reserved for guests")
 	}
-	name, _ := claims[v.nameClaim].(string)
 	return session.Identity{
 		ID:         subject,
-		Name:       cmp.Or(strings.TrimSpace(name), requestedName),
+		Name:       cmp.Or(publicName(claims, v.nameClaim), requestedName),
 		Attributes: attributes(claims, v.attributes),
 	}, nil
-}
-
-func attributes(claims jwt.MapClaims, names []string) map[string]string {
-	if len(names) == 0 {
-		return nil
-	}
-	copied := make(map[string]string, len(names))
-	for _, name := range names {
-		switch value := claims[name].(type) {
-		case nil:
-		case string:
-			copied[name] = value
-		default:
-			text, _ := json.Marshal(value) // it came from JSON
-			copied[name] = string(text)
-		}
-	}
-	return copied
 }
 
 func badToken(reason string) *session.Error {

@@ -14,6 +14,8 @@ import (
 	"strings"
 
 	"github.com/golang-jwt/jwt/v5"
+
+	"github.com/tactus-go/tactus/internal/typed"
 )
 
 // ErrUnknownKey is what a [Config.KeyFunc] returns for a key id that it does not know.
@@ -21,6 +23,7 @@ var ErrUnknownKey = errors.New("jwt: unknown key")
 
 const (
 	minRSABits     = 2048
+	unknownKey     = "The token is signed with a key that this server does not know"
 	wrongAlgorithm = "The token is signed with an algorithm that this server does not accept"
 )
 
@@ -32,20 +35,29 @@ type key struct {
 type keyFinder func(ctx context.Context, keyID string) (key, error)
 
 func newKeyFinder(config Config) (keyFinder, error) {
-	switch secret, public, lookup := len(config.Secret) > 0, config.PublicKey != nil, config.KeyFunc != nil; {
-	case secret && !public && !lookup:
-		k, err := secretKey(config.Secret)
-		return k.always, err
-	case public && !secret && !lookup:
+	location := typed.Trim(config.JWKS)
+	given := []bool{len(config.Secret) > 0, location != "", config.PublicKey != nil, config.KeyFunc != nil}
+	switch {
+	case len(slices.DeleteFunc(given, func(set bool) bool { return !set })) != 1:
+		return nil, errors.New("set exactly one of Secret, JWKS, PublicKey and KeyFunc")
+	case location != "":
+		keys, err := newKeySet(location)
+		if err != nil {
+			return nil, fmt.Errorf("JWKS: %w", err)
+		}
+		return keys.find, nil
+	case config.PublicKey != nil:
 		k, err := publicKey(config.PublicKey)
 		if err != nil {
 			return nil, fmt.Errorf("PublicKey: %w", err)
 		}
 		return k.always, nil
-	case lookup && !secret && !public:
+	case config.KeyFunc != nil:
 		return lookUpWith(config.KeyFunc), nil
+	default:
+		k, err := secretKey(config.Secret)
+		return k.always, err
 	}
-	return nil, errors.New("set exactly one of Secret, PublicKey and KeyFunc")
 }
 
 func (k key) always(context.Context, string) (key, error) { return k, nil }
@@ -54,7 +66,7 @@ func lookUpWith(keyFunc func(context.Context, string) (crypto.PublicKey, error))
 	return func(ctx context.Context, keyID string) (key, error) {
 		public, err := keyFunc(ctx, keyID)
 		if errors.Is(err, ErrUnknownKey) {
-			return key{}, badToken("The token is signed with a key that this server does not know")
+			return key{}, badToken(unknownKey)
 		}
 		if err != nil {
 			cause := err.Error()

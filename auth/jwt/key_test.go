@@ -51,6 +51,7 @@ func TestKeyDecidesTheAlgorithms(t *testing.T) {
 		"ES512":                               {PublicKey: p521.Public()},
 		"EdDSA":                               {PublicKey: edKey.Public()},
 	} {
+		config.Audience = "arena"
 		t.Run(allowed, func(t *testing.T) {
 			for algorithm, token := range tokens {
 				if slices.Contains(strings.Fields(allowed), algorithm) {
@@ -66,7 +67,7 @@ func TestKeyDecidesTheAlgorithms(t *testing.T) {
 
 func TestKeyFuncPicksTheKeyByID(t *testing.T) {
 	private := ed25519.NewKeyFromSeed(secret)
-	config := Config{KeyFunc: func(ctx context.Context, keyID string) (crypto.PublicKey, error) {
+	config := Config{Audience: "arena", KeyFunc: func(ctx context.Context, keyID string) (crypto.PublicKey, error) {
 		if ctx != t.Context() {
 			t.Error("KeyFunc did not get the login's context")
 		}
@@ -108,6 +109,13 @@ func TestInvalidConfigIsRefused(t *testing.T) {
 		{Config{}, "exactly one"},
 		{Config{Secret: []byte(""), AllowGuests: true}, "exactly one"},
 		{Config{Secret: secret, PublicKey: ed25519.PublicKey(secret)}, "exactly one"},
+		{Config{Secret: secret, JWKS: "https://issuer.example/keys"}, "exactly one"},
+		{Config{JWKS: "https://issuer.example/keys", Issuer: "accounts"}, "set Audience"},
+		{Config{PublicKey: ed25519.PublicKey(secret), Audience: " "}, "set Audience"},
+		{Config{KeyFunc: func(context.Context, string) (crypto.PublicKey, error) { return nil, ErrUnknownKey }}, "or set Check"},
+		{Config{JWKS: "http://issuer.example/keys", Audience: "arena"}, "must be an https URL"},
+		{Config{JWKS: "http://localhost.example/keys", Audience: "arena"}, "must be an https URL"},
+		{Config{JWKS: "keys.json", Audience: "arena"}, "must be an https URL"},
 		{Config{Secret: secret[:31]}, "Secret has 31 bytes"},
 		{Config{Secret: []byte(pem)}, "Secret is a PEM key"},
 		{Config{Secret: secret, Leeway: -time.Second}, "Leeway"},
