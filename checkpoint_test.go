@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -34,7 +35,7 @@ func (s *shelf) Save(ctx context.Context, name string, epoch uint64, record stor
 		return errors.New("no space left on device")
 	}
 	err := s.Store.Save(ctx, name, epoch, record)
-	if err == nil {
+	if err == nil && strings.HasPrefix(name, "world/") {
 		s.last.Store(&record.Data)
 		s.saves.Add(1)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/tactus-go/tactus/actors"
 	"github.com/tactus-go/tactus/internal/admin"
+	"github.com/tactus-go/tactus/internal/custody"
 	"github.com/tactus-go/tactus/internal/mesh"
 	"github.com/tactus-go/tactus/internal/transport"
 )
@@ -29,12 +30,17 @@ func (s *Server) join(ctx context.Context, settings actors.Config, listener *tra
 }
 
 // keepRunning waits until ctx ends, and replaces each node that loses its lease. It returns the one to shut down, if any.
+// A lone server that has lost its store to another stops.
 func (s *Server) keepRunning(ctx context.Context, settings actors.Config, listener *transport.Server) (*actors.Node, error) {
 	for node := s.node.Load(); node != nil; node = s.rejoin(ctx, settings, listener) {
 		select {
 		case <-ctx.Done():
 			return node, nil
 		case <-node.Lost():
+		}
+		if s.config.Cluster == nil {
+			s.ready.Store(false)
+			return nil, errors.Join(custody.ErrOusted, s.discard(node))
 		}
 		s.config.Log.Error("this node has lost its lease: its worlds stop here, and it joins the cluster afresh")
 		if err := s.discard(node); err != nil {

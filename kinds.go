@@ -67,7 +67,7 @@ func checkName(name string, taken map[string]bool) error {
 	switch name = strings.ToLower(name); {
 	case !kindName.MatchString(name):
 		return errors.New("its name must be 1 to 64 letters, digits, dots, dashes or underscores, and not start with a dot or a dash")
-	case name == post.ActorKind || name == post.PlayerKind || name == post.TopicKind:
+	case name == post.ActorKind || name == post.PlayerKind || name == post.TopicKind || name == post.Lot.Kind:
 		return errors.New("its name is reserved: choose another")
 	case taken[name]:
 		return errors.New("its name is taken: give each kind of world and service its own")

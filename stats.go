@@ -1,5 +1,11 @@
 package tactus
 
+import (
+	"cmp"
+
+	"github.com/tactus-go/tactus/internal/stats"
+)
+
 // Stats is a server's gauges, and its totals since it started.
 type Stats struct {
 	// Sessions counts the players who are connected, or may still come back. Players counts those in worlds.
@@ -10,6 +16,11 @@ type Stats struct {
 	FailedHandlers uint64
 	// FailedSaves and FailedRecordings are tried again. A world that fails its restore does not run.
 	FailedSaves, FailedRecordings, FailedRestores uint64
+	// Parked counts the durable messages that wait in the store: see [Server.Parked]. In a cluster, one node counts them all.
+	Parked int
+	// FailedStoreCalls counts the calls to the store that failed or hung. StoreFailure is the cause of the last, until the store works again.
+	FailedStoreCalls uint64
+	StoreFailure     string
 	// HeldFrames counts the times that a client's stream had to wait for its earlier packets.
 	HeldFrames uint64
 	// Bytes are counted above the transport: streams and datagrams together.
@@ -24,6 +35,9 @@ type Stats struct {
 func (s *Server) Stats() Stats {
 	c := s.counters
 	return Stats{
+		Parked:           int(c.Parked.Load()),
+		FailedStoreCalls: c.FailedStoreCalls.Load(),
+		StoreFailure:     cmp.Or(c.StoreOutage.Load(), new(stats.Outage)).Cause,
 		Connections:      int(c.Connections.Load()),
 		Sessions:         int(c.Sessions.Load()),
 		Services:         int(c.Services.Load()),

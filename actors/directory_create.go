@@ -23,7 +23,7 @@ func (a *directoryActor) create(s *shelf, request *meshpb.Match) (*entry, *sessi
 
 func (a *directoryActor) newAddress(s *shelf) post.Address {
 	for {
-		address := post.Address{Kind: s.kind.Name, Key: s.randomKey()}
+		address := post.Address{Kind: s.kind.Name, Key: s.randomKey(a.node.run())}
 		if s.byKey[address.Key] == nil && !a.dormant[address] && !a.orphans[address] && a.holds[address] == nil && a.Owner(address).Node == "" {
 			return address
 		}

@@ -71,18 +71,20 @@ func (a *directoryActor) clearWay(address post.Address, to mesh.Owner, deadline 
 		return
 	}
 	a.clearing++
-	a.flush(gatePatience, func() {
+	a.flush(gatePatience, func(bool) {
 		a.clearing--
 		a.tell(to.Node, &meshpb.Envelope{Content: &meshpb.Envelope_Cleared{Cleared: &meshpb.Cleared{Address: address.Proto(), Since: to.Since}}})
 	})
 }
 
 // flush calls then once every node knows what this one knows of the registry, and all that it sent here before has arrived.
-func (a *directoryActor) flush(patience time.Duration, then func()) {
-	waiting := 1
-	flushed := func(*meshpb.Reply) {
+// That is not whole if one of them has failed to answer.
+func (a *directoryActor) flush(patience time.Duration, then func(whole bool)) {
+	waiting, whole := 1, true
+	flushed := func(r *meshpb.Reply) {
+		whole = whole && r.GetRefusal() == nil
 		if waiting--; waiting == 0 {
-			then()
+			then(whole)
 		}
 	}
 	for _, m := range a.Members {

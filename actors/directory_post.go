@@ -19,8 +19,9 @@ var errNobody = &session.Error{Code: session.UnknownWorld, Reason: "There is no 
 // postOffice is the directory's state as regards letters.
 type postOffice struct {
 	// waiters are goroutines that wait for the answer to the letter with an id.
-	waiters map[string]chan<- *post.Letter
-	gates   map[post.Address]*gate
+	waiters  map[string]chan<- *post.Letter
+	gates    map[post.Address]*gate
+	openings map[string]*opening // by the transfer's id
 	// clearing counts the gates on other nodes that this one has yet to open.
 	clearing int
 	serviceIndex
@@ -30,6 +31,7 @@ type postOffice struct {
 func newPostOffice() postOffice {
 	return postOffice{
 		waiters:      map[string]chan<- *post.Letter{},
+		openings:     map[string]*opening{},
 		gates:        map[post.Address]*gate{},
 		serviceIndex: serviceIndex{services: map[post.Address]*serviceHandle{}, started: map[quota]int{}},
 		topics: topics{
@@ -41,6 +43,9 @@ func newPostOffice() postOffice {
 
 // takeLetter takes a letter from one of this node's actors.
 func (a *directoryActor) takeLetter(l *post.Letter) {
+	if l.GetKind() == post.Durable {
+		a.forgetOpening(l.GetId())
+	}
 	a.inOrder(post.AddressOf(l.GetFrom()), a.Revision, func() { a.route(l) })
 }
 
@@ -50,13 +55,7 @@ func (a *directoryActor) route(l *post.Letter) {
 	case (kind == post.Answer || kind == post.Opened) && strings.Contains(l.GetId(), waiterMark):
 		a.toWaiter(l)
 	case kind == post.Open:
-		a.match(&meshpb.Match{Target: l.GetTarget(), Seats: uint32(len(l.GetPlayers()))}, func(r *meshpb.Reply) {
-			if r.GetRefusal().GetCode() != string(session.Busy) || len(l.GetPlayers()) == 0 { // a transfer asks again
-				reply := post.Reply(l, post.Opened, post.CauseOf(r.GetRefusal()))
-				reply.Subject = r.GetWorld()
-				a.route(reply)
-			}
-		})
+		a.open(l)
 	case kind == post.Subscribe, kind == post.Unsubscribe:
 		a.deliver(post.AddressOf(l.GetSubject()), l)
 	case kind == post.Plain && to.Kind == post.TopicKind:
@@ -86,10 +85,13 @@ func (a *directoryActor) deliver(to post.Address, l *post.Letter) { a.relay(to, 
 // relay is deliver for a letter that was first routed by an earlier revision.
 func (a *directoryActor) relay(to post.Address, l *post.Letter, origin int64) {
 	hand := func(node string) {
-		if node == "" || node == a.Self {
-			a.deliverHere(to, l)
-		} else {
+		switch {
+		case node != "" && node != a.Self:
 			a.forward(node, to, l, origin)
+		case l.GetKind() == post.Release && post.AddressOf(l.GetFrom()) == post.Lot:
+			a.releaseForLot(to, l)
+		default:
+			a.deliverHere(to, l)
 		}
 	}
 	if kind := l.GetKind(); a.node.serviceKind(to.Kind) == nil || kind == post.Unsubscribe {
@@ -97,16 +99,25 @@ func (a *directoryActor) relay(to post.Address, l *post.Letter, origin int64) {
 		return
 	}
 	a.place(to, func(node string) {
-		if node != "" {
+		switch {
+		case node != "":
 			hand(node)
-		} else if a.node.counters.Drop(stats.MailboxFull, 1); l.GetKind() == post.Question {
+		case isSubscription(l):
+			a.refuseSubscription(l.GetTo().GetKey(), to, "the cluster could not place the subscriber")
+		case l.GetKind() == post.Question:
 			a.route(post.Reply(l, post.Answer, errBusy))
+			fallthrough
+		default:
+			a.node.counters.Drop(stats.MailboxFull, 1)
 		}
 	})
 }
 
 func (a *directoryActor) forward(node string, to post.Address, l *post.Letter, origin int64) {
-	a.tell(node, &meshpb.Envelope{Content: &meshpb.Envelope_Post{Post: &meshpb.Post{To: to.Proto(), Letter: l, Origin: origin}}})
+	sent := a.tell(node, &meshpb.Envelope{Content: &meshpb.Envelope_Post{Post: &meshpb.Post{To: to.Proto(), Letter: l, Origin: origin}}})
+	if !sent && isSubscription(l) {
+		a.refuseSubscription(l.GetTo().GetKey(), to, "the subscriber's node cannot be reached")
+	}
 }
 
 // takePost takes a letter from another node.
@@ -126,6 +137,16 @@ func (a *directoryActor) takePost(e *meshpb.Envelope) {
 func (a *directoryActor) isFresh(e *meshpb.Envelope, l *post.Letter) bool {
 	to := a.Owner(post.AddressOf(l.GetTo()))
 	return a.isWithSender(post.AddressOf(l.GetFrom()), e) && to.Node == a.Self && to.Since <= e.GetRevision()
+}
+
+// releaseForLot lets every repeat of a parked letter arrive first, since those of its first sender
+// take another way than the lot's release. If a node does not answer, the receipt is repeated.
+func (a *directoryActor) releaseForLot(to post.Address, release *post.Letter) {
+	a.flush(stragglerPatience, func(whole bool) {
+		if whole && a.runs(to) && a.holds[to] == nil {
+			a.deliverHere(to, release)
+		}
+	})
 }
 
 func (a *directoryActor) deliverHere(to post.Address, l *post.Letter) {
@@ -164,7 +185,9 @@ func (a *directoryActor) undeliverable(to post.Address, l *post.Letter) {
 	case a.mayBeStored(to), a.closed: // the store may have it, so its sender keeps trying
 	case kind == post.Durable:
 		a.route(post.Reply(l, post.Receipt, errNobody))
-	case kind == post.Receipt:
+	case kind == post.Receipt && to == post.Lot: // without a store, nothing is parked
 		a.route(post.Reply(l, post.Release, nil))
+	case kind == post.Receipt:
+		a.route(post.StrayReceipt(l))
 	}
 }

@@ -185,5 +185,7 @@ func (a *directoryActor) countService(s *serviceHandle, change int) {
 	if add(quota{s.address.Kind, ""}); s.starter != "" {
 		add(quota{s.address.Kind, s.starter})
 	}
-	a.node.counters.Services.Add(int64(change))
+	if s.address != post.Lot {
+		a.node.counters.Services.Add(int64(change))
+	}
 }

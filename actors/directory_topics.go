@@ -1,11 +1,13 @@
 package actors
 
 import (
+	"fmt"
 	"log/slog"
 	"slices"
 	"time"
 
 	"github.com/tactus-go/tactus/internal/post"
+	"github.com/tactus-go/tactus/internal/stats"
 )
 
 // A topic's name and the number of subscriptions are often of a client's choosing.
@@ -61,16 +63,30 @@ func (a *directoryActor) resubscribe(subscriber post.Address, topics []string) {
 	}
 }
 
+// isSubscription reports whether a letter starts or ends one. No mailbox drops such a letter.
+func isSubscription(l *post.Letter) bool {
+	return l.GetKind() == post.Subscribe || l.GetKind() == post.Unsubscribe
+}
+
 func (a *directoryActor) subscribe(topic string, subscriber post.Address) {
 	switch {
 	case a.subscriptions[subscriber][topic]:
-	case len(topic) > maxTopicName || len(a.subscriptions[subscriber]) == maxSubscriptions:
-		a.node.report(slog.LevelWarn, "ignored a subscription past its limits", "", nil,
-			"subscriber", subscriber.String(), "max_name_bytes", maxTopicName, "max_subscriptions", maxSubscriptions)
+	case len(topic) > maxTopicName:
+		a.refuseSubscription(topic, subscriber, fmt.Sprintf("a topic's name may have %d bytes", maxTopicName))
+	case len(a.subscriptions[subscriber]) == maxSubscriptions:
+		a.refuseSubscription(topic, subscriber, fmt.Sprintf("a subscriber may have %d subscriptions", maxSubscriptions))
 	case a.track(subscriber):
 		addTo(a.subscribers, topic, subscriber)
 		addTo(a.subscriptions, subscriber, topic)
+	case a.node.serviceKind(subscriber.Kind) != nil && !a.servicesClosed:
+		a.refuseSubscription(topic, subscriber, "the subscriber's kind has MaxServices running")
 	}
+}
+
+func (a *directoryActor) refuseSubscription(topic string, subscriber post.Address, cause string) {
+	a.node.counters.Drop(stats.Subscription, 1)
+	a.node.report(slog.LevelWarn, "ignored a subscription past its limits", "", nil,
+		"topic", fmt.Sprintf("%.64s", topic), "subscriber", subscriber.String(), "cause", cause)
 }
 
 // track reports whether a subscriber exists. A service is given its actor, if there is room for that.

@@ -134,7 +134,7 @@ func (n *Node) drain(ctx context.Context) (err error) {
 // awaitStragglers waits for what other nodes have sent here before they knew of the moves.
 func (n *Node) awaitStragglers(ctx context.Context) {
 	flushed := make(chan struct{})
-	n.later(func(d *directoryActor) { d.flush(stragglerPatience, func() { close(flushed) }) })
+	n.later(func(d *directoryActor) { d.flush(stragglerPatience, func(bool) { close(flushed) }) })
 	wait(ctx, flushed)
 }
 

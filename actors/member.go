@@ -33,10 +33,10 @@ type member struct {
 	drainTurn         chan struct{} // holds one during a drain
 }
 
-// Join makes the node a member of its cluster, if it has one. It comes before any other use of the node.
+// Join takes the node's store, and makes it a member of its cluster, if it has those. It comes before any other use of the node.
 func (n *Node) Join(ctx context.Context, url string) (err error) {
 	if n.config.Cluster == nil {
-		return nil
+		return n.takeStore(ctx)
 	}
 	// The directory must know who it is before it takes any news.
 	joined := make(chan struct{})
@@ -50,7 +50,7 @@ func (n *Node) Join(ctx context.Context, url string) (err error) {
 			n.later(func(d *directoryActor) { d.takeChanges(revision, changes) })
 		},
 		OnEnvelope: func(e *meshpb.Envelope) {
-			if e.GetPost() != nil || e.GetPublish() != nil {
+			if e.GetPost() != nil && !isSubscription(e.GetPost().GetLetter()) || e.GetPublish() != nil {
 				n.send(n.directory, e) // a full mailbox may drop a letter, but not a session or a world
 			} else {
 				n.later(func(d *directoryActor) { d.takeEnvelope(e) })
@@ -67,11 +67,14 @@ func (n *Node) Join(ctx context.Context, url string) (err error) {
 	if close(joined); err != nil {
 		return err
 	}
-	return n.announce(ctx, false)
+	return n.shareStore(ctx)
 }
 
 func (n *Node) announce(ctx context.Context, draining bool) error {
 	m := &meshpb.Member{Id: n.self, Url: n.membership.URL(), Kinds: map[string]uint32{}, Draining: draining}
+	if n.custody != nil {
+		m.Term = n.custody.Term()
+	}
 	for _, kind := range n.config.Worlds {
 		m.Kinds[kind.Name] = kind.Version
 	}
@@ -83,12 +86,16 @@ func (n *Node) announce(ctx context.Context, draining bool) error {
 	return n.commit(ctx, mesh.Announce(m))
 }
 
-// Lost is closed if the node loses its lease. In no cluster it is nil.
+// Lost is closed if the node loses its lease or, in no cluster, its store. With neither it is nil.
 func (n *Node) Lost() <-chan struct{} {
-	if n.membership == nil {
+	switch {
+	case n.membership != nil:
+		return n.membership.Lost()
+	case n.custody != nil:
+		return n.custody.Ousted()
+	default:
 		return nil
 	}
-	return n.membership.Lost()
 }
 
 // Abandon sends the clients of a node that has lost its lease to look for their seats elsewhere.

@@ -10,6 +10,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"log/slog"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -17,6 +18,7 @@ import (
 
 	"github.com/asynkron/protoactor-go/actor"
 
+	"github.com/tactus-go/tactus/internal/custody"
 	"github.com/tactus-go/tactus/internal/fault"
 	"github.com/tactus-go/tactus/internal/mesh"
 	"github.com/tactus-go/tactus/internal/post"
@@ -61,6 +63,7 @@ type Node struct {
 	stopServing          context.CancelFunc
 
 	member
+	custody *custody.Store // nil without a store
 	monitor monitor
 	started atomic.Bool   // Start has returned
 	opened  atomic.Uint64 // how many connections
@@ -79,6 +82,10 @@ func New(config Config) *Node {
 		config: config, log: config.Log, counters: config.Counters, system: config.System, routes: config.Routes,
 		open: make(chan struct{}), closed: make(chan struct{}), underTest: testing.Testing(),
 		connections: map[*connection]struct{}{}, reporter: fault.Reporter{Log: config.Log},
+	}
+	if config.Store != nil {
+		n.custody = custody.New(config.Store, n.log, n.counters)
+		n.config.Store, n.config.Services = n.custody, append(slices.Clone(config.Services), service.Lot())
 	}
 	n.self, n.drainTurn = aloneID, make(chan struct{}, 1)
 	n.serving, n.stopServing = context.WithCancel(context.Background())
@@ -105,7 +112,13 @@ func (n *Node) Worlds(each func(session.WorldInfo, *actor.PID)) {
 }
 
 // Post sends a letter.
-func (n *Node) Post(l *post.Letter) { n.send(n.directory, l) }
+func (n *Node) Post(l *post.Letter) {
+	if isSubscription(l) {
+		n.later(func(d *directoryActor) { d.takeLetter(l) })
+	} else {
+		n.send(n.directory, l)
+	}
+}
 
 // Ask sends a question, or asks for a world, and waits for the answer. A refusal is a [*session.Error].
 func (n *Node) Ask(ctx context.Context, l *post.Letter) (*post.Letter, error) {

@@ -13,8 +13,12 @@ import (
 	"github.com/tactus-go/tactus/internal/post"
 )
 
-// sweepInterval paces the sweeps while something in the store is not running.
-const sweepInterval = time.Second
+const (
+	// sweepInterval paces the sweeps while something in the store is not running.
+	sweepInterval = time.Second
+	// restorePatience is how long a starting server stays closed while no world gets restored.
+	restorePatience = 10 * time.Second
+)
 
 // recovery is the directory's state as regards what should be running, and is not. A sweep
 // of the store finds that: at the start, and whenever the cluster's members change.
@@ -33,7 +37,14 @@ func (n *Node) Start(ctx context.Context) error {
 	var worlds []*worldHandle
 	var sweep int
 	n.inspect(func(d *directoryActor) { sweep = d.sweeps })
-	names, err := n.activeRecords(ctx)
+	var names []string
+	var err error
+	if n.custody != nil {
+		err = n.custody.Persist(ctx, func(ctx context.Context) (err error) {
+			names, err = n.activeRecords(ctx)
+			return err
+		})
+	}
 	n.inspect(func(d *directoryActor) {
 		if d.closed = err != nil; d.closed {
 			return
@@ -46,18 +57,29 @@ func (n *Node) Start(ctx context.Context) error {
 		}
 		worlds = d.localWorlds()
 	})
-	for _, w := range worlds { // a restored world's seats are offered before their players can log in
-		if _, stored := slices.BinarySearch(names, post.RecordName(post.WorldRecord, w.address)); stored {
-			wait(ctx, w.started)
-		}
-	}
+	awaitRestores(ctx, worlds, names)
 	close(n.open)
 	for _, w := range worlds {
-		if wait(ctx, w.started) && w.standing {
+		if w.standing && wait(ctx, w.started) {
 			err = errors.Join(err, w.startErr)
 		}
 	}
 	return err
+}
+
+// awaitRestores lets a restored world offer its seats before their players can log in. A world
+// that the store keeps waiting holds up the others' players no longer than restorePatience.
+func awaitRestores(ctx context.Context, worlds []*worldHandle, stored []string) {
+	worlds = slices.DeleteFunc(slices.Clone(worlds), func(w *worldHandle) bool {
+		_, found := slices.BinarySearch(stored, post.RecordName(post.WorldRecord, w.address))
+		return !found
+	})
+	for before := 0; len(worlds) > 0 && len(worlds) != before; {
+		before = len(worlds)
+		patience, cancel := context.WithTimeout(ctx, restorePatience)
+		worlds = slices.DeleteFunc(worlds, func(w *worldHandle) bool { return wait(patience, w.started) })
+		cancel()
+	}
 }
 
 func (n *Node) activeRecords(ctx context.Context) ([]string, error) {

@@ -12,7 +12,6 @@ import (
 	"github.com/tactus-go/tactus/internal/post"
 	"github.com/tactus-go/tactus/internal/service"
 	"github.com/tactus-go/tactus/internal/wire"
-	"github.com/tactus-go/tactus/session"
 )
 
 // serviceHandle is a service actor, seen from outside.
@@ -44,11 +43,12 @@ type (
 
 // serviceActor runs one service. Unlike the other actors, it may block.
 type serviceActor struct {
-	node   *Node
-	handle *serviceHandle
-	kind   *service.Kind
-	core   *service.Service // nil until it is needed
-	alarms map[*alarm]*time.Timer
+	node     *Node
+	handle   *serviceHandle
+	kind     *service.Kind
+	core     *service.Service // nil until it is needed
+	alarms   map[*alarm]*time.Timer
+	setbacks service.Setbacks
 
 	timer  *time.Timer
 	idleAt time.Time
@@ -82,11 +82,10 @@ func (a *serviceActor) Receive(ctx actor.Context) {
 		}
 	case poke:
 		if a.owing {
-			_ = a.open() // it is logged, and tried again
+			_ = a.open(false) // it is logged, and tried again
 		}
 	case shutDown:
 		a.close()
-		close(a.handle.done)
 		ctx.Stop(ctx.Self())
 		return
 	case retire:
@@ -97,6 +96,7 @@ func (a *serviceActor) Receive(ctx actor.Context) {
 		a.timer.Stop()
 		a.handle.dog.stop()
 		a.clearAlarms()
+		close(a.handle.done)
 		return
 	default:
 		return
@@ -116,7 +116,7 @@ func (a *serviceActor) call(call *serviceCall) {
 	}
 	ctx, cancel := context.WithDeadline(a.node.serving, call.deadline)
 	defer cancel()
-	result, refusal := wire.Result{Failure: errLate}, a.open()
+	result, refusal := wire.Result{Failure: errLate}, fault.ForOthers(a.open(true))
 	if !call.begin() {
 		return
 	}
@@ -136,18 +136,30 @@ func (a *serviceActor) call(call *serviceCall) {
 }
 
 func (a *serviceActor) letter(l *post.Letter) {
-	if l == nil {
+	switch {
+	case l == nil:
 		a.close() // it may have been started already, without reading its record
 		a.owing = true
+		_ = a.open(false) // it is logged, and tried again
+	case l.GetKind() == post.Durable:
+		if err := a.setbacks.Attempt(l, func() error { return a.deliver(l) }); err != nil {
+			a.Post(post.Reply(l, post.Setback, post.Failure(err)))
+		}
+	default:
+		if err := a.deliver(l); err != nil && l.GetKind() == post.Question {
+			a.Post(post.Reply(l, post.Answer, fault.ForOthers(err)))
+		}
 	}
-	switch refusal := a.open(); {
-	case refusal == nil && l != nil:
-		ctx, cancel := a.inTime()
-		defer cancel()
-		a.core.Letter(ctx, l)
-	case l.GetKind() == post.Question:
-		a.Post(post.Reply(l, post.Answer, refusal))
+}
+
+// deliver fails if the service cannot start, or as [service.Service.Letter] does.
+func (a *serviceActor) deliver(l *post.Letter) error {
+	if err := a.open(l.GetKind() == post.Plain || l.GetKind() == post.Question); err != nil {
+		return err
 	}
+	ctx, cancel := a.inTime()
+	defer cancel()
+	return a.core.Letter(ctx, l)
 }
 
 func (a *serviceActor) inTime() (context.Context, context.CancelFunc) {
@@ -156,7 +168,7 @@ func (a *serviceActor) inTime() (context.Context, context.CancelFunc) {
 }
 
 // open starts the service if need be, or says why it cannot.
-func (a *serviceActor) open() *session.Error {
+func (a *serviceActor) open(mayOnlyRead bool) error {
 	if a.core != nil {
 		return nil
 	}
@@ -167,27 +179,26 @@ func (a *serviceActor) open() *session.Error {
 	})
 	if err == nil {
 		a.core = core
-		if err = core.Open(ctx, a.owing); err == nil {
+		if err = core.Open(ctx, a.owing, mayOnlyRead); err == nil {
 			a.owing = false
 			return nil
 		}
 		a.drop()
 	}
-	if refusal := fault.Refusal(err); refusal != nil {
-		return refusal
+	if fault.Refusal(err) == nil {
+		a.node.counters.FailedHandlers.Add(1)
+		a.node.report(slog.LevelError, "a service failed to start", a.kind.Name, err, "service", a.handle.address.String())
 	}
-	a.node.counters.FailedHandlers.Add(1)
-	a.node.report(slog.LevelError, "a service failed to start", a.kind.Name, err, "service", a.handle.address.String())
-	return fault.ErrInternal
+	return err
 }
 
 // carryOn sends the durable letters that are due, and stops the service if it is idle.
 func (a *serviceActor) carryOn() {
+	now := time.Now()
+	busy := a.core != nil && !a.core.Spoiled() && a.core.Flush(now)
 	if a.core != nil && a.core.Spoiled() {
 		a.drop()
-	}
-	now := time.Now()
-	if a.core != nil && a.core.Flush(now) {
+	} else if busy {
 		a.pause = 0
 		a.timer.Reset(post.RetryInterval)
 		return

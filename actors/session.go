@@ -13,10 +13,11 @@ import (
 
 // What a session is told about its frames.
 type (
-	// handled completes the oldest frame in flight.
+	// handled completes the oldest frame in flight: with result, or else once later has come.
 	handled struct {
 		own
 		result wire.Result
+		later  *confirmation
 	}
 	// drain asks a session to send it back after the packets received so far.
 	drain struct {
@@ -43,6 +44,7 @@ type sessionActor struct {
 	inFlight queue[*frame] // with the world
 	call     *serviceCall  // with a service
 	behind   *serviceCall  // still with a service, though the line has gone on
+	unsaved  int           // how many frames wait for their confirmations
 	taken    int           // how many connections and seats the directory has sent
 	reported int           // taken, when it last told the directory that it is idle
 }
@@ -82,7 +84,9 @@ func (a *sessionActor) Receive(ctx actor.Context) {
 	case *joined:
 		a.joined(m)
 	case *handled:
-		a.complete(a.inFlight.pop(), m.result)
+		a.handled(m)
+	case *confirmation:
+		a.confirmed(m)
 	case *left:
 		a.left(m)
 	case *serviceDone:
@@ -131,7 +135,7 @@ func (a *sessionActor) busy() bool {
 }
 
 func (a *sessionActor) idle() bool {
-	return a.connection == nil && a.expiry == nil && a.world == nil && !a.busy()
+	return a.connection == nil && a.expiry == nil && a.world == nil && a.unsaved == 0 && !a.busy()
 }
 
 // ready reports whether the next in line may go.
@@ -140,7 +144,7 @@ func (a *sessionActor) ready() bool {
 		return false
 	}
 	f, isFrame := a.waiting.peek().(*frame)
-	return !isFrame || a.inFlight.len() == 0 ||
+	return !isFrame || a.inFlight.len()+a.unsaved == 0 ||
 		f.control.GetLeave() != nil || f.control == nil && a.node.routes[f.packet.Type] == nil
 }
 
@@ -186,6 +190,23 @@ func (a *sessionActor) takeFrame(f *frame) {
 	default:
 		a.inFlight.push(f)
 		a.node.send(a.world.pid, f)
+	}
+}
+
+func (a *sessionActor) handled(m *handled) {
+	if f := a.inFlight.pop(); m.later == nil {
+		a.complete(f, m.result)
+	} else {
+		m.later.frame = f
+		a.unsaved++
+	}
+}
+
+func (a *sessionActor) confirmed(m *confirmation) {
+	a.complete(m.frame, m.result)
+	a.unsaved--
+	if a.following {
+		a.follow(a.destination)
 	}
 }
 

@@ -41,9 +41,9 @@ type journey struct {
 	stays    bool        // a drain has found no other node; the next one pokes it
 }
 
-// follow waits for a call in flight, whose answer could not find the session on another node.
+// follow waits for a call in flight or a confirmation, whose answer could not find the session on another node.
 func (a *sessionActor) follow(world post.Address) {
-	if a.following, a.destination = true, world; a.call == nil {
+	if a.following, a.destination = true, world; a.call == nil && a.unsaved == 0 {
 		a.node.send(a.node.directory, &follow{client: a.client, world: world})
 	}
 }

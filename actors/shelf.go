@@ -2,6 +2,7 @@ package actors
 
 import (
 	"crypto/rand"
+	"crypto/sha256"
 	"encoding/hex"
 	mathrand "math/rand/v2"
 	"slices"
@@ -62,8 +63,10 @@ func (s *shelf) unshelve(address post.Address) {
 	}
 }
 
-func (s *shelf) randomKey() string {
-	return hex.EncodeToString(wire.AppendFixed(nil, s.seeds.Uint64(), 8))
+// randomKey mixes in the node's run, since a kind with a Seed draws the same numbers in each.
+func (s *shelf) randomKey(run string) string {
+	sum := sha256.Sum256(wire.AppendFixed([]byte(run), s.seeds.Uint64(), 8))
+	return hex.EncodeToString(sum[:8])
 }
 
 // standing returns the addresses of the worlds that always run.

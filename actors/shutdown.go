@@ -128,6 +128,9 @@ func (n *Node) Close(timeout time.Duration) (err error) {
 		err = fmt.Errorf("shutdown: %s did not stop within %v", strings.Join(stuck, ", "), timeout)
 	}
 	n.stopServing()
+	if n.custody != nil {
+		n.custody.Release()
+	}
 	if n.membership != nil {
 		n.inspect(func(*directoryActor) {}) // it has sent the services' last letters
 		n.membership.Leave()

@@ -32,6 +32,7 @@ type worldActor struct {
 
 	seats        map[string]*occupant // by player id
 	byConnection map[*connection]*occupant
+	unconfirmed  []*confirmation
 	players      int // as last added to the gauge
 }
 
@@ -99,7 +100,12 @@ func (a *worldActor) tick(t *tick) {
 		}
 	}
 	now := time.Now()
-	a.core.Tick(now, t.dropped)
+	if a.core.Backlogged() {
+		a.node.counters.DroppedTicks.Add(uint64(1 + t.dropped))
+		a.node.report(slog.LevelError, "a world stands still until fewer of its durable messages wait", "", nil, "world", a.handle.address.String())
+	} else {
+		a.core.Tick(now, t.dropped)
+	}
 	if (a.core.Ledger().Unsaved() || now.Sub(a.keeper.lastSave) >= a.config.Kind.CheckpointInterval) && !a.wantsToMove() {
 		a.save(now)
 	}

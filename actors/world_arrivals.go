@@ -96,7 +96,7 @@ func (a *worldActor) Post(l *post.Letter) {
 			return
 		}
 	}
-	a.node.send(a.node.directory, l)
+	a.node.Post(l)
 }
 
 // checkIn notes that a session has answered. It returns the player, if that was awaited.

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"time"
 
+	"github.com/tactus-go/tactus/internal/custody"
 	"github.com/tactus-go/tactus/internal/mesh"
 	"github.com/tactus-go/tactus/internal/post"
 	"github.com/tactus-go/tactus/internal/seal"
@@ -17,7 +18,7 @@ import (
 const (
 	storeTimeout = 10 * time.Second
 	storeRetry   = time.Second
-	// storeAttempts is how many times a world tries the store at its start, and at shutdown.
+	// storeAttempts is how many times a world tries the store at shutdown.
 	storeAttempts = 3
 )
 
@@ -47,21 +48,22 @@ type saved struct {
 
 func (a *worldActor) recordName() string { return post.RecordName(post.WorldRecord, a.handle.address) }
 
-// load takes over the world's record, and returns its checkpoint or nil. It blocks, but only a world
-// that has nothing else to do yet. Only at the server's start does it give up on the store.
+// errUnloaded means that the node has stopped, or lost its store to another, before it could load a world.
+var errUnloaded = errors.New("the world was not loaded")
+
+// load takes over the world's record, and returns its checkpoint or nil. It waits for
+// the store as long as that takes, which blocks only a world that has nothing else to do yet.
 func (a *worldActor) load() (checkpoint *storagepb.Checkpoint, err error) {
 	if !a.mayBeStored() {
 		return nil, nil
 	}
 	var data []byte
-	for attempt := 1; ; attempt++ {
-		ctx, cancel := context.WithTimeout(context.Background(), storeTimeout)
+	err = a.node.custody.Persist(a.handle.ticking, func(ctx context.Context) (err error) {
 		a.keeper.epoch, data, err = a.node.config.Store.Claim(ctx, a.recordName())
-		givesUp := (attempt == storeAttempts || ctx.Err() != nil) && !a.node.started.Load()
-		if cancel(); err == nil || givesUp || !pause(a.handle.ticking, storeRetry) {
-			break
-		}
-		a.node.report(slog.LevelWarn, "a world cannot be loaded, and will try again", "", err, "world", a.handle.address.String())
+		return err
+	})
+	if err != nil && !errors.Is(err, store.ErrDamaged) {
+		return nil, errUnloaded
 	}
 	if err != nil || len(data) == 0 {
 		return nil, err
@@ -73,20 +75,28 @@ func (a *worldActor) load() (checkpoint *storagepb.Checkpoint, err error) {
 // save takes a checkpoint, and writes it in the background, unless the store is busy or has just failed.
 func (a *worldActor) save(now time.Time) {
 	if k := &a.keeper; a.config.Kind.Saved && !k.writing && !now.Before(k.retryAt) && !a.handle.abandoned.Load() {
-		k.writing, k.lastSave, k.current = true, now, true
-		go a.write(a.core.Checkpoint(), &saved{epoch: k.epoch, version: a.core.Ledger().Version(), inherited: k.inherited})
+		go a.writeBeside(a.beginSave(now))
 	}
 }
 
-// write saves a checkpoint or, with nil, deletes the record. It runs beside the actor.
-func (a *worldActor) write(checkpoint *storagepb.Checkpoint, outcome *saved) {
-	defer a.node.send(a.handle.pid, outcome)
+func (a *worldActor) beginSave(now time.Time) (*storagepb.Checkpoint, *saved) {
+	k := &a.keeper
+	k.writing, k.lastSave, k.current = true, now, true
+	return a.core.Checkpoint(), &saved{epoch: k.epoch, version: a.core.Ledger().Version(), inherited: k.inherited}
+}
+
+func (a *worldActor) writeBeside(checkpoint *storagepb.Checkpoint, outcome *saved) {
+	a.node.send(a.handle.pid, a.write(checkpoint, outcome))
+}
+
+// write saves a checkpoint or, with nil, deletes the record. It may run beside the actor.
+func (a *worldActor) write(checkpoint *storagepb.Checkpoint, outcome *saved) *saved {
 	ctx, cancel := context.WithTimeout(context.Background(), storeTimeout)
 	defer cancel()
 	s, name := a.node.config.Store, a.recordName()
 	if outcome.deleted = checkpoint == nil; outcome.deleted {
 		outcome.err = s.Delete(ctx, name, outcome.epoch)
-		return
+		return outcome
 	}
 	var data []byte
 	if outcome.epoch == 0 {
@@ -98,15 +108,16 @@ func (a *worldActor) write(checkpoint *storagepb.Checkpoint, outcome *saved) {
 	if outcome.err == nil {
 		outcome.err = s.Save(ctx, name, outcome.epoch, store.Record{Data: data, Active: true})
 	}
+	return outcome
 }
 
 // claimRecord comes before a world's first save on this node.
 func (a *worldActor) claimRecord(ctx context.Context, inherited bool) (uint64, error) {
 	s, name := a.node.config.Store, a.recordName()
 	epoch, data, err := s.Claim(ctx, name)
-	if err == nil && len(data) == 0 && a.node.membership != nil {
-		// If the lease ran out now, no sweep would know of the world, and its letters would bounce
-		// while its checkpoint could still land. So the record is made active, and the lease checked again.
+	if err == nil && len(data) == 0 {
+		// If a successor came now, its sweep would not know of the world, whose letters would bounce
+		// while its checkpoint could still land. So the record is made active, and the claim checked again.
 		if err = s.Save(ctx, name, epoch, store.Record{Active: true}); err == nil {
 			epoch, data, err = s.Claim(ctx, name)
 		}
@@ -136,7 +147,7 @@ func (a *worldActor) saved(m *saved) {
 		k.epoch, k.deleting, k.current = 0, false, false
 	case taken:
 		a.node.counters.FailedSaves.Add(1)
-		if !errors.Is(m.err, mesh.ErrLost) { // that is logged once for all
+		if !errors.Is(m.err, mesh.ErrLost) && !errors.Is(m.err, custody.ErrOusted) { // that is logged once for all
 			a.core.Log().Error("another server has claimed this world, so it stops here")
 		}
 		a.abandon()
@@ -157,7 +168,7 @@ func (a *worldActor) saved(m *saved) {
 func (a *worldActor) abandon() {
 	if a.phase == running {
 		cause := errWorldGone
-		if a.node.membership != nil {
+		if a.node.membership != nil || isClosed(a.node.Lost()) {
 			cause = errNodeGone
 		}
 		a.stopped(cause)
@@ -176,11 +187,13 @@ func (a *worldActor) settleAccounts(now time.Time) {
 	over := a.core.Ended() && ledger.Empty() && !k.inherited
 	switch {
 	case k.writing || now.Before(k.retryAt):
-	case over && k.epoch == 0:
+	case over && k.epoch == 0: // no crash can bring it back
+		ledger.Saved(ledger.Version())
+		a.sendSaved(now)
 		a.finish(gone)
 	case over:
 		k.writing, k.deleting = true, true
-		go a.write(nil, &saved{epoch: k.epoch, version: ledger.Version()})
+		go a.writeBeside(nil, &saved{epoch: k.epoch, version: ledger.Version()})
 	case a.config.Kind.Saved && (!k.current || ledger.Unsaved()):
 		a.save(now)
 	case a.shutdown != nil:

@@ -2,6 +2,7 @@ package actors
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -55,6 +56,8 @@ type life struct {
 func (a *worldActor) start() {
 	defer close(a.handle.started)
 	switch begun, err := a.begin(time.Now()); {
+	case errors.Is(err, errUnloaded):
+		a.finish(dormant)
 	case err != nil:
 		a.node.log.With("world", a.handle.address.String()).Error("a world failed to start", fault.Attrs(err)...)
 		a.handle.startErr = fmt.Errorf("world %s failed to start: %w", a.handle.address, err)
@@ -89,7 +92,10 @@ func (a *worldActor) begin(now time.Time) (begun bool, err error) {
 	if err == nil && checkpoint != nil {
 		err = a.core.Restore(checkpoint)
 	}
+	now = time.Now() // the store may have kept it waiting
 	switch {
+	case errors.Is(err, errUnloaded):
+		return false, err
 	case err != nil:
 		a.node.counters.FailedRestores.Add(1)
 		return false, fmt.Errorf("its checkpoint cannot be restored, and is left as it is: %w", err)
@@ -131,15 +137,21 @@ func (a *worldActor) carryOn() {
 	} else if a.phase == draining && (ledger.Unsaved() || a.keeper.inherited) {
 		a.save(now)
 	}
-	if !a.keeper.inherited {
-		a.core.Ledger().Flush(now, a.Post)
-	}
+	a.sendSaved(now)
 	if a.phase == closing {
 		a.settleAccounts(now)
 	}
 	if (a.phase == draining || a.phase == closing) && !a.poking {
 		a.poking = true
 		time.AfterFunc(pokeInterval, func() { a.node.send(a.handle.pid, poke{}) })
+	}
+}
+
+// sendSaved sends what has waited for a save.
+func (a *worldActor) sendSaved(now time.Time) {
+	a.confirm(now)
+	if !a.keeper.inherited {
+		a.core.Ledger().Flush(now, a.Post)
 	}
 }
 
@@ -195,6 +207,7 @@ func (a *worldActor) finish(fate fate) {
 	a.phase = finished
 	a.handle.stopTicking()
 	if a.core != nil {
+		a.confirm(time.Now())
 		a.core.CloseRecording()
 	}
 	a.node.send(a.node.directory, &ended{world: a.handle, fate: fate})

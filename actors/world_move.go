@@ -89,6 +89,12 @@ func (a *worldActor) moveIfDue() {
 	if !a.wantsToMove() || a.keeper.writing {
 		return
 	}
+	if len(a.unconfirmed) > 0 || a.core.Ledger().Notifying() {
+		if a.saveAndSend(); a.phase != running {
+			a.endMove(errStopping)
+			return
+		}
+	}
 	moved, err := a.offerItself()
 	switch {
 	case moved:
@@ -99,6 +105,16 @@ func (a *worldActor) moveIfDue() {
 		a.depart()
 	default:
 		a.endMove(err)
+	}
+}
+
+// saveAndSend stands still for a save, since what waits for one is in no checkpoint and would stay behind.
+func (a *worldActor) saveAndSend() {
+	if k := &a.keeper; time.Now().After(k.retryAt) {
+		a.saved(a.write(a.beginSave(time.Now())))
+	}
+	if a.phase == running {
+		a.sendSaved(time.Now())
 	}
 }
 

@@ -5,7 +5,6 @@ import (
 
 	"github.com/tactus-go/tactus/internal/mesh/meshpb"
 	"github.com/tactus-go/tactus/internal/sim"
-	"github.com/tactus-go/tactus/internal/wire"
 	"github.com/tactus-go/tactus/session"
 )
 
@@ -151,10 +150,6 @@ func (o *occupant) unroute() {
 func (o *occupant) Send(message []byte) { o.client.Send(message) }
 
 func (o *occupant) Close(cause *session.Error) { o.world.node.send(o.client.pid, &kick{cause: cause}) }
-
-func (o *occupant) Handled(result wire.Result) {
-	o.world.node.send(o.client.pid, &handled{result: result})
-}
 
 func (o *occupant) Left(cause *session.Error) {
 	a := o.world

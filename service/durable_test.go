@@ -148,9 +148,7 @@ func TestARefusedOrUndeliverableMessageBouncesOnce(t *testing.T) {
 			r.Advance(20 * time.Second)
 			r.expect(want)
 		}
-		r.in(room1, func(w *world.World) { w.SendDurable(desk, new(note)) })
 		r.Advance(time.Minute)
-		r.expectLog("is lost: take it back with world.OnBounce")
 		r.expectNoRecords()
 		r.expectEmptyLedgers()
 	})

@@ -121,10 +121,13 @@ func (s *faultyStore) Close() error {
 	return nil
 }
 
+// names returns those of the game's records.
 func (s *faultyStore) names() []string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return slices.Sorted(maps.Keys(s.records))
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(s.records)), func(name string) bool {
+		return strings.HasPrefix(name, "tactus/") || strings.HasPrefix(name, "service/tactus.")
+	})
 }
 
 func (s *faultyStore) data(name string) []byte {

@@ -34,7 +34,7 @@ func HandleRequest[T, Answer proto.Message](s *Service, handler func(ctx context
 
 // Receive declares the receiver for messages of type T from other actors. No client
 // can reach it. For a durable message, an error from [Refuse] bounces it back to its
-// sender, and after any other error it is delivered again.
+// sender, and after any other error it is delivered again, and in time parked.
 func Receive[T proto.Message](s *Service, receiver func(ctx context.Context, message T) error) {
 	declare[T](s, "Receive", receiver == nil, func(d *core.Declarations, t protoreflect.MessageType) error {
 		return d.Messages.Add(t, core.MessageHandler{Handle: func(ctx context.Context, m proto.Message) (proto.Message, error) {
@@ -53,7 +53,8 @@ func ReceiveQuestion[T, Answer proto.Message](s *Service, receiver func(ctx cont
 }
 
 // OnBounce declares what happens to a durable message of type T that was refused,
-// or whose world is gone. [Service.Sender] is where it had been sent. After an error it runs again.
+// or whose world is gone. [Service.Sender] is where it had been sent. After an error the message
+// is parked, and it runs again later.
 func OnBounce[T proto.Message](s *Service, bounced func(ctx context.Context, message T, cause *session.Error) error) {
 	declare[T](s, "OnBounce", bounced == nil, func(d *core.Declarations, t protoreflect.MessageType) error {
 		return d.Bounces.Add(t, func(ctx context.Context, m proto.Message, cause *session.Error) error {

@@ -17,6 +17,12 @@ func (s *Service) Send(to world.Address, message proto.Message) {
 	s.core().Send(post.Address(to), message)
 }
 
+// SendWhenSaved is [Service.Send] that waits until the handler's changes have been saved, and sends
+// nothing if they are undone. It is for news that must not turn out untrue, such as a new balance.
+func (s *Service) SendWhenSaved(to world.Address, message proto.Message) {
+	s.core().SendWhenSaved(post.Address(to), message)
+}
+
 // SendDurable sends a world or a service a copy of a message that takes effect
 // exactly once, even across a crash. It is part of the handler's transaction: see
 // [NewState]. It panics if the server has no store.

@@ -48,7 +48,8 @@ type Config struct {
 	// Record has the kind's worlds recorded for replay, if its Dir is set.
 	Record RecordConfig
 
-	// Seed, if set, makes the keys and random numbers of the kind's worlds the same in every run.
+	// Seed, if set, makes the random numbers of the kind's worlds the same in every run. So are their
+	// keys, unless that could repeat one: on a store that has been used before, or in a cluster.
 	Seed uint64
 }
 

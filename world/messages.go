@@ -29,7 +29,7 @@ func Topic(name string) Address { return Address{Kind: post.TopicKind, Key: name
 
 // Receive declares the receiver for messages of type T from timers and other
 // actors. No client can reach it. Its error or panic is logged. An error from
-// [Refuse] bounces a durable message back to its sender.
+// [Refuse] bounces a durable message back to its sender, and any other parks it for an operator.
 func Receive[T proto.Message](w *World, receiver func(message T) error) {
 	declare[T](w, "Receive", receiver == nil, &w.core().Handlers().Messages, sim.MessageHandler{
 		Handle: func(m proto.Message) (proto.Message, error) { return nil, receiver(post.As[T](m)) },
@@ -71,13 +71,21 @@ func OnAnswer[T, Answer proto.Message](w *World, answered func(question T, answe
 // SendDurable sends a service or another world a copy of a message that takes
 // effect exactly once, even across a crash. It goes when the checkpoint that holds
 // it has been saved, which it brings forward. So take a thing out of the world and
-// send it in the same handler or tick. It panics if the world is not saved.
+// send it in the same handler or tick. The answer to a request or a question whose handler
+// calls it waits for that checkpoint too. It panics if the world is not saved.
 func (w *World) SendDurable(to Address, message proto.Message) {
 	w.core().SendDurable(post.Address(to), message)
 }
 
+// SendWhenSaved is [World.Send] that waits for the next checkpoint, which it brings forward.
+// It is for news that a crash must not make untrue, such as that of a payment.
+func (w *World) SendWhenSaved(to Address, message proto.Message) {
+	w.core().SendWhenSaved(post.Address(to), message)
+}
+
 // OnBounce declares what happens to a durable message of type T that was refused,
-// or whose world is gone. [World.Sender] is where it had been sent.
+// or whose world is gone. [World.Sender] is where it had been sent. Without it,
+// or after its error, the message is parked.
 func OnBounce[T proto.Message](w *World, bounced func(message T, cause *session.Error) error) {
 	declare[T](w, "OnBounce", bounced == nil, &w.core().Handlers().Bounces, func(m proto.Message, cause *session.Error) error {
 		return bounced(post.As[T](m), cause)

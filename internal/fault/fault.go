@@ -56,6 +56,14 @@ func Refusal(err error) *session.Error {
 	return refusal
 }
 
+// ForOthers returns what a player or another actor may be told of an error. It keeps nil.
+func ForOthers(err error) *session.Error {
+	if refusal := Refusal(err); err == nil || refusal != nil {
+		return refusal
+	}
+	return ErrInternal
+}
+
 // Unhandled returns the refusal of a message that nothing handles.
 func Unhandled(name any) *session.Error {
 	return &session.Error{Code: session.Unhandled, Reason: fmt.Sprintf("Nothing here handles %v", name)}

@@ -153,7 +153,7 @@ func TestAMovedWorldSendsNothingDurableThatTheStoreLacks(t *testing.T) {
 			}
 			return nil
 		})
-		in(c, firstTown, func(g *town) { g.SendDurable(bank, g.spend(4)) })
+		a.Send(firstTown, c.errand(func(g *town) { g.SendDurable(bank, g.spend(4)) }))
 		c.shutDown(a)
 		expect(t, "the town's node", c.hostsOf(firstTown), "B")
 		time.Sleep(2 * time.Second)
@@ -186,7 +186,7 @@ func TestWorldsGoOnAndMoveWhileTheStoreIsAway(t *testing.T) {
 	run(t, setup{town: oftenSaved}, func(t *testing.T, c *cluster) {
 		ann := c.join(c.nodes[0], "Ann", firstTown)
 		c.vault.away.Store(true)
-		in(c, firstTown, func(g *town) { g.SendDurable(walletAt("bank"), &testpb.Score{Points: 2}) })
+		c.nodes[0].Send(firstTown, c.errand(func(g *town) { g.SendDurable(walletAt("bank"), &testpb.Score{Points: 2}) }))
 		time.Sleep(2 * time.Second)
 		c.shutDown(c.nodes[0])
 		ann.expectPlaying(firstTown)

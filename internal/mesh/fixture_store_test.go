@@ -87,6 +87,13 @@ func (s lentStore) Delete(ctx context.Context, name string, epoch uint64) error 
 	return s.Store.Delete(ctx, name, epoch)
 }
 
+func (s lentStore) Read(ctx context.Context, name string) (uint64, []byte, error) {
+	if s.away.Load() {
+		return 0, nil, errStoreAway
+	}
+	return s.Store.Read(ctx, name)
+}
+
 func (s lentStore) Active(ctx context.Context) ([]string, error) {
 	if err := s.reach("list", ""); err != nil {
 		return nil, err

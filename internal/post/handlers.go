@@ -9,7 +9,9 @@ import (
 	"google.golang.org/protobuf/types/known/anypb"
 
 	"github.com/tactus-go/tactus/internal/fault"
+	"github.com/tactus-go/tactus/internal/shape"
 	"github.com/tactus-go/tactus/internal/wire"
+	"github.com/tactus-go/tactus/session"
 )
 
 // Handlers holds one handler for each type of message.
@@ -38,6 +40,18 @@ func (h Handler[F]) Call(body *anypb.Any, call func(proto.Message) error) error 
 		}
 		return call(m)
 	})
+}
+
+// Misreads returns the refusal of a durable message that was written with another shape
+// of the handler's type, and would be read with zeros in place of its values. Otherwise it returns nil.
+func (h Handler[F]) Misreads(body *anypb.Any) *session.Error {
+	if h.Type == nil {
+		return nil
+	}
+	if err := shape.CheckBytes(h.Type.Descriptor(), body.GetValue()); err != nil {
+		return &session.Error{Code: session.Unhandled, Reason: "This build cannot read the message: " + err.Error()}
+	}
+	return nil
 }
 
 // Add adds a handler, or says why it cannot.

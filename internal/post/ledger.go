@@ -12,18 +12,7 @@ import (
 	"github.com/tactus-go/tactus/session"
 )
 
-const (
-	// RetryInterval is the time before the first repeat of a durable letter or a receipt.
-	RetryInterval = time.Second
-	longestPause  = 8 * time.Second
-	// maxOutbox is how many durable letters one actor may have on their way.
-	maxOutbox = 10_000
-)
-
-// NextPause returns the pause before another attempt, given the last one or zero.
-func NextPause(last time.Duration) time.Duration {
-	return min(max(2*last, RetryInterval), longestPause)
-}
+const maxNotices = 1 << 16
 
 // Ledger makes letters take effect exactly once, across crashes of either end.
 // It is saved with its actor's state, and nothing in it goes out before that:
@@ -35,21 +24,15 @@ func NextPause(last time.Duration) time.Duration {
 // Letters may be lost, but those between two actors must keep their order: a repeat
 // that came after the release would be taken for a new letter.
 type Ledger struct {
-	origin     string
-	lastNumber uint64
-	outbox     []*entry
-	receipts   []*entry
-	releases   []*entry // not saved: a lost one is asked for again
+	origin           string
+	lastNumber       uint64
+	outbox, receipts entries
+	// notices go once, and are not saved. A release that is lost is asked for again.
+	notices []*entry
 
 	version, saved uint64 // counts of changes
 	nextDue        time.Time
-}
-
-type entry struct {
-	letter  *Letter
-	version uint64 // the change that must be saved before it goes
-	due     time.Time
-	pause   time.Duration
+	nextClearance  time.Time
 }
 
 // NewLedger returns a saved ledger, or with nil, a new one.
@@ -59,24 +42,17 @@ func NewLedger(saved *storagepb.Ledger) *Ledger {
 		l.origin = rand.Text()[:16]
 	}
 	for _, letter := range saved.GetOutbox() {
-		l.outbox = append(l.outbox, &entry{letter: letter})
+		l.outbox.put(&entry{letter: letter})
 	}
 	for _, letter := range saved.GetReceipts() {
-		l.receipts = append(l.receipts, &entry{letter: letter})
+		l.receipts.put(&entry{letter: letter})
 	}
 	return l
 }
 
 // Proto returns what must be saved.
 func (l *Ledger) Proto() *storagepb.Ledger {
-	saved := &storagepb.Ledger{Origin: l.origin, LastNumber: l.lastNumber}
-	for _, e := range l.outbox {
-		saved.Outbox = append(saved.Outbox, e.letter)
-	}
-	for _, e := range l.receipts {
-		saved.Receipts = append(saved.Receipts, e.letter)
-	}
-	return saved
+	return &storagepb.Ledger{Origin: l.origin, LastNumber: l.lastNumber, Outbox: l.outbox.letters(), Receipts: l.receipts.letters()}
 }
 
 // Origin returns a name that no other actor has had.
@@ -95,110 +71,124 @@ func (l *Ledger) Saved(version uint64) {
 // Unsaved reports whether a letter is waiting for a save.
 func (l *Ledger) Unsaved() bool { return l.version > l.saved }
 
+// HasSaved reports whether the changes up to a version are saved.
+func (l *Ledger) HasSaved(version uint64) bool { return version <= l.saved }
+
+// WantSave asks for a save, although nothing in the ledger has changed.
+func (l *Ledger) WantSave() { l.version++ }
+
 // Empty reports whether no other actor depends on this one any more.
-func (l *Ledger) Empty() bool { return len(l.outbox)+len(l.receipts) == 0 }
+func (l *Ledger) Empty() bool { return l.outbox.len()+l.receipts.len() == 0 }
+
+// Backlog returns how many letters are in the outbox.
+func (l *Ledger) Backlog() int { return l.outbox.len() }
 
 func (l *Ledger) change(letter *Letter) *entry {
 	l.version++
-	l.nextDue = time.Time{}
 	return &entry{letter: letter, version: l.version}
 }
 
-// Send adds a durable letter to the outbox, and gives it an id. A transfer whose
-// world is not known yet has no address. It panics if the outbox is full.
+// Send adds a durable letter to the outbox, and gives it an id. A transfer whose world is not known yet has no address.
 func (l *Ledger) Send(letter *Letter) {
-	if l.Room() == 0 {
-		panic("tactus: " + strconv.Itoa(maxOutbox) + " durable messages are waiting for the store or for their receivers")
-	}
 	l.lastNumber++
 	letter.Kind, letter.Id = Durable, l.origin+"-"+strconv.FormatUint(l.lastNumber, 10)
-	l.outbox = append(l.outbox, l.change(letter))
+	l.outbox.put(l.change(letter))
+	if letter.GetTo() == nil {
+		l.nextDue = time.Time{} // asking for its world needs no save
+	}
 }
 
-// Room returns how many more letters the outbox takes.
-func (l *Ledger) Room() int { return max(0, maxOutbox-len(l.outbox)) }
-
-// Waiting returns the letter in the outbox with an id, or nil.
-func (l *Ledger) Waiting(id string) *Letter {
-	if i := find(l.outbox, id); i >= 0 {
-		return l.outbox[i].letter
+// SendWhenSaved has a letter sent at most once, after the next save. It reports false if too many are waiting.
+func (l *Ledger) SendWhenSaved(letter *Letter) bool {
+	e, room := l.change(letter), len(l.notices) < maxNotices
+	if room {
+		l.notices = append(l.notices, e)
 	}
-	return nil
+	return room
+}
+
+// Notifying reports whether a message or an answer is waiting for a save.
+func (l *Ledger) Notifying() bool {
+	return slices.ContainsFunc(l.notices, func(e *entry) bool { return e.letter.GetKind() == Plain || e.letter.GetKind() == Answer })
+}
+
+// Waiting returns the letter in the outbox that a receipt or a setback is about, or nil.
+// Once a letter is on its way to the lot, its first receiver's word is no longer the sender's to take.
+func (l *Ledger) Waiting(answer *Letter) *Letter {
+	e := l.outbox.get(answer.GetId())
+	if e == nil || e.letter.GetParked() != nil && AddressOf(answer.GetFrom()) != Lot {
+		return nil
+	}
+	return e.letter
 }
 
 // Unrouted reports whether a transfer is waiting for its address.
 func (l *Ledger) Unrouted(id string) bool {
-	letter := l.Waiting(id)
-	return letter != nil && letter.GetTo() == nil
+	e := l.outbox.get(id)
+	return e != nil && e.letter.GetTo() == nil
 }
 
 // Route gives a transfer its address, unless it has one.
 func (l *Ledger) Route(id string, to *storagepb.Address) {
-	if i := find(l.outbox, id); l.Unrouted(id) {
-		routed := proto.CloneOf(l.outbox[i].letter)
+	if l.Unrouted(id) {
+		routed := proto.CloneOf(l.outbox.get(id).letter)
 		routed.To = to
-		l.outbox[i] = l.change(routed)
+		l.outbox.put(l.change(routed))
 	}
 }
 
-// Settle takes a receipt. It returns the letter concerned, or nil if that was settled before.
+// Settle takes a receipt. It returns the letter concerned, or nil if that was settled or parked before.
 func (l *Ledger) Settle(receipt *Letter) *Letter {
-	release := Reply(receipt, Release, nil)
-	i := find(l.outbox, receipt.GetId())
-	if i < 0 {
-		if find(l.releases, receipt.GetId()) < 0 {
-			l.releases, l.nextDue = append(l.releases, &entry{letter: release}), time.Time{}
+	id := receipt.GetId()
+	if letter := l.Waiting(receipt); letter != nil {
+		l.outbox.remove(id)
+		release := l.change(Reply(receipt, Release, nil))
+		if letter.GetTo() != nil { // or no world was found for it
+			l.notices = append(l.notices, release)
 		}
-		return nil
+		return letter
 	}
-	letter := l.outbox[i].letter
-	l.outbox = slices.Delete(l.outbox, i, i+1)
-	l.releases = append(l.releases, l.change(release))
-	return letter
+	if l.outbox.get(id) == nil && !slices.ContainsFunc(l.notices, func(e *entry) bool { return e.letter.GetId() == id }) {
+		l.notices, l.nextDue = append(l.notices, &entry{letter: StrayReceipt(receipt)}), time.Time{}
+	}
+	return nil
+}
+
+// Park hands a letter to the lot. It takes the letter's place in the outbox, if that is still there.
+func (l *Ledger) Park(letter *Letter, parked *Parked) {
+	l.outbox.put(l.change(&Letter{
+		Kind: Durable, From: letter.GetFrom(), To: Lot.Proto(), Id: letter.GetId(), Body: letter.GetBody(), Parked: parked,
+	}))
+}
+
+// NoteSetback keeps why a receiver has failed, for the day that its letter is parked.
+func (l *Ledger) NoteSetback(setback *Letter) {
+	if l.Waiting(setback) != nil {
+		l.outbox.get(setback.GetId()).setback = setback.GetRefusal().GetReason()
+	}
+}
+
+// GiveUp parks a letter that is overdue. The lot goes on with the same id, since it may yet take effect.
+func (l *Ledger) GiveUp(overdue *Letter) {
+	letter := l.Waiting(overdue)
+	if letter == nil {
+		return
+	}
+	parked := NewParked(letter)
+	parked.Cause = "its receiver does not answer: it may be stuck, overloaded, or not running"
+	if setback := overdue.GetRefusal().GetReason(); setback != "" {
+		NoteSetback(parked, setback)
+	}
+	l.Park(letter, parked)
 }
 
 // Seen reports whether a durable letter is a repeat.
-func (l *Ledger) Seen(letter *Letter) bool { return find(l.receipts, letter.GetId()) >= 0 }
+func (l *Ledger) Seen(letter *Letter) bool { return l.receipts.get(letter.GetId()) != nil }
 
 // Record adds the receipt for a durable letter that has been handled or refused.
 func (l *Ledger) Record(letter *Letter, refusal *session.Error) {
-	l.receipts = append(l.receipts, l.change(Reply(letter, Receipt, refusal)))
+	l.receipts.put(l.change(Reply(letter, Receipt, refusal)))
 }
 
 // Forget takes a release. That needs no save: a receipt that comes back after a crash is released again.
-func (l *Ledger) Forget(release *Letter) {
-	if i := find(l.receipts, release.GetId()); i >= 0 {
-		l.receipts = slices.Delete(l.receipts, i, i+1)
-	}
-}
-
-// Flush sends each letter that is saved, and is new or due to be repeated.
-func (l *Ledger) Flush(now time.Time, send func(*Letter)) {
-	if now.Before(l.nextDue) {
-		return
-	}
-	l.nextDue = now.Add(RetryInterval)
-	for _, entries := range [][]*entry{l.outbox, l.receipts} {
-		for _, e := range entries {
-			letter := e.letter
-			if now.Before(e.due) || e.version > l.saved && letter.GetTo() != nil {
-				continue
-			}
-			e.pause = NextPause(e.pause)
-			if e.due = now.Add(e.pause); letter.GetTo() == nil {
-				letter = &Letter{Kind: Open, From: letter.GetFrom(), Id: letter.GetId(), Target: letter.GetTarget(), Players: letter.GetPlayers()}
-			}
-			send(letter)
-		}
-	}
-	l.releases = slices.DeleteFunc(l.releases, func(e *entry) bool {
-		if e.version <= l.saved && e.letter.GetTo() != nil {
-			send(e.letter)
-		}
-		return e.version <= l.saved
-	})
-}
-
-func find(entries []*entry, id string) int {
-	return slices.IndexFunc(entries, func(e *entry) bool { return e.letter.GetId() == id })
-}
+func (l *Ledger) Forget(release *Letter) { l.receipts.remove(release.GetId()) }

@@ -49,11 +49,25 @@ const (
 	Opened      = storagepb.LetterKind_LETTER_KIND_OPENED
 	Subscribe   = storagepb.LetterKind_LETTER_KIND_SUBSCRIBE
 	Unsubscribe = storagepb.LetterKind_LETTER_KIND_UNSUBSCRIBE
+	Setback     = storagepb.LetterKind_LETTER_KIND_SETBACK
+	Overdue     = storagepb.LetterKind_LETTER_KIND_OVERDUE
 )
 
 // Reply returns a letter back to the sender of another, with the same id.
 func Reply(to *Letter, kind storagepb.LetterKind, refusal *session.Error) *Letter {
 	return &Letter{Kind: kind, From: to.GetTo(), To: to.GetFrom(), Id: to.GetId(), Refusal: CauseProto(refusal)}
+}
+
+// SenderOf returns whom a letter is from, as its handler sees it. For a message that comes back, that is where it had been sent.
+func SenderOf(l *Letter) Address {
+	switch p := l.GetParked(); {
+	case p == nil:
+		return AddressOf(l.GetFrom())
+	case p.GetStep() == Return:
+		return AddressOf(p.GetTo())
+	default:
+		return AddressOf(p.GetFrom())
+	}
 }
 
 // Subscription returns the letter that subscribes an actor to a topic, or ends that.

@@ -3,6 +3,7 @@ package service
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"time"
@@ -24,15 +25,21 @@ type record struct {
 	epoch   uint64     // zero until claimed
 	state   *anypb.Any // as last saved
 	ledger  *post.Ledger
-	active  bool           // as last saved
-	sending []*post.Letter // durable letters of the running handler
-	unread  bool           // it may hold durable letters, and has not been loaded
+	active  bool // as last saved
+	unread  bool // it may hold durable letters, and has not been claimed
 	spoiled bool
+	// unclaimed is why the record has only been read, if it has.
+	unclaimed error
 }
 
-// Spoiled reports whether a save has failed. Nobody then knows what the store
-// holds, and the service must be dropped and opened again.
-func (s *Service) Spoiled() bool { return s.spoiled }
+// claimError is a store's failure to grant a claim.
+type claimError struct{ error }
+
+func (e *claimError) Unwrap() error { return e.error }
+
+// Spoiled reports whether the service must be dropped and opened again: nobody knows what
+// the store holds after a save has failed, or while the record is not claimed.
+func (s *Service) Spoiled() bool { return s.spoiled || s.unclaimed != nil }
 
 // Owes reports whether a service that is being dropped must be opened again, to
 // see its durable letters through or to put its record right.
@@ -41,6 +48,9 @@ func (s *Service) Owes() bool { return s.unread || s.spoiled || !s.ledger.Empty(
 // Flush sends the durable letters that are due, and reports whether any are still on their way.
 func (s *Service) Flush(now time.Time) bool {
 	s.ledger.Flush(now, s.config.Host.Post)
+	if !s.spoiled && s.ledger.Unsaved() && s.save(s.state, false) == nil {
+		s.ledger.Flush(now, s.config.Host.Post)
+	}
 	return !s.ledger.Empty()
 }
 
@@ -51,9 +61,36 @@ func (s *Service) load(ctx context.Context) error {
 	if s.epoch != 0 || s.config.Store == nil {
 		return nil
 	}
+	if s.unclaimed != nil {
+		return s.unclaimed
+	}
 	epoch, data, err := s.config.Store.Claim(ctx, s.recordName())
+	if err != nil {
+		return &claimError{fmt.Errorf("its record cannot be claimed: %w", err)}
+	}
+	if err := s.restore(data); err != nil {
+		return err
+	}
+	s.epoch, s.unread = epoch, false
+	return nil
+}
+
+// borrow reads a record that cannot be claimed, as on a full disk.
+func (s *Service) borrow(ctx context.Context, unclaimed error) error {
+	if errors.Is(unclaimed, store.ErrFenced) {
+		return unclaimed
+	}
+	_, data, err := s.config.Store.Read(ctx, s.recordName())
+	if err != nil {
+		return unclaimed
+	}
+	s.unclaimed = unclaimed
+	return s.restore(data)
+}
+
+func (s *Service) restore(data []byte) (err error) {
 	saved := new(storagepb.Service)
-	if err == nil && len(data) > 0 {
+	if len(data) > 0 {
 		err = seal.Decode(data, saved)
 	}
 	if state := s.declared.State; err == nil && state != nil {
@@ -64,14 +101,19 @@ func (s *Service) load(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("its record cannot be read, and is left as it is: %w", err)
 	}
-	s.epoch, s.state, s.ledger = epoch, saved.GetState(), post.NewLedger(saved.GetLedger())
-	s.active, s.unread = !s.ledger.Empty(), false
+	s.state, s.ledger = saved.GetState(), post.NewLedger(saved.GetLedger())
+	s.active = s.mustStart()
 	return nil
 }
 
+// mustStart reports whether the service must be started with the server.
+func (s *Service) mustStart() bool { return !s.ledger.Empty() || s.standing() }
+
+func (s *Service) standing() bool { return s.declared.Standing != nil && s.declared.Standing() }
+
 // save writes the record if it has changed, or if forced.
 func (s *Service) save(state *anypb.Any, force bool) error {
-	if !force && !s.ledger.Unsaved() && bytes.Equal(state.GetValue(), s.state.GetValue()) {
+	if !force && !s.ledger.Unsaved() && len(s.put)+len(s.dropped) == 0 && bytes.Equal(state.GetValue(), s.state.GetValue()) {
 		return nil
 	}
 	if s.config.Store != nil {
@@ -80,13 +122,13 @@ func (s *Service) save(state *anypb.Any, force bool) error {
 			if err != nil {
 				return err
 			}
-			return s.config.Store.Save(ctx, s.recordName(), s.epoch, store.Record{Data: data, Active: !s.ledger.Empty()})
+			return s.config.Store.Save(ctx, s.recordName(), s.epoch, store.Record{Data: data, Active: s.mustStart(), Put: s.put, Drop: s.dropped})
 		})
 		if err != nil {
 			return err
 		}
 	}
-	s.state, s.active = state, !s.ledger.Empty()
+	s.state, s.active = state, s.mustStart()
 	s.ledger.Saved(s.ledger.Version())
 	return nil
 }
@@ -96,7 +138,7 @@ func (s *Service) save(state *anypb.Any, force bool) error {
 func (s *Service) tidy() {
 	var err error
 	switch {
-	case s.Flush(time.Now()) || s.epoch == 0 || s.spoiled:
+	case s.unclaimed != nil || s.Flush(time.Now()) || s.epoch == 0 || s.spoiled || s.standing():
 	case len(s.state.GetValue()) == 0:
 		err = s.write(func(ctx context.Context) error { return s.config.Store.Delete(ctx, s.recordName(), s.epoch) })
 	default:
@@ -111,7 +153,11 @@ func (s *Service) tidy() {
 func (s *Service) write(change func(context.Context) error) error {
 	ctx, cancel := context.WithTimeout(context.Background(), storeTimeout)
 	defer cancel()
-	if err := change(ctx); err != nil {
+	err := s.unclaimed
+	if err == nil {
+		err = change(ctx)
+	}
+	if err != nil {
 		s.spoiled = true
 		s.config.Counters.FailedSaves.Add(1)
 		return fmt.Errorf("write to the store: %w", err)

@@ -23,20 +23,28 @@ func (s *Service) host() Host {
 }
 
 // Sender returns where the message being handled came from, or the zero address.
-func (s *Service) Sender() post.Address { return post.AddressOf(s.handling.GetFrom()) }
+func (s *Service) Sender() post.Address { return post.SenderOf(s.handling) }
 
 // DeliveryID returns the id of the durable message being handled, or "".
 func (s *Service) DeliveryID() string {
-	if s.handling.GetKind() != post.Durable {
+	if s.handling.GetKind() != post.Durable || s.handling.GetParked().GetStep() == post.Return {
 		return ""
 	}
-	return s.handling.GetId()
+	return post.MessageID(s.handling)
 }
 
 // Send sends another actor a copy of a message.
 func (s *Service) Send(to post.Address, m proto.Message) {
 	if l := s.censor.Letter(s.Address(), to, m); to != (post.Address{}) {
 		s.host().Post(l)
+	}
+}
+
+// SendWhenSaved is Send that waits until the running handler's transaction has been saved.
+func (s *Service) SendWhenSaved(to post.Address, m proto.Message) {
+	s.host()
+	if l := s.censor.Letter(s.Address(), to, m); to != (post.Address{}) {
+		s.postAfterSave(l)
 	}
 }
 

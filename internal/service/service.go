@@ -58,6 +58,11 @@ type Declarations struct {
 	Packets  post.Handlers[PacketHandler]
 	Messages post.Handlers[MessageHandler]
 	Bounces  post.Handlers[func(context.Context, proto.Message, *session.Error) error]
+
+	// These are for the framework's own services. Mail takes durable letters, receipts and setbacks
+	// in place of the handlers. Standing reports whether the service must start with the server.
+	Mail     func(context.Context, *post.Letter) error
+	Standing func() bool
 }
 
 // PacketHandler handles a player's packet or, if it Answers, a request.
@@ -79,6 +84,7 @@ type Service struct {
 	declaring bool
 	mistakes  []error
 	record
+	pending
 
 	handling *post.Letter // nil unless a letter is being handled
 	reporter fault.Reporter
@@ -110,11 +116,15 @@ func (s *Service) Declare(what string, declare func(*Declarations) error) {
 }
 
 // Open loads the service's state, and runs its start hook. Owing says that its record may
-// hold durable letters, and must be read even if it has no state. If Open fails, the
+// hold durable letters, and must be read even if it has no state. With mayOnlyRead, a store that
+// takes no writes leaves the service good for one handler that changes nothing. If Open fails, the
 // service is closed.
-func (s *Service) Open(ctx context.Context, owing bool) (err error) {
+func (s *Service) Open(ctx context.Context, owing, mayOnlyRead bool) (err error) {
 	if s.unread = owing; owing || s.declared.State != nil {
 		err = s.load(ctx)
+	}
+	if unclaimed, ok := errors.AsType[*claimError](err); ok && mayOnlyRead {
+		err = s.borrow(ctx, unclaimed)
 	}
 	if err == nil && s.declared.Start != nil {
 		err = s.transact(func() error { return s.declared.Start(ctx) }, nil)

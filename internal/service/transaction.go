@@ -14,12 +14,25 @@ import (
 	"github.com/tactus-go/tactus/internal/post"
 	"github.com/tactus-go/tactus/internal/wire"
 	"github.com/tactus-go/tactus/session"
+	"github.com/tactus-go/tactus/store"
 )
 
 var (
 	errNoRoom   = &session.Error{Code: session.Refused, Reason: "There is no room for any more"}
 	errNoRecord = &session.Error{Code: session.Refused, Reason: "That does not exist, and only the server can create it"}
 )
+
+// pending is what the running handler has done, besides changing the state.
+type pending struct {
+	sending   []*post.Letter // durable letters
+	put       []store.Row
+	dropped   []string // keys of rows
+	afterSave []func()
+}
+
+func (s *Service) postAfterSave(l *post.Letter) {
+	s.afterSave = append(s.afterSave, func() { s.config.Host.Post(l) })
+}
 
 // transact runs a handler. If that succeeds, its changes to the state and its
 // durable letters are saved together; if not, they are undone. Settle, which may
@@ -32,7 +45,8 @@ func (s *Service) transact(handler func() error, settle func(error)) error {
 		}
 		return err
 	})
-	if s.sending = nil; err != nil {
+	defer func() { s.pending = pending{} }()
+	if err != nil {
 		state = s.state
 		s.undo()
 	}
@@ -41,6 +55,9 @@ func (s *Service) transact(handler func() error, settle func(error)) error {
 	}
 	if saveErr := s.save(state, false); saveErr != nil {
 		return saveErr
+	}
+	for _, follow := range s.afterSave {
+		follow()
 	}
 	return err
 }
@@ -53,7 +70,7 @@ func (s *Service) prepare() (*anypb.Any, error) {
 		if err := s.load(ctx); err != nil {
 			return nil, err
 		}
-		if len(s.sending) > s.ledger.Room() {
+		if len(s.sending)+s.ledger.Backlog() > maxBacklog {
 			return nil, errors.New("too many durable messages are waiting for their receivers")
 		}
 	}
@@ -87,6 +104,7 @@ func (s *Service) encodeState() (*anypb.Any, error) {
 }
 
 func (s *Service) undo() {
+	s.pending = pending{}
 	if s.declared.State != nil {
 		_ = proto.Unmarshal(s.state.GetValue(), s.declared.State) // it was read or written before
 	}

@@ -15,7 +15,6 @@ import (
 	"github.com/tactus-go/tactus/internal/post"
 	"github.com/tactus-go/tactus/internal/stats"
 	"github.com/tactus-go/tactus/internal/storagepb"
-	"github.com/tactus-go/tactus/session"
 )
 
 // Letter delivers a letter from another actor.
@@ -27,10 +26,7 @@ func (w *World) Letter(l *post.Letter) {
 	case post.Plain:
 		w.receive(l)
 	case post.Question:
-		answer, refusal := w.consider(l)
-		reply := post.Reply(l, post.Answer, refusal)
-		reply.Body = answer
-		w.config.Host.Post(reply)
+		w.answer(l)
 	case post.Answer:
 		w.takeAnswer(l)
 	case post.Durable:
@@ -41,6 +37,10 @@ func (w *World) Letter(l *post.Letter) {
 		w.takeReceipt(l)
 	case post.Release:
 		w.ledger.Forget(l)
+	case post.Setback:
+		w.ledger.NoteSetback(l)
+	case post.Overdue:
+		w.ledger.GiveUp(l)
 	default: // the rest are for the directory
 	}
 	w.settle()
@@ -49,8 +49,21 @@ func (w *World) Letter(l *post.Letter) {
 // receive is consider for a letter whose sender hears nothing back.
 func (w *World) receive(l *post.Letter) { _, _ = w.consider(l) }
 
-// consider gives a letter's body to its receiver.
-func (w *World) consider(l *post.Letter) (answer *anypb.Any, refusal *session.Error) {
+// answer answers a question. If the receiver has sent durably, the answer waits until that is saved.
+func (w *World) answer(question *post.Letter) {
+	before := w.ledger.Version()
+	answer, err := w.consider(question)
+	reply := post.Reply(question, post.Answer, fault.ForOthers(err))
+	reply.Body = answer
+	if w.ledger.Version() > before {
+		w.postWhenSaved(reply)
+	} else {
+		w.config.Host.Post(reply)
+	}
+}
+
+// consider gives a letter's body to its receiver, and logs an error that is no refusal.
+func (w *World) consider(l *post.Letter) (answer *anypb.Any, err error) {
 	if w.stage == ended && len(w.players) == 0 { // it is here only for its ledger
 		return nil, errEnded
 	}
@@ -61,8 +74,8 @@ func (w *World) consider(l *post.Letter) (answer *anypb.Any, refusal *session.Er
 			string(name), nil)
 		return nil, fault.Unhandled(name)
 	}
-	w.sender = post.AddressOf(l.GetFrom())
-	err := h.Call(l.GetBody(), func(m proto.Message) (err error) {
+	w.sender = post.SenderOf(l)
+	err = h.Call(l.GetBody(), func(m proto.Message) (err error) {
 		if m, err = h.Func.Handle(m); err != nil || !h.Func.Answers {
 			return err
 		}
@@ -72,7 +85,10 @@ func (w *World) consider(l *post.Letter) (answer *anypb.Any, refusal *session.Er
 		return nil
 	})
 	w.sender = post.Address{}
-	return answer, w.refusal("a receiver failed", h.Name(), err)
+	if err != nil && fault.Refusal(err) == nil {
+		w.fail("a receiver failed", h.Name(), err)
+	}
+	return answer, err
 }
 
 // Sender returns where the message being handled came from, or the zero address.

@@ -144,12 +144,18 @@ func (w *World) dispatch(p *Player, pk wire.Packet, m proto.Message, h PacketHan
 	if !p.decode(pk.Payload, m) {
 		return wire.Result{}, nil
 	}
+	if w.Backlogged() {
+		return wire.Result{}, errBacklogged
+	}
 	p.seen = pk.Seen
+	before := w.ledger.Version()
 	answer, err := h.Handle(p, m)
 	if err != nil || !pk.Request {
 		return wire.Result{}, err
 	}
-	return w.censor.Result(answer), nil
+	result := w.censor.Result(answer)
+	result.Unsaved = w.config.Kind.Saved && w.ledger.Version() > before
+	return result, nil
 }
 
 // decode parses what the player sent, or closes its session.

@@ -2,11 +2,11 @@ package sim
 
 import (
 	"errors"
-	"fmt"
 	"log/slog"
 	"slices"
 
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/anypb"
 
 	"github.com/tactus-go/tactus/internal/fault"
 	"github.com/tactus-go/tactus/internal/post"
@@ -16,7 +16,10 @@ import (
 // A transfer is a durable letter that names players. They stay in the sending
 // world until the receiving one has seated them all, and their sessions leave.
 
-var errGroupRefused = &session.Error{Code: session.Refused, Reason: "The rest of the group could not come"}
+var (
+	errGroupRefused     = &session.Error{Code: session.Refused, Reason: "The rest of the group could not come"}
+	errNoTransferFailed = &session.Error{Code: session.Unhandled, Reason: "it has no OnTransferFailed"}
+)
 
 // Transfer starts to move players to another world. Carried may be nil.
 func (w *World) Transfer(to session.Target, carried proto.Message, players []*Player) error {
@@ -80,32 +83,47 @@ func (w *World) endTransfer(l *post.Letter, refusal *session.Error) {
 		again := proto.CloneOf(l)
 		again.To, again.Target.New = nil, true
 		w.dispatchTransfer(again, players)
-	case w.hooks.TransferFailed == nil:
-		w.report(slog.LevelWarn, "a transfer failed: tell the players with OnTransferFailed", "", refusal)
+	case l.GetBody() == nil || !w.config.Kind.Saved: // there is nothing to park, or nowhere
+		_ = w.failTransfer(players, l.GetBody(), refusal)
+	case refusal.Code == post.Failed: // the other world may have part of it, so the players come back with nothing
+		_ = w.failTransfer(players, &anypb.Any{TypeUrl: l.GetBody().GetTypeUrl()}, refusal)
+		w.takeBack(l, refusal, nil)
 	default:
-		w.call("the hook for a failed transfer failed", func() { w.hooks.TransferFailed(players, carriedBy(l), refusal) })
+		w.takeBack(l, refusal, players)
 	}
+}
+
+// failTransfer tells the game, and returns its verdict on what the players carried.
+func (w *World) failTransfer(players []*Player, body *anypb.Any, cause *session.Error) *session.Error {
+	if cause.Code == post.Failed {
+		cause = fault.ErrInternal
+	}
+	if w.hooks.TransferFailed == nil {
+		w.report(slog.LevelWarn, "a transfer failed: tell the players with OnTransferFailed", "", cause)
+		return errNoTransferFailed
+	}
+	var carried proto.Message
+	if body != nil {
+		var err error
+		if carried, err = body.UnmarshalNew(); err != nil {
+			return fault.Unhandled(body.MessageName())
+		}
+	}
+	if err := fault.Call(func() { w.hooks.TransferFailed(players, carried, cause) }); err != nil {
+		w.fail("the hook for a failed transfer failed", "", err)
+		return post.Failure(err)
+	}
+	return nil
 }
 
 // badChoice reports whether a transfer failed only because of the world that the directory
 // picked for it: one that has since filled up or ended, or this very one. A new world will do instead.
 func (w *World) badChoice(l *post.Letter, refusal *session.Error) bool {
-	if l.GetTo() == nil || l.GetTarget().GetKey() != "" || l.GetTarget().GetNew() {
+	if l.GetTo() == nil || l.GetTarget().GetKey() != "" || l.GetTarget().GetNew() || refusal.Code == post.Failed {
 		return false
 	}
 	return refusal.Code == session.WorldFull || refusal.Code == session.WorldEnded || refusal.Code == session.UnknownWorld ||
 		post.AddressOf(l.GetTo()) == w.Address()
-}
-
-func carriedBy(l *post.Letter) proto.Message {
-	if l.GetBody() == nil {
-		return nil
-	}
-	m, err := l.GetBody().UnmarshalNew()
-	if err != nil {
-		panic(fmt.Errorf("tactus: what a transfer carried cannot be read: %w", err))
-	}
-	return m
 }
 
 // arrive seats all of a transfer's players, or none.
@@ -114,6 +132,9 @@ func (w *World) arrive(l *post.Letter) (refusal *session.Error) {
 	if name := l.GetBody().MessageName(); l.GetBody() != nil && h.Type == nil {
 		w.report(slog.LevelError, "refused a transfer: take what it carries with world.OnArrival", string(name), nil)
 		return fault.Unhandled(name)
+	}
+	if refusal := h.Misreads(l.GetBody()); refusal != nil {
+		return refusal
 	}
 	if w.listing.Players+len(l.GetPlayers()) > w.config.Kind.Capacity {
 		return ErrFull
@@ -129,6 +150,9 @@ func (w *World) arrive(l *post.Letter) (refusal *session.Error) {
 	if refusal == nil && h.Type != nil {
 		err := h.Call(l.GetBody(), func(m proto.Message) error { return h.Func(slices.Clone(seated), m) })
 		refusal = w.refusal("the handler of an arrival failed", h.Name(), err)
+		if _, panicked := errors.AsType[*fault.PanicError](err); panicked { // an error refuses, but a panic can come half way
+			refusal = post.Failure(err)
+		}
 	}
 	for _, p := range seated {
 		if refusal != nil {

@@ -22,6 +22,14 @@ func Sampled(log *slog.Logger) *slog.Logger {
 	return slog.New(sampler{log.Handler(), &samples{slots: map[uint32]*sample{}}})
 }
 
+// Unsampled undoes [Sampled], for lines of which none may be left out.
+func Unsampled(log *slog.Logger) *slog.Logger {
+	if s, ok := log.Handler().(sampler); ok {
+		return slog.New(s.Handler)
+	}
+	return log
+}
+
 type sampler struct {
 	slog.Handler
 

@@ -15,6 +15,10 @@ type Counters struct {
 	FailedHandlers, HeldFrames                       atomic.Uint64
 	BytesSent, BytesReceived                         atomic.Uint64
 
+	Parked           atomic.Int64
+	FailedStoreCalls atomic.Uint64
+	StoreOutage      atomic.Pointer[Outage] // nil while the store works
+
 	drops [len(dropNames)]atomic.Uint64
 
 	mu     sync.Mutex
@@ -47,6 +51,7 @@ const (
 	RequestFlood                // an HTTP/3 connection that made request after request
 	AwayFull                    // a session that could not wait for its client, since too many were waiting
 	NodeUnreachable             // a message for another node that has gone, or is too far behind
+	Subscription                // a subscription, or its end, that was refused
 )
 
 var dropNames = [...]string{
@@ -71,6 +76,7 @@ var dropNames = [...]string{
 	RequestFlood:    "request_flood",
 	AwayFull:        "away_full",
 	NodeUnreachable: "node_unreachable",
+	Subscription:    "subscription",
 }
 
 // Drop counts n discarded messages.

@@ -41,21 +41,27 @@ const (
 	LetterKind_LETTER_KIND_OPENED      LetterKind = 7
 	LetterKind_LETTER_KIND_SUBSCRIBE   LetterKind = 8
 	LetterKind_LETTER_KIND_UNSUBSCRIBE LetterKind = 9
+	// An attempt at a durable letter has failed, and was undone. It is no verdict.
+	LetterKind_LETTER_KIND_SETBACK LetterKind = 10
+	// From a sender to itself: a durable letter has had no verdict for too long.
+	LetterKind_LETTER_KIND_OVERDUE LetterKind = 11
 )
 
 // Enum value maps for LetterKind.
 var (
 	LetterKind_name = map[int32]string{
-		0: "LETTER_KIND_UNSPECIFIED",
-		1: "LETTER_KIND_QUESTION",
-		2: "LETTER_KIND_ANSWER",
-		3: "LETTER_KIND_DURABLE",
-		4: "LETTER_KIND_RECEIPT",
-		5: "LETTER_KIND_RELEASE",
-		6: "LETTER_KIND_OPEN",
-		7: "LETTER_KIND_OPENED",
-		8: "LETTER_KIND_SUBSCRIBE",
-		9: "LETTER_KIND_UNSUBSCRIBE",
+		0:  "LETTER_KIND_UNSPECIFIED",
+		1:  "LETTER_KIND_QUESTION",
+		2:  "LETTER_KIND_ANSWER",
+		3:  "LETTER_KIND_DURABLE",
+		4:  "LETTER_KIND_RECEIPT",
+		5:  "LETTER_KIND_RELEASE",
+		6:  "LETTER_KIND_OPEN",
+		7:  "LETTER_KIND_OPENED",
+		8:  "LETTER_KIND_SUBSCRIBE",
+		9:  "LETTER_KIND_UNSUBSCRIBE",
+		10: "LETTER_KIND_SETBACK",
+		11: "LETTER_KIND_OVERDUE",
 	}
 	LetterKind_value = map[string]int32{
 		"LETTER_KIND_UNSPECIFIED": 0,
@@ -68,6 +74,8 @@ var (
 		"LETTER_KIND_OPENED":      7,
 		"LETTER_KIND_SUBSCRIBE":   8,
 		"LETTER_KIND_UNSUBSCRIBE": 9,
+		"LETTER_KIND_SETBACK":     10,
+		"LETTER_KIND_OVERDUE":     11,
 	}
 )
 
@@ -98,6 +106,56 @@ func (LetterKind) EnumDescriptor() ([]byte, []int) {
 	return file_tactus_storage_v1_letter_proto_rawDescGZIP(), []int{0}
 }
 
+// Step is where an attempt takes a parked message.
+type Step int32
+
+const (
+	Step_STEP_UNSPECIFIED Step = 0
+	Step_STEP_DELIVER     Step = 1
+	Step_STEP_RETURN      Step = 2
+)
+
+// Enum value maps for Step.
+var (
+	Step_name = map[int32]string{
+		0: "STEP_UNSPECIFIED",
+		1: "STEP_DELIVER",
+		2: "STEP_RETURN",
+	}
+	Step_value = map[string]int32{
+		"STEP_UNSPECIFIED": 0,
+		"STEP_DELIVER":     1,
+		"STEP_RETURN":      2,
+	}
+)
+
+func (x Step) Enum() *Step {
+	p := new(Step)
+	*p = x
+	return p
+}
+
+func (x Step) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Step) Descriptor() protoreflect.EnumDescriptor {
+	return file_tactus_storage_v1_letter_proto_enumTypes[1].Descriptor()
+}
+
+func (Step) Type() protoreflect.EnumType {
+	return &file_tactus_storage_v1_letter_proto_enumTypes[1]
+}
+
+func (x Step) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Step.Descriptor instead.
+func (Step) EnumDescriptor() ([]byte, []int) {
+	return file_tactus_storage_v1_letter_proto_rawDescGZIP(), []int{1}
+}
+
 // Letter is a message between worlds, services and the directory.
 type Letter struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -113,7 +171,9 @@ type Letter struct {
 	// The world that a transfer is for, or that is to be opened.
 	Target *Target `protobuf:"bytes,8,opt,name=target,proto3" json:"target,omitempty"`
 	// The world that was opened, or the subscriber to a topic.
-	Subject       *Address `protobuf:"bytes,9,opt,name=subject,proto3" json:"subject,omitempty"`
+	Subject *Address `protobuf:"bytes,9,opt,name=subject,proto3" json:"subject,omitempty"`
+	// Of a durable letter that hands another to the lot, and of each of the lot's attempts.
+	Parked        *Parked `protobuf:"bytes,10,opt,name=parked,proto3" json:"parked,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -207,6 +267,13 @@ func (x *Letter) GetTarget() *Target {
 func (x *Letter) GetSubject() *Address {
 	if x != nil {
 		return x.Subject
+	}
+	return nil
+}
+
+func (x *Letter) GetParked() *Parked {
+	if x != nil {
+		return x.Parked
 	}
 	return nil
 }
@@ -535,11 +602,205 @@ func (x *Ledger) GetReceipts() []*Letter {
 	return nil
 }
 
+// Parked is what the lot knows of a durable message that could be neither delivered nor returned.
+type Parked struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// These are the message's own.
+	Id   string   `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	From *Address `protobuf:"bytes,2,opt,name=from,proto3" json:"from,omitempty"`
+	To   *Address `protobuf:"bytes,3,opt,name=to,proto3" json:"to,omitempty"`
+	Type string   `protobuf:"bytes,4,opt,name=type,proto3" json:"type,omitempty"`
+	// It is what a transfer carried.
+	Carried bool `protobuf:"varint,5,opt,name=carried,proto3" json:"carried,omitempty"`
+	// In nanoseconds since 1970.
+	Since int64  `protobuf:"varint,6,opt,name=since,proto3" json:"since,omitempty"`
+	Cause string `protobuf:"bytes,7,opt,name=cause,proto3" json:"cause,omitempty"`
+	// What its sender is told if it is returned.
+	Refusal *Cause `protobuf:"bytes,8,opt,name=refusal,proto3" json:"refusal,omitempty"`
+	// A world's handler has failed on it, perhaps after part of its effect.
+	Partly bool `protobuf:"varint,9,opt,name=partly,proto3" json:"partly,omitempty"`
+	// The attempt that has no verdict yet. Without one, the message waits for an operator.
+	Step Step `protobuf:"varint,10,opt,name=step,proto3,enum=tactus.storage.v1.Step" json:"step,omitempty"`
+	// Counts the verdicts. The attempt's id is the message's at first, and then that with "+" and the round.
+	Round uint32 `protobuf:"varint,11,opt,name=round,proto3" json:"round,omitempty"`
+	// An operator wants the other step, so the attempt now asks only for a refusal.
+	Recalled      bool `protobuf:"varint,12,opt,name=recalled,proto3" json:"recalled,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Parked) Reset() {
+	*x = Parked{}
+	mi := &file_tactus_storage_v1_letter_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Parked) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Parked) ProtoMessage() {}
+
+func (x *Parked) ProtoReflect() protoreflect.Message {
+	mi := &file_tactus_storage_v1_letter_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Parked.ProtoReflect.Descriptor instead.
+func (*Parked) Descriptor() ([]byte, []int) {
+	return file_tactus_storage_v1_letter_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *Parked) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *Parked) GetFrom() *Address {
+	if x != nil {
+		return x.From
+	}
+	return nil
+}
+
+func (x *Parked) GetTo() *Address {
+	if x != nil {
+		return x.To
+	}
+	return nil
+}
+
+func (x *Parked) GetType() string {
+	if x != nil {
+		return x.Type
+	}
+	return ""
+}
+
+func (x *Parked) GetCarried() bool {
+	if x != nil {
+		return x.Carried
+	}
+	return false
+}
+
+func (x *Parked) GetSince() int64 {
+	if x != nil {
+		return x.Since
+	}
+	return 0
+}
+
+func (x *Parked) GetCause() string {
+	if x != nil {
+		return x.Cause
+	}
+	return ""
+}
+
+func (x *Parked) GetRefusal() *Cause {
+	if x != nil {
+		return x.Refusal
+	}
+	return nil
+}
+
+func (x *Parked) GetPartly() bool {
+	if x != nil {
+		return x.Partly
+	}
+	return false
+}
+
+func (x *Parked) GetStep() Step {
+	if x != nil {
+		return x.Step
+	}
+	return Step_STEP_UNSPECIFIED
+}
+
+func (x *Parked) GetRound() uint32 {
+	if x != nil {
+		return x.Round
+	}
+	return 0
+}
+
+func (x *Parked) GetRecalled() bool {
+	if x != nil {
+		return x.Recalled
+	}
+	return false
+}
+
+// Order is an operator's, for a parked message. Without a step, it discards the message.
+type Order struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	Step          Step                   `protobuf:"varint,2,opt,name=step,proto3,enum=tactus.storage.v1.Step" json:"step,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Order) Reset() {
+	*x = Order{}
+	mi := &file_tactus_storage_v1_letter_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Order) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Order) ProtoMessage() {}
+
+func (x *Order) ProtoReflect() protoreflect.Message {
+	mi := &file_tactus_storage_v1_letter_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Order.ProtoReflect.Descriptor instead.
+func (*Order) Descriptor() ([]byte, []int) {
+	return file_tactus_storage_v1_letter_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *Order) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *Order) GetStep() Step {
+	if x != nil {
+		return x.Step
+	}
+	return Step_STEP_UNSPECIFIED
+}
+
 var File_tactus_storage_v1_letter_proto protoreflect.FileDescriptor
 
 const file_tactus_storage_v1_letter_proto_rawDesc = "" +
 	"\n" +
-	"\x1etactus/storage/v1/letter.proto\x12\x11tactus.storage.v1\x1a\x19google/protobuf/any.proto\"\xa5\x03\n" +
+	"\x1etactus/storage/v1/letter.proto\x12\x11tactus.storage.v1\x1a\x19google/protobuf/any.proto\"\xd8\x03\n" +
 	"\x06Letter\x121\n" +
 	"\x04kind\x18\x01 \x01(\x0e2\x1d.tactus.storage.v1.LetterKindR\x04kind\x12.\n" +
 	"\x04from\x18\x02 \x01(\v2\x1a.tactus.storage.v1.AddressR\x04from\x12*\n" +
@@ -549,7 +810,9 @@ const file_tactus_storage_v1_letter_proto_rawDesc = "" +
 	"\arefusal\x18\x06 \x01(\v2\x18.tactus.storage.v1.CauseR\arefusal\x125\n" +
 	"\aplayers\x18\a \x03(\v2\x1b.tactus.storage.v1.IdentityR\aplayers\x121\n" +
 	"\x06target\x18\b \x01(\v2\x19.tactus.storage.v1.TargetR\x06target\x124\n" +
-	"\asubject\x18\t \x01(\v2\x1a.tactus.storage.v1.AddressR\asubject\"/\n" +
+	"\asubject\x18\t \x01(\v2\x1a.tactus.storage.v1.AddressR\asubject\x121\n" +
+	"\x06parked\x18\n" +
+	" \x01(\v2\x19.tactus.storage.v1.ParkedR\x06parked\"/\n" +
 	"\aAddress\x12\x12\n" +
 	"\x04kind\x18\x01 \x01(\tR\x04kind\x12\x10\n" +
 	"\x03key\x18\x02 \x01(\tR\x03key\"3\n" +
@@ -580,7 +843,24 @@ const file_tactus_storage_v1_letter_proto_rawDesc = "" +
 	"\vlast_number\x18\x02 \x01(\x04R\n" +
 	"lastNumber\x121\n" +
 	"\x06outbox\x18\x03 \x03(\v2\x19.tactus.storage.v1.LetterR\x06outbox\x125\n" +
-	"\breceipts\x18\x04 \x03(\v2\x19.tactus.storage.v1.LetterR\breceipts*\x8c\x02\n" +
+	"\breceipts\x18\x04 \x03(\v2\x19.tactus.storage.v1.LetterR\breceipts\"\xf9\x02\n" +
+	"\x06Parked\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12.\n" +
+	"\x04from\x18\x02 \x01(\v2\x1a.tactus.storage.v1.AddressR\x04from\x12*\n" +
+	"\x02to\x18\x03 \x01(\v2\x1a.tactus.storage.v1.AddressR\x02to\x12\x12\n" +
+	"\x04type\x18\x04 \x01(\tR\x04type\x12\x18\n" +
+	"\acarried\x18\x05 \x01(\bR\acarried\x12\x14\n" +
+	"\x05since\x18\x06 \x01(\x03R\x05since\x12\x14\n" +
+	"\x05cause\x18\a \x01(\tR\x05cause\x122\n" +
+	"\arefusal\x18\b \x01(\v2\x18.tactus.storage.v1.CauseR\arefusal\x12\x16\n" +
+	"\x06partly\x18\t \x01(\bR\x06partly\x12+\n" +
+	"\x04step\x18\n" +
+	" \x01(\x0e2\x17.tactus.storage.v1.StepR\x04step\x12\x14\n" +
+	"\x05round\x18\v \x01(\rR\x05round\x12\x1a\n" +
+	"\brecalled\x18\f \x01(\bR\brecalled\"D\n" +
+	"\x05Order\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\tR\x02id\x12+\n" +
+	"\x04step\x18\x02 \x01(\x0e2\x17.tactus.storage.v1.StepR\x04step*\xbe\x02\n" +
 	"\n" +
 	"LetterKind\x12\x1b\n" +
 	"\x17LETTER_KIND_UNSPECIFIED\x10\x00\x12\x18\n" +
@@ -592,7 +872,14 @@ const file_tactus_storage_v1_letter_proto_rawDesc = "" +
 	"\x10LETTER_KIND_OPEN\x10\x06\x12\x16\n" +
 	"\x12LETTER_KIND_OPENED\x10\a\x12\x19\n" +
 	"\x15LETTER_KIND_SUBSCRIBE\x10\b\x12\x1b\n" +
-	"\x17LETTER_KIND_UNSUBSCRIBE\x10\tB0Z.github.com/tactus-go/tactus/internal/storagepbb\x06proto3"
+	"\x17LETTER_KIND_UNSUBSCRIBE\x10\t\x12\x17\n" +
+	"\x13LETTER_KIND_SETBACK\x10\n" +
+	"\x12\x17\n" +
+	"\x13LETTER_KIND_OVERDUE\x10\v*?\n" +
+	"\x04Step\x12\x14\n" +
+	"\x10STEP_UNSPECIFIED\x10\x00\x12\x10\n" +
+	"\fSTEP_DELIVER\x10\x01\x12\x0f\n" +
+	"\vSTEP_RETURN\x10\x02B0Z.github.com/tactus-go/tactus/internal/storagepbb\x06proto3"
 
 var (
 	file_tactus_storage_v1_letter_proto_rawDescOnce sync.Once
@@ -606,39 +893,48 @@ func file_tactus_storage_v1_letter_proto_rawDescGZIP() []byte {
 	return file_tactus_storage_v1_letter_proto_rawDescData
 }
 
-var file_tactus_storage_v1_letter_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_tactus_storage_v1_letter_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
+var file_tactus_storage_v1_letter_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
+var file_tactus_storage_v1_letter_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
 var file_tactus_storage_v1_letter_proto_goTypes = []any{
 	(LetterKind)(0),   // 0: tactus.storage.v1.LetterKind
-	(*Letter)(nil),    // 1: tactus.storage.v1.Letter
-	(*Address)(nil),   // 2: tactus.storage.v1.Address
-	(*Cause)(nil),     // 3: tactus.storage.v1.Cause
-	(*Identity)(nil),  // 4: tactus.storage.v1.Identity
-	(*Target)(nil),    // 5: tactus.storage.v1.Target
-	(*Ledger)(nil),    // 6: tactus.storage.v1.Ledger
-	nil,               // 7: tactus.storage.v1.Identity.AttributesEntry
-	nil,               // 8: tactus.storage.v1.Target.LabelsEntry
-	(*anypb.Any)(nil), // 9: google.protobuf.Any
+	(Step)(0),         // 1: tactus.storage.v1.Step
+	(*Letter)(nil),    // 2: tactus.storage.v1.Letter
+	(*Address)(nil),   // 3: tactus.storage.v1.Address
+	(*Cause)(nil),     // 4: tactus.storage.v1.Cause
+	(*Identity)(nil),  // 5: tactus.storage.v1.Identity
+	(*Target)(nil),    // 6: tactus.storage.v1.Target
+	(*Ledger)(nil),    // 7: tactus.storage.v1.Ledger
+	(*Parked)(nil),    // 8: tactus.storage.v1.Parked
+	(*Order)(nil),     // 9: tactus.storage.v1.Order
+	nil,               // 10: tactus.storage.v1.Identity.AttributesEntry
+	nil,               // 11: tactus.storage.v1.Target.LabelsEntry
+	(*anypb.Any)(nil), // 12: google.protobuf.Any
 }
 var file_tactus_storage_v1_letter_proto_depIdxs = []int32{
 	0,  // 0: tactus.storage.v1.Letter.kind:type_name -> tactus.storage.v1.LetterKind
-	2,  // 1: tactus.storage.v1.Letter.from:type_name -> tactus.storage.v1.Address
-	2,  // 2: tactus.storage.v1.Letter.to:type_name -> tactus.storage.v1.Address
-	9,  // 3: tactus.storage.v1.Letter.body:type_name -> google.protobuf.Any
-	3,  // 4: tactus.storage.v1.Letter.refusal:type_name -> tactus.storage.v1.Cause
-	4,  // 5: tactus.storage.v1.Letter.players:type_name -> tactus.storage.v1.Identity
-	5,  // 6: tactus.storage.v1.Letter.target:type_name -> tactus.storage.v1.Target
-	2,  // 7: tactus.storage.v1.Letter.subject:type_name -> tactus.storage.v1.Address
-	7,  // 8: tactus.storage.v1.Identity.attributes:type_name -> tactus.storage.v1.Identity.AttributesEntry
-	8,  // 9: tactus.storage.v1.Target.labels:type_name -> tactus.storage.v1.Target.LabelsEntry
-	9,  // 10: tactus.storage.v1.Target.params:type_name -> google.protobuf.Any
-	1,  // 11: tactus.storage.v1.Ledger.outbox:type_name -> tactus.storage.v1.Letter
-	1,  // 12: tactus.storage.v1.Ledger.receipts:type_name -> tactus.storage.v1.Letter
-	13, // [13:13] is the sub-list for method output_type
-	13, // [13:13] is the sub-list for method input_type
-	13, // [13:13] is the sub-list for extension type_name
-	13, // [13:13] is the sub-list for extension extendee
-	0,  // [0:13] is the sub-list for field type_name
+	3,  // 1: tactus.storage.v1.Letter.from:type_name -> tactus.storage.v1.Address
+	3,  // 2: tactus.storage.v1.Letter.to:type_name -> tactus.storage.v1.Address
+	12, // 3: tactus.storage.v1.Letter.body:type_name -> google.protobuf.Any
+	4,  // 4: tactus.storage.v1.Letter.refusal:type_name -> tactus.storage.v1.Cause
+	5,  // 5: tactus.storage.v1.Letter.players:type_name -> tactus.storage.v1.Identity
+	6,  // 6: tactus.storage.v1.Letter.target:type_name -> tactus.storage.v1.Target
+	3,  // 7: tactus.storage.v1.Letter.subject:type_name -> tactus.storage.v1.Address
+	8,  // 8: tactus.storage.v1.Letter.parked:type_name -> tactus.storage.v1.Parked
+	10, // 9: tactus.storage.v1.Identity.attributes:type_name -> tactus.storage.v1.Identity.AttributesEntry
+	11, // 10: tactus.storage.v1.Target.labels:type_name -> tactus.storage.v1.Target.LabelsEntry
+	12, // 11: tactus.storage.v1.Target.params:type_name -> google.protobuf.Any
+	2,  // 12: tactus.storage.v1.Ledger.outbox:type_name -> tactus.storage.v1.Letter
+	2,  // 13: tactus.storage.v1.Ledger.receipts:type_name -> tactus.storage.v1.Letter
+	3,  // 14: tactus.storage.v1.Parked.from:type_name -> tactus.storage.v1.Address
+	3,  // 15: tactus.storage.v1.Parked.to:type_name -> tactus.storage.v1.Address
+	4,  // 16: tactus.storage.v1.Parked.refusal:type_name -> tactus.storage.v1.Cause
+	1,  // 17: tactus.storage.v1.Parked.step:type_name -> tactus.storage.v1.Step
+	1,  // 18: tactus.storage.v1.Order.step:type_name -> tactus.storage.v1.Step
+	19, // [19:19] is the sub-list for method output_type
+	19, // [19:19] is the sub-list for method input_type
+	19, // [19:19] is the sub-list for extension type_name
+	19, // [19:19] is the sub-list for extension extendee
+	0,  // [0:19] is the sub-list for field type_name
 }
 
 func init() { file_tactus_storage_v1_letter_proto_init() }
@@ -651,8 +947,8 @@ func file_tactus_storage_v1_letter_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tactus_storage_v1_letter_proto_rawDesc), len(file_tactus_storage_v1_letter_proto_rawDesc)),
-			NumEnums:      1,
-			NumMessages:   8,
+			NumEnums:      2,
+			NumMessages:   10,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -67,6 +67,8 @@ type Result struct {
 	Type    TypeID // of the answer; zero if there is none
 	Payload []byte
 	Failure *session.Error
+	// Unsaved says that the answer must wait for its world's next checkpoint.
+	Unsaved bool
 }
 
 // AppendPacket appends a reliable packet's message.

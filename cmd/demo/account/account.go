@@ -53,6 +53,6 @@ func (a *account) credit(_ context.Context, credit *pb.Credit) error {
 func (a *account) addGold(gold int64) {
 	if gold != 0 {
 		a.state.Account.Gold += gold
-		a.s.Send(world.Client(a.s.Key()), a.state.Account)
+		a.s.SendWhenSaved(world.Client(a.s.Key()), a.state.Account)
 	}
 }

@@ -44,6 +44,6 @@ func (a *account) sendMail(ctx context.Context, from session.Identity, request *
 // takeBack handles a letter whose mailbox filled up after all.
 func (a *account) takeBack(_ context.Context, returned *pb.Deliver, cause *session.Error) error {
 	a.addGold(returned.Mail.Gold)
-	a.s.Send(world.Client(a.s.Key()), &pb.Notice{Text: "Your letter “" + returned.Mail.Subject + "” came back. " + cause.Reason})
+	a.s.SendWhenSaved(world.Client(a.s.Key()), &pb.Notice{Text: "Your letter “" + returned.Mail.Subject + "” came back. " + cause.Reason})
 	return nil
 }

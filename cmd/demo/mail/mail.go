@@ -100,6 +100,6 @@ func (m *mailbox) deliver(_ context.Context, delivery *pb.Deliver) error {
 	if letter.Gold > 0 {
 		m.s.SendDurable(realm.AccountOf(m.s.Key()), &pb.Credit{Gold: letter.Gold})
 	}
-	m.s.Send(world.Client(m.s.Key()), letter)
+	m.s.SendWhenSaved(world.Client(m.s.Key()), letter)
 	return nil
 }

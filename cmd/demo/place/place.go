@@ -114,5 +114,5 @@ func (pl Place) whereabouts(p *world.Player) *pb.Whereabouts {
 // Pay sends gold to a player's account. It is neither lost nor paid twice, whenever the server crashes.
 func (pl Place) Pay(p *world.Player, gold int64, at *pb.Body) {
 	pl.World.SendDurable(realm.AccountOf(p.ID()), &pb.Credit{Gold: gold})
-	p.Send(&pb.Earned{Gold: gold, At: &pb.Point{X: float32(at.X), Y: float32(at.Y)}})
+	pl.World.SendWhenSaved(world.Client(p.ID()), &pb.Earned{Gold: gold, At: &pb.Point{X: float32(at.X), Y: float32(at.Y)}})
 }

@@ -1,0 +1,85 @@
+package actors
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"strconv"
+
+	"github.com/tactus-go/tactus/internal/post"
+	"github.com/tactus-go/tactus/store"
+)
+
+// joining is claimed by one node at a time, so that two cannot both be the first.
+var joining = post.Address{Kind: "tactus.joining"}
+
+// Store returns the node's store, or nil.
+func (n *Node) Store() store.Store { return n.config.Store }
+
+// takeStore is for a node that is in no cluster.
+func (n *Node) takeStore(ctx context.Context) error {
+	if n.custody == nil {
+		return nil
+	}
+	return n.custody.Take(ctx, rand.Text(), "")
+}
+
+// shareStore makes the node a member, if its store is that of the members before it.
+func (n *Node) shareStore(ctx context.Context) error {
+	var turn *hold
+	n.inspect(func(d *directoryActor) { turn = d.hold(joining) })
+	defer n.later(func(d *directoryActor) { d.unhold(turn, true) })
+	if err := n.awaitTurn(ctx); err != nil {
+		return fmt.Errorf("join the cluster: %w", err)
+	}
+	var term, other string
+	n.inspect(func(d *directoryActor) {
+		if len(d.Members) > 0 {
+			term, other = d.Members[0].GetTerm(), d.Members[0].GetUrl()
+		}
+	})
+	switch {
+	case other != "" && term == "" && n.custody != nil:
+		return fmt.Errorf("the node at %s has no store, or runs a release that keeps it in an older format: "+
+			"give every node the same store, and stop them all before you upgrade", other)
+	case term != "" && n.custody == nil:
+		return fmt.Errorf("the node at %s has a store, and this one has none: give every node the same", other)
+	case n.custody != nil:
+		group := sha256.Sum256(n.membership.Secret())
+		if err := n.custody.Take(ctx, hex.EncodeToString(group[:16]), term); err != nil {
+			return err
+		}
+		go n.leaveIfOusted()
+	}
+	return n.announce(ctx, false)
+}
+
+func (n *Node) awaitTurn(ctx context.Context) error {
+	for {
+		attempt, cancel := context.WithTimeout(ctx, 2*commitTimeout)
+		mine, err := n.claim(attempt, joining, 0)
+		cancel()
+		if mine || err != nil {
+			return err
+		}
+		if !pause(ctx, retryPause) {
+			return ctx.Err()
+		}
+	}
+}
+
+func (n *Node) leaveIfOusted() {
+	if wait(n.serving, n.custody.Ousted()) {
+		n.membership.Leave()
+	}
+}
+
+// run tells this life of the node from every other whose worlds may still be running, or be in the store.
+func (n *Node) run() string {
+	if n.membership == nil && n.custody != nil {
+		return strconv.FormatUint(n.custody.Epoch(), 10)
+	}
+	return n.self
+}

@@ -1,0 +1,248 @@
+// Package custody stands between a server and its store. It keeps other servers away,
+// notices one that has come all the same, and keeps a store that hangs from hanging the server.
+//
+// The store's hold keeps the others away, but a hold can end unnoticed. So each server, or
+// cluster, begins by writing a random term into the store, and claims no record under another.
+package custody
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/tactus-go/tactus/internal/stats"
+	"github.com/tactus-go/tactus/store"
+)
+
+const (
+	termRecord = "tactus/term"
+	retryPause = time.Second
+	// checkInterval paces the looks at the term, by which even an idle server learns of a successor or an outage.
+	checkInterval = 5 * time.Second
+)
+
+var (
+	// ErrOusted fails every change once another server has had the store.
+	ErrOusted = fmt.Errorf("another server has taken over the store: %w", store.ErrFenced)
+	// ErrOtherStore refuses a node whose store is not its cluster's.
+	ErrOtherStore = errors.New("this node's store is not the one that the cluster's other nodes use: give them all the same database, and not a copy")
+	errLossyStore = errors.New("the store does not give back what it was given: a store.Store of your own, or a wrapper, " +
+		"must pass on every field of a Record, and answer Read and Rows to match (see CHANGELOG.md)")
+)
+
+// Store is the store of one node. Nothing may be claimed before Take.
+type Store struct {
+	*watched
+	group, term string
+	epoch       uint64
+
+	ousted chan struct{}
+	oust   func()
+
+	stopKeeping context.CancelFunc
+	keeper      sync.WaitGroup
+}
+
+// New wraps a store. Release must follow.
+func New(s store.Store, log *slog.Logger, counters *stats.Counters) *Store {
+	ousted := make(chan struct{})
+	return &Store{watched: watch(s, log, counters), ousted: ousted, oust: sync.OnceFunc(func() { close(ousted) }), stopKeeping: func() {}}
+}
+
+// Take holds the store for a group. It joins the term of a cluster that is running or, with "", begins
+// one. It waits for a store that is away, and if it is refused, it has written nothing.
+func (s *Store) Take(ctx context.Context, group, term string) error {
+	s.group, s.term = group, term
+	hold, err := s.hold(ctx)
+	if errors.Is(err, store.ErrHeld) {
+		return fmt.Errorf("%w: stop that one first, or make both nodes of one cluster", err)
+	}
+	if err != nil {
+		return err
+	}
+	if term == "" {
+		s.term = rand.Text()
+		err = s.Persist(ctx, s.beginTerm)
+	} else {
+		err = s.Persist(ctx, s.checkTerm)
+	}
+	if errors.Is(err, ErrOusted) {
+		err = ErrOtherStore
+	}
+	if err != nil {
+		hold.Release()
+		return err
+	}
+	ctx, s.stopKeeping = context.WithCancel(context.WithoutCancel(ctx))
+	s.keeper.Go(func() { s.keep(ctx, hold) })
+	return nil
+}
+
+// Term returns what the nodes that share the store have in common.
+func (s *Store) Term() string { return s.term }
+
+// Epoch returns a number that no earlier term on this store has had, or zero if the term was joined.
+func (s *Store) Epoch() uint64 { return s.epoch }
+
+// Ousted is closed when the node learns that another server has had the store.
+func (s *Store) Ousted() <-chan struct{} { return s.ousted }
+
+// Release gives up the hold.
+func (s *Store) Release() {
+	s.stopKeeping()
+	s.keeper.Wait()
+}
+
+// Persist repeats a use of the store until it succeeds, ctx ends, or it fails for a cause that will not pass.
+func (s *Store) Persist(ctx context.Context, use func(context.Context) error) error {
+	for {
+		err := use(ctx)
+		if err == nil || !isPassing(err) {
+			return err
+		}
+		if ctx.Err() == nil {
+			s.log.Warn("waiting for the store", "error", err)
+		}
+		select {
+		case <-time.After(retryPause):
+		case <-ctx.Done():
+			return fmt.Errorf("%w, while waiting for the store: %w", ctx.Err(), err)
+		}
+	}
+}
+
+func isPassing(err error) bool {
+	return !errors.Is(err, store.ErrFenced) && !errors.Is(err, store.ErrHeld) && !errors.Is(err, store.ErrDamaged) && !errors.Is(err, errLossyStore)
+}
+
+func (s *Store) hold(ctx context.Context) (hold store.Hold, err error) {
+	err = s.Persist(ctx, func(ctx context.Context) (err error) {
+		ctx, cancel := context.WithTimeout(ctx, callTimeout)
+		defer cancel()
+		hold, err = s.Hold(ctx, s.group)
+		return err
+	})
+	return hold, err
+}
+
+// beginTerm writes the term as a row too, and reads both back. So a store that drops rows is refused before it can lose any.
+func (s *Store) beginTerm(ctx context.Context) (err error) {
+	if s.epoch, _, err = s.watched.Claim(ctx, termRecord); err != nil {
+		return err
+	}
+	term := []byte(s.term)
+	if err := s.watched.Save(ctx, termRecord, s.epoch, store.Record{Data: term, Put: []store.Row{{Key: "term", Value: term}}}); err != nil {
+		return err
+	}
+	_, data, err := s.Read(ctx, termRecord)
+	if err != nil {
+		return err
+	}
+	rows, err := s.Rows(ctx, termRecord, store.Only("term"))
+	if err == nil && (string(data) != s.term || len(rows) != 1 || string(rows[0].Value) != s.term) {
+		return errLossyStore
+	}
+	return err
+}
+
+func (s *Store) checkTerm(ctx context.Context) error {
+	_, term, err := s.Read(ctx, termRecord)
+	if err == nil && string(term) != s.term {
+		s.oust()
+	}
+	if s.isOusted() {
+		return ErrOusted
+	}
+	return err
+}
+
+func (s *Store) isOusted() bool {
+	select {
+	case <-s.ousted:
+		return true
+	default:
+		return false
+	}
+}
+
+// keep takes the hold again whenever it is lost, until ctx ends or the node is ousted.
+func (s *Store) keep(ctx context.Context, hold store.Hold) {
+	for s.await(ctx, hold) {
+		s.log.Warn("the server has lost its hold on the store, and takes it again")
+		var err error
+		if hold, err = s.hold(ctx); err != nil {
+			if ctx.Err() == nil {
+				s.oust()
+			}
+			return
+		}
+	}
+}
+
+// await releases a hold when it is lost, which it reports, or no longer wanted.
+func (s *Store) await(ctx context.Context, hold store.Hold) (lost bool) {
+	defer hold.Release()
+	for {
+		s.check(ctx)
+		select {
+		case <-time.After(checkInterval):
+		case <-hold.Lost():
+			return true
+		case <-s.ousted:
+			return false
+		case <-ctx.Done():
+			return false
+		}
+	}
+}
+
+// check leaves what it finds in the store's health. It tries a write if the last one failed and no other has followed.
+func (s *Store) check(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	defer cancel()
+	err := s.checkTerm(ctx)
+	if outage := s.counters.StoreOutage.Load(); err == nil && outage != nil && time.Since(outage.Last) > 2*callTimeout {
+		_, _, _ = s.watched.Claim(ctx, termRecord)
+	}
+}
+
+// Claim checks the term beforehand, so as not to disturb a successor, and afterwards,
+// since a server can be paused in between: a term that is still there has had no successor.
+func (s *Store) Claim(ctx context.Context, name string) (epoch uint64, data []byte, err error) {
+	if err = s.checkTerm(ctx); err == nil {
+		epoch, data, err = s.watched.Claim(ctx, name)
+	}
+	if err == nil {
+		err = s.checkTerm(ctx)
+	}
+	if err != nil {
+		return 0, nil, err
+	}
+	return epoch, data, nil
+}
+
+// Save relies on the epoch.
+func (s *Store) Save(ctx context.Context, name string, epoch uint64, record store.Record) error {
+	return s.asOwner(ctx, func() error { return s.watched.Save(ctx, name, epoch, record) })
+}
+
+// Delete relies on the epoch.
+func (s *Store) Delete(ctx context.Context, name string, epoch uint64) error {
+	return s.asOwner(ctx, func() error { return s.watched.Delete(ctx, name, epoch) })
+}
+
+// asOwner takes a change that is fenced for a sign of a successor.
+func (s *Store) asOwner(ctx context.Context, change func() error) error {
+	if s.isOusted() {
+		return ErrOusted
+	}
+	err := change()
+	if errors.Is(err, store.ErrFenced) && errors.Is(s.checkTerm(ctx), ErrOusted) {
+		return ErrOusted
+	}
+	return err
+}
