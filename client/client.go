@@ -26,6 +26,7 @@ type Client struct {
 	id       string // tells the server which sessions are its own
 	given    []transport.Node
 	dial     transport.DialConfig
+	fallback fallback
 	counters stats.Counters
 	alive    context.Context // its cause is Err's
 	end      context.CancelCauseFunc
@@ -84,7 +85,8 @@ func Connect(ctx context.Context, addr string, config Config) (*Client, error) {
 	c := &Client{
 		id:          rand.Text(),
 		given:       given,
-		dial:        transport.DialConfig{Kind: kind, TLS: config.TLS, CertificateHash: config.CertificateHash, Network: config.Network},
+		dial:        transport.DialConfig{TLS: config.TLS, CertificateHash: config.CertificateHash, Network: config.Network},
+		fallback:    fallback{chosen: kind},
 		config:      config,
 		stopped:     make(chan struct{}),
 		viewArrived: make(chan struct{}, 1),

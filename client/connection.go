@@ -38,6 +38,7 @@ type connection struct {
 	transport Transport
 	channel   *link.ClientChannel
 	resuming  bool
+	opened    time.Time
 
 	overdue  *time.Timer // for the welcome
 	welcomed chan struct{}
@@ -57,7 +58,7 @@ type connection struct {
 func (c *Client) greet(ctx context.Context, a *attempt, resume bool) (*connection, error) {
 	r := &connection{
 		client: c, node: a.node, transport: Transport(a.conn.Kind()), channel: link.NewClientChannel(maxQueued), resuming: resume,
-		overdue: time.NewTimer(handshakeTimeout), welcomed: make(chan struct{}), finished: make(chan struct{}),
+		opened: time.Now(), overdue: time.NewTimer(handshakeTimeout), welcomed: make(chan struct{}), finished: make(chan struct{}),
 	}
 	c.mu.Lock()
 	hello := &wirepb.Hello{Version: wire.Version, Ticket: a.ticket, TakesWait: true}

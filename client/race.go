@@ -1,7 +1,6 @@
 package client
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/tactus-go/tactus/internal/transport"
@@ -31,7 +30,7 @@ func (r race) start(ctx context.Context, to lead) {
 	a := &attempt{lead: to}
 	ctx, r.running[a] = context.WithCancel(ctx)
 	config := r.config
-	config.Kind = cmp.Or(to.kind, config.Kind)
+	config.Kind = to.kind
 	go func() {
 		a.conn, a.err = transport.Dial(ctx, to.node.String(), config)
 		r.finished <- a

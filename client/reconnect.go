@@ -87,6 +87,9 @@ func (c *Client) reconnect(old *connection, cause *session.Error) *connection {
 		deadline.Reset(c.config.ReconnectTimeout)
 	})
 
+	if cause.Code == session.Lost && old.redirect == nil {
+		c.fallback.lost(old)
+	}
 	s := c.newSearch(drop)
 	s.persistent, s.resume = true, cause.Code != session.Overflow
 	others := slices.Concat(old.listed, c.given)

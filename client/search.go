@@ -88,6 +88,7 @@ func (s *search) tryNext(ctx context.Context) {
 
 func (s *search) start(ctx context.Context, to lead) {
 	s.nodes.putLast(to.node)
+	to.kind = cmp.Or(to.kind, s.client.fallback.kind())
 	s.race.start(ctx, to)
 }
 
@@ -135,9 +136,16 @@ func (s *search) greet(ctx context.Context, a *attempt) (*connection, error) {
 	case cause.Code == session.BadResume && s.resume:
 		s.onSetback()
 		s.race.abandon()
+		s.client.fallback.acquit()
 		s.resume, s.attempts = false, 0
 		s.nodes.putFirst(a.node)
 		s.next.Reset(jitter(firstPause))
+	case cause.Code == session.Lost && s.client.fallback.canReplace(r):
+		s.onSetback()
+		s.race.abandon()
+		s.client.fallback.unanswered()
+		s.start(ctx, lead{node: a.node})
+		s.next.Reset(s.pause())
 	case s.mayPass(cause):
 		// The hello may have been taken, and a server refuses connections older than a session's latest.
 		s.race.abandon()
@@ -158,6 +166,7 @@ func (s *search) mayPass(cause *session.Error) bool {
 
 func (s *search) fail(node transport.Node, err error) {
 	s.onSetback()
+	s.client.fallback.acquit()
 	s.failures[node] = err
 	if !s.persistent {
 		s.next.Reset(0)
