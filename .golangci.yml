@@ -42,7 +42,7 @@ linters:
     #   internal/mesh, service, loadtest
     #   client, world
     #   internal/playback, internal/blueprint
-    #   internal/sim, internal/service
+    #   internal/sim, internal/service, internal/upgrade
     #   session, ticker, store
     #   the rest of internal, which may still use the terms of session and ticker
     #
@@ -131,6 +131,7 @@ linters:
             - "!${base-path}/internal/mesh/**"
             - "!${base-path}/internal/sim/**"
             - "!${base-path}/internal/service/**"
+            - "!${base-path}/internal/upgrade/**"
             - ${base-path}/internal/**
           deny:
             - { pkg: github.com/tactus-go/tactus/store, desc: imports point down }

@@ -210,11 +210,13 @@ func TestACheckpointThatCannotBeReadIsNeverOverwritten(t *testing.T) {
 		return data
 	}
 	for cause, data := range map[string][]byte{
-		"its checksum is wrong":     good[:len(good)-1],
-		"not written by Tactus":     []byte("SQLite format 3\x00"),
-		"its format is version 2":   append([]byte("TCTS\x02"), good[5:]...),
-		"saved by version 7":        changed(func(c *storagepb.Checkpoint) { c.GameVersion = 7 }),
-		"the game does not declare": changed(func(c *storagepb.Checkpoint) { c.Tables[0].Name = "ships" }),
+		"its checksum is wrong":   good[:len(good)-1],
+		"not written by Tactus":   []byte("SQLite format 3\x00"),
+		"its format is version 2": append([]byte("TCTS\x02"), good[5:]...),
+		"saved by version 7":      changed(func(c *storagepb.Checkpoint) { c.GameVersion = 7 }),
+		"the game does not declare": changed(func(c *storagepb.Checkpoint) {
+			c.Tables[0].Name, c.Tables[0].Entities = "ships", []*storagepb.Entity{{Serial: 1}}
+		}),
 	} {
 		t.Run(cause, func(t *testing.T) {
 			records := store.NewMemory()

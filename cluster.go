@@ -10,6 +10,7 @@ import (
 	"github.com/tactus-go/tactus/internal/custody"
 	"github.com/tactus-go/tactus/internal/mesh"
 	"github.com/tactus-go/tactus/internal/transport"
+	"github.com/tactus-go/tactus/internal/upgrade"
 )
 
 // rejoinPause paces a node's attempts to get back into its cluster.
@@ -22,7 +23,11 @@ type Cluster interface{ mesh.Cluster }
 // join makes the server's node, as a member of its cluster if it has one.
 func (s *Server) join(ctx context.Context, settings actors.Config, listener *transport.Server) (*actors.Node, error) {
 	node := actors.New(settings)
-	if err := node.Join(ctx, listener.URL()); err != nil {
+	err := node.Join(ctx, listener.URL())
+	if err == nil && node.Store() != nil {
+		err = s.build.Register(ctx, upgrade.Store{Store: node.Store(), Persist: node.Persist})
+	}
+	if err != nil {
 		return nil, errors.Join(err, node.Close(s.config.ShutdownTimeout))
 	}
 	s.node.Store(node)

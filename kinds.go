@@ -9,6 +9,7 @@ import (
 	"github.com/tactus-go/tactus/internal/fault"
 	"github.com/tactus-go/tactus/internal/post"
 	"github.com/tactus-go/tactus/internal/service"
+	"github.com/tactus-go/tactus/internal/upgrade"
 	"github.com/tactus-go/tactus/internal/wire"
 )
 
@@ -35,12 +36,17 @@ func (s *Server) checkKinds() (map[wire.TypeID]*service.Route, error) {
 	}
 
 	routes := map[wire.TypeID]*service.Route{}
+	s.build = upgrade.Build{Worlds: map[string]upgrade.World{}, Services: map[string]upgrade.Service{}, Log: s.config.Log}
 	for _, kind := range s.plan.Services {
+		if current := s.names.Current(post.Address{Kind: kind.Name}).Kind; current != kind.Name {
+			check("service", current, func() error { return nil })
+		}
 		check("service", kind.Name, func() error {
 			declared, err := s.checkService(kind)
 			if err != nil {
 				return err
 			}
+			s.build.Services[kind.Name] = declared
 			for id, route := range declared.Routes() {
 				err = errors.Join(err, conflict(routes[id]))
 				routes[id] = route
@@ -53,6 +59,9 @@ func (s *Server) checkKinds() (map[wire.TypeID]*service.Route, error) {
 			declared, err := s.checkWorld(kind)
 			if err != nil {
 				return err
+			}
+			if kind.Saved {
+				s.build.Worlds[kind.Name] = declared
 			}
 			for id := range declared.Handlers().Packets {
 				err = errors.Join(err, conflict(routes[id]))

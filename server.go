@@ -20,9 +20,11 @@ import (
 	"github.com/tactus-go/tactus/actors"
 	"github.com/tactus-go/tactus/internal/blueprint"
 	"github.com/tactus-go/tactus/internal/journal"
+	"github.com/tactus-go/tactus/internal/post"
 	"github.com/tactus-go/tactus/internal/sim"
 	"github.com/tactus-go/tactus/internal/stats"
 	"github.com/tactus-go/tactus/internal/transport"
+	"github.com/tactus-go/tactus/internal/upgrade"
 	"github.com/tactus-go/tactus/session"
 	"github.com/tactus-go/tactus/world"
 )
@@ -39,6 +41,8 @@ type Server struct {
 	counters *stats.Counters
 	system   *actor.ActorSystem
 	recorded map[*sim.Kind]world.RecordConfig
+	names    post.Names
+	build    upgrade.Build
 	onReady  []func(Listening)
 
 	authenticate session.Authenticator
@@ -182,6 +186,9 @@ func (s *Server) prepare(ctx context.Context) (settings actors.Config, err error
 		return settings, err
 	}
 	routes, err := s.checkKinds()
+	if err == nil {
+		err = s.checkStore(ctx)
+	}
 	if err == nil {
 		err = s.openRecordings()
 	}

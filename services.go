@@ -3,6 +3,7 @@ package tactus
 import (
 	"cmp"
 	"context"
+	"strings"
 	"time"
 
 	"google.golang.org/protobuf/proto"
@@ -21,7 +22,9 @@ import (
 func (s *Server) AddService(kind string, declare func(*service.Service), config service.Config) {
 	s.mustBeNew("AddService")
 	added := &core.Kind{
-		Name:          kind,
+		Name:          cmp.Or(strings.TrimSpace(config.StoredAs), kind),
+		Version:       config.Version,
+		Names:         &s.names,
 		Key:           config.Key,
 		Timeout:       cmp.Or(config.Timeout, 10*time.Second),
 		IdleTimeout:   cmp.Or(config.IdleTimeout, time.Minute),
@@ -31,6 +34,7 @@ func (s *Server) AddService(kind string, declare func(*service.Service), config 
 		MaxPerPlayer:  cmp.Or(config.MaxPerPlayer, 64),
 		ServerCreated: config.ServerCreated,
 	}
+	s.names.Rename(added.Name, kind)
 	if declare != nil {
 		added.Declare = func(s *core.Service) { declare((*service.Service)(s)) }
 	}
@@ -60,7 +64,7 @@ func (s *Server) checkService(kind *core.Kind) (*core.Service, error) {
 // [world.Topic], at most once. It does nothing unless the server is running.
 func (s *Server) Send(to world.Address, message proto.Message) {
 	censor := post.Censor{Sieve: wire.Sieve{Log: s.config.Log}}
-	letter := censor.Letter(post.Address{}, post.Address(to), message)
+	letter := censor.Letter(post.Address{}, s.names.Stored(post.Address(to)), message)
 	if node := s.node.Load(); node != nil {
 		node.Post(letter)
 	}
@@ -73,7 +77,7 @@ func Ask[Answer proto.Message](ctx context.Context, s *Server, to world.Address,
 	if node == nil {
 		return post.As[Answer](nil), errNotRunning
 	}
-	if err := post.Ask(ctx, node.Ask, post.Address{}, post.Address(to), question, answer); err != nil {
+	if err := post.Ask(ctx, node.Ask, post.Address{}, s.names.Stored(post.Address(to)), question, answer); err != nil {
 		return post.As[Answer](nil), err
 	}
 	return post.As[Answer](answer), nil

@@ -25,6 +25,7 @@ func (s *Server) AddWorld(kind string, newGame func(*world.World) world.Game, co
 	added := &sim.Kind{
 		Name:               kind,
 		Version:            config.Version,
+		Names:              &s.names,
 		TickRate:           tickRate,
 		SnapshotRate:       cmp.Or(config.SnapshotRate, tickRate),
 		Bandwidth:          cmp.Or(config.Bandwidth, 256<<10),

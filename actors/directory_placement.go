@@ -63,8 +63,8 @@ func (a *directoryActor) whereIs(address post.Address) string {
 func (a *directoryActor) place(address post.Address, then func(node string)) {
 	if a.holds[address] == nil {
 		node := a.whereIs(address)
-		if node == "" && a.node.draining.Load() {
-			node = a.leastLoaded(a.others(address.Kind))
+		if node == "" && (a.node.draining.Load() || a.isOutdated(address.Kind)) {
+			node = a.leastLoaded(newest(a.others(address.Kind), address.Kind))
 		}
 		if node != "" {
 			then(node)
@@ -79,6 +79,12 @@ func (a *directoryActor) place(address post.Address, then func(node string)) {
 			then("")
 		}
 	})
+}
+
+// isOutdated reports whether another node has a newer version of a kind of service, and so may have saved what this one cannot read.
+func (a *directoryActor) isOutdated(name string) bool {
+	kind := a.node.serviceKind(name)
+	return kind != nil && slices.ContainsFunc(a.Members, func(m *meshpb.Member) bool { return m.GetKinds()[name] > kind.Version && !m.GetDraining() })
 }
 
 // placeWithin is place for a client that waits. It also fails if the address is held for too long.

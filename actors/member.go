@@ -79,7 +79,7 @@ func (n *Node) announce(ctx context.Context, draining bool) error {
 		m.Kinds[kind.Name] = kind.Version
 	}
 	for _, kind := range n.config.Services {
-		m.Kinds[kind.Name] = 0
+		m.Kinds[kind.Name] = kind.Version
 	}
 	ctx, cancel := context.WithTimeout(ctx, 2*commitTimeout)
 	defer cancel()

@@ -165,12 +165,16 @@ func (a *directoryActor) restoreWorld(s *shelf, address post.Address) {
 	if a.orphans[address] = true; !a.restores(address.Kind) || a.holds[address] != nil {
 		return
 	}
-	var newest uint32
-	hosts := a.hosts(address.Kind)
-	for _, m := range hosts {
-		newest = max(newest, m.GetKinds()[address.Kind])
+	a.start(s, newest(a.hosts(address.Kind), address.Kind), &meshpb.Start{World: address.Proto()})
+}
+
+// newest keeps those of some nodes that have the newest version of a kind.
+func newest(members []*meshpb.Member, kind string) []*meshpb.Member {
+	var version uint32
+	for _, m := range members {
+		version = max(version, m.GetKinds()[kind])
 	}
-	a.start(s, fromVersion(hosts, address.Kind, newest), &meshpb.Start{World: address.Proto()})
+	return fromVersion(members, kind, version)
 }
 
 // fromVersion keeps the nodes that have at least some version of a kind.

@@ -18,6 +18,11 @@ var joining = post.Address{Kind: "tactus.joining"}
 // Store returns the node's store, or nil.
 func (n *Node) Store() store.Store { return n.config.Store }
 
+// Persist repeats a use of the node's store while it fails for a cause that may pass.
+func (n *Node) Persist(ctx context.Context, use func(context.Context) error) error {
+	return n.custody.Persist(ctx, use)
+}
+
 // takeStore is for a node that is in no cluster.
 func (n *Node) takeStore(ctx context.Context) error {
 	if n.custody == nil {

@@ -31,9 +31,10 @@ type keeper struct {
 	writing   bool
 	lastSave  time.Time
 	retryAt   time.Time
-	current   bool // a checkpoint has been taken since the players went
-	deleting  bool // a delete has been tried, and may have worked even if it failed
-	failures  int  // at shutdown
+	current   bool        // a checkpoint has been taken since the players went
+	deleting  bool        // a delete has been tried, and may have worked even if it failed
+	failures  int         // at shutdown
+	replaced  []store.Row // by a migration, until a save has kept it
 }
 
 // saved is the outcome of a write.
@@ -42,6 +43,7 @@ type saved struct {
 	epoch     uint64
 	version   uint64 // of the ledger
 	inherited bool   // the record may have data that is this world's
+	rows      []store.Row
 	deleted   bool
 	err       error
 }
@@ -82,7 +84,8 @@ func (a *worldActor) save(now time.Time) {
 func (a *worldActor) beginSave(now time.Time) (*storagepb.Checkpoint, *saved) {
 	k := &a.keeper
 	k.writing, k.lastSave, k.current = true, now, true
-	return a.core.Checkpoint(), &saved{epoch: k.epoch, version: a.core.Ledger().Version(), inherited: k.inherited}
+	k.replaced = append(k.replaced, a.core.TakeReplaced()...)
+	return a.core.Save(), &saved{epoch: k.epoch, version: a.core.Ledger().Version(), inherited: k.inherited, rows: k.replaced}
 }
 
 func (a *worldActor) writeBeside(checkpoint *storagepb.Checkpoint, outcome *saved) {
@@ -106,7 +109,7 @@ func (a *worldActor) write(checkpoint *storagepb.Checkpoint, outcome *saved) *sa
 		data, outcome.err = seal.Encode(checkpoint)
 	}
 	if outcome.err == nil {
-		outcome.err = s.Save(ctx, name, outcome.epoch, store.Record{Data: data, Active: true})
+		outcome.err = s.Save(ctx, name, outcome.epoch, store.Record{Data: data, Active: true, Put: outcome.rows})
 	}
 	return outcome
 }
@@ -142,7 +145,7 @@ func (a *worldActor) saved(m *saved) {
 		if a.core.Ledger().Saved(m.version); m.deleted {
 			k.epoch = 0
 		}
-		k.deleting, k.inherited = false, false
+		k.deleting, k.inherited, k.replaced = false, false, nil
 	case taken && k.deleting: // the record is gone; a save must claim it anew
 		k.epoch, k.deleting, k.current = 0, false, false
 	case taken:

@@ -127,7 +127,7 @@ func (a *worldActor) endMove(err error) {
 // claim. Without its word, this node tries to replace the claim too, and whichever is first has the world.
 func (a *worldActor) offerItself() (moved bool, err error) {
 	n, address := a.node, a.handle.address
-	offered := &meshpb.Move{Checkpoint: a.core.Checkpoint()}
+	offered := &meshpb.Move{Checkpoint: a.core.Save()}
 	n.inspect(func(d *directoryActor) { offered.Claim = d.Owner(address).Claim })
 	patience := movePatience + time.Duration(proto.Size(offered))*time.Second/moveRate
 	refusal := n.askAndWait(a.handle.ticking, a.move.node, &meshpb.Envelope{Content: &meshpb.Envelope_Move{Move: offered}}, patience)

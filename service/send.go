@@ -14,20 +14,20 @@ import (
 // Send sends a copy of a message at once, and at most once: to a world, a service,
 // a [world.Client] or a [world.Topic]. Sending to the zero address does nothing.
 func (s *Service) Send(to world.Address, message proto.Message) {
-	s.core().Send(post.Address(to), message)
+	s.core().Send(s.stored(to), message)
 }
 
 // SendWhenSaved is [Service.Send] that waits until the handler's changes have been saved, and sends
 // nothing if they are undone. It is for news that must not turn out untrue, such as a new balance.
 func (s *Service) SendWhenSaved(to world.Address, message proto.Message) {
-	s.core().SendWhenSaved(post.Address(to), message)
+	s.core().SendWhenSaved(s.stored(to), message)
 }
 
 // SendDurable sends a world or a service a copy of a message that takes effect
 // exactly once, even across a crash. It is part of the handler's transaction: see
 // [NewState]. It panics if the server has no store.
 func (s *Service) SendDurable(to world.Address, message proto.Message) {
-	s.core().SendDurable(post.Address(to), message)
+	s.core().SendDurable(s.stored(to), message)
 }
 
 // Ask sends a world or another service a copy of a question, and waits for the answer
@@ -35,14 +35,14 @@ func (s *Service) SendDurable(to world.Address, message proto.Message) {
 // at the same time both wait until then.
 func Ask[Answer proto.Message](ctx context.Context, s *Service, to world.Address, question proto.Message) (Answer, error) {
 	answer := post.TypeOf[Answer]().New().Interface()
-	if err := s.core().Ask(ctx, post.Address(to), question, answer); err != nil {
+	if err := s.core().Ask(ctx, s.stored(to), question, answer); err != nil {
 		return post.As[Answer](nil), err
 	}
 	return post.As[Answer](answer), nil
 }
 
 // Sender returns, in a receiver, where the message came from. It is zero if that was no actor.
-func (s *Service) Sender() world.Address { return world.Address(s.core().Sender()) }
+func (s *Service) Sender() world.Address { return s.current(s.core().Sender()) }
 
 // DeliveryID returns, in a receiver, the unique id of a durable message, or else "".
 // A service that writes to a database of its own records the id in the same
@@ -58,12 +58,12 @@ func (s *Service) After(delay time.Duration, message proto.Message) { s.core().A
 // client's player has gone for good. A subscribed service that has stopped is started by
 // the topic's next message, and counts towards [Config.MaxServices] all the while.
 func (s *Service) Subscribe(topic string, subscriber world.Address) {
-	s.core().Subscribe(topic, post.Address(subscriber), true)
+	s.core().Subscribe(topic, s.stored(subscriber), true)
 }
 
 // Unsubscribe undoes [Service.Subscribe].
 func (s *Service) Unsubscribe(topic string, subscriber world.Address) {
-	s.core().Subscribe(topic, post.Address(subscriber), false)
+	s.core().Subscribe(topic, s.stored(subscriber), false)
 }
 
 // OpenWorld finds or starts a world, and returns its address.

@@ -8,7 +8,7 @@
 //   - Hear from players: [Handle], [HandleRequest].
 //   - Hear from worlds and other services: [Receive], [ReceiveQuestion].
 //   - Talk to them, or to a player: [Service.Send], [Ask], [Service.Subscribe].
-//   - Keep state across restarts: [NewState].
+//   - Keep state across restarts: [NewState], [Service.OnMigrate].
 //   - Hand over something of value: [Service.SendDurable], [OnBounce].
 package service
 
@@ -51,6 +51,12 @@ type Config struct {
 	// ServerCreated keeps players from adding records to the store: only a receiver may
 	// fill a state that is empty. Any other handler or hook that does is undone and refused.
 	ServerCreated bool
+
+	// Version is that of the kind's records. Raise it for a change that old ones need [Service.OnMigrate] for.
+	Version uint32
+	// StoredAs is the name that the kind first had, if it has been renamed. The kind keeps its records and
+	// its durable messages, and is reached by both names. The store, the log and the inspector keep this one.
+	StoredAs string
 }
 
 // Service is a program's handle on one running service.
@@ -59,7 +65,15 @@ type Service core.Service
 func (s *Service) core() *core.Service { return (*core.Service)(s) }
 
 // Address returns the service's own address.
-func (s *Service) Address() world.Address { return world.Address(s.core().Address()) }
+func (s *Service) Address() world.Address { return s.current(s.core().Address()) }
+
+func (s *Service) stored(a world.Address) post.Address {
+	return s.core().Names().Stored(post.Address(a))
+}
+
+func (s *Service) current(a post.Address) world.Address {
+	return world.Address(s.core().Names().Current(a))
+}
 
 // Key returns the key of the service's address.
 func (s *Service) Key() string { return s.Address().Key }

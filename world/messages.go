@@ -16,6 +16,8 @@ type Address struct{ Kind, Key string }
 // String returns the address as "kind/key".
 func (a Address) String() string { return post.Address(a).String() }
 
+func (w *World) stored(a Address) post.Address { return w.core().Names().Stored(post.Address(a)) }
+
 // Actor returns the address of a plain Proto.Actor actor in the server's actor
 // system, given the Id of its PID.
 func Actor(id string) Address { return Address{Kind: post.ActorKind, Key: id} }
@@ -45,15 +47,15 @@ func ReceiveQuestion[T, Answer proto.Message](w *World, receiver func(question T
 }
 
 // Send sends another actor a copy of a message, at most once. Sending to the zero address does nothing.
-func (w *World) Send(to Address, message proto.Message) { w.core().Send(post.Address(to), message) }
+func (w *World) Send(to Address, message proto.Message) { w.core().Send(w.stored(to), message) }
 
 // Sender returns, in a receiver, the address to answer to. It is zero if the sender gave none.
-func (w *World) Sender() Address { return Address(w.core().Sender()) }
+func (w *World) Sender() Address { return Address(w.core().Names().Current(w.core().Sender())) }
 
 // Ask sends a service or another world a copy of a question. Its answer, refusal or
 // timeout comes later, to [OnAnswer]. The result is the timeout's timer: cancel it to hear nothing.
 func (w *World) Ask(to Address, question proto.Message, timeout time.Duration) TimerID {
-	return w.core().Ask(post.Address(to), question, timeout)
+	return w.core().Ask(w.stored(to), question, timeout)
 }
 
 // OnAnswer declares what happens, once, after each question of type T that the world
@@ -74,13 +76,13 @@ func OnAnswer[T, Answer proto.Message](w *World, answered func(question T, answe
 // send it in the same handler or tick. The answer to a request or a question whose handler
 // calls it waits for that checkpoint too. It panics if the world is not saved.
 func (w *World) SendDurable(to Address, message proto.Message) {
-	w.core().SendDurable(post.Address(to), message)
+	w.core().SendDurable(w.stored(to), message)
 }
 
 // SendWhenSaved is [World.Send] that waits for the next checkpoint, which it brings forward.
 // It is for news that a crash must not make untrue, such as that of a payment.
 func (w *World) SendWhenSaved(to Address, message proto.Message) {
-	w.core().SendWhenSaved(post.Address(to), message)
+	w.core().SendWhenSaved(w.stored(to), message)
 }
 
 // OnBounce declares what happens to a durable message of type T that was refused,

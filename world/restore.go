@@ -5,6 +5,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/tactus-go/tactus/internal/post"
+	"github.com/tactus-go/tactus/internal/shape"
 	"github.com/tactus-go/tactus/internal/sim"
 )
 
@@ -19,7 +20,8 @@ func (w *World) OnRestore(restore func() error) {
 // OnMigrate declares how a checkpoint of an older [Config.Version] is brought up to
 // date before it is restored. An error fails the restore, and the checkpoint stays as it was.
 //
-// Adding a table, and whatever change protobuf allows to a message, need no migration.
+// Adding a table, and whatever change to a message protobuf reads rightly, need no migration. After any
+// other change to a message the server tries the hook before it starts, so it should change only the checkpoint.
 func (w *World) OnMigrate(migrate func(*Saved) error) {
 	h := w.core().Hooks()
 	w.hook("OnMigrate", migrate == nil, h.Migrate != nil, func() {
@@ -44,23 +46,14 @@ func (s *Saved) DropTable(name string) { s.core().DropTable(name) }
 // DropTimers cancels the timers whose message has a full name, such as "game.v1.Respawn".
 func (s *Saved) DropTimers(name string) { s.core().DropTimers(protoreflect.FullName(name)) }
 
-// Convert replaces each message of type Old in the checkpoint: entities, timers,
-// parameters and durable messages. New may be the same type.
+// Convert replaces each message of type Old in the checkpoint: entities, timers, parameters and
+// durable messages. New may be the same type. It fails if Old would misread a field as it was saved.
 func Convert[Old, New proto.Message](s *Saved, convert func(Old) (New, error)) error {
-	return convertNamed(s, post.TypeOf[Old]().Descriptor().FullName(), convert)
+	return s.core().Convert(shape.Converted(post.TypeOf[Old](), post.TypeOf[New](), convert))
 }
 
 // Renamed says that the messages saved under a full name, such as "game.v1.Unit", are now of type T.
+// It fails if T would misread a field as it was saved.
 func Renamed[T proto.Message](s *Saved, oldName string) error {
-	return convertNamed(s, protoreflect.FullName(oldName), func(m T) (T, error) { return m, nil })
-}
-
-func convertNamed[Old, New proto.Message](s *Saved, from protoreflect.FullName, convert func(Old) (New, error)) error {
-	return s.core().Convert(from, post.TypeOf[New]().Descriptor().FullName(), func(encoded []byte) (proto.Message, error) {
-		old := newMessage[Old]()
-		if err := proto.Unmarshal(encoded, old); err != nil {
-			return nil, err
-		}
-		return convert(old)
-	})
+	return s.core().Convert(shape.Renamed(oldName, post.TypeOf[T]()))
 }

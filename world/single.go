@@ -13,7 +13,7 @@ type Single[T proto.Message] struct{ table *Table[T] }
 
 // NewSingle declares a single message, which is Public or ServerOnly. It starts empty.
 func NewSingle[T proto.Message](w *World, name string, visibility Visibility) *Single[T] {
-	table := NewTable(w, name, TableConfig[T]{Visibility: visibility})
+	table := newImplicitTable[T](w, name, visibility)
 	w.core().Declare("single "+name, func() error {
 		if visibility == OwnerOnly {
 			return errors.New("a single message has no owner: use NewPerPlayer")
@@ -41,7 +41,7 @@ type PerPlayer[T proto.Message] struct{ table *Table[T] }
 
 // NewPerPlayer declares a message for each player, who owns it. Each starts empty.
 func NewPerPlayer[T proto.Message](w *World, name string, visibility Visibility) *PerPlayer[T] {
-	table := NewTable(w, name, TableConfig[T]{Visibility: visibility})
+	table := newImplicitTable[T](w, name, visibility)
 	w.core().BeforeJoin(func(p *sim.Player) {
 		if table.IDOf((*Player)(p)) == 0 {
 			table.SpawnFor((*Player)(p), newMessage[T]())
@@ -52,3 +52,8 @@ func NewPerPlayer[T proto.Message](w *World, name string, visibility Visibility)
 
 // Of returns a player's message, to read or to change, or nil if the player has left.
 func (s *PerPlayer[T]) Of(p *Player) T { return s.table.Of(p) }
+
+func newImplicitTable[T proto.Message](w *World, name string, visibility Visibility) *Table[T] {
+	w.core().MarkImplicit(name)
+	return NewTable(w, name, TableConfig[T]{Visibility: visibility})
+}

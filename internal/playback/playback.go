@@ -125,7 +125,7 @@ func (p *Playback) restore(c *storagepb.Checkpoint) error {
 }
 
 // Reload replaces the world with one restored from its own checkpoint, as a restart would.
-func (p *Playback) Reload() error { return p.restore(proto.CloneOf(p.world.Checkpoint())) }
+func (p *Playback) Reload() error { return p.restore(proto.CloneOf(p.world.Save())) }
 
 // Seek goes to just after a tick, from the nearest checkpoint.
 func (p *Playback) Seek(tick uint64) error {
@@ -203,6 +203,7 @@ func (p *Playback) nextBlock() error {
 	if p.config.Blocks.Header(p.next).Kind == journal.Checkpoint {
 		recorded, err := p.readCheckpoint(p.next)
 		if err == nil {
+			sim.Bare(recorded)
 			p.watch.checkpoint(recorded, p.world.Checkpoint())
 		}
 		return err

@@ -30,6 +30,7 @@ type Ledger struct {
 	// notices go once, and are not saved. A release that is lost is asked for again.
 	notices []*entry
 
+	dealings       uint64
 	version, saved uint64 // counts of changes
 	nextDue        time.Time
 	nextClearance  time.Time
@@ -80,6 +81,9 @@ func (l *Ledger) WantSave() { l.version++ }
 // Empty reports whether no other actor depends on this one any more.
 func (l *Ledger) Empty() bool { return l.outbox.len()+l.receipts.len() == 0 }
 
+// Dealings counts the letters that have changed the actor since it was loaded: those sent, taken, or refused by their receivers.
+func (l *Ledger) Dealings() uint64 { return l.dealings }
+
 // Backlog returns how many letters are in the outbox.
 func (l *Ledger) Backlog() int { return l.outbox.len() }
 
@@ -91,6 +95,7 @@ func (l *Ledger) change(letter *Letter) *entry {
 // Send adds a durable letter to the outbox, and gives it an id. A transfer whose world is not known yet has no address.
 func (l *Ledger) Send(letter *Letter) {
 	l.lastNumber++
+	l.dealings++
 	letter.Kind, letter.Id = Durable, l.origin+"-"+strconv.FormatUint(l.lastNumber, 10)
 	l.outbox.put(l.change(letter))
 	if letter.GetTo() == nil {
@@ -141,6 +146,9 @@ func (l *Ledger) Route(id string, to *storagepb.Address) {
 func (l *Ledger) Settle(receipt *Letter) *Letter {
 	id := receipt.GetId()
 	if letter := l.Waiting(receipt); letter != nil {
+		if receipt.GetRefusal() != nil {
+			l.dealings++
+		}
 		l.outbox.remove(id)
 		release := l.change(Reply(receipt, Release, nil))
 		if letter.GetTo() != nil { // or no world was found for it
@@ -187,6 +195,9 @@ func (l *Ledger) Seen(letter *Letter) bool { return l.receipts.get(letter.GetId(
 
 // Record adds the receipt for a durable letter that has been handled or refused.
 func (l *Ledger) Record(letter *Letter, refusal *session.Error) {
+	if refusal == nil || refusal.Code == Failed {
+		l.dealings++
+	}
 	l.receipts.put(l.change(Reply(letter, Receipt, refusal)))
 }
 

@@ -122,7 +122,7 @@ func (l *lot) admit(letter *post.Letter) {
 		l.ledger.Record(letter, fault.Unhandled(letter.GetBody().MessageName()))
 	default:
 		s := &space{Parked: proto.CloneOf(letter.GetParked())}
-		s.Since = time.Now().UnixNano()
+		s.Since, s.Type = time.Now().UnixNano(), string(letter.GetBody().MessageName()) // a migration may have converted it
 		s.postpone()
 		l.spaces[s.GetId()] = s
 		l.put = append(l.put, store.Row{Key: bodyRow + s.GetId(), Value: letter.GetBody().GetValue()})

@@ -8,12 +8,9 @@ import (
 	"log/slog"
 	"time"
 
-	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/anypb"
 
 	"github.com/tactus-go/tactus/internal/post"
-	"github.com/tactus-go/tactus/internal/seal"
-	"github.com/tactus-go/tactus/internal/storagepb"
 	"github.com/tactus-go/tactus/store"
 )
 
@@ -88,21 +85,16 @@ func (s *Service) borrow(ctx context.Context, unclaimed error) error {
 	return s.restore(data)
 }
 
-func (s *Service) restore(data []byte) (err error) {
-	saved := new(storagepb.Service)
-	if len(data) > 0 {
-		err = seal.Decode(data, saved)
-	}
-	if state := s.declared.State; err == nil && state != nil {
-		if proto.Reset(state); saved.GetState() != nil {
-			err = saved.GetState().UnmarshalTo(state)
-		}
-	}
+func (s *Service) restore(data []byte) error {
+	saved, err := s.decode(data)
 	if err != nil {
 		return fmt.Errorf("its record cannot be read, and is left as it is: %w", err)
 	}
 	s.state, s.ledger = saved.GetState(), post.NewLedger(saved.GetLedger())
 	s.active = s.mustStart()
+	if s.replaced != nil && s.unclaimed == nil {
+		s.ledger.WantSave() // so that no answer rests on a migration that will run again
+	}
 	return nil
 }
 
@@ -118,17 +110,17 @@ func (s *Service) save(state *anypb.Any, force bool) error {
 	}
 	if s.config.Store != nil {
 		err := s.write(func(ctx context.Context) error {
-			data, err := seal.Encode(&storagepb.Service{State: state, Ledger: s.ledger.Proto()})
+			data, err := s.encode(state)
 			if err != nil {
 				return err
 			}
-			return s.config.Store.Save(ctx, s.recordName(), s.epoch, store.Record{Data: data, Active: s.mustStart(), Put: s.put, Drop: s.dropped})
+			return s.config.Store.Save(ctx, s.recordName(), s.epoch, store.Record{Data: data, Active: s.mustStart(), Put: append(s.put, s.replaced...), Drop: s.dropped})
 		})
 		if err != nil {
 			return err
 		}
 	}
-	s.state, s.active = state, s.mustStart()
+	s.state, s.active, s.replaced = state, s.mustStart(), nil
 	s.ledger.Saved(s.ledger.Version())
 	return nil
 }
@@ -139,7 +131,7 @@ func (s *Service) tidy() {
 	var err error
 	switch {
 	case s.unclaimed != nil || s.Flush(time.Now()) || s.epoch == 0 || s.spoiled || s.standing():
-	case len(s.state.GetValue()) == 0:
+	case len(s.state.GetValue()) == 0 && !s.migrated:
 		err = s.write(func(ctx context.Context) error { return s.config.Store.Delete(ctx, s.recordName(), s.epoch) })
 	default:
 		err = s.save(s.state, s.active)

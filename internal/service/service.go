@@ -22,6 +22,8 @@ import (
 type Kind struct {
 	Name                 string
 	Declare              func(*Service)
+	Version              uint32
+	Names                *post.Names
 	Timeout, IdleTimeout time.Duration
 	MaxQueued, MaxState  int
 	MaxServices          int
@@ -54,6 +56,7 @@ type Config struct {
 type Declarations struct {
 	Start    func(context.Context) error
 	Stop     func(context.Context) error
+	Migrate  func(*Saved) error
 	State    proto.Message
 	Packets  post.Handlers[PacketHandler]
 	Messages post.Handlers[MessageHandler]
@@ -84,6 +87,7 @@ type Service struct {
 	declaring bool
 	mistakes  []error
 	record
+	heritage
 	pending
 
 	handling *post.Letter // nil unless a letter is being handled
@@ -99,6 +103,9 @@ func New(config Config) (*Service, error) {
 	s.ledger = post.NewLedger(nil)
 	err := fault.Call(func() { config.Kind.Declare(s) })
 	s.declaring = false
+	if s.declared.State != nil {
+		s.book.Declare(s.declared.State.ProtoReflect().Descriptor())
+	}
 	if s.declared.State != nil && config.Store == nil {
 		s.mistakes = append(s.mistakes, errors.New("NewState needs a store: set tactus.Config.Store"))
 	}
@@ -149,6 +156,9 @@ func (s *Service) Close(ctx context.Context) {
 func (s *Service) Address() post.Address {
 	return post.Address{Kind: s.config.Kind.Name, Key: s.config.Key}
 }
+
+// Names returns the kinds that the game has renamed.
+func (s *Service) Names() *post.Names { return s.config.Kind.Names }
 
 // Log returns the service's logger.
 func (s *Service) Log() *slog.Logger { return s.reporter.Log }

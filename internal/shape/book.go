@@ -40,7 +40,7 @@ func (b *Book) Shapes(slots []Slot) (shapes []*storagepb.Shape) {
 	var seen []protoreflect.FullName
 	for _, slot := range slots {
 		name := slot.typeName()
-		if slot.isBlank() || slices.Contains(seen, name) {
+		if slot.IsBlank() || slices.Contains(seen, name) {
 			continue
 		}
 		seen = append(seen, name)

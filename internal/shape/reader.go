@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/tactus-go/tactus/internal/storagepb"
@@ -15,13 +14,13 @@ import (
 const remedy = "put it back as it was, or raise Config.Version and convert it in OnMigrate, from a type that has the field as it was"
 
 // Strictness says whether a field may be narrower than it was saved, as when a deploy is rolled back.
-type Strictness bool
+type Strictness int
 
 const (
-	// ByValue lets a field be narrower, if the record's values all fit.
-	ByValue Strictness = false
-	// ByShape does not, since the record stands for others too.
-	ByShape Strictness = true
+	// ByShape refuses a narrower field, whatever it holds.
+	ByShape Strictness = iota
+	// ByValue takes one whose values all fit.
+	ByValue
 )
 
 // Reader takes the messages of one record from the shapes that they were saved with, through a migration, to this build's.
@@ -37,23 +36,15 @@ func NewReader(book *Book, saved []*storagepb.Shape, strictness Strictness) *Rea
 	return &Reader{book: book, strictness: strictness, saved: saved, converted: map[Slot]*storagepb.Shape{}}
 }
 
-// Conversion replaces the messages that are saved under a name.
-type Conversion struct {
-	From protoreflect.FullName
-	// Each is read as an Old, and Func makes a New of it. Without Func the two are one type, and only its name is new.
-	Old, New protoreflect.MessageType
-	Func     func(proto.Message) (proto.Message, error)
-}
-
-// Convert carries out a conversion, unless its Old would misread a message.
+// Convert carries out a conversion, unless its old type would misread a message.
 func (r *Reader) Convert(slots []Slot, c Conversion) error {
-	old, result := c.Old.Descriptor(), c.New.Descriptor()
+	old, result := c.old.Descriptor(), c.result.Descriptor()
 	for _, group := range r.groups(slots) {
-		if group.name != c.From {
+		if group.name != c.from {
 			continue
 		}
 		lost := lostFields{}
-		if err := r.check(group, old, lost, c.Func != nil); err != nil {
+		if err := r.check(group, old, lost, c.convert != nil); err != nil {
 			return err
 		}
 		shape := Of(result)
@@ -69,18 +60,6 @@ func (r *Reader) Convert(slots []Slot, c Conversion) error {
 		}
 	}
 	return nil
-}
-
-func (c Conversion) replace(encoded *[]byte) error {
-	m := c.Old.New().Interface()
-	err := proto.Unmarshal(*encoded, m)
-	if err == nil && c.Func != nil {
-		m, err = c.Func(m)
-	}
-	if err == nil {
-		*encoded, err = proto.MarshalOptions{Deterministic: true}.Marshal(m)
-	}
-	return err
 }
 
 // Check returns a [*MisfitError] if this build would misread a message. If not, it
@@ -108,11 +87,6 @@ func (r *Reader) Check(slots []Slot) error {
 		}
 	}
 	return nil
-}
-
-// Lacks reports whether the slots have a type that this build has not.
-func (r *Reader) Lacks(slots []Slot) bool {
-	return slices.ContainsFunc(r.groups(slots), func(g *group) bool { return g.name != "" && r.book.find(g.name) == nil })
 }
 
 // group is the slots that have one type, in one shape.

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/cespare/xxhash/v2"
+	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/tactus-go/tactus/internal/storagepb"
@@ -22,6 +23,12 @@ func Of(message protoreflect.MessageDescriptor) *storagepb.Shape {
 	}
 	shape, _ := cached.(*storagepb.Shape)
 	return shape
+}
+
+// Fingerprint returns a hash of a type's shape.
+func Fingerprint(message protoreflect.MessageDescriptor) uint64 {
+	encoded, _ := proto.MarshalOptions{Deterministic: true}.Marshal(Of(message)) // it never fails
+	return xxhash.Sum64(encoded)
 }
 
 // lostFields are those that types were saved with, and no longer have. Protobuf carries

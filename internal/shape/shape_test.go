@@ -148,12 +148,16 @@ func TestAConversionCoversAFieldOnlyIfItReadsItAsItWas(t *testing.T) {
 		"a new name, and nothing else": {"int32 old_gold 1; float gold 3", "", nil, "game.Purse.gold had the number 1"},
 	} {
 		r := save(t, compile(t, was), "gold: 5")
-		conversion := shape.Conversion{From: "game.Purse", Old: compile(t, c.old), Func: c.convert}
-		if conversion.New = conversion.Old; c.is != "" {
-			conversion.New = compile(t, c.is)
-			conversion.Func = func(proto.Message) (proto.Message, error) { return conversion.New.New().Interface(), nil }
+		old := compile(t, c.old)
+		is, conversion := old, shape.Renamed("game.Purse", old)
+		if c.is != "" {
+			is = compile(t, c.is)
+			c.convert = func(proto.Message) (proto.Message, error) { return is.New().Interface(), nil }
 		}
-		reader := shape.NewReader(bookOf(conversion.New), r.shapes, shape.ByShape)
+		if c.convert != nil {
+			conversion = shape.Converted(old, is, c.convert)
+		}
+		reader := shape.NewReader(bookOf(is), r.shapes, shape.ByShape)
 		expectMisfit(t, name, cmp.Or(reader.Convert(r.slots(), conversion), reader.Check(r.slots())), c.want)
 	}
 }

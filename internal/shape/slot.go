@@ -14,8 +14,8 @@ import (
 type Slot interface {
 	typeName() protoreflect.FullName
 	retype(protoreflect.FullName)
-	// isBlank reports whether no message in it has a field set.
-	isBlank() bool
+	// IsBlank reports whether no message in it has a field set.
+	IsBlank() bool
 	// each stops at the first error, to which it adds the place.
 	each(func(encoded *[]byte) error) error
 	// String names the place.
@@ -31,7 +31,7 @@ func (t table) typeName() protoreflect.FullName   { return protoreflect.FullName
 func (t table) retype(name protoreflect.FullName) { t.saved.Type = string(name) }
 func (t table) String() string                    { return fmt.Sprintf("table %q", t.saved.GetName()) }
 
-func (t table) isBlank() bool {
+func (t table) IsBlank() bool {
 	return !slices.ContainsFunc(t.saved.GetEntities(), func(e *storagepb.Entity) bool {
 		return len(e.GetState()) > 0 || len(e.GetHistory()) > 0
 	})
@@ -62,7 +62,7 @@ type body struct {
 
 func (b body) typeName() protoreflect.FullName   { return b.saved.MessageName() }
 func (b body) retype(name protoreflect.FullName) { b.saved.TypeUrl = "/" + string(name) }
-func (b body) isBlank() bool                     { return len(b.saved.GetValue()) == 0 }
+func (b body) IsBlank() bool                     { return len(b.saved.GetValue()) == 0 }
 func (b body) String() string                    { return b.place }
 
 func (b body) each(visit func(*[]byte) error) error {
@@ -73,6 +73,18 @@ func (b body) each(visit func(*[]byte) error) error {
 		return fmt.Errorf("%v: %w", b, err)
 	}
 	return nil
+}
+
+// State returns the slot of a service's state, which may be nil. An empty state is none, so nothing converts it.
+func State(message *anypb.Any) Slot { return state{body{"its state", message}} }
+
+type state struct{ body }
+
+func (s state) each(visit func(*[]byte) error) error {
+	if s.IsBlank() {
+		return nil
+	}
+	return s.body.each(visit)
 }
 
 // Outbox returns the slots of the durable messages and transfers that are on their way.

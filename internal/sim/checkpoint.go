@@ -9,12 +9,13 @@ import (
 
 	"github.com/tactus-go/tactus/internal/fault"
 	"github.com/tactus-go/tactus/internal/post"
+	"github.com/tactus-go/tactus/internal/shape"
 	"github.com/tactus-go/tactus/internal/storagepb"
 	"github.com/tactus-go/tactus/internal/wire"
 	"github.com/tactus-go/tactus/ticker"
 )
 
-// Checkpoint returns all of the world. It shares no memory that the world will change.
+// Checkpoint returns all of the world, as a replay compares it: see [World.Save]. It shares no memory that the world will change.
 func (w *World) Checkpoint() *storagepb.Checkpoint {
 	kind := w.config.Kind
 	c := &storagepb.Checkpoint{
@@ -71,7 +72,7 @@ func (w *World) Restore(c *storagepb.Checkpoint) error {
 	if err := checkPossible(c); err != nil {
 		return fmt.Errorf("it is damaged: %w", err)
 	}
-	if err := w.migrate(c); err != nil {
+	if err := w.upgrade(c, shape.ByValue); err != nil {
 		return err
 	}
 	w.adaptToTickRate(c)

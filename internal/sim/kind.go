@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/tactus-go/tactus/internal/journal"
+	"github.com/tactus-go/tactus/internal/post"
 	"github.com/tactus-go/tactus/session"
 )
 
@@ -12,6 +13,7 @@ type Kind struct {
 	Name                   string
 	NewGame                func(*World) Game
 	Version                uint32
+	Names                  *post.Names
 	TickRate, SnapshotRate int
 	Bandwidth              int // bytes a second for each player
 	MaxExpansion           int // as in wire.Bounds

@@ -1,40 +1,74 @@
 package sim
 
 import (
-	"fmt"
 	"slices"
 
-	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
-	"google.golang.org/protobuf/types/known/anypb"
 
-	"github.com/tactus-go/tactus/internal/fault"
-	"github.com/tactus-go/tactus/internal/post"
+	"github.com/tactus-go/tactus/internal/seal"
+	"github.com/tactus-go/tactus/internal/shape"
 	"github.com/tactus-go/tactus/internal/storagepb"
-	"github.com/tactus-go/tactus/internal/wire"
+	"github.com/tactus-go/tactus/store"
 )
 
 // Saved is a checkpoint of an older game version, on its way through a migration.
-type Saved struct{ checkpoint *storagepb.Checkpoint }
+type Saved struct {
+	checkpoint *storagepb.Checkpoint
+	reader     *shape.Reader
+}
 
-func (w *World) migrate(c *storagepb.Checkpoint) error {
-	switch saved, current := c.GetGameVersion(), w.config.Kind.Version; {
-	case saved == current:
-		return nil
-	case saved > current:
-		return fmt.Errorf("it was saved by version %d of the game, and this is the older version %d", saved, current)
-	case w.hooks.Migrate == nil:
-		return fmt.Errorf("it was saved by version %d of the game, and version %d declares no OnMigrate", saved, current)
+// upgrade brings a checkpoint to the game's version, and refuses one whose messages this build would misread.
+func (w *World) upgrade(c *storagepb.Checkpoint, strictness shape.Strictness) error {
+	reader := shape.NewReader(&w.book, c.GetShapes(), strictness)
+	if c.GetGameVersion() != w.config.Kind.Version {
+		if err := w.migrate(&Saved{c, reader}); err != nil {
+			return err
+		}
 	}
+	w.dealings = c.GetDealings()
+	w.dropUnused(c)
+	return reader.Check(slotsOf(c))
+}
+
+func (w *World) migrate(saved *Saved) error {
+	c := saved.checkpoint
+	data, err := seal.Encode(c)
+	if err != nil {
+		return err
+	}
+	w.replaced = []store.Row{{Key: shape.ReplacedRow(saved.Version()), Value: data}}
 	// What clients of the old version had sent, and had been shown, is of no more use.
 	forgetHistory(c)
 	for _, p := range c.GetPlayers() {
 		p.Inputs, p.PutOff = nil, nil
 	}
-	if err := fault.Try(func() error { return w.hooks.Migrate(&Saved{c}) }); err != nil {
-		return fmt.Errorf("the migration from version %d failed: %w", c.GetGameVersion(), err)
+	return shape.Migrate(saved, w.config.Kind.Version, w.hooks.Migrate)
+}
+
+// TakeReplaced returns, once, the row with the checkpoint that a restore has migrated. The world's next save must keep it.
+func (w *World) TakeReplaced() []store.Row {
+	replaced := w.replaced
+	w.replaced = nil
+	return replaced
+}
+
+// Vet returns why the kind could not read a stored checkpoint. The world has only been declared, and never starts.
+func (w *World) Vet(key string, data []byte, strictness shape.Strictness) error {
+	c, config := new(storagepb.Checkpoint), w.config
+	if err := seal.Decode(data, c); err != nil {
+		return err
 	}
-	return nil
+	reader := shape.NewReader(&w.book, c.GetShapes(), strictness)
+	trial, err := reader.Vet(slotsOf(c), c.GetGameVersion(), config.Kind.Version, w.hooks.Migrate != nil)
+	if !trial {
+		return err
+	}
+	config.Key = key
+	fresh, err := New(config)
+	if err != nil {
+		return err
+	}
+	return fresh.upgrade(c, strictness)
 }
 
 // Version returns the game version that saved the checkpoint.
@@ -62,45 +96,4 @@ func (s *Saved) DropTimers(name protoreflect.FullName) {
 }
 
 // Convert replaces every stored message of one type with one of another.
-func (s *Saved) Convert(from, to protoreflect.FullName, convert func([]byte) (proto.Message, error)) error {
-	replace := func(value *[]byte) error {
-		m, err := convert(*value)
-		if err == nil {
-			*value, err = wire.Marshal(nil, m)
-		}
-		return err
-	}
-	for _, t := range s.checkpoint.GetTables() {
-		if t.GetType() != string(from) {
-			continue
-		}
-		t.Type = string(to)
-		for _, e := range t.GetEntities() {
-			if err := replace(&e.State); err != nil {
-				return fmt.Errorf("table %q, entity %d: %w", t.GetName(), uint32(e.GetSerial()), err)
-			}
-		}
-	}
-	for _, body := range s.bodies() {
-		if body.MessageName() != from {
-			continue
-		}
-		body.TypeUrl = post.TypeURL(to)
-		if err := replace(&body.Value); err != nil {
-			return fmt.Errorf("a waiting %s: %w", from, err)
-		}
-	}
-	return nil
-}
-
-// bodies returns the stored messages that are not entities. Some may be nil.
-func (s *Saved) bodies() []*anypb.Any {
-	bodies := []*anypb.Any{s.checkpoint.GetParams()}
-	for _, t := range s.checkpoint.GetTimers() {
-		bodies = append(bodies, t.GetMessage())
-	}
-	for _, l := range s.checkpoint.GetLedger().GetOutbox() {
-		bodies = append(bodies, l.GetBody(), l.GetTarget().GetParams())
-	}
-	return bodies
-}
+func (s *Saved) Convert(c shape.Conversion) error { return s.reader.Convert(slotsOf(s.checkpoint), c) }

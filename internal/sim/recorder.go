@@ -87,7 +87,7 @@ func (w *World) flushEvents() {
 func (w *World) recordCheckpoint() {
 	w.flushEvents()
 	w.recorder.lastCheckpoint = w.Now()
-	data, err := seal.Encode(w.Checkpoint())
+	data, err := seal.Encode(w.Save())
 	if err != nil {
 		w.report(slog.LevelError, "a checkpoint cannot be recorded", "", err)
 		return

@@ -38,6 +38,7 @@ func (w *World) NewTable(config TableConfig, check func() error) (t *replica.Tab
 		if err := check(); err != nil {
 			return err
 		}
+		w.book.Declare(config.Type.Descriptor())
 		t, err = w.entities.NewTable(w.guarded(config))
 		return err
 	})

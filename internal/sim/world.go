@@ -62,6 +62,7 @@ type World struct {
 	config Config
 	game   Game
 	declarations
+	heritage
 
 	// What a checkpoint holds.
 	stage    storagepb.Stage
@@ -235,6 +236,9 @@ func (w *World) Stop(final bool) {
 func (w *World) Address() post.Address {
 	return post.Address{Kind: w.config.Kind.Name, Key: w.config.Key}
 }
+
+// Names returns the kinds that the game has renamed.
+func (w *World) Names() *post.Names { return w.config.Kind.Names }
 
 // Ticks returns the number of the current tick, or zero before the first.
 func (w *World) Ticks() uint64 { return w.tick }

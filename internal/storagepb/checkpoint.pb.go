@@ -1289,11 +1289,11 @@ func (x *Shape) GetEnums() []*Shape_Enum {
 	return nil
 }
 
-// Catalog is what the builds of a game have saved for one kind of service.
+// Catalog is what the builds that have run on a store have declared.
 type Catalog struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// For each version and shape, a record whose state is empty. Oldest first.
-	Builds        []*Service `protobuf:"bytes,1,rep,name=builds,proto3" json:"builds,omitempty"`
+	// Each once.
+	Entries       []*Catalog_Entry `protobuf:"bytes,1,rep,name=entries,proto3" json:"entries,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1328,9 +1328,9 @@ func (*Catalog) Descriptor() ([]byte, []int) {
 	return file_tactus_storage_v1_checkpoint_proto_rawDescGZIP(), []int{13}
 }
 
-func (x *Catalog) GetBuilds() []*Service {
+func (x *Catalog) GetEntries() []*Catalog_Entry {
 	if x != nil {
-		return x.Builds
+		return x.Entries
 	}
 	return nil
 }
@@ -1530,6 +1530,69 @@ func (x *Shape_Enum) GetNumbers() []int32 {
 	return nil
 }
 
+// Entry is one kind of world or service, in one build.
+type Catalog_Entry struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Kind  string                 `protobuf:"bytes,1,opt,name=kind,proto3" json:"kind,omitempty"`
+	// The sum of the XXH64 of the shapes of its tables and receivers, or of its state.
+	Fingerprint uint64 `protobuf:"fixed64,2,opt,name=fingerprint,proto3" json:"fingerprint,omitempty"`
+	// For a service, a record whose state is empty. It stands for all that the build has saved.
+	Sample        *Service `protobuf:"bytes,3,opt,name=sample,proto3" json:"sample,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Catalog_Entry) Reset() {
+	*x = Catalog_Entry{}
+	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[18]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Catalog_Entry) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Catalog_Entry) ProtoMessage() {}
+
+func (x *Catalog_Entry) ProtoReflect() protoreflect.Message {
+	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[18]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Catalog_Entry.ProtoReflect.Descriptor instead.
+func (*Catalog_Entry) Descriptor() ([]byte, []int) {
+	return file_tactus_storage_v1_checkpoint_proto_rawDescGZIP(), []int{13, 0}
+}
+
+func (x *Catalog_Entry) GetKind() string {
+	if x != nil {
+		return x.Kind
+	}
+	return ""
+}
+
+func (x *Catalog_Entry) GetFingerprint() uint64 {
+	if x != nil {
+		return x.Fingerprint
+	}
+	return 0
+}
+
+func (x *Catalog_Entry) GetSample() *Service {
+	if x != nil {
+		return x.Sample
+	}
+	return nil
+}
+
 var File_tactus_storage_v1_checkpoint_proto protoreflect.FileDescriptor
 
 const file_tactus_storage_v1_checkpoint_proto_rawDesc = "" +
@@ -1658,9 +1721,13 @@ const file_tactus_storage_v1_checkpoint_proto_rawDesc = "" +
 	"\x05oneof\x18\a \x01(\rR\x05oneof\x1a6\n" +
 	"\x04Enum\x12\x14\n" +
 	"\x05names\x18\x01 \x03(\aR\x05names\x12\x18\n" +
-	"\anumbers\x18\x02 \x03(\x05R\anumbers\"=\n" +
-	"\aCatalog\x122\n" +
-	"\x06builds\x18\x01 \x03(\v2\x1a.tactus.storage.v1.ServiceR\x06builds*W\n" +
+	"\anumbers\x18\x02 \x03(\x05R\anumbers\"\xb8\x01\n" +
+	"\aCatalog\x12:\n" +
+	"\aentries\x18\x01 \x03(\v2 .tactus.storage.v1.Catalog.EntryR\aentries\x1aq\n" +
+	"\x05Entry\x12\x12\n" +
+	"\x04kind\x18\x01 \x01(\tR\x04kind\x12 \n" +
+	"\vfingerprint\x18\x02 \x01(\x06R\vfingerprint\x122\n" +
+	"\x06sample\x18\x03 \x01(\v2\x1a.tactus.storage.v1.ServiceR\x06sample*W\n" +
 	"\x05Stage\x12\x15\n" +
 	"\x11STAGE_UNSPECIFIED\x10\x00\x12\x11\n" +
 	"\rSTAGE_RUNNING\x10\x01\x12\x13\n" +
@@ -1680,7 +1747,7 @@ func file_tactus_storage_v1_checkpoint_proto_rawDescGZIP() []byte {
 }
 
 var file_tactus_storage_v1_checkpoint_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_tactus_storage_v1_checkpoint_proto_msgTypes = make([]protoimpl.MessageInfo, 18)
+var file_tactus_storage_v1_checkpoint_proto_msgTypes = make([]protoimpl.MessageInfo, 19)
 var file_tactus_storage_v1_checkpoint_proto_goTypes = []any{
 	(Stage)(0),            // 0: tactus.storage.v1.Stage
 	(*Checkpoint)(nil),    // 1: tactus.storage.v1.Checkpoint
@@ -1701,45 +1768,47 @@ var file_tactus_storage_v1_checkpoint_proto_goTypes = []any{
 	(*Shape_Message)(nil), // 16: tactus.storage.v1.Shape.Message
 	(*Shape_Field)(nil),   // 17: tactus.storage.v1.Shape.Field
 	(*Shape_Enum)(nil),    // 18: tactus.storage.v1.Shape.Enum
-	(*Address)(nil),       // 19: tactus.storage.v1.Address
-	(*Cause)(nil),         // 20: tactus.storage.v1.Cause
-	(*Ledger)(nil),        // 21: tactus.storage.v1.Ledger
-	(*anypb.Any)(nil),     // 22: google.protobuf.Any
-	(*Identity)(nil),      // 23: tactus.storage.v1.Identity
+	(*Catalog_Entry)(nil), // 19: tactus.storage.v1.Catalog.Entry
+	(*Address)(nil),       // 20: tactus.storage.v1.Address
+	(*Cause)(nil),         // 21: tactus.storage.v1.Cause
+	(*Ledger)(nil),        // 22: tactus.storage.v1.Ledger
+	(*anypb.Any)(nil),     // 23: google.protobuf.Any
+	(*Identity)(nil),      // 24: tactus.storage.v1.Identity
 }
 var file_tactus_storage_v1_checkpoint_proto_depIdxs = []int32{
-	19, // 0: tactus.storage.v1.Checkpoint.address:type_name -> tactus.storage.v1.Address
+	20, // 0: tactus.storage.v1.Checkpoint.address:type_name -> tactus.storage.v1.Address
 	2,  // 1: tactus.storage.v1.Checkpoint.settings:type_name -> tactus.storage.v1.Settings
 	0,  // 2: tactus.storage.v1.Checkpoint.stage:type_name -> tactus.storage.v1.Stage
-	20, // 3: tactus.storage.v1.Checkpoint.ending:type_name -> tactus.storage.v1.Cause
+	21, // 3: tactus.storage.v1.Checkpoint.ending:type_name -> tactus.storage.v1.Cause
 	3,  // 4: tactus.storage.v1.Checkpoint.tables:type_name -> tactus.storage.v1.Table
 	6,  // 5: tactus.storage.v1.Checkpoint.players:type_name -> tactus.storage.v1.Player
 	11, // 6: tactus.storage.v1.Checkpoint.timers:type_name -> tactus.storage.v1.Timer
-	21, // 7: tactus.storage.v1.Checkpoint.ledger:type_name -> tactus.storage.v1.Ledger
+	22, // 7: tactus.storage.v1.Checkpoint.ledger:type_name -> tactus.storage.v1.Ledger
 	15, // 8: tactus.storage.v1.Checkpoint.labels:type_name -> tactus.storage.v1.Checkpoint.LabelsEntry
-	22, // 9: tactus.storage.v1.Checkpoint.params:type_name -> google.protobuf.Any
+	23, // 9: tactus.storage.v1.Checkpoint.params:type_name -> google.protobuf.Any
 	13, // 10: tactus.storage.v1.Checkpoint.shapes:type_name -> tactus.storage.v1.Shape
 	4,  // 11: tactus.storage.v1.Table.entities:type_name -> tactus.storage.v1.Entity
 	5,  // 12: tactus.storage.v1.Entity.history:type_name -> tactus.storage.v1.Sample
-	23, // 13: tactus.storage.v1.Player.identity:type_name -> tactus.storage.v1.Identity
-	19, // 14: tactus.storage.v1.Player.origin:type_name -> tactus.storage.v1.Address
+	24, // 13: tactus.storage.v1.Player.identity:type_name -> tactus.storage.v1.Identity
+	20, // 14: tactus.storage.v1.Player.origin:type_name -> tactus.storage.v1.Address
 	7,  // 15: tactus.storage.v1.Player.viewer:type_name -> tactus.storage.v1.Viewer
 	8,  // 16: tactus.storage.v1.Player.inputs:type_name -> tactus.storage.v1.InputQueue
 	10, // 17: tactus.storage.v1.Player.put_off:type_name -> tactus.storage.v1.Packet
 	9,  // 18: tactus.storage.v1.InputQueue.waiting:type_name -> tactus.storage.v1.Input
-	22, // 19: tactus.storage.v1.Timer.message:type_name -> google.protobuf.Any
-	22, // 20: tactus.storage.v1.Service.state:type_name -> google.protobuf.Any
-	21, // 21: tactus.storage.v1.Service.ledger:type_name -> tactus.storage.v1.Ledger
+	23, // 19: tactus.storage.v1.Timer.message:type_name -> google.protobuf.Any
+	23, // 20: tactus.storage.v1.Service.state:type_name -> google.protobuf.Any
+	22, // 21: tactus.storage.v1.Service.ledger:type_name -> tactus.storage.v1.Ledger
 	13, // 22: tactus.storage.v1.Service.shapes:type_name -> tactus.storage.v1.Shape
 	16, // 23: tactus.storage.v1.Shape.messages:type_name -> tactus.storage.v1.Shape.Message
 	18, // 24: tactus.storage.v1.Shape.enums:type_name -> tactus.storage.v1.Shape.Enum
-	12, // 25: tactus.storage.v1.Catalog.builds:type_name -> tactus.storage.v1.Service
+	19, // 25: tactus.storage.v1.Catalog.entries:type_name -> tactus.storage.v1.Catalog.Entry
 	17, // 26: tactus.storage.v1.Shape.Message.fields:type_name -> tactus.storage.v1.Shape.Field
-	27, // [27:27] is the sub-list for method output_type
-	27, // [27:27] is the sub-list for method input_type
-	27, // [27:27] is the sub-list for extension type_name
-	27, // [27:27] is the sub-list for extension extendee
-	0,  // [0:27] is the sub-list for field type_name
+	12, // 27: tactus.storage.v1.Catalog.Entry.sample:type_name -> tactus.storage.v1.Service
+	28, // [28:28] is the sub-list for method output_type
+	28, // [28:28] is the sub-list for method input_type
+	28, // [28:28] is the sub-list for extension type_name
+	28, // [28:28] is the sub-list for extension extendee
+	0,  // [0:28] is the sub-list for field type_name
 }
 
 func init() { file_tactus_storage_v1_checkpoint_proto_init() }
@@ -1754,7 +1823,7 @@ func file_tactus_storage_v1_checkpoint_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tactus_storage_v1_checkpoint_proto_rawDesc), len(file_tactus_storage_v1_checkpoint_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   18,
+			NumMessages:   19,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

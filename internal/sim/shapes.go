@@ -1,0 +1,73 @@
+package sim
+
+import (
+	"slices"
+
+	"github.com/tactus-go/tactus/internal/replica"
+	"github.com/tactus-go/tactus/internal/shape"
+	"github.com/tactus-go/tactus/internal/storagepb"
+	"github.com/tactus-go/tactus/store"
+)
+
+// heritage is what a world passes on to the builds that will restore it. A game sees none of it.
+type heritage struct {
+	book     shape.Book
+	implicit []string // the tables of single and per-player messages
+	dealings uint64   // before the restore
+	replaced []store.Row
+}
+
+// MarkImplicit says that the world spawns a table's entities by itself, so that an empty one holds nothing.
+func (w *World) MarkImplicit(table string) { w.implicit = append(w.implicit, table) }
+
+// Save returns a checkpoint with all that another build needs in order to read it.
+func (w *World) Save() *storagepb.Checkpoint {
+	c := w.Checkpoint()
+	c.Shapes, c.Dealings = w.book.Shapes(slotsOf(c)), w.dealings+w.ledger.Dealings()
+	for _, t := range c.GetTables() {
+		t.Implicit = slices.Contains(w.implicit, t.GetName())
+	}
+	return c
+}
+
+// Bare removes from a checkpoint what Save has added.
+func Bare(c *storagepb.Checkpoint) {
+	c.Shapes, c.Dealings = nil, 0
+	for _, t := range c.GetTables() {
+		t.Implicit = false
+	}
+}
+
+// Describe returns the kind's entry for the store's catalog.
+func (w *World) Describe() *storagepb.Catalog_Entry {
+	entry := &storagepb.Catalog_Entry{Kind: w.config.Kind.Name}
+	for _, t := range w.entities.Tables() {
+		entry.Fingerprint += shape.Fingerprint(t.Type.Descriptor())
+	}
+	for _, h := range w.handlers.Messages {
+		entry.Fingerprint += shape.Fingerprint(h.Type.Descriptor())
+	}
+	return entry
+}
+
+// slotsOf returns every place in which a checkpoint has messages of the game's.
+func slotsOf(c *storagepb.Checkpoint) (slots []shape.Slot) {
+	for _, t := range c.GetTables() {
+		slots = append(slots, shape.Table(t))
+	}
+	slots = append(slots, shape.Body("its parameters", c.GetParams()))
+	for _, t := range c.GetTimers() {
+		slots = append(slots, shape.Body("a timer", t.GetMessage()))
+	}
+	return append(slots, shape.Outbox(c.GetLedger())...)
+}
+
+// dropUnused removes the tables that hold nothing, and that the game does not declare as they were saved.
+func (w *World) dropUnused(c *storagepb.Checkpoint) {
+	c.Tables = slices.DeleteFunc(c.Tables, func(saved *storagepb.Table) bool {
+		unused := len(saved.GetEntities()) == 0 || saved.GetImplicit() && shape.Table(saved).IsBlank()
+		return unused && !slices.ContainsFunc(w.entities.Tables(), func(t *replica.Table) bool {
+			return t.Name == saved.GetName() && string(t.Type.Descriptor().FullName()) == saved.GetType()
+		})
+	})
+}

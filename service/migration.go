@@ -1,0 +1,50 @@
+package service
+
+import (
+	"errors"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/tactus-go/tactus/internal/post"
+	core "github.com/tactus-go/tactus/internal/service"
+	"github.com/tactus-go/tactus/internal/shape"
+)
+
+// OnMigrate declares how a record of an older [Config.Version] is brought up to date, when its service
+// next starts. After an error the service does not start, and the record stays as it was. A record can rest
+// for years, so the hook must go on covering every older version.
+//
+// Whatever change to a message protobuf reads rightly needs no migration. After any other the server
+// tries the hook before it starts, so it should change only the record.
+func (s *Service) OnMigrate(migrate func(*Saved) error) {
+	s.core().Declare("OnMigrate", func(d *core.Declarations) error {
+		if migrate == nil {
+			return errNilFunction
+		}
+		if d.Migrate != nil {
+			return errors.New("it is called twice: do both things in one function")
+		}
+		d.Migrate = func(saved *core.Saved) error { return migrate((*Saved)(saved)) }
+		return nil
+	})
+}
+
+// Saved is a service's record in a migration.
+type Saved core.Saved
+
+func (s *Saved) core() *core.Saved { return (*core.Saved)(s) }
+
+// Version returns the version of the kind that saved it.
+func (s *Saved) Version() uint32 { return s.core().Version() }
+
+// Convert replaces each message of type Old in the record: its state, unless that is empty, and the durable
+// messages on their way. New may be the same type. It fails if Old would misread a field as it was saved.
+func Convert[Old, New proto.Message](s *Saved, convert func(Old) (New, error)) error {
+	return s.core().Convert(shape.Converted(post.TypeOf[Old](), post.TypeOf[New](), convert))
+}
+
+// Renamed says that the messages saved under a full name, such as "game.v1.Wallet", are now of type T.
+// It fails if T would misread a field as it was saved.
+func Renamed[T proto.Message](s *Saved, oldName string) error {
+	return s.core().Convert(shape.Renamed(oldName, post.TypeOf[T]()))
+}
