@@ -61,7 +61,7 @@ func aHoldEndsWithItsProcess(t *testing.T, server *localdb.Server) {
 	holder := fmt.Sprintf("process %d on ", c.Process.Pid)
 	wantHeld(t, s, holder)
 	c.kill(t)
-	until(t, url, `NOT EXISTS (SELECT FROM pg_stat_activity WHERE application_name = 'killed')`) // the database has noticed
+	until(t, url, `NOT EXISTS (SELECT FROM pg_stat_activity WHERE application_name ~ 'killed|`+holder+`')`) // the database has noticed
 	hold(t, s, "heir")
 }
 
