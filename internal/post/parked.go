@@ -49,9 +49,10 @@ func NewParked(l *Letter) *Parked {
 // Judge takes the refusal of a parked message's attempt, and picks the next step.
 func Judge(p *Parked, refusal *session.Error) {
 	step, recalled := p.GetStep(), p.GetRecalled()
-	p.Round, p.Recalled, p.Partly = p.GetRound()+1, false, refusal.Code == Failed
+	p.Round, p.Recalled = p.GetRound()+1, false
 	switch {
-	case p.GetPartly():
+	case refusal.Code == Failed:
+		p.Partly = true // for good: no later verdict undoes that part
 		p.Step, p.Cause = AwaitOperator, handlerOf(step)+" failed, and may have had part of its effect: "+refusal.Reason
 	case step == Deliver:
 		p.Step, p.Refusal, p.Cause = Return, CauseProto(refusal), "it was refused: "+refusal.Reason
