@@ -1,6 +1,15 @@
 package tactus
 
-import "github.com/tactus-go/tactus/internal/admin"
+import (
+	"context"
+
+	"google.golang.org/protobuf/types/known/anypb"
+
+	"github.com/tactus-go/tactus/internal/admin"
+	"github.com/tactus-go/tactus/internal/post"
+	core "github.com/tactus-go/tactus/internal/service"
+	"github.com/tactus-go/tactus/internal/storagepb"
+)
 
 // AdminConfig holds the settings of the admin port, which serves health, metrics,
 // profiles and the inspector over plain HTTP. See docs/operations.md.
@@ -41,8 +50,42 @@ func (s *Server) adminConfig() admin.Config {
 			return 0, nil
 		},
 	}
+	if s.config.Store != nil {
+		config.Lot = adminLot{s}
+	}
 	if s.config.Cluster != nil {
 		config.Nodes, config.Drain = s.nodes, s.drain
 	}
 	return config
+}
+
+// adminLot gives the admin port parked messages as they are stored, since it also shows those that cannot be decoded.
+type adminLot struct{ server *Server }
+
+func (l adminLot) List(ctx context.Context, after string, limit int) ([]*post.Parked, error) {
+	records, err := l.server.runningStore()
+	if err != nil {
+		return nil, err
+	}
+	return core.ListParked(ctx, records, parkedID(after), limit)
+}
+
+func (l adminLot) Find(ctx context.Context, id string) (*post.Parked, error) {
+	records, err := l.server.runningStore()
+	if err != nil {
+		return nil, err
+	}
+	return core.FindParked(ctx, records, parkedID(id))
+}
+
+func (l adminLot) Read(ctx context.Context, id string) (*anypb.Any, error) {
+	records, err := l.server.runningStore()
+	if err != nil {
+		return nil, err
+	}
+	return core.ReadParked(ctx, records, id)
+}
+
+func (l adminLot) Order(ctx context.Context, id string, step storagepb.Step) error {
+	return l.server.order(ctx, id, step)
 }

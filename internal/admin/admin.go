@@ -4,11 +4,10 @@ package admin
 import (
 	"context"
 	"embed"
-	"fmt"
 	"log/slog"
 	"net/http"
-	"strings"
 
+	"github.com/tactus-go/tactus/internal/post"
 	"github.com/tactus-go/tactus/internal/stats"
 )
 
@@ -24,6 +23,8 @@ type Config struct {
 	Ready func() bool
 	// StuckServices, unless it is nil, counts them and describes some.
 	StuckServices func() (int, []StuckService)
+	// Lot is nil without a store.
+	Lot Lot
 	// Nodes lists a cluster's nodes, and Drain moves the worlds off one. Both are nil without a cluster.
 	Nodes func() []Node
 	Drain func(ctx context.Context, id string) error
@@ -61,6 +62,12 @@ func Handler(config Config) http.Handler {
 		"POST /api/kick":          endpoint(a.kick),
 		"POST /api/save":          endpoint(a.save),
 		"POST /api/drain":         endpoint(a.drain),
+
+		"GET /api/parked":          endpoint(a.listParked),
+		"GET /api/parked/message":  endpoint(a.readParked),
+		"POST /api/parked/resend":  a.order(post.Deliver, "an operator sent a parked message again"),
+		"POST /api/parked/return":  a.order(post.Return, "an operator returned a parked message"),
+		"POST /api/parked/discard": a.order(post.AwaitOperator, "an operator discarded a parked message"),
 	} {
 		mux.Handle(pattern, a.guard.private(handler))
 	}
@@ -98,28 +105,4 @@ func (a *routes) stuckServices() (count int, some []StuckService) {
 		return 0, nil
 	}
 	return a.StuckServices()
-}
-
-// health names the stuck worlds only to those with the token, since a private world's key lets a player in.
-func (a *routes) health(w http.ResponseWriter, r *http.Request) {
-	stuck := a.stuckWorlds()
-	if len(stuck) == 0 {
-		fmt.Fprintln(w, "ok")
-		return
-	}
-	lines := []string{fmt.Sprintf("stuck worlds: %d", len(stuck))}
-	if a.guard.trusts(r) {
-		for _, s := range stuck {
-			lines = append(lines, fmt.Sprintf("%s: %.0f s in %s", s.address(), s.Stuck.Seconds, s.Stuck.In))
-		}
-	}
-	http.Error(w, strings.Join(lines, "\n"), http.StatusServiceUnavailable)
-}
-
-func (a *routes) readiness(w http.ResponseWriter, _ *http.Request) {
-	if !a.Ready() {
-		http.Error(w, "not ready", http.StatusServiceUnavailable)
-		return
-	}
-	fmt.Fprintln(w, "ready")
 }

@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/tactus-go/tactus/internal/admin"
 	"github.com/tactus-go/tactus/internal/stats"
@@ -89,6 +91,8 @@ const kick = "POST /api/kick?world=town/secret&player=ann"
 var private = []string{
 	"GET /metrics", "GET /debug/pprof/", "GET /debug/pprof/heap", "GET /api/server", "GET /api/nodes",
 	"GET /api/world?world=town/secret", kick, "POST /api/save?world=town/secret", "POST /api/drain?node=a",
+	"GET /api/parked", "GET /api/parked/message?id=A",
+	"POST /api/parked/resend?id=A", "POST /api/parked/return?id=A", "POST /api/parked/discard?id=A",
 }
 
 func TestListenRefusesUnsafeAndMistakenSettings(t *testing.T) {
@@ -186,6 +190,20 @@ func TestHealthNamesAStuckWorldOnlyToThoseWithTheToken(t *testing.T) {
 	expectText(t, answer.Body.String(), "mission/hidden: 3 s in a tick")
 }
 
+func TestHealthTellsOfAFailingStoreAndItsCauseOnlyToThoseWithTheToken(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := newFake(token)
+		f.Counters.StoreOutage.Store(&stats.Outage{Since: time.Now().Add(-time.Minute), Cause: "db.internal refuses"})
+		if body := f.expect(t, http.StatusOK, "GET /healthz").Body.String(); body != "the store is failing, and has been for 60 s\n" {
+			t.Errorf("without the token: %q", body)
+		}
+		expectText(t, f.expect(t, http.StatusOK, "GET /healthz", "Authorization", "Bearer "+token).Body.String(), "60 s", "db.internal refuses")
+
+		f.add(admin.Status{Kind: "mission", Key: "1", Stuck: &admin.Stuck{In: "a tick", Seconds: 3}})
+		expectText(t, f.expect(t, http.StatusServiceUnavailable, "GET /healthz").Body.String(), "stuck worlds: 1", "the store is failing")
+	})
+}
+
 func TestAServerWithoutActorsIsHealthyAndEmpty(t *testing.T) {
 	f := newFake("")
 	f.Source = func() admin.Source { return nil }
@@ -202,6 +220,9 @@ func TestMistakenParametersAreNamed(t *testing.T) {
 		"GET /api/world?world=town/secret&entity=4294967296": "entity",
 		"GET /api/world?world=%zz":                           "cannot be read",
 		"POST /api/kick?world=town/secret":                   "player=ID",
+		"GET /api/parked?limit=1001":                         "limit",
+		"GET /api/parked/message?id=+":                       "id=ID",
+		"POST /api/parked/return?id=A&anyway=perhaps":        "anyway",
 		"GET /debug/pprof/profile?seconds=301":               "seconds",
 		"GET /debug/pprof/heap?seconds=5":                    "-base",
 	} {

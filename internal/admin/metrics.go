@@ -45,6 +45,13 @@ func (s scrape) totals(c *stats.Counters) {
 	s.gauge("players", "Players in worlds.", c.Players.Load())
 	s.gauge("worlds", "Running worlds.", c.Worlds.Load())
 	s.gauge("services", "Running services.", c.Services.Load())
+	s.gauge("parked_messages", "Parked durable messages. In a cluster, one node counts them all.", c.Parked.Load())
+	var failing int64
+	if c.StoreOutage.Load() != nil {
+		failing = 1
+	}
+	s.gauge("store_failing", "1 while the last read or the last write of the store has failed or hung.", failing)
+	s.counter("failed_store_calls", "Calls to the store that failed or hung.", c.FailedStoreCalls.Load())
 	s.counter("ticks", "Ticks run.", c.Ticks.Load())
 	s.counter("dropped_ticks", "Ticks skipped after a stall.", c.DroppedTicks.Load())
 	s.counter("failed_ticks", "Ticks that ended in a panic.", c.FailedTicks.Load())

@@ -141,12 +141,14 @@ type Entity struct {
 	State State  `json:"state"`
 }
 
+var messageJSON = protojson.MarshalOptions{UseProtoNames: true, EmitDefaultValues: true, AllowPartial: true}
+
 // State is a copy of an entity's message, which is turned into JSON outside its world.
 type State struct{ Message proto.Message }
 
 // MarshalJSON returns the message's fields or, if they have no JSON form, the reason.
 func (s State) MarshalJSON() ([]byte, error) {
-	data, err := protojson.MarshalOptions{UseProtoNames: true, EmitDefaultValues: true, AllowPartial: true}.Marshal(s.Message)
+	data, err := messageJSON.Marshal(s.Message)
 	if err != nil {
 		return json.Marshal(map[string]string{"(error)": err.Error()})
 	}

@@ -24,8 +24,8 @@ func ListParked(ctx context.Context, s store.Store, after string, limit int) ([]
 	return readParked(ctx, s, page)
 }
 
-// ReadParked returns the body of a parked message.
-func ReadParked(ctx context.Context, s store.Store, id string) (*anypb.Any, error) {
+// FindParked returns a parked message without its body.
+func FindParked(ctx context.Context, s store.Store, id string) (*post.Parked, error) {
 	found, err := readParked(ctx, s, store.Only(parkedRow+id))
 	if err != nil {
 		return nil, err
@@ -33,7 +33,16 @@ func ReadParked(ctx context.Context, s store.Store, id string) (*anypb.Any, erro
 	if len(found) == 0 {
 		return nil, notParked(id)
 	}
-	return readBody(ctx, s, found[0])
+	return found[0], nil
+}
+
+// ReadParked returns the body of a parked message.
+func ReadParked(ctx context.Context, s store.Store, id string) (*anypb.Any, error) {
+	p, err := FindParked(ctx, s, id)
+	if err != nil {
+		return nil, err
+	}
+	return readBody(ctx, s, p)
 }
 
 func readParked(ctx context.Context, s store.Store, keys store.Range) ([]*post.Parked, error) {

@@ -1,4 +1,4 @@
-// The admin port's JSON. Its Go side is in source.go and api.go.
+// The admin port's JSON. Its Go side is in source.go, api.go and parked.go.
 
 export interface Second {
   at: number;
@@ -39,6 +39,7 @@ export interface Overview {
   worlds: Status[];
   stuckServiceCount: number;
   stuckServices: StuckService[] | null;
+  storeOutage: { seconds: number; cause: string } | null;
 }
 
 export interface StuckService {
@@ -106,12 +107,40 @@ export interface ClusterNode {
   players: number;
 }
 
+export interface Parked {
+  id: string;
+  type: string;
+  from: string;
+  to: string;
+  seconds: number;
+  cause: string;
+  retrying: boolean;
+  returning: boolean;
+  partlyHandled: boolean;
+  carried: boolean;
+}
+
+export interface ParkedPage {
+  messages: Parked[];
+  next: string;
+}
+
+interface Reading {
+  body?: unknown;
+  note?: string;
+  byNumber?: unknown;
+  bytes?: string;
+}
+
 interface Answers {
   server: Overview;
   world: Detail;
   nodes: ClusterNode[];
+  parked: ParkedPage;
+  "parked/message": Reading;
 }
 
+export type Action = "kick" | "end-session" | "save" | "drain" | "parked/resend" | "parked/return" | "parked/discard";
 export type Params = Record<string, string>;
 
 export class Refusal extends Error {
@@ -148,6 +177,6 @@ export async function read<Name extends keyof Answers>(name: Name, params: Param
   return (await request(`${name}?${query}`, { signal: AbortSignal.timeout(10_000) })) as Answers[Name];
 }
 
-export async function post(name: "kick" | "end-session" | "save" | "drain", params: Params): Promise<void> {
+export async function post(name: Action, params: Params): Promise<void> {
   await request(name, { method: "POST", body: new URLSearchParams(params) });
 }

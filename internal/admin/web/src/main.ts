@@ -4,6 +4,7 @@ import { find } from "./dom.js";
 import { entityQuery } from "./entities.js";
 import { showNodes } from "./nodes.js";
 import { showHealth, showOverview } from "./overview.js";
+import { refreshParked, showParkedView } from "./parked.js";
 import "./sessions.js";
 import { forgetWorld, showNoWorld, showWorld } from "./world.js";
 
@@ -16,9 +17,15 @@ function chosen(): string | null {
   return new URLSearchParams(location.hash.slice(1)).get("world");
 }
 
+function parkedChosen(): boolean {
+  return location.hash === "#parked";
+}
+
+showParkedView(parkedChosen());
 window.onhashchange = () => {
   freeze.ariaPressed = "false";
   forgetWorld();
+  showParkedView(parkedChosen());
 };
 
 /** Repeats a step, one at a time, while the page is in sight. Each has its own loop, so that a slow one holds up no other. */
@@ -33,7 +40,7 @@ async function refreshServer(): Promise<void> {
   const server = await read("server", { search: search.value }).catch(explain);
   document.body.classList.toggle("offline", !server);
   if (!server) return;
-  if (!chosen()) {
+  if (!chosen() && !parkedChosen()) {
     const first = server.worlds.find((world) => world.stuck) ?? server.worlds.toSorted((a, b) => b.players - a.players)[0];
     if (first) location.replace(`#${new URLSearchParams({ world: addressOf(first) }).toString()}`);
     else showNoWorld("No world is running.");
@@ -67,4 +74,5 @@ async function refreshNodes(): Promise<void> {
 
 void repeat(1000, refreshServer);
 void repeat(2000, refreshNodes);
+void repeat(2000, refreshParked);
 void repeat(200, refreshWorld);

@@ -1,8 +1,8 @@
-// The header's totals, and the list of worlds.
+// The header's totals and warnings, and the list of worlds.
 
 import { addressOf, type Overview, type Status } from "./api.js";
 import { find, list, make, write } from "./dom.js";
-import { count, duration, rate } from "./format.js";
+import { count, duration, rate, span } from "./format.js";
 import { lastSecond, Lines } from "./plot.js";
 import { showStuckServices } from "./services.js";
 
@@ -64,10 +64,19 @@ const showWorlds = list<Listed>(
   },
 );
 
+function showOutage(outage: Overview["storeOutage"]): void {
+  find("outage").hidden = !outage;
+  if (!outage) return;
+  write(find("outage-time"), `for ${span(outage.seconds)}`);
+  write(find("outage-cause"), outage.cause);
+}
+
 let previous: Overview | undefined;
 
 export function showOverview(server: Overview, chosen: string | null): void {
-  if (server.stuckCount > 0) showHealth(`${count(server.stuckCount, "world")} stuck`, "bad");
+  showOutage(server.storeOutage);
+  if (server.storeOutage) showHealth("Store failing", "bad");
+  else if (server.stuckCount > 0) showHealth(`${count(server.stuckCount, "world")} stuck`, "bad");
   else if (server.stuckServiceCount > 0) showHealth(`${count(server.stuckServiceCount, "service")} stuck`, "bad");
   else if (server.ready) showHealth("Healthy", "good");
   else showHealth("Not ready", "warn");

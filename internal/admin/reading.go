@@ -1,0 +1,118 @@
+package admin
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"google.golang.org/protobuf/encoding/protowire"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoregistry"
+	"google.golang.org/protobuf/types/known/anypb"
+)
+
+// maxNesting is how deep bytes are taken for a message, when there is no schema to say so.
+const maxNesting = 16
+
+// reading is what this build can make of a message. Unless Body has all of it, Note says why, and the rest is set.
+type reading struct {
+	Body     json.RawMessage `json:"body,omitempty"`
+	Note     string          `json:"note,omitempty"`
+	ByNumber fields          `json:"byNumber,omitempty"`
+	Bytes    []byte          `json:"bytes,omitempty"`
+}
+
+func read(packed *anypb.Any) reading {
+	body, err := toJSON(packed)
+	if err == nil {
+		return reading{Body: body}
+	}
+	return reading{Body: body, Note: err.Error(), ByNumber: byNumber(packed.GetValue(), maxNesting), Bytes: packed.GetValue()}
+}
+
+// toJSON may return a part of the message, with an error.
+func toJSON(packed *anypb.Any) ([]byte, error) {
+	whole, err := anypb.UnmarshalNew(packed, proto.UnmarshalOptions{AllowPartial: true})
+	if errors.Is(err, protoregistry.NotFound) {
+		return nil, fmt.Errorf("this build lacks the type %s", packed.MessageName())
+	}
+	known, knownErr := anypb.UnmarshalNew(packed, proto.UnmarshalOptions{AllowPartial: true, DiscardUnknown: true})
+	if err != nil || knownErr != nil {
+		return nil, fmt.Errorf("this build's %s cannot hold the message: %w", packed.MessageName(), err)
+	}
+	body, err := messageJSON.Marshal(known)
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("the message has no JSON form: %w", err)
+	case proto.Size(known) < proto.Size(whole):
+		return body, fmt.Errorf("the message has fields that this build's %s lacks", packed.MessageName())
+	}
+	return body, nil
+}
+
+// fields has, for each number, a value or a list of them.
+type fields map[protowire.Number]any
+
+// byNumber guesses at a message without its schema, as "protoc --decode_raw" does. It returns nil for what is not one.
+func byNumber(data []byte, depth int) fields {
+	found := fields{}
+	for len(data) > 0 {
+		number, kind, size := protowire.ConsumeField(data)
+		if size < 0 {
+			return nil
+		}
+		_, _, tagSize := protowire.ConsumeTag(data)
+		value := guess(kind, data[tagSize:size], depth)
+		switch earlier := found[number].(type) {
+		case nil:
+			found[number] = value
+		case []any:
+			found[number] = append(earlier, value)
+		default:
+			found[number] = []any{earlier, value}
+		}
+		data = data[size:]
+	}
+	return found
+}
+
+func guess(kind protowire.Type, data []byte, depth int) any {
+	switch kind {
+	case protowire.VarintType:
+		bits, _ := protowire.ConsumeVarint(data)
+		n := int64(bits)
+		if n < -1<<53 || n > 1<<53 { // JavaScript would round it
+			return strconv.FormatInt(n, 10)
+		}
+		return n
+	case protowire.Fixed32Type:
+		bits, _ := protowire.ConsumeFixed32(data)
+		return fmt.Sprintf("%g as a float, %d as an integer", math.Float32frombits(bits), bits)
+	case protowire.Fixed64Type:
+		bits, _ := protowire.ConsumeFixed64(data)
+		return fmt.Sprintf("%g as a double, %d as an integer", math.Float64frombits(bits), bits)
+	case protowire.BytesType:
+		content, _ := protowire.ConsumeBytes(data)
+		return guessBytes(content, depth)
+	default:
+		return fmt.Sprintf("bytes % x", data)
+	}
+}
+
+func guessBytes(data []byte, depth int) any {
+	unprintable := func(r rune) bool { return unicode.IsControl(r) && !unicode.IsSpace(r) }
+	if text := string(data); utf8.ValidString(text) && !strings.ContainsFunc(text, unprintable) {
+		return text
+	}
+	if depth > 0 {
+		if nested := byNumber(data, depth-1); nested != nil {
+			return nested
+		}
+	}
+	return fmt.Sprintf("bytes % x", data)
+}
