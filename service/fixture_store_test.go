@@ -28,10 +28,12 @@ type faultyStore struct {
 	plan    func(call string) mishap
 	records map[string][]byte
 	closed  func()
+	changed func(name string, saved *store.Record) // follows each save and, with nil, each delete
+	hold    *faultyHold                            // the latest
 }
 
 func newFaultyStore() *faultyStore {
-	return &faultyStore{Store: store.NewMemory(), records: map[string][]byte{}}
+	return &faultyStore{Store: store.NewMemory(), records: map[string][]byte{}, changed: func(string, *store.Record) {}}
 }
 
 // misbehave sets the plan, which is given calls such as "save world/room/1". Nil mends the store.
@@ -73,6 +75,34 @@ func (s *faultyStore) do(call string, change func() error) error {
 	return errStore
 }
 
+func (s *faultyStore) Hold(ctx context.Context, group string) (store.Hold, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	hold, err := s.Store.Hold(ctx, group)
+	if err != nil {
+		return nil, err
+	}
+	s.hold = &faultyHold{hold, make(chan struct{})}
+	return s.hold, nil
+}
+
+// faultyHold can end without its holder's knowing.
+type faultyHold struct {
+	store.Hold
+	lost chan struct{}
+}
+
+func (h *faultyHold) Lost() <-chan struct{} { return h.lost }
+
+// dropHold ends the latest hold, as a failover does. Its holder is told when the result is called.
+func (s *faultyStore) dropHold() (tell func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	hold := s.hold
+	hold.Release()
+	return func() { close(hold.lost) }
+}
+
 func (s *faultyStore) Claim(ctx context.Context, name string) (epoch uint64, data []byte, err error) {
 	err = s.do("claim "+name, func() (err error) {
 		if epoch, data, err = s.Store.Claim(ctx, name); err == nil {
@@ -88,9 +118,10 @@ func (s *faultyStore) Claim(ctx context.Context, name string) (epoch uint64, dat
 
 func (s *faultyStore) Save(ctx context.Context, name string, epoch uint64, record store.Record) error {
 	return s.do("save "+name, func() error {
-		err := s.Store.Save(ctx, name, epoch, record)
+		err := s.Store.Save(context.WithoutCancel(ctx), name, epoch, record)
 		if err == nil {
 			s.records[name] = record.Data
+			s.changed(name, &record)
 		}
 		return err
 	})
@@ -101,6 +132,7 @@ func (s *faultyStore) Delete(ctx context.Context, name string, epoch uint64) err
 		err := s.Store.Delete(ctx, name, epoch)
 		if err == nil {
 			delete(s.records, name)
+			s.changed(name, nil)
 		}
 		return err
 	})

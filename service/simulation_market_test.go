@@ -2,7 +2,6 @@ package service_test
 
 import (
 	"context"
-	"errors"
 	"math/rand/v2"
 	"sync"
 	"sync/atomic"
@@ -23,10 +22,17 @@ const (
 
 var banks = []world.Address{{Kind: "bank", Key: "a"}, {Kind: "bank", Key: "b"}, {Kind: "bank", Key: "c"}}
 
+var notary = world.Address{Kind: "notary"}
+
 // market is a game in which gold, the weight of an item, is passed about at random. Towns
 // stand, and start with all of it. Camps come and go. Banks keep it, and couriers pass it on.
+// The notary keeps a mark for each request that has been confirmed to a player.
 type market struct {
 	trading atomic.Bool
+	// In an old build nothing knows gold's type. In a forgetful one, camps and couriers have no OnBounce.
+	old, forgetful atomic.Bool
+	// broken is the key of the banks and couriers that fail on all that they are sent.
+	broken atomic.Pointer[string]
 
 	mu     sync.Mutex
 	random *rand.Rand
@@ -41,7 +47,7 @@ func (m *market) roll(n int) int {
 }
 
 // chance is true once in n times, while trade goes on.
-func (m *market) chance(n int) bool { return m.trading.Load() && m.roll(n) == 0 }
+func (m *market) chance(n int) bool { return m.trading.Load() && !m.old.Load() && m.roll(n) == 0 }
 
 func (m *market) count(event string) {
 	m.mu.Lock()
@@ -76,6 +82,9 @@ func (m *market) setup(s *tactus.Server) {
 	s.AddWorld("town", m.newTrader, config)
 	s.AddService("bank", m.newBank, service.Config{IdleTimeout: 300 * time.Millisecond, MaxQueued: 16})
 	s.AddService("courier", m.newCourier, service.Config{IdleTimeout: 300 * time.Millisecond})
+	s.AddService("notary", newNotary, service.Config{
+		IdleTimeout: 300 * time.Millisecond, Key: func(session.Identity, proto.Message) (string, error) { return "", nil },
+	})
 }
 
 // trader is the game of a town or a camp. Its purse has a name once the world has ended.
@@ -87,20 +96,39 @@ type trader struct {
 
 func (m *market) newTrader(w *world.World) world.Game {
 	g := &trader{market: m, w: w, purse: world.NewSingle[*item](w, "purse", world.ServerOnly)}
+	world.ReceiveQuestion(w, func(*note) (*item, error) { return g.purse.Get(), nil })
+	world.HandleRequest(w, func(_ *world.Player, mark *command) (*note, error) {
+		w.SendDurable(notary, mark)
+		return new(note), nil
+	})
+	if m.old.Load() {
+		return g
+	}
 	world.Receive(w, func(gold *item) error { return g.consider(w.Sender().Kind+" to "+w.Address().Kind, gold) })
 	world.OnArrival(w, func(_ []*world.Player, gold *item) error { return g.consider("carried", gold) })
+	w.OnTransferFailed(func(_ []*world.Player, gold proto.Message, _ *session.Error) { g.keep("carried back", gold.(*item)) })
+	if m.forgetful.Load() && w.Address().Kind == "camp" {
+		return g
+	}
 	world.OnBounce(w, func(gold *item, cause *session.Error) error {
+		if g.chance(10) {
+			return errBug
+		}
 		g.keep("bounced to a world: "+string(cause.Code), gold)
 		return nil
 	})
-	w.OnTransferFailed(func(_ []*world.Player, gold proto.Message, _ *session.Error) { g.keep("carried back", gold.(*item)) })
-	world.ReceiveQuestion(w, func(*note) (*item, error) { return g.purse.Get(), nil })
 	return g
 }
 
+// consider fails only before it has had an effect, since a world cannot undo one.
 func (g *trader) consider(event string, gold *item) error {
-	if g.chance(5) {
+	switch {
+	case g.chance(5):
 		return world.Refuse("Not today")
+	case g.chance(20):
+		return errBug
+	case g.chance(20):
+		panic("boom")
 	}
 	g.keep(event, gold)
 	return nil
@@ -156,28 +184,46 @@ func (g *trader) Stop(final bool) {
 }
 
 // whim spoils some handlers, after they have done their work.
-func (m *market) whim() error {
-	if m.chance(8) {
+func (m *market) whim(ctx context.Context, s *service.Service) error {
+	if broken := m.broken.Load(); broken != nil && *broken == s.Key() {
+		return errBug
+	}
+	switch {
+	case m.chance(8):
 		time.Sleep(time.Duration(m.roll(1500)) * time.Millisecond)
+	case m.chance(60):
+		m.count("timed out")
+		<-ctx.Done()
+		return ctx.Err()
+	case m.chance(60):
+		m.count("hung")
+		time.Sleep(time.Duration(10+m.roll(15)) * time.Second)
+	case m.chance(20):
+		panic("boom")
 	}
 	if m.chance(4) {
-		return []error{service.Refuse("Not today"), errors.New("trouble")}[m.roll(2)]
+		return []error{service.Refuse("Not today"), errBug}[m.roll(2)]
 	}
 	return nil
 }
 
 func (m *market) newBank(s *service.Service) {
 	purse := service.NewState[*item](s)
-	take := func(event string, gold *item) error {
+	service.ReceiveQuestion(s, func(context.Context, *note) (*item, error) { return purse, nil })
+	if m.old.Load() {
+		return
+	}
+	take := func(ctx context.Context, event string, gold *item) error {
 		m.count(event)
 		if purse.Weight += gold.GetWeight(); m.chance(2) {
 			s.SendDurable(m.anyone(), m.withdraw(purse))
 		}
-		return m.whim()
+		return m.whim(ctx, s)
 	}
-	service.Receive(s, func(_ context.Context, gold *item) error { return take(s.Sender().Kind+" to bank", gold) })
-	service.OnBounce(s, func(_ context.Context, gold *item, _ *session.Error) error { return take("bounced to a bank", gold) })
-	service.ReceiveQuestion(s, func(context.Context, *note) (*item, error) { return purse, nil })
+	service.Receive(s, func(ctx context.Context, gold *item) error { return take(ctx, s.Sender().Kind+" to bank", gold) })
+	service.OnBounce(s, func(ctx context.Context, gold *item, _ *session.Error) error {
+		return take(ctx, "bounced to a bank", gold)
+	})
 	s.OnStop(func(context.Context) error {
 		if m.chance(3) {
 			s.SendDurable(m.anyone(), m.withdraw(purse))
@@ -187,12 +233,29 @@ func (m *market) newBank(s *service.Service) {
 }
 
 func (m *market) newCourier(s *service.Service) {
-	service.Receive(s, func(_ context.Context, gold *item) error {
+	if m.old.Load() {
+		return
+	}
+	service.Receive(s, func(ctx context.Context, gold *item) error {
 		s.SendDurable(m.place(), gold)
-		return m.whim()
+		return m.whim(ctx, s)
 	})
-	service.OnBounce(s, func(_ context.Context, gold *item, _ *session.Error) error {
+	if m.forgetful.Load() {
+		return
+	}
+	service.OnBounce(s, func(ctx context.Context, gold *item, _ *session.Error) error {
 		s.SendDurable(m.bank(), gold)
-		return m.whim()
+		return m.whim(ctx, s)
 	})
+}
+
+// newNotary takes a command from a world, and an alarm from a player.
+func newNotary(s *service.Service) {
+	marks := service.NewState[*note](s)
+	service.Receive(s, func(_ context.Context, mark *command) error { marks.Text += mark.GetName(); return nil })
+	service.HandleRequest(s, func(_ context.Context, _ session.Identity, mark *alarm) (*note, error) {
+		marks.Text += mark.GetName()
+		return new(note), nil
+	})
+	service.ReceiveQuestion(s, func(context.Context, *note) (*note, error) { return marks, nil })
 }

@@ -16,8 +16,9 @@ const (
 )
 
 // Setbacks keeps durable letters that fail slowly from taking up all of their service's time. Such a
-// letter rests for as long as it took, and then for twice as long each time. If letters of one type
-// fail one after the other, so does the type. Their senders go on repeating them, and then park them.
+// letter rests for as long as it took, and then for twice as long each time. Its type rests for a
+// moment, so that what else is in the mailbox has its turn, or for as long again if several of the type
+// have failed in a row. Their senders go on repeating them, and then park them.
 type Setbacks struct {
 	byLetter map[string]setback
 	byType   map[protoreflect.FullName]setback
@@ -57,9 +58,10 @@ func (s *Setbacks) Attempt(l *post.Letter, try func() error) error {
 	maps.DeleteFunc(s.byLetter, func(_ string, old setback) bool { return now.Sub(old.until) > longestRest })
 	rest := max(took, min(2*own.rest, longestRest))
 	s.byLetter[id] = setback{failure: failure, rest: rest, until: now.Add(rest)}
-	if kin.failure != nil && kin.letter != id {
-		kin.until = now.Add(took)
+	rest = slowFailure
+	if kin.failure != nil && (kin.letter != id || kin.rest > slowFailure) {
+		rest = took
 	}
-	s.byType[name] = setback{letter: id, failure: failure, until: kin.until}
+	s.byType[name] = setback{letter: id, failure: failure, rest: rest, until: now.Add(rest)}
 	return failure
 }
