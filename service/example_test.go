@@ -41,3 +41,20 @@ func Example() {
 	// bob 5 <nil>
 	// ann 10 <nil>
 }
+
+// The constructor of a kind whose state was a game.v1.Wallet with whole points, and is now a pb.Item.
+func ExampleService_OnMigrate() {
+	newPurse := func(s *service.Service) {
+		service.NewState[*pb.Item](s)
+		s.OnMigrate(func(saved *service.Saved) error {
+			if err := service.Renamed[*pb.Score](saved, "game.v1.Wallet"); err != nil { // pb.Score has its fields as they were
+				return err
+			}
+			return service.Convert(saved, func(old *pb.Score) (*pb.Item, error) {
+				return &pb.Item{Name: "gold", Weight: int64(old.Points)}, nil
+			})
+		})
+	}
+	server := tactus.New(tactus.Config{Store: store.NewMemory()})
+	server.AddService("purse", newPurse, service.Config{Version: 1, StoredAs: "wallet"})
+}

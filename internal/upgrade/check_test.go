@@ -10,7 +10,6 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tactus-go/tactus"
-	"github.com/tactus-go/tactus/internal/storagepb"
 	"github.com/tactus-go/tactus/internal/testpb"
 	"github.com/tactus-go/tactus/service"
 	"github.com/tactus-go/tactus/session"
@@ -137,11 +136,6 @@ func crowded(t *testing.T) *disk {
 
 func TestAChangeIsRefusedAtStartThoughOneRecordInManyShowsIt(t *testing.T) {
 	d := crowded(t)
-	d.edit(t, func(m proto.Message) { // this is a new build, and not the first come back
-		if catalog, ok := m.(*storagepb.Catalog); ok {
-			catalog.Entries = catalog.GetEntries()[1:]
-		}
-	})
 	d.expectRefused(t, wallets[*fraction]("wallet", service.Config{}), `the services of kind "wallet"`, misread)
 }
 

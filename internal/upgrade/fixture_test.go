@@ -2,6 +2,7 @@ package upgrade_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"reflect"
@@ -55,7 +56,10 @@ var (
 type disk struct {
 	store.Store
 	reads, writes atomic.Int64
+	full          atomic.Bool
 }
+
+var errFull = errors.New("no space left on device")
 
 func newDisk() *disk { return &disk{Store: store.NewMemory()} }
 
@@ -71,8 +75,17 @@ func (d *disk) List(ctx context.Context, r store.Range) ([]string, error) {
 }
 
 func (d *disk) Claim(ctx context.Context, name string) (uint64, []byte, error) {
-	d.writes.Add(1)
+	if d.writes.Add(1); d.full.Load() {
+		return 0, nil, errFull
+	}
 	return d.Store.Claim(ctx, name)
+}
+
+func (d *disk) Save(ctx context.Context, name string, epoch uint64, record store.Record) error {
+	if d.full.Load() {
+		return errFull
+	}
+	return d.Store.Save(ctx, name, epoch, record)
 }
 
 func (*disk) Close() error { return nil }

@@ -56,6 +56,22 @@ func TestAMigrationThatEmptiedEverythingCanBeUndoneAndDoneAgain(t *testing.T) {
 	d.expectPoints(t, scaling(2, 10), 50, realm, ann)
 }
 
+func TestWhatAMigrationReplacedIsKeptThoughTheFirstSavesFail(t *testing.T) {
+	d := newDisk()
+	d.give(t, scaling(1, 1), &whole{Points: 5}, realm, ann)
+	d.run(t, scaling(2, 2), func(t *testing.T, s *tactustest.Server) {
+		d.full.Store(true)
+		expectHeld(t, s, ann, &whole{Points: 10})
+		s.Advance(10 * time.Second)
+		d.full.Store(false)
+		expectHeld(t, s, ann, &whole{Points: 10})
+		s.Advance(10 * time.Second)
+	})
+	expect(t, "the worlds", d.undo(t, tactus.Undo{Kind: "realm", Version: 1}), "[{realm/1 0 <nil>}]")
+	expect(t, "the services", d.undo(t, tactus.Undo{Kind: "wallet", Version: 1}), "[{wallet/ann 0 <nil>}]")
+	d.expectPoints(t, scaling(1, 1), 5, realm, ann)
+}
+
 func TestAnUndoGoesBackPastSeveralVersions(t *testing.T) {
 	d := newDisk()
 	bob := world.Address{Kind: "wallet", Key: "bob"}
@@ -154,6 +170,21 @@ func TestAnUndoFreesThePlayersOfATransferThatHasEndedSince(t *testing.T) {
 	d.undo(t, tactus.Undo{Kind: "realm", Version: 1})
 	d.give(t, game(1), new(testpb.Note), realm)
 	expect(t, "whether she is afterwards", transferring, false)
+}
+
+func TestAfterAnUndoTheSameVersionMayHaveAnotherShape(t *testing.T) {
+	d := newDisk()
+	d.give(t, wallets[*narrow]("wallet", service.Config{}), &narrow{Name: "gold"}, crowd(100)...)
+	bad := wallets[*whole]("wallet", service.Config{Version: 1}, migrating(func(saved *service.Saved) error {
+		return service.Convert(saved, func(*narrow) (*whole, error) { return &whole{Points: 1}, nil })
+	}))
+	d.expectPoints(t, bad, 1, crowd(100)...)
+	d.undo(t, tactus.Undo{Kind: "wallet"})
+	d.rename(t, wholeName, fractionName)
+	mended := wallets[*fraction]("wallet", service.Config{Version: 1}, migrating(func(saved *service.Saved) error {
+		return service.Convert(saved, func(*narrow) (*fraction, error) { return &fraction{Dx: 1}, nil })
+	}))
+	d.run(t, mended, func(t *testing.T, s *tactustest.Server) { expectHeld(t, s, crowd(1)[0], &fraction{Dx: 1}) })
 }
 
 func TestAnUndoSaysWhatItCannotDo(t *testing.T) {
