@@ -188,6 +188,28 @@ func TestAWiderFieldNeedsNothingAndCanBeRolledBackWhileItsValuesFit(t *testing.T
 	})
 }
 
+func TestAFieldOutlastsABuildThatLacksIt(t *testing.T) {
+	const noteName = "tactus.test.v1.Note" // a whole, with string text = 2
+	d := newDisk()
+	both := realms[*testpb.Note](standing).with(wallets[*testpb.Note]("wallet", service.Config{}))
+	d.give(t, both, &testpb.Note{Number: 5, Text: "kept"}, realm, ann)
+	d.rename(t, noteName, wholeName)
+	d.give(t, realms[*whole](standing).with(func(server *tactus.Server) {
+		server.AddService("wallet", func(s *service.Service) {
+			state := service.NewState[*whole](s)
+			service.Receive(s, func(context.Context, *look) error {
+				state.Points++
+				return nil
+			})
+		}, service.Config{})
+	}), new(look), ann)
+	d.rename(t, wholeName, noteName)
+	d.run(t, both, func(t *testing.T, s *tactustest.Server) {
+		expectHeld(t, s, realm, &testpb.Note{Number: 5, Text: "kept"})
+		expectHeld(t, s, ann, &testpb.Note{Number: 6, Text: "kept"})
+	})
+}
+
 func TestANarrowerFieldIsRefusedInANewBuild(t *testing.T) {
 	d := newDisk()
 	d.give(t, realms[*wide](standing).with(wallets[*wide]("wallet", service.Config{})), &wide{Weight: 5}, realm, ann)
