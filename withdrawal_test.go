@@ -48,10 +48,10 @@ func TestWhatTimesOutDuringAnOutageIsWithdrawn(t *testing.T) {
 
 		must(t, ann.Send(&testpb.Note{Number: 1}))
 		list := func(ctx context.Context) error {
-			_, err := ann.Client.List(ctx, "arena", nil)
+			_, err := ann.List(ctx, "arena", nil)
 			return err
 		}
-		for _, call := range []func(context.Context) error{buy(ann), ann.Client.Leave, ann.Client.Flush, list, joinOf(bob)} {
+		for _, call := range []func(context.Context) error{buy(ann), ann.Client.Leave, ann.Flush, list, joinOf(bob)} {
 			expectWithdrawn(t, s.within(time.Second, call), context.DeadlineExceeded)
 		}
 		err := s.Await(func(context.Context) error { return buy(ann)(t.Context()) })
@@ -60,7 +60,7 @@ func TestWhatTimesOutDuringAnOutageIsWithdrawn(t *testing.T) {
 
 		ann.SetLink(linkUp)
 		bob.SetLink(linkUp)
-		must(t, errors.Join(s.Await(ann.Client.Flush), s.Await(bob.Client.Flush)))
+		must(t, errors.Join(s.Await(ann.Flush), s.Await(bob.Flush)))
 		expectEvents(t, s.seen("join", "leave", "command", "note"), "join Ann", "note 1", "note 2")
 	})
 }
@@ -77,7 +77,7 @@ func TestARequestThatLeftMayHaveHadItsEffectButIsNotSentAgain(t *testing.T) {
 		must(t, ann.Send(&testpb.Note{Number: 2}))
 
 		ann.SetLink(linkUp)
-		must(t, s.Await(ann.Client.Flush))
+		must(t, s.Await(ann.Flush))
 		s.cut(ann, 5*time.Second) // the counts still agree
 		must(t, command(ann, "sell"))
 		expectEvents(t, s.seen("command", "note"), "note 1", "note 2", "command sell")
@@ -96,7 +96,7 @@ func TestARequestIsWithdrawnIfItIsCancelledFromTheStartOrBehindABacklog(t *testi
 			must(t, ann.Send(&testpb.Note{Text: strings.Repeat("a", 60_000)}))
 		}
 		expectWithdrawn(t, s.within(time.Second, buy(ann)), context.DeadlineExceeded)
-		must(t, s.Await(ann.Client.Flush))
+		must(t, s.Await(ann.Flush))
 		expectEvents(t, s.seen("command"))
 	})
 }

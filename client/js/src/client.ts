@@ -26,6 +26,8 @@ import { join, leave, list, type Target, type WorldInfo } from "./worlds.js";
  * The exception is a tab that draws no frames: when 1 MiB of packets is waiting, they are passed on without one.
  */
 export class Client {
+  /** @internal Vue wraps no object that has a tag of its own. Behind its proxy, private fields would be out of reach. */
+  readonly [Symbol.toStringTag] = "TactusClient";
   readonly #session = new Session();
   readonly #scene = new Scene();
   #conditions: Readonly<Required<Conditions>>;
@@ -49,11 +51,6 @@ export class Client {
       degrade(await platform.dial({ node, transport, certificateHash }, signal), () => client.#conditions);
     client.#guestKey = await start(client.#session, { given, locate, dial, fallback }, options);
     return client;
-  }
-
-  /** @internal Vue wraps no object that has a tag of its own. Behind its proxy, private fields would be out of reach. */
-  get [Symbol.toStringTag](): string {
-    return "TactusClient";
   }
 
   /** Who the server takes the player to be. */

@@ -56,9 +56,12 @@ export class Requests {
       }
       const giveUp = (cause: SessionError) => fail(unanswered(cause, withdraw()));
       function cancel(): void {
-        if (withdraw()) return fail(unanswered(signal?.reason, true));
-        fail(signal?.reason as Error); // as it is, since programs compare it
-        onStray?.();
+        if (withdraw()) {
+          fail(unanswered(signal?.reason, true));
+        } else {
+          fail(signal?.reason as Error); // as it is, since programs compare it
+          onStray?.();
+        }
       }
       const late = () => giveUp(new SessionError("timeout", "The server did not answer in time"));
       const timer = timeout < 2 ** 31 ? setTimeout(late, timeout) : undefined; // a longer timer would fire at once

@@ -19,6 +19,8 @@ export interface Frame {
 
 /** A table, with the methods by which `update` keeps it. */
 export class ShownTable<T extends Message> implements Table<T> {
+  /** Keeps Vue from wrapping it, as for the client. */
+  readonly [Symbol.toStringTag] = "TactusTable";
   readonly #name: string;
   readonly #schema: DescMessage;
   readonly #frame: Frame;
@@ -37,11 +39,6 @@ export class ShownTable<T extends Message> implements Table<T> {
     this.#name = name;
     this.#schema = schema;
     this.#frame = frame;
-  }
-
-  /** Keeps Vue from wrapping it, as for the client. */
-  get [Symbol.toStringTag](): string {
-    return "TactusTable";
   }
 
   get typeName(): string {

@@ -1,12 +1,9 @@
 import { execFile } from "node:child_process";
 import { once } from "node:events";
 import { mkdtemp, rm } from "node:fs/promises";
-import { createServer as createHTTPServer } from "node:http";
 import { connect as dial, createServer, type AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { pipeline } from "node:stream";
-import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { beforeAll, expect, onTestFinished } from "vitest";
 import { connect, type Client, type ConnectOptions } from "../src/node.js";
@@ -57,38 +54,4 @@ export async function breakingProxy(server: GoServer, allowances: number[]): Pro
   onTestFinished(() => void proxy.close());
   await once(proxy, "listening");
   return `127.0.0.1:${(proxy.address() as AddressInfo).port}`;
-}
-
-/** Stands in front of a server, and carries about so many bytes a second each way. */
-export async function slowProxy(server: GoServer, rate: number): Promise<string> {
-  async function* slowly(chunks: AsyncIterable<Buffer>) {
-    const step = rate / 20;
-    for await (const chunk of chunks) {
-      for (let at = 0; at < chunk.length; at += step) {
-        const piece = chunk.subarray(at, at + step);
-        yield await sleep((1000 * piece.length) / rate, piece);
-      }
-    }
-  }
-  const proxy = createServer((near) => {
-    pipeline(near, slowly, dial(server.port, "127.0.0.1"), slowly, near, () => undefined);
-  }).listen(0, "127.0.0.1");
-  onTestFinished(() => void proxy.close());
-  await once(proxy, "listening");
-  return `127.0.0.1:${(proxy.address() as AddressInfo).port}`;
-}
-
-/** Stands in front of a server, and passes on the WebSockets under a path, without that path. */
-export async function pathProxy(server: GoServer, prefix: string): Promise<string> {
-  const proxy = createHTTPServer().listen(0, "127.0.0.1");
-  proxy.on("upgrade", ({ url = "", headers }, near) => {
-    if (!url.startsWith(prefix)) return void near.end("HTTP/1.1 404 Not Found\r\n\r\n");
-    const far = dial(server.port, "127.0.0.1");
-    const lines = Object.entries(headers).map(([name, value]) => `${name}: ${String(value)}\r\n`);
-    far.write(`GET ${url.slice(prefix.length)} HTTP/1.1\r\n${lines.join("")}\r\n`);
-    pipeline(near, far, near, () => undefined);
-  });
-  onTestFinished(() => void proxy.close());
-  await once(proxy, "listening");
-  return `http://127.0.0.1:${(proxy.address() as AddressInfo).port}`;
 }

@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { NoteSchema } from "./gen/tactus/test/v1/test_pb.js";
-import { pathProxy, slowProxy, until, useGoServer } from "./go-fixture.js";
+import { until, useGoServer } from "./go-fixture.js";
+import { pathProxy, slowProxy } from "./proxies.js";
 
 const serve = useGoServer();
 
