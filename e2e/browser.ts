@@ -22,6 +22,9 @@ const launchers: Record<BrowserName, () => Promise<Browser>> = {
   Firefox: () => firefox.launch({ channel: "moz-firefox", executablePath: find("firefox-esr", "FIREFOX"), firefoxUserPrefs: offline }),
 };
 
+/** Firefox reports these as it does an uncaught error, though the page has handled them. */
+const failedWebSocket = /^(Firefox can’t establish a connection to the server at|The connection to) ws:/;
+
 function find(program: string, variable: string): string {
   const name = process.env[variable] ?? program;
   const onPath = (process.env.PATH ?? "").split(delimiter).map((folder) => join(folder, name));
@@ -45,7 +48,9 @@ export function useBrowser(name: BrowserName): () => Promise<Page> {
     const page = await browser.newPage({ viewport: { width: 720, height: 480 } });
     page.setDefaultTimeout(60_000);
     const errors: Error[] = [];
-    page.on("pageerror", (error) => errors.push(error));
+    page.on("pageerror", (error) => {
+      if (!failedWebSocket.test(error.message)) errors.push(error);
+    });
     onTestFinished(async () => {
       await page.close();
       expect(errors).toEqual([]);
