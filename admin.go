@@ -36,7 +36,8 @@ func (s *Server) openAdmin() (url string, stop func(), err error) {
 func (s *Server) adminConfig() admin.Config {
 	config := admin.Config{
 		Token: s.config.Admin.Token, Log: s.config.Log, Counters: s.counters,
-		Ready: func() bool { return s.ready.Load() && s.node.Load().Ready() },
+		EndSession: s.endSession,
+		Ready:      func() bool { return s.ready.Load() && s.node.Load().Ready() },
 		Source: func() admin.Source {
 			if node := s.node.Load(); node != nil {
 				return node.Monitor()

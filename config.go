@@ -71,6 +71,7 @@ func (c Config) withDefaults() Config {
 	c.Limits.PacketRate = cmp.Or(c.Limits.PacketRate, 1000)
 	c.Limits.ByteRate = cmp.Or(c.Limits.ByteRate, 1<<20)
 	c.Limits.MaxWorldsPerPlayer = cmp.Or(c.Limits.MaxWorldsPerPlayer, 8)
+	c.Limits.RecordRate = cmp.Or(c.Limits.RecordRate, 60)
 	c.Limits.MaxPacket = cmp.Or(c.Limits.MaxPacket, 64<<10)
 	c.Limits.MaxExpansion = cmp.Or(c.Limits.MaxExpansion, 128)
 	c.Limits.MaxQueuedBytes = cmp.Or(c.Limits.MaxQueuedBytes, 8<<20)
@@ -98,6 +99,8 @@ func (c Config) check() error {
 		within("Config.Limits.ByteRate", c.Limits.ByteRate, 4<<10, 1<<30),
 		positive("Config.Limits.MaxAway", c.Limits.MaxAway),
 		positive("Config.Limits.MaxWorldsPerPlayer", c.Limits.MaxWorldsPerPlayer),
+		within("Config.Limits.RecordRate", c.Limits.RecordRate, 1, 1<<24),
+		within("Config.Limits.RecordRatePerAddress", c.Limits.RecordRatePerAddress, 0, 1<<24),
 		within("Config.Limits.MaxPacket", c.Limits.MaxPacket, 1, 16<<20),
 		within("Config.Limits.MaxExpansion", c.Limits.MaxExpansion, 1, 1<<20),
 		within("Config.Limits.MaxQueuedBytes", c.Limits.MaxQueuedBytes, 256<<10, 1<<30),

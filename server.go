@@ -25,7 +25,6 @@ import (
 	"github.com/tactus-go/tactus/internal/stats"
 	"github.com/tactus-go/tactus/internal/transport"
 	"github.com/tactus-go/tactus/internal/upgrade"
-	"github.com/tactus-go/tactus/session"
 	"github.com/tactus-go/tactus/world"
 )
 
@@ -45,7 +44,8 @@ type Server struct {
 	build    upgrade.Build
 	onReady  []func(Listening)
 
-	authenticate session.Authenticator
+	hooks    actors.Hooks
+	mistakes []error // in its setting up
 
 	used    atomic.Bool
 	ready   atomic.Bool
@@ -82,12 +82,6 @@ func New(config Config) *Server {
 func (s *Server) OnInit(initialize func(context.Context) error) {
 	s.mustBeNew("OnInit")
 	s.plan.Initializers = append(s.plan.Initializers, initialize)
-}
-
-// OnLogin sets the function that decides who each client is. The default lets everyone in as a guest.
-func (s *Server) OnLogin(authenticate session.Authenticator) {
-	s.mustBeNew("OnLogin")
-	s.authenticate = authenticate
 }
 
 // OnReady adds a function to call once the server listens and its standing worlds
@@ -179,7 +173,7 @@ func (s *Server) serve(ctx context.Context) error {
 
 // prepare does all that comes before listening.
 func (s *Server) prepare(ctx context.Context) (settings actors.Config, err error) {
-	if err := s.config.check(); err != nil {
+	if err := errors.Join(s.config.check(), errors.Join(s.mistakes...)); err != nil {
 		return settings, err
 	}
 	if err := s.plan.Initialize(ctx); err != nil {
@@ -193,7 +187,7 @@ func (s *Server) prepare(ctx context.Context) (settings actors.Config, err error
 		err = s.openRecordings()
 	}
 	return actors.Config{
-		System: s.system, Log: s.config.Log, Counters: s.counters, Limits: s.config.Limits, Authenticate: s.authenticate,
+		System: s.system, Log: s.config.Log, Counters: s.counters, Limits: s.config.Limits, Hooks: s.hooks,
 		Store: s.plan.Store, Cluster: s.config.Cluster, Worlds: s.plan.Worlds, Services: s.plan.Services, Routes: routes,
 	}, err
 }

@@ -79,15 +79,21 @@ func (a *directoryActor) sendSession(m *follow, node string) {
 	m.packed.Expires = time.Now().Add(sessionPatience).UnixNano()
 	a.removeSession(m.client)
 	a.expect(address, node, sessionPatience)
+	h := a.holds[address]
+	taken := false // by the other node, whose part it then is to announce its end
 	a.whenSettled(address, func(claimed bool) {
 		if !claimed {
 			a.unsubscribeAll(address)
 		}
+		if id := m.packed.GetId(); id != "" && !taken && a.Owner(address).Node != node {
+			a.node.sessionEnded(session.Info{ID: id, Player: post.IdentityOf(m.packed.GetIdentity())}, *errNoReturn)
+		}
 	})
-	sent := a.tell(node, &meshpb.Envelope{Content: &meshpb.Envelope_Session{Session: m.packed}})
-	if !sent {
-		a.unhold(a.holds[address], false)
-	}
+	sent := a.ask(node, &meshpb.Envelope{Content: &meshpb.Envelope_Session{Session: m.packed}}, sessionPatience, func(r *meshpb.Reply) {
+		if taken = r.GetRefusal() == nil; !taken {
+			a.unhold(h, false)
+		}
+	})
 	if c := m.connection; c != nil && sent {
 		a.redirect(c, node, nil)
 	} else if c != nil {
@@ -99,11 +105,19 @@ func (a *directoryActor) sendSession(m *follow, node string) {
 func (a *directoryActor) takeSession(e *meshpb.Envelope) {
 	s := e.GetSession()
 	address := playerAddress(s.GetIdentity().GetId())
+	reply := refusedWith(errBusy)
+	if e.GetAsker() != nil {
+		defer func() { a.answer(e.GetAsker(), reply) }()
+	}
 	// It was given up for lost. After a stall, the clock tells that sooner than the registry does.
-	if !a.isWithSender(address, e) || time.Now().UnixNano() > s.GetExpires() {
+	if !a.isWithSender(address, e) || time.Now().UnixNano() > s.GetExpires() || a.closed {
 		return
 	}
 	if !a.runs(address) {
+		reply.Refusal = nil
+		if s.GetHooksRunning() {
+			a.followHooks(address.Key, e.GetFrom())
+		}
 		c := a.clientFor(address.Key)
 		if state := s.GetChannel(); state != nil {
 			c.channel.Store(link.ImportChannel(a.node.config.Limits.MaxQueuedBytes, link.ChannelState{

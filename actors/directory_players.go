@@ -65,6 +65,8 @@ func (a *directoryActor) attach(m *attach) {
 	switch {
 	case a.closed || a.runs(address):
 		hand(a.Self)
+	case m.resume != nil && a.node.isMadeUp(m.resume): // a redirect would tell where the player is
+		m.connection.Close(errBadResume)
 	case m.resume != nil:
 		a.whenSettled(address, func(bool) { hand(a.whereIs(address)) })
 	case a.whereIs(address) == "" && a.stranded[address.Key]:
@@ -135,7 +137,7 @@ func (a *directoryActor) clientFor(id string) *client {
 	c := a.clients[id]
 	if c == nil {
 		c = &client{id: id, pid: a.node.newPID("session"), credits: make(chan struct{}, maxFrames)}
-		a.node.spawn(c.pid, &sessionActor{node: a.node, client: c}, maxForeign)
+		a.node.spawn(c.pid, &sessionActor{node: a.node, client: c, identity: session.Identity{ID: id}}, maxForeign)
 		a.clients[id] = c
 		a.arrivals++
 		a.unsubscribeAll(playerAddress(id)) // those of a session that has moved away

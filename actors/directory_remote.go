@@ -44,14 +44,16 @@ func (a *directoryActor) tell(node string, e *meshpb.Envelope) bool {
 }
 
 // ask sends an envelope, and calls then exactly once: with the reply, or with a refusal if none comes.
-func (a *directoryActor) ask(node string, e *meshpb.Envelope, patience time.Duration, then func(*meshpb.Reply)) {
+// It reports whether the envelope is on its way.
+func (a *directoryActor) ask(node string, e *meshpb.Envelope, patience time.Duration, then func(*meshpb.Reply)) bool {
 	a.lastRequest++
 	id := a.lastRequest
 	if e.Asker = (&meshpb.Asker{Node: a.Self, Request: id}); !a.tell(node, e) {
 		then(refusedWith(errBusy))
-		return
+		return false
 	}
 	a.requests[id] = &request{node: node, then: then, timer: a.after(patience, func() { a.endRequest(id, refusedWith(errNoAnswer)) })}
+	return true
 }
 
 // askAndWait is ask for another goroutine.
@@ -132,6 +134,10 @@ func (a *directoryActor) takeEnvelope(e *meshpb.Envelope) {
 		a.openGate(post.AddressOf(c.Cleared.GetAddress()), c.Cleared.GetSince())
 	case *meshpb.Envelope_Followed:
 		a.reportFollowers(e.GetAsker(), post.AddressOf(c.Followed))
+	case *meshpb.Envelope_Oust:
+		a.oust(c.Oust, func(r *meshpb.Reply) { a.answer(e.GetAsker(), r) })
+	case *meshpb.Envelope_Hooks:
+		a.reportHooks(e.GetAsker(), c.Hooks)
 	case *meshpb.Envelope_Drain:
 		go a.node.drainFor(e.GetAsker())
 	}

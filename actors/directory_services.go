@@ -58,6 +58,7 @@ func (a *directoryActor) forwardCall(node string, call *serviceCall) {
 	left := time.Until(call.deadline)
 	e := &meshpb.Envelope{Asker: call.asker, Content: &meshpb.Envelope_Call{Call: &meshpb.Call{
 		To: call.to.Proto(), Identity: post.IdentityProto(call.identity), Packet: packetProto(call.frame.packet), TimeLeft: int64(left),
+		Network: call.network.String(),
 	}}}
 	if call.asker != nil {
 		a.tell(node, e)
@@ -72,7 +73,7 @@ func (a *directoryActor) forwardCall(node string, call *serviceCall) {
 func (a *directoryActor) takeCall(asker *meshpb.Asker, c *meshpb.Call) {
 	call := &serviceCall{
 		frame: &frame{packet: packetOf(c.GetPacket())}, to: post.AddressOf(c.GetTo()), identity: post.IdentityOf(c.GetIdentity()),
-		deadline: time.Now().Add(time.Duration(c.GetTimeLeft())), asker: asker,
+		deadline: time.Now().Add(time.Duration(c.GetTimeLeft())), asker: asker, network: networkOf(c.GetNetwork()),
 	}
 	if a.node.serviceKind(call.to.Kind) == nil {
 		a.serviceDone(&serviceDone{call: call, result: wire.Result{Failure: errNobody}})

@@ -35,16 +35,16 @@ const maxLetters = 1 << 16
 
 // Config sets up a node. Its values have been checked.
 type Config struct {
-	System       *actor.ActorSystem
-	Log          *slog.Logger
-	Counters     *stats.Counters
-	Limits       session.Limits
-	Authenticate session.Authenticator // may be nil
-	Store        store.Store           // may be nil
-	Cluster      mesh.Cluster          // may be nil
-	Worlds       []*sim.Kind
-	Services     []*service.Kind
-	Routes       map[wire.TypeID]*service.Route
+	System   *actor.ActorSystem
+	Log      *slog.Logger
+	Counters *stats.Counters
+	Limits   session.Limits
+	Hooks    Hooks
+	Store    store.Store  // may be nil
+	Cluster  mesh.Cluster // may be nil
+	Worlds   []*sim.Kind
+	Services []*service.Kind
+	Routes   map[wire.TypeID]*service.Route
 }
 
 // Node is one server's actors.
@@ -68,6 +68,9 @@ type Node struct {
 	started atomic.Bool   // Start has returned
 	opened  atomic.Uint64 // how many connections
 	away    atomic.Int64  // how many sessions wait for their clients
+	barred  atomic.Int64  // how many remember a kick
+	hooks   hookLines
+	records recordRate
 
 	mu          sync.Mutex
 	connections map[*connection]struct{} // nil once closing

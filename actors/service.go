@@ -47,6 +47,7 @@ type serviceActor struct {
 	handle   *serviceHandle
 	kind     *service.Kind
 	core     *service.Service // nil until it is needed
+	caller   *serviceCall     // nil unless it works for a player's packet
 	alarms   map[*alarm]*time.Timer
 	setbacks service.Setbacks
 
@@ -114,6 +115,8 @@ func (a *serviceActor) call(call *serviceCall) {
 	if call.taken.Load() {
 		return
 	}
+	a.caller = call
+	defer func() { a.caller = nil }()
 	ctx, cancel := context.WithDeadline(a.node.serving, call.deadline)
 	defer cancel()
 	result, refusal := wire.Result{Failure: errLate}, fault.ForOthers(a.open(true))

@@ -31,7 +31,8 @@ type (
 // packets for its world may follow each other without waiting, since the world keeps their order.
 //
 // session_connection.go has its connections, session_seat.go its place in a world,
-// session_service.go its calls to services, session_stall.go those that hang, and session_move.go its moves between nodes.
+// session_service.go its calls to services, session_stall.go those that hang, session_move.go its moves
+// between nodes, session_oust.go its end from outside, and session_hooks.go what the game is told of it.
 type sessionActor struct {
 	node     *Node
 	client   *client
@@ -39,6 +40,7 @@ type sessionActor struct {
 	attachment
 	seat
 	journey
+	announcer
 
 	waiting  queue[any]
 	inFlight queue[*frame] // with the world
@@ -61,6 +63,16 @@ func (a *sessionActor) Receive(ctx actor.Context) {
 		a.expired(m)
 	case *kick:
 		a.end(m.cause)
+	case *oust:
+		a.oust(m)
+	case *bar:
+		if m == a.bar {
+			a.liftBar()
+		}
+	case *finish:
+		a.finish(m)
+	case hooksRan:
+		a.hooksRunning--
 	case *frame:
 		a.receive(m)
 	case *drain:
@@ -98,6 +110,7 @@ func (a *sessionActor) Receive(ctx actor.Context) {
 		return
 	case *actor.Stopped:
 		a.stopWaiting()
+		a.liftBar()
 		stop(a.expected)
 		return
 	}
@@ -135,7 +148,7 @@ func (a *sessionActor) busy() bool {
 }
 
 func (a *sessionActor) idle() bool {
-	return a.connection == nil && a.expiry == nil && a.world == nil && a.unsaved == 0 && !a.busy()
+	return a.connection == nil && a.expiry == nil && a.world == nil && a.unsaved == 0 && a.bar == nil && a.hooksRunning == 0 && !a.busy()
 }
 
 // ready reports whether the next in line may go.
@@ -177,7 +190,7 @@ func (a *sessionActor) takeFrame(f *frame) {
 		a.node.send(a.node.directory, &list{call: a.call})
 	case a.isStalled(f):
 		f.request = cmp.Or(f.request, c.GetFlush().GetRequest())
-		a.node.counters.Drop(stats.MailboxFull, 1)
+		a.node.counters.Drop(stats.Stalled, 1)
 		a.complete(f, wire.Result{Failure: errStalled})
 	case c != nil:
 		f.request = c.GetFlush().GetRequest()

@@ -1,8 +1,8 @@
 package actors
 
 import (
-	"crypto/rand"
 	"crypto/subtle"
+	"net/netip"
 	"slices"
 	"time"
 
@@ -29,6 +29,8 @@ type (
 		connection *connection
 		identity   session.Identity
 		resume     *wirepb.Resume
+		clientID   string
+		automatic  bool // the player did not ask for this login
 	}
 	// kick ends the session for a world.
 	kick struct {
@@ -55,6 +57,9 @@ type attachment struct {
 	// tokens resume the session. The one before the last stays good until the client shows that it has the last.
 	tokens    []string
 	farewells []farewell
+	clientID  string       // of the client that logged in
+	network   netip.Prefix // of the last connection
+	bar       *bar
 
 	expiry     *time.Timer // runs while the player may yet come back
 	absences   int
@@ -67,7 +72,7 @@ func (a *sessionActor) attach(m *attach) {
 		m.connection.Close(refusal)
 		return
 	}
-	channel, token := a.client.channel.Load(), rand.Text()
+	channel, token := a.client.channel.Load(), a.node.newResumeToken(a.client.id)
 	if m.resume == nil {
 		a.endSession(errReplaced)
 		a.identity, channel = m.identity, link.NewChannel(a.node.config.Limits.MaxQueuedBytes)
@@ -84,7 +89,9 @@ func (a *sessionActor) attach(m *attach) {
 	}
 	if m.resume == nil {
 		a.client.channel.Store(channel)
-		a.tokens = []string{token}
+		a.tokens, a.clientID = []string{token}, m.clientID
+		a.liftBar()
+		a.announceStart()
 	} else {
 		a.tokens = []string{m.resume.GetToken(), token}
 	}
@@ -104,6 +111,10 @@ func (a *sessionActor) check(m *attach) *session.Error {
 	switch {
 	case m.resume != nil && !slices.ContainsFunc(a.tokens, presented):
 		return errBadResume
+	case m.resume == nil && a.bar.refuses(m):
+		return a.bar.cause
+	case m.resume == nil && m.automatic && len(a.tokens) > 0 && m.clientID != a.clientID:
+		return errReplaced
 	case m.connection.number < a.newest: // a slow login, or an attempt that its client gave up on
 		return errReplaced
 	default:
@@ -116,7 +127,7 @@ func (a *sessionActor) bind(c *connection, channel *link.Channel) {
 		a.connection.Close(errReplaced)
 	}
 	a.stopWaiting()
-	a.connection, a.newest = c, c.number
+	a.connection, a.newest, a.network = c, c.number, c.place.Network(c.addr)
 	c.binding.Store(&binding{client: a.client, channel: channel})
 	close(c.bound)
 	c.Ping()
@@ -139,6 +150,9 @@ func (a *sessionActor) disconnected(m *disconnected) {
 		return
 	}
 	a.connection = nil
+	if m.cause.Code == session.Overflow { // only the seat is kept
+		a.announceEnd(m.cause)
+	}
 	switch code, limits := m.cause.Code, &a.node.config.Limits; {
 	case code != session.Lost && code != session.Overflow, limits.ResumeTimeout < 0:
 		a.end(m.cause)
@@ -174,15 +188,21 @@ func (a *sessionActor) expired(m *expired) {
 
 // end ends the session, and gives up the seat after the frames that came before.
 func (a *sessionActor) end(cause *session.Error) {
-	a.endSession(cause)
-	if a.stopWaiting(); cause.Code == session.Kicked && a.node.away.Load() < int64(a.node.config.Limits.MaxAway) {
-		a.awaitReturn() // only to tell a client that missed it
+	if limits := &a.node.config.Limits; cause.Code == session.Kicked && a.bar == nil && a.node.barred.Load() < int64(limits.MaxAway) {
+		a.setBar(cause, limits.ResumeTimeout)
 	}
+	a.endSession(cause)
+	a.stopWaiting()
+	a.depart(cause)
+}
+
+func (a *sessionActor) depart(cause *session.Error) {
 	a.departures++
 	a.waiting.push(&depart{cause})
 }
 
 func (a *sessionActor) endSession(cause *session.Error) {
+	a.announceEnd(cause)
 	if channel := a.client.channel.Swap(nil); channel != nil {
 		channel.End(cause)
 	}

@@ -117,6 +117,10 @@ func (a *sessionActor) pack(m *pack) {
 	s := &meshpb.Session{
 		Identity: post.IdentityProto(a.identity), Tokens: a.tokens, Views: a.views,
 		Connected: a.connection != nil, Seat: a.claimed, Errand: a.errand,
+		Id: a.sessionID, ClientId: a.clientID, Network: a.network.String(), HooksRunning: a.node.hooks.running(a.client.id),
+	}
+	if a.bar != nil {
+		s.Bar = post.CauseProto(a.bar.cause)
 	}
 	for _, f := range a.farewells {
 		s.Farewells = append(s.Farewells, &meshpb.Farewell{Token: f.token, Cause: post.CauseProto(f.cause)})
@@ -153,6 +157,10 @@ func (a *sessionActor) packItem(item any) *meshpb.Waiting {
 func (a *sessionActor) unpack(s *unpack) {
 	a.taken++
 	a.identity, a.views, a.errand = post.IdentityOf(s.GetIdentity()), s.GetViews(), s.GetErrand()
+	a.sessionID, a.clientID, a.network = s.GetId(), s.GetClientId(), networkOf(s.GetNetwork())
+	if s.GetBar() != nil {
+		a.setBar(post.CauseOf(s.GetBar()), a.node.barTime())
+	}
 	if s.GetChannel() != nil { // or it has ended, and cannot be resumed
 		a.tokens = s.GetTokens()
 	}
@@ -174,8 +182,7 @@ func (a *sessionActor) unpack(s *unpack) {
 func (a *sessionActor) unpackItem(w *meshpb.Waiting, ended *link.Channel) {
 	switch {
 	case w.GetDepart() != nil:
-		a.departures++
-		a.waiting.push(&depart{post.CauseOf(w.GetDepart())})
+		a.depart(post.CauseOf(w.GetDepart()))
 	case w.GetOffer() != nil:
 		a.waiting.push(&offer{Offer: w.GetOffer()})
 	default:

@@ -166,9 +166,7 @@ func (a *sessionActor) tellLeft(cause *session.Error) {
 }
 
 func (a *sessionActor) takeOffer(m *offer) {
-	if a.taken++; a.taken == 1 {
-		a.identity = post.IdentityOf(m.GetIdentity())
-	}
+	a.taken++
 	a.waiting.push(m)
 }
 
@@ -184,7 +182,10 @@ func (a *sessionActor) consider(m *offer) {
 	case a.world == nil && a.evictedBy != post.Address{} && (a.evictedBy == from || a.evictedBy == world):
 		a.claim(m.Offer)
 	case a.views == 0: // it has been nowhere yet, as after a restart
-		if a.claim(m.Offer); a.connection == nil && a.expiry == nil {
+		a.claim(m.Offer)
+		if a.bar != nil {
+			a.depart(a.bar.cause)
+		} else if a.connection == nil && a.expiry == nil {
 			a.awaitReturn()
 		}
 	default:

@@ -2,6 +2,7 @@ package actors
 
 import (
 	"log/slog"
+	"net/netip"
 	"sync/atomic"
 	"time"
 
@@ -23,6 +24,7 @@ type (
 		frame    *frame
 		to       post.Address
 		identity session.Identity
+		network  netip.Prefix
 		deadline time.Time
 		asker    *meshpb.Asker // if the session is on another node
 
@@ -59,7 +61,7 @@ func (a *sessionActor) callService(f *frame, route *service.Route) {
 	}
 	call := &serviceCall{
 		frame: f, to: post.Address{Kind: route.Kind.Name, Key: key},
-		identity: a.identity, deadline: time.Now().Add(route.Kind.Timeout),
+		identity: a.identity, network: a.network, deadline: time.Now().Add(route.Kind.Timeout),
 	}
 	call.timer = time.AfterFunc(route.Kind.Timeout, func() { a.node.send(a.client.pid, &serviceLate{call: call}) })
 	a.call = call

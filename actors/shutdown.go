@@ -101,6 +101,8 @@ func (n *Node) hangUp(cause *session.Error) {
 // Close lets the services finish what they have, stops them within the timeout,
 // and stops the remaining actors.
 func (n *Node) Close(timeout time.Duration) (err error) {
+	hooksErr := n.endSessions(timeout) // while the services can be reached
+	defer func() { err = errors.Join(hooksErr, err) }()
 	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	defer cancel()
 	// A service may have sent another a letter that the directory has yet to take, so one quiet look is

@@ -112,8 +112,8 @@ func TestAPlayerWhoseCallHangsGivesUpItsSeatByClosingEvenBehindAFullLine(t *test
 		ann.Close()
 		r.Advance(time.Second)
 		r.expect()
-		if now := r.Stats(); now.Players != 0 || now.Sessions != 0 || now.Dropped["mailbox_full"] != 100 {
-			t.Errorf("%d players, %d sessions and %d stalled packets", now.Players, now.Sessions, now.Dropped["mailbox_full"])
+		if now := r.Stats(); now.Players != 0 || now.Sessions != 0 || now.Dropped["stalled"] != 100 {
+			t.Errorf("%d players, %d sessions and %d stalled packets", now.Players, now.Sessions, now.Dropped["stalled"])
 		}
 	})
 }
@@ -140,7 +140,7 @@ func TestANewSessionLeavesAnOldCallBehindAndGetsItsCredits(t *testing.T) {
 }
 
 func TestTheWatchdogLogsAHungServiceWithItsStackAndThenItsRecovery(t *testing.T) {
-	withHungDesk(t, func(t *testing.T, r *rig, _ *tactustest.Player, release func()) {
+	withHungDesk(t, func(_ *testing.T, r *rig, _ *tactustest.Player, release func()) {
 		r.Advance(12 * time.Second)
 		r.expectLog("a service hangs", "service=desk/main", "in=tactus.test.v1.Command", "hangUntil")
 		release()

@@ -20,7 +20,7 @@ type Limits struct {
 	// HandshakeTimeout is how long a client has to open its stream, and then to
 	// introduce itself. The default is 5 s.
 	HandshakeTimeout time.Duration
-	// LoginTimeout is how long the [Authenticator] may take. The default is 5 s.
+	// LoginTimeout is how long the [Authenticator] and the checks after it may take. The default is 5 s.
 	LoginTimeout time.Duration
 	// ResumeTimeout is how long a player whose connection is lost keeps its session
 	// and its seat. The default is 30 s; a negative value keeps neither.
@@ -30,6 +30,11 @@ type Limits struct {
 	MaxAway int
 	// MaxWorldsPerPlayer is how many running worlds one player's joins may have created. The default is 8.
 	MaxWorldsPerPlayer int
+	// RecordRate is how many empty records of services one player's packets may fill in a minute.
+	// It may use 10 minutes' worth at once. The default is 60.
+	RecordRate int
+	// RecordRatePerAddress is the same for all the players at one address. The default is 600, and no limit for loopback.
+	RecordRatePerAddress int
 	// MaxPacket is the largest packet that a client may send, in bytes. A larger
 	// one closes the session. The default is 64 KiB.
 	MaxPacket int

@@ -22,6 +22,18 @@ func (a *routes) kick(r *http.Request) (any, error) {
 		"world", w.Status(0).address(), "player", player, "reason", reason)
 }
 
+func (a *routes) endSession(r *http.Request) (any, error) {
+	player, reason := strings.TrimSpace(r.FormValue("player")), cmp.Or(strings.TrimSpace(r.FormValue("reason")), defaultReason)
+	if player == "" {
+		return nil, refuse(http.StatusBadRequest, "name a player by the parameter player=ID")
+	}
+	found, err := a.EndSession(r.Context(), player, reason)
+	if err == nil && !found {
+		err = refuse(http.StatusNotFound, "the player %q has no session: give its id, not its name", player)
+	}
+	return a.audit(r, err, "an operator ended a session", "player", player, "reason", reason)
+}
+
 func (a *routes) save(r *http.Request) (any, error) {
 	w, err := a.find(r)
 	if err != nil {

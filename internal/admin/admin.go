@@ -25,6 +25,8 @@ type Config struct {
 	StuckServices func() (int, []StuckService)
 	// Lot is nil without a store.
 	Lot Lot
+	// EndSession ends a player's session on any node, and reports whether it had one.
+	EndSession func(ctx context.Context, player, reason string) (found bool, err error)
 	// Nodes lists a cluster's nodes, and Drain moves the worlds off one. Both are nil without a cluster.
 	Nodes func() []Node
 	Drain func(ctx context.Context, id string) error
@@ -60,6 +62,7 @@ func Handler(config Config) http.Handler {
 		"GET /api/world":          endpoint(a.world),
 		"GET /api/nodes":          endpoint(a.nodes),
 		"POST /api/kick":          endpoint(a.kick),
+		"POST /api/end-session":   endpoint(a.endSession),
 		"POST /api/save":          endpoint(a.save),
 		"POST /api/drain":         endpoint(a.drain),
 

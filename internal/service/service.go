@@ -35,6 +35,7 @@ type Kind struct {
 
 // Host is what a service needs of its actor.
 type Host interface {
+	Players
 	Post(*post.Letter)
 	// PostAfter sets a timer, unless too many are set.
 	PostAfter(time.Duration, *post.Letter) bool

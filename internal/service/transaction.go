@@ -99,6 +99,10 @@ func (s *Service) encodeState() (*anypb.Any, error) {
 		return nil, errNoRoom
 	case was == 0 && is > 0 && kind.ServerCreated && s.handling == nil:
 		return nil, errNoRecord
+	case was == 0 && is > 0:
+		if err := s.config.Host.MayFill(); err != nil {
+			return nil, err
+		}
 	}
 	return &anypb.Any{TypeUrl: post.TypeURL(proto.MessageName(state)), Value: value}, nil
 }

@@ -51,6 +51,8 @@ const (
 	RequestFlood                // an HTTP/3 connection that made request after request
 	AwayFull                    // a session that could not wait for its client, since too many were waiting
 	NodeUnreachable             // a message for another node that has gone, or is too far behind
+	Stalled                     // a packet that should follow one whose handler has not returned
+	RecordRate                  // a packet that would have filled a service's empty record too soon after others
 	Subscription                // a subscription, or its end, that was refused
 )
 
@@ -76,6 +78,8 @@ var dropNames = [...]string{
 	RequestFlood:    "request_flood",
 	AwayFull:        "away_full",
 	NodeUnreachable: "node_unreachable",
+	Stalled:         "stalled",
+	RecordRate:      "record_rate",
 	Subscription:    "subscription",
 }
 

@@ -378,6 +378,8 @@ type Envelope struct {
 	//	*Envelope_Flush
 	//	*Envelope_Cleared
 	//	*Envelope_Followed
+	//	*Envelope_Oust
+	//	*Envelope_Hooks
 	Content       isEnvelope_Content `protobuf_oneof:"content"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -574,6 +576,24 @@ func (x *Envelope) GetFollowed() *storagepb.Address {
 	return nil
 }
 
+func (x *Envelope) GetOust() *Oust {
+	if x != nil {
+		if x, ok := x.Content.(*Envelope_Oust); ok {
+			return x.Oust
+		}
+	}
+	return nil
+}
+
+func (x *Envelope) GetHooks() string {
+	if x != nil {
+		if x, ok := x.Content.(*Envelope_Hooks); ok {
+			return x.Hooks
+		}
+	}
+	return ""
+}
+
 type isEnvelope_Content interface {
 	isEnvelope_Content()
 }
@@ -637,6 +657,15 @@ type Envelope_Followed struct {
 	Followed *storagepb.Address `protobuf:"bytes,18,opt,name=followed,proto3,oneof"`
 }
 
+type Envelope_Oust struct {
+	Oust *Oust `protobuf:"bytes,19,opt,name=oust,proto3,oneof"`
+}
+
+type Envelope_Hooks struct {
+	// Its Reply comes when the hooks of this player's sessions have run there.
+	Hooks string `protobuf:"bytes,20,opt,name=hooks,proto3,oneof"`
+}
+
 func (*Envelope_Reply) isEnvelope_Content() {}
 
 func (*Envelope_Post) isEnvelope_Content() {}
@@ -664,6 +693,10 @@ func (*Envelope_Flush) isEnvelope_Content() {}
 func (*Envelope_Cleared) isEnvelope_Content() {}
 
 func (*Envelope_Followed) isEnvelope_Content() {}
+
+func (*Envelope_Oust) isEnvelope_Content() {}
+
+func (*Envelope_Hooks) isEnvelope_Content() {}
 
 // Asker says who waits for a Reply.
 type Asker struct {
@@ -727,8 +760,10 @@ type Reply struct {
 	Type    uint32 `protobuf:"fixed32,3,opt,name=type,proto3" json:"type,omitempty"`
 	Payload []byte `protobuf:"bytes,4,opt,name=payload,proto3" json:"payload,omitempty"`
 	// The answer to a Match, and whether it was picked for its listing.
-	World         *storagepb.Address `protobuf:"bytes,5,opt,name=world,proto3" json:"world,omitempty"`
-	Matched       bool               `protobuf:"varint,6,opt,name=matched,proto3" json:"matched,omitempty"`
+	World   *storagepb.Address `protobuf:"bytes,5,opt,name=world,proto3" json:"world,omitempty"`
+	Matched bool               `protobuf:"varint,6,opt,name=matched,proto3" json:"matched,omitempty"`
+	// The answer to an Oust: the player had a session or a seat.
+	Found         bool `protobuf:"varint,7,opt,name=found,proto3" json:"found,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -801,6 +836,13 @@ func (x *Reply) GetWorld() *storagepb.Address {
 func (x *Reply) GetMatched() bool {
 	if x != nil {
 		return x.Matched
+	}
+	return false
+}
+
+func (x *Reply) GetFound() bool {
+	if x != nil {
+		return x.Found
 	}
 	return false
 }
@@ -929,7 +971,9 @@ type Call struct {
 	Identity *storagepb.Identity    `protobuf:"bytes,2,opt,name=identity,proto3" json:"identity,omitempty"`
 	Packet   *storagepb.Packet      `protobuf:"bytes,3,opt,name=packet,proto3" json:"packet,omitempty"`
 	// In nanoseconds.
-	TimeLeft      int64 `protobuf:"varint,4,opt,name=time_left,json=timeLeft,proto3" json:"time_left,omitempty"`
+	TimeLeft int64 `protobuf:"varint,4,opt,name=time_left,json=timeLeft,proto3" json:"time_left,omitempty"`
+	// What counts as the player's address, such as "192.0.2.7/32". Anything else means that it has none.
+	Network       string `protobuf:"bytes,5,opt,name=network,proto3" json:"network,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -992,6 +1036,66 @@ func (x *Call) GetTimeLeft() int64 {
 	return 0
 }
 
+func (x *Call) GetNetwork() string {
+	if x != nil {
+		return x.Network
+	}
+	return ""
+}
+
+// Oust ends a player's session.
+type Oust struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Player        string                 `protobuf:"bytes,1,opt,name=player,proto3" json:"player,omitempty"`
+	Reason        string                 `protobuf:"bytes,2,opt,name=reason,proto3" json:"reason,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Oust) Reset() {
+	*x = Oust{}
+	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Oust) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Oust) ProtoMessage() {}
+
+func (x *Oust) ProtoReflect() protoreflect.Message {
+	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Oust.ProtoReflect.Descriptor instead.
+func (*Oust) Descriptor() ([]byte, []int) {
+	return file_tactus_mesh_v1_mesh_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *Oust) GetPlayer() string {
+	if x != nil {
+		return x.Player
+	}
+	return ""
+}
+
+func (x *Oust) GetReason() string {
+	if x != nil {
+		return x.Reason
+	}
+	return ""
+}
+
 // Match asks the matchmaker to find or start a world, and to promise seats in it.
 type Match struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
@@ -1006,7 +1110,7 @@ type Match struct {
 
 func (x *Match) Reset() {
 	*x = Match{}
-	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[10]
+	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1018,7 +1122,7 @@ func (x *Match) String() string {
 func (*Match) ProtoMessage() {}
 
 func (x *Match) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[10]
+	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1031,7 +1135,7 @@ func (x *Match) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Match.ProtoReflect.Descriptor instead.
 func (*Match) Descriptor() ([]byte, []int) {
-	return file_tactus_mesh_v1_mesh_proto_rawDescGZIP(), []int{10}
+	return file_tactus_mesh_v1_mesh_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Match) GetTarget() *storagepb.Target {
@@ -1075,7 +1179,7 @@ type Start struct {
 
 func (x *Start) Reset() {
 	*x = Start{}
-	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[11]
+	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1087,7 +1191,7 @@ func (x *Start) String() string {
 func (*Start) ProtoMessage() {}
 
 func (x *Start) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[11]
+	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1100,7 +1204,7 @@ func (x *Start) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Start.ProtoReflect.Descriptor instead.
 func (*Start) Descriptor() ([]byte, []int) {
-	return file_tactus_mesh_v1_mesh_proto_rawDescGZIP(), []int{11}
+	return file_tactus_mesh_v1_mesh_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Start) GetWorld() *storagepb.Address {
@@ -1136,7 +1240,7 @@ type Move struct {
 
 func (x *Move) Reset() {
 	*x = Move{}
-	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[12]
+	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1148,7 +1252,7 @@ func (x *Move) String() string {
 func (*Move) ProtoMessage() {}
 
 func (x *Move) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[12]
+	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1161,7 +1265,7 @@ func (x *Move) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Move.ProtoReflect.Descriptor instead.
 func (*Move) Descriptor() ([]byte, []int) {
-	return file_tactus_mesh_v1_mesh_proto_rawDescGZIP(), []int{12}
+	return file_tactus_mesh_v1_mesh_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Move) GetCheckpoint() *storagepb.Checkpoint {
@@ -1193,7 +1297,7 @@ type Offer struct {
 
 func (x *Offer) Reset() {
 	*x = Offer{}
-	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[13]
+	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1205,7 +1309,7 @@ func (x *Offer) String() string {
 func (*Offer) ProtoMessage() {}
 
 func (x *Offer) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[13]
+	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1218,7 +1322,7 @@ func (x *Offer) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Offer.ProtoReflect.Descriptor instead.
 func (*Offer) Descriptor() ([]byte, []int) {
-	return file_tactus_mesh_v1_mesh_proto_rawDescGZIP(), []int{13}
+	return file_tactus_mesh_v1_mesh_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Offer) GetWorld() *storagepb.Address {
@@ -1256,7 +1360,7 @@ func (x *Offer) GetJoinedAt() int64 {
 	return 0
 }
 
-// Session is a player's session on its way to another node.
+// Session is a player's session on its way to another node. Its Reply says whether that has taken it.
 type Session struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
 	Identity *storagepb.Identity    `protobuf:"bytes,1,opt,name=identity,proto3" json:"identity,omitempty"`
@@ -1273,14 +1377,24 @@ type Session struct {
 	Line   []*Waiting `protobuf:"bytes,9,rep,name=line,proto3" json:"line,omitempty"`
 	Topics []string   `protobuf:"bytes,10,rep,name=topics,proto3" json:"topics,omitempty"`
 	// When its sender gives it up, in nanoseconds since 1970.
-	Expires       int64 `protobuf:"varint,11,opt,name=expires,proto3" json:"expires,omitempty"`
+	Expires int64 `protobuf:"varint,11,opt,name=expires,proto3" json:"expires,omitempty"`
+	// Set if the game has been told of its start, and not of its end.
+	Id string `protobuf:"bytes,12,opt,name=id,proto3" json:"id,omitempty"`
+	// From the hello of its login.
+	ClientId string `protobuf:"bytes,13,opt,name=client_id,json=clientId,proto3" json:"client_id,omitempty"`
+	// As in a Call.
+	Network string `protobuf:"bytes,14,opt,name=network,proto3" json:"network,omitempty"`
+	// The sender is still running hooks of this player's.
+	HooksRunning bool `protobuf:"varint,15,opt,name=hooks_running,json=hooksRunning,proto3" json:"hooks_running,omitempty"`
+	// Why the player was kicked, while some logins are still refused for that.
+	Bar           *storagepb.Cause `protobuf:"bytes,16,opt,name=bar,proto3" json:"bar,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Session) Reset() {
 	*x = Session{}
-	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[14]
+	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1292,7 +1406,7 @@ func (x *Session) String() string {
 func (*Session) ProtoMessage() {}
 
 func (x *Session) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[14]
+	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1305,7 +1419,7 @@ func (x *Session) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Session.ProtoReflect.Descriptor instead.
 func (*Session) Descriptor() ([]byte, []int) {
-	return file_tactus_mesh_v1_mesh_proto_rawDescGZIP(), []int{14}
+	return file_tactus_mesh_v1_mesh_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Session) GetIdentity() *storagepb.Identity {
@@ -1385,6 +1499,41 @@ func (x *Session) GetExpires() int64 {
 	return 0
 }
 
+func (x *Session) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
+func (x *Session) GetClientId() string {
+	if x != nil {
+		return x.ClientId
+	}
+	return ""
+}
+
+func (x *Session) GetNetwork() string {
+	if x != nil {
+		return x.Network
+	}
+	return ""
+}
+
+func (x *Session) GetHooksRunning() bool {
+	if x != nil {
+		return x.HooksRunning
+	}
+	return false
+}
+
+func (x *Session) GetBar() *storagepb.Cause {
+	if x != nil {
+		return x.Bar
+	}
+	return nil
+}
+
 // Channel is the state of a session's numbered frames.
 type Channel struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
@@ -1398,7 +1547,7 @@ type Channel struct {
 
 func (x *Channel) Reset() {
 	*x = Channel{}
-	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[15]
+	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1410,7 +1559,7 @@ func (x *Channel) String() string {
 func (*Channel) ProtoMessage() {}
 
 func (x *Channel) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[15]
+	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1423,7 +1572,7 @@ func (x *Channel) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Channel.ProtoReflect.Descriptor instead.
 func (*Channel) Descriptor() ([]byte, []int) {
-	return file_tactus_mesh_v1_mesh_proto_rawDescGZIP(), []int{15}
+	return file_tactus_mesh_v1_mesh_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Channel) GetConfirmed() uint64 {
@@ -1458,7 +1607,7 @@ type Farewell struct {
 
 func (x *Farewell) Reset() {
 	*x = Farewell{}
-	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[16]
+	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1470,7 +1619,7 @@ func (x *Farewell) String() string {
 func (*Farewell) ProtoMessage() {}
 
 func (x *Farewell) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[16]
+	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1483,7 +1632,7 @@ func (x *Farewell) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Farewell.ProtoReflect.Descriptor instead.
 func (*Farewell) Descriptor() ([]byte, []int) {
-	return file_tactus_mesh_v1_mesh_proto_rawDescGZIP(), []int{16}
+	return file_tactus_mesh_v1_mesh_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Farewell) GetToken() string {
@@ -1512,7 +1661,7 @@ type Errand struct {
 
 func (x *Errand) Reset() {
 	*x = Errand{}
-	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[17]
+	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1524,7 +1673,7 @@ func (x *Errand) String() string {
 func (*Errand) ProtoMessage() {}
 
 func (x *Errand) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[17]
+	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1537,7 +1686,7 @@ func (x *Errand) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Errand.ProtoReflect.Descriptor instead.
 func (*Errand) Descriptor() ([]byte, []int) {
-	return file_tactus_mesh_v1_mesh_proto_rawDescGZIP(), []int{17}
+	return file_tactus_mesh_v1_mesh_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Errand) GetWorld() *storagepb.Address {
@@ -1580,7 +1729,7 @@ type Waiting struct {
 
 func (x *Waiting) Reset() {
 	*x = Waiting{}
-	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[18]
+	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1592,7 +1741,7 @@ func (x *Waiting) String() string {
 func (*Waiting) ProtoMessage() {}
 
 func (x *Waiting) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[18]
+	mi := &file_tactus_mesh_v1_mesh_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1605,7 +1754,7 @@ func (x *Waiting) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Waiting.ProtoReflect.Descriptor instead.
 func (*Waiting) Descriptor() ([]byte, []int) {
-	return file_tactus_mesh_v1_mesh_proto_rawDescGZIP(), []int{18}
+	return file_tactus_mesh_v1_mesh_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Waiting) GetItem() isWaiting_Item {
@@ -1733,7 +1882,7 @@ const file_tactus_mesh_v1_mesh_proto_rawDesc = "" +
 	"\x02to\x18\x02 \x01(\tR\x02to\x12\x12\n" +
 	"\x04sent\x18\x03 \x01(\x04R\x04sent\x12\x14\n" +
 	"\x05taken\x18\x04 \x01(\x04R\x05taken\x12\x1a\n" +
-	"\benvelope\x18\x05 \x01(\fR\benvelope\"\x84\x06\n" +
+	"\benvelope\x18\x05 \x01(\fR\benvelope\"\xc8\x06\n" +
 	"\bEnvelope\x12\x12\n" +
 	"\x04from\x18\x01 \x01(\tR\x04from\x12\x1a\n" +
 	"\brevision\x18\x02 \x01(\x03R\brevision\x12\x12\n" +
@@ -1753,30 +1902,37 @@ const file_tactus_mesh_v1_mesh_proto_rawDesc = "" +
 	"\x05drain\x18\x0f \x01(\bH\x00R\x05drain\x12\x16\n" +
 	"\x05flush\x18\x10 \x01(\bH\x00R\x05flush\x123\n" +
 	"\acleared\x18\x11 \x01(\v2\x17.tactus.mesh.v1.ClearedH\x00R\acleared\x128\n" +
-	"\bfollowed\x18\x12 \x01(\v2\x1a.tactus.storage.v1.AddressH\x00R\bfollowedB\t\n" +
+	"\bfollowed\x18\x12 \x01(\v2\x1a.tactus.storage.v1.AddressH\x00R\bfollowed\x12*\n" +
+	"\x04oust\x18\x13 \x01(\v2\x14.tactus.mesh.v1.OustH\x00R\x04oust\x12\x16\n" +
+	"\x05hooks\x18\x14 \x01(\tH\x00R\x05hooksB\t\n" +
 	"\acontent\"5\n" +
 	"\x05Asker\x12\x12\n" +
 	"\x04node\x18\x01 \x01(\tR\x04node\x12\x18\n" +
-	"\arequest\x18\x02 \x01(\x04R\arequest\"\xcf\x01\n" +
+	"\arequest\x18\x02 \x01(\x04R\arequest\"\xe5\x01\n" +
 	"\x05Reply\x12\x18\n" +
 	"\arequest\x18\x01 \x01(\x04R\arequest\x122\n" +
 	"\arefusal\x18\x02 \x01(\v2\x18.tactus.storage.v1.CauseR\arefusal\x12\x12\n" +
 	"\x04type\x18\x03 \x01(\aR\x04type\x12\x18\n" +
 	"\apayload\x18\x04 \x01(\fR\apayload\x120\n" +
 	"\x05world\x18\x05 \x01(\v2\x1a.tactus.storage.v1.AddressR\x05world\x12\x18\n" +
-	"\amatched\x18\x06 \x01(\bR\amatched\"}\n" +
+	"\amatched\x18\x06 \x01(\bR\amatched\x12\x14\n" +
+	"\x05found\x18\a \x01(\bR\x05found\"}\n" +
 	"\x04Post\x12*\n" +
 	"\x02to\x18\x01 \x01(\v2\x1a.tactus.storage.v1.AddressR\x02to\x121\n" +
 	"\x06letter\x18\x02 \x01(\v2\x19.tactus.storage.v1.LetterR\x06letter\x12\x16\n" +
 	"\x06origin\x18\x03 \x01(\x03R\x06origin\"U\n" +
 	"\aCleared\x124\n" +
 	"\aaddress\x18\x01 \x01(\v2\x1a.tactus.storage.v1.AddressR\aaddress\x12\x14\n" +
-	"\x05since\x18\x02 \x01(\x03R\x05since\"\xbb\x01\n" +
+	"\x05since\x18\x02 \x01(\x03R\x05since\"\xd5\x01\n" +
 	"\x04Call\x12*\n" +
 	"\x02to\x18\x01 \x01(\v2\x1a.tactus.storage.v1.AddressR\x02to\x127\n" +
 	"\bidentity\x18\x02 \x01(\v2\x1b.tactus.storage.v1.IdentityR\bidentity\x121\n" +
 	"\x06packet\x18\x03 \x01(\v2\x19.tactus.storage.v1.PacketR\x06packet\x12\x1b\n" +
-	"\ttime_left\x18\x04 \x01(\x03R\btimeLeft\"\xa1\x01\n" +
+	"\ttime_left\x18\x04 \x01(\x03R\btimeLeft\x12\x18\n" +
+	"\anetwork\x18\x05 \x01(\tR\anetwork\"6\n" +
+	"\x04Oust\x12\x16\n" +
+	"\x06player\x18\x01 \x01(\tR\x06player\x12\x16\n" +
+	"\x06reason\x18\x02 \x01(\tR\x06reason\"\xa1\x01\n" +
 	"\x05Match\x121\n" +
 	"\x06target\x18\x01 \x01(\v2\x19.tactus.storage.v1.TargetR\x06target\x12\x14\n" +
 	"\x05seats\x18\x02 \x01(\rR\x05seats\x12\x1a\n" +
@@ -1796,7 +1952,7 @@ const file_tactus_mesh_v1_mesh_proto_rawDesc = "" +
 	"\x04from\x18\x02 \x01(\v2\x1a.tactus.storage.v1.AddressR\x04from\x127\n" +
 	"\bidentity\x18\x03 \x01(\v2\x1b.tactus.storage.v1.IdentityR\bidentity\x12\x1c\n" +
 	"\tspectator\x18\x04 \x01(\bR\tspectator\x12\x1b\n" +
-	"\tjoined_at\x18\x05 \x01(\x03R\bjoinedAt\"\xb3\x03\n" +
+	"\tjoined_at\x18\x05 \x01(\x03R\bjoinedAt\"\xcb\x04\n" +
 	"\aSession\x127\n" +
 	"\bidentity\x18\x01 \x01(\v2\x1b.tactus.storage.v1.IdentityR\bidentity\x121\n" +
 	"\achannel\x18\x02 \x01(\v2\x17.tactus.mesh.v1.ChannelR\achannel\x12\x16\n" +
@@ -1809,7 +1965,12 @@ const file_tactus_mesh_v1_mesh_proto_rawDesc = "" +
 	"\x04line\x18\t \x03(\v2\x17.tactus.mesh.v1.WaitingR\x04line\x12\x16\n" +
 	"\x06topics\x18\n" +
 	" \x03(\tR\x06topics\x12\x18\n" +
-	"\aexpires\x18\v \x01(\x03R\aexpires\"_\n" +
+	"\aexpires\x18\v \x01(\x03R\aexpires\x12\x0e\n" +
+	"\x02id\x18\f \x01(\tR\x02id\x12\x1b\n" +
+	"\tclient_id\x18\r \x01(\tR\bclientId\x12\x18\n" +
+	"\anetwork\x18\x0e \x01(\tR\anetwork\x12#\n" +
+	"\rhooks_running\x18\x0f \x01(\bR\fhooksRunning\x12*\n" +
+	"\x03bar\x18\x10 \x01(\v2\x18.tactus.storage.v1.CauseR\x03bar\"_\n" +
 	"\aChannel\x12\x1c\n" +
 	"\tconfirmed\x18\x01 \x01(\x04R\tconfirmed\x12\x1a\n" +
 	"\breceived\x18\x02 \x01(\x04R\breceived\x12\x1a\n" +
@@ -1842,7 +2003,7 @@ func file_tactus_mesh_v1_mesh_proto_rawDescGZIP() []byte {
 	return file_tactus_mesh_v1_mesh_proto_rawDescData
 }
 
-var file_tactus_mesh_v1_mesh_proto_msgTypes = make([]protoimpl.MessageInfo, 21)
+var file_tactus_mesh_v1_mesh_proto_msgTypes = make([]protoimpl.MessageInfo, 22)
 var file_tactus_mesh_v1_mesh_proto_goTypes = []any{
 	(*Member)(nil),               // 0: tactus.mesh.v1.Member
 	(*Listing)(nil),              // 1: tactus.mesh.v1.Listing
@@ -1854,74 +2015,77 @@ var file_tactus_mesh_v1_mesh_proto_goTypes = []any{
 	(*Post)(nil),                 // 7: tactus.mesh.v1.Post
 	(*Cleared)(nil),              // 8: tactus.mesh.v1.Cleared
 	(*Call)(nil),                 // 9: tactus.mesh.v1.Call
-	(*Match)(nil),                // 10: tactus.mesh.v1.Match
-	(*Start)(nil),                // 11: tactus.mesh.v1.Start
-	(*Move)(nil),                 // 12: tactus.mesh.v1.Move
-	(*Offer)(nil),                // 13: tactus.mesh.v1.Offer
-	(*Session)(nil),              // 14: tactus.mesh.v1.Session
-	(*Channel)(nil),              // 15: tactus.mesh.v1.Channel
-	(*Farewell)(nil),             // 16: tactus.mesh.v1.Farewell
-	(*Errand)(nil),               // 17: tactus.mesh.v1.Errand
-	(*Waiting)(nil),              // 18: tactus.mesh.v1.Waiting
-	nil,                          // 19: tactus.mesh.v1.Member.KindsEntry
-	nil,                          // 20: tactus.mesh.v1.Listing.LabelsEntry
-	(*storagepb.Identity)(nil),   // 21: tactus.storage.v1.Identity
-	(*storagepb.Letter)(nil),     // 22: tactus.storage.v1.Letter
-	(*storagepb.Address)(nil),    // 23: tactus.storage.v1.Address
-	(*storagepb.Cause)(nil),      // 24: tactus.storage.v1.Cause
-	(*storagepb.Packet)(nil),     // 25: tactus.storage.v1.Packet
-	(*storagepb.Target)(nil),     // 26: tactus.storage.v1.Target
-	(*storagepb.Checkpoint)(nil), // 27: tactus.storage.v1.Checkpoint
+	(*Oust)(nil),                 // 10: tactus.mesh.v1.Oust
+	(*Match)(nil),                // 11: tactus.mesh.v1.Match
+	(*Start)(nil),                // 12: tactus.mesh.v1.Start
+	(*Move)(nil),                 // 13: tactus.mesh.v1.Move
+	(*Offer)(nil),                // 14: tactus.mesh.v1.Offer
+	(*Session)(nil),              // 15: tactus.mesh.v1.Session
+	(*Channel)(nil),              // 16: tactus.mesh.v1.Channel
+	(*Farewell)(nil),             // 17: tactus.mesh.v1.Farewell
+	(*Errand)(nil),               // 18: tactus.mesh.v1.Errand
+	(*Waiting)(nil),              // 19: tactus.mesh.v1.Waiting
+	nil,                          // 20: tactus.mesh.v1.Member.KindsEntry
+	nil,                          // 21: tactus.mesh.v1.Listing.LabelsEntry
+	(*storagepb.Identity)(nil),   // 22: tactus.storage.v1.Identity
+	(*storagepb.Letter)(nil),     // 23: tactus.storage.v1.Letter
+	(*storagepb.Address)(nil),    // 24: tactus.storage.v1.Address
+	(*storagepb.Cause)(nil),      // 25: tactus.storage.v1.Cause
+	(*storagepb.Packet)(nil),     // 26: tactus.storage.v1.Packet
+	(*storagepb.Target)(nil),     // 27: tactus.storage.v1.Target
+	(*storagepb.Checkpoint)(nil), // 28: tactus.storage.v1.Checkpoint
 }
 var file_tactus_mesh_v1_mesh_proto_depIdxs = []int32{
-	19, // 0: tactus.mesh.v1.Member.kinds:type_name -> tactus.mesh.v1.Member.KindsEntry
-	20, // 1: tactus.mesh.v1.Listing.labels:type_name -> tactus.mesh.v1.Listing.LabelsEntry
-	21, // 2: tactus.mesh.v1.Ticket.login:type_name -> tactus.storage.v1.Identity
+	20, // 0: tactus.mesh.v1.Member.kinds:type_name -> tactus.mesh.v1.Member.KindsEntry
+	21, // 1: tactus.mesh.v1.Listing.labels:type_name -> tactus.mesh.v1.Listing.LabelsEntry
+	22, // 2: tactus.mesh.v1.Ticket.login:type_name -> tactus.storage.v1.Identity
 	5,  // 3: tactus.mesh.v1.Envelope.asker:type_name -> tactus.mesh.v1.Asker
 	6,  // 4: tactus.mesh.v1.Envelope.reply:type_name -> tactus.mesh.v1.Reply
 	7,  // 5: tactus.mesh.v1.Envelope.post:type_name -> tactus.mesh.v1.Post
-	22, // 6: tactus.mesh.v1.Envelope.publish:type_name -> tactus.storage.v1.Letter
+	23, // 6: tactus.mesh.v1.Envelope.publish:type_name -> tactus.storage.v1.Letter
 	9,  // 7: tactus.mesh.v1.Envelope.call:type_name -> tactus.mesh.v1.Call
-	10, // 8: tactus.mesh.v1.Envelope.match:type_name -> tactus.mesh.v1.Match
-	11, // 9: tactus.mesh.v1.Envelope.start:type_name -> tactus.mesh.v1.Start
-	12, // 10: tactus.mesh.v1.Envelope.move:type_name -> tactus.mesh.v1.Move
-	14, // 11: tactus.mesh.v1.Envelope.session:type_name -> tactus.mesh.v1.Session
-	13, // 12: tactus.mesh.v1.Envelope.offer:type_name -> tactus.mesh.v1.Offer
-	13, // 13: tactus.mesh.v1.Envelope.decline:type_name -> tactus.mesh.v1.Offer
+	11, // 8: tactus.mesh.v1.Envelope.match:type_name -> tactus.mesh.v1.Match
+	12, // 9: tactus.mesh.v1.Envelope.start:type_name -> tactus.mesh.v1.Start
+	13, // 10: tactus.mesh.v1.Envelope.move:type_name -> tactus.mesh.v1.Move
+	15, // 11: tactus.mesh.v1.Envelope.session:type_name -> tactus.mesh.v1.Session
+	14, // 12: tactus.mesh.v1.Envelope.offer:type_name -> tactus.mesh.v1.Offer
+	14, // 13: tactus.mesh.v1.Envelope.decline:type_name -> tactus.mesh.v1.Offer
 	8,  // 14: tactus.mesh.v1.Envelope.cleared:type_name -> tactus.mesh.v1.Cleared
-	23, // 15: tactus.mesh.v1.Envelope.followed:type_name -> tactus.storage.v1.Address
-	24, // 16: tactus.mesh.v1.Reply.refusal:type_name -> tactus.storage.v1.Cause
-	23, // 17: tactus.mesh.v1.Reply.world:type_name -> tactus.storage.v1.Address
-	23, // 18: tactus.mesh.v1.Post.to:type_name -> tactus.storage.v1.Address
-	22, // 19: tactus.mesh.v1.Post.letter:type_name -> tactus.storage.v1.Letter
-	23, // 20: tactus.mesh.v1.Cleared.address:type_name -> tactus.storage.v1.Address
-	23, // 21: tactus.mesh.v1.Call.to:type_name -> tactus.storage.v1.Address
-	21, // 22: tactus.mesh.v1.Call.identity:type_name -> tactus.storage.v1.Identity
-	25, // 23: tactus.mesh.v1.Call.packet:type_name -> tactus.storage.v1.Packet
-	26, // 24: tactus.mesh.v1.Match.target:type_name -> tactus.storage.v1.Target
-	21, // 25: tactus.mesh.v1.Match.player:type_name -> tactus.storage.v1.Identity
-	23, // 26: tactus.mesh.v1.Start.world:type_name -> tactus.storage.v1.Address
-	26, // 27: tactus.mesh.v1.Start.target:type_name -> tactus.storage.v1.Target
-	27, // 28: tactus.mesh.v1.Move.checkpoint:type_name -> tactus.storage.v1.Checkpoint
-	23, // 29: tactus.mesh.v1.Offer.world:type_name -> tactus.storage.v1.Address
-	23, // 30: tactus.mesh.v1.Offer.from:type_name -> tactus.storage.v1.Address
-	21, // 31: tactus.mesh.v1.Offer.identity:type_name -> tactus.storage.v1.Identity
-	21, // 32: tactus.mesh.v1.Session.identity:type_name -> tactus.storage.v1.Identity
-	15, // 33: tactus.mesh.v1.Session.channel:type_name -> tactus.mesh.v1.Channel
-	16, // 34: tactus.mesh.v1.Session.farewells:type_name -> tactus.mesh.v1.Farewell
-	13, // 35: tactus.mesh.v1.Session.seat:type_name -> tactus.mesh.v1.Offer
-	17, // 36: tactus.mesh.v1.Session.errand:type_name -> tactus.mesh.v1.Errand
-	18, // 37: tactus.mesh.v1.Session.line:type_name -> tactus.mesh.v1.Waiting
-	24, // 38: tactus.mesh.v1.Farewell.cause:type_name -> tactus.storage.v1.Cause
-	23, // 39: tactus.mesh.v1.Errand.world:type_name -> tactus.storage.v1.Address
-	25, // 40: tactus.mesh.v1.Waiting.packet:type_name -> tactus.storage.v1.Packet
-	24, // 41: tactus.mesh.v1.Waiting.depart:type_name -> tactus.storage.v1.Cause
-	13, // 42: tactus.mesh.v1.Waiting.offer:type_name -> tactus.mesh.v1.Offer
-	43, // [43:43] is the sub-list for method output_type
-	43, // [43:43] is the sub-list for method input_type
-	43, // [43:43] is the sub-list for extension type_name
-	43, // [43:43] is the sub-list for extension extendee
-	0,  // [0:43] is the sub-list for field type_name
+	24, // 15: tactus.mesh.v1.Envelope.followed:type_name -> tactus.storage.v1.Address
+	10, // 16: tactus.mesh.v1.Envelope.oust:type_name -> tactus.mesh.v1.Oust
+	25, // 17: tactus.mesh.v1.Reply.refusal:type_name -> tactus.storage.v1.Cause
+	24, // 18: tactus.mesh.v1.Reply.world:type_name -> tactus.storage.v1.Address
+	24, // 19: tactus.mesh.v1.Post.to:type_name -> tactus.storage.v1.Address
+	23, // 20: tactus.mesh.v1.Post.letter:type_name -> tactus.storage.v1.Letter
+	24, // 21: tactus.mesh.v1.Cleared.address:type_name -> tactus.storage.v1.Address
+	24, // 22: tactus.mesh.v1.Call.to:type_name -> tactus.storage.v1.Address
+	22, // 23: tactus.mesh.v1.Call.identity:type_name -> tactus.storage.v1.Identity
+	26, // 24: tactus.mesh.v1.Call.packet:type_name -> tactus.storage.v1.Packet
+	27, // 25: tactus.mesh.v1.Match.target:type_name -> tactus.storage.v1.Target
+	22, // 26: tactus.mesh.v1.Match.player:type_name -> tactus.storage.v1.Identity
+	24, // 27: tactus.mesh.v1.Start.world:type_name -> tactus.storage.v1.Address
+	27, // 28: tactus.mesh.v1.Start.target:type_name -> tactus.storage.v1.Target
+	28, // 29: tactus.mesh.v1.Move.checkpoint:type_name -> tactus.storage.v1.Checkpoint
+	24, // 30: tactus.mesh.v1.Offer.world:type_name -> tactus.storage.v1.Address
+	24, // 31: tactus.mesh.v1.Offer.from:type_name -> tactus.storage.v1.Address
+	22, // 32: tactus.mesh.v1.Offer.identity:type_name -> tactus.storage.v1.Identity
+	22, // 33: tactus.mesh.v1.Session.identity:type_name -> tactus.storage.v1.Identity
+	16, // 34: tactus.mesh.v1.Session.channel:type_name -> tactus.mesh.v1.Channel
+	17, // 35: tactus.mesh.v1.Session.farewells:type_name -> tactus.mesh.v1.Farewell
+	14, // 36: tactus.mesh.v1.Session.seat:type_name -> tactus.mesh.v1.Offer
+	18, // 37: tactus.mesh.v1.Session.errand:type_name -> tactus.mesh.v1.Errand
+	19, // 38: tactus.mesh.v1.Session.line:type_name -> tactus.mesh.v1.Waiting
+	25, // 39: tactus.mesh.v1.Session.bar:type_name -> tactus.storage.v1.Cause
+	25, // 40: tactus.mesh.v1.Farewell.cause:type_name -> tactus.storage.v1.Cause
+	24, // 41: tactus.mesh.v1.Errand.world:type_name -> tactus.storage.v1.Address
+	26, // 42: tactus.mesh.v1.Waiting.packet:type_name -> tactus.storage.v1.Packet
+	25, // 43: tactus.mesh.v1.Waiting.depart:type_name -> tactus.storage.v1.Cause
+	14, // 44: tactus.mesh.v1.Waiting.offer:type_name -> tactus.mesh.v1.Offer
+	45, // [45:45] is the sub-list for method output_type
+	45, // [45:45] is the sub-list for method input_type
+	45, // [45:45] is the sub-list for extension type_name
+	45, // [45:45] is the sub-list for extension extendee
+	0,  // [0:45] is the sub-list for field type_name
 }
 
 func init() { file_tactus_mesh_v1_mesh_proto_init() }
@@ -1944,8 +2108,10 @@ func file_tactus_mesh_v1_mesh_proto_init() {
 		(*Envelope_Flush)(nil),
 		(*Envelope_Cleared)(nil),
 		(*Envelope_Followed)(nil),
+		(*Envelope_Oust)(nil),
+		(*Envelope_Hooks)(nil),
 	}
-	file_tactus_mesh_v1_mesh_proto_msgTypes[18].OneofWrappers = []any{
+	file_tactus_mesh_v1_mesh_proto_msgTypes[19].OneofWrappers = []any{
 		(*Waiting_Packet)(nil),
 		(*Waiting_Control)(nil),
 		(*Waiting_Depart)(nil),
@@ -1957,7 +2123,7 @@ func file_tactus_mesh_v1_mesh_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tactus_mesh_v1_mesh_proto_rawDesc), len(file_tactus_mesh_v1_mesh_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   21,
+			NumMessages:   22,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -1,0 +1,148 @@
+package actors
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"log/slog"
+	"maps"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/tactus-go/tactus/internal/fault"
+	"github.com/tactus-go/tactus/internal/mesh/meshpb"
+	"github.com/tactus-go/tactus/internal/post"
+	"github.com/tactus-go/tactus/internal/wire"
+	"github.com/tactus-go/tactus/internal/wire/wirepb"
+	"github.com/tactus-go/tactus/session"
+)
+
+const (
+	maxNameLength     = 64
+	maxIDSize         = 256
+	minGuestKeyLength = 16
+	// minTokenSize is the shortest token that is a secret. To hide a shorter one would only garble messages.
+	minTokenSize = 4
+)
+
+var (
+	errLongName     = &session.Error{Code: session.OverLimit, Reason: fmt.Sprintf("Name too long: the limit is %d characters", maxNameLength)}
+	errWeakGuestKey = &session.Error{Code: session.BadToken, Reason: fmt.Sprintf("A guest key needs at least %d characters", minGuestKeyLength)}
+	errSlowLogin    = &session.Error{Code: session.Timeout, Reason: "Logging in took too long"}
+)
+
+// login returns who a client is, if the game lets it in. The checks run even if a ticket
+// says who it is: this node's session actor can only refuse the logins that this node has begun.
+func (c *connection) login(hello *wirepb.Hello, ticket *meshpb.Ticket) (identity session.Identity, err error) {
+	hooks, timeout := &c.node.config.Hooks, c.node.config.Limits.LoginTimeout
+	if hello.GetTakesWait() && (hooks.Authenticate != nil && ticket.GetLogin() == nil || len(hooks.Checks) > 0) {
+		c.Send(wire.Control(&wirepb.Control{Message: &wirepb.Control_Wait{Wait: &wirepb.Wait{Milliseconds: uint64(timeout.Milliseconds())}}}))
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), timeout)
+	defer cancel()
+	if ticket.GetLogin() != nil {
+		identity = post.IdentityOf(ticket.GetLogin())
+	} else if identity, err = c.identify(ctx, hello); err != nil {
+		return session.Identity{}, err
+	}
+	for _, check := range hooks.Checks {
+		player := identity
+		player.Attributes = maps.Clone(identity.Attributes)
+		if err := c.consult(ctx, "a check after the login", hello.GetToken(), func() error { return check(ctx, player, c.addr) }); err != nil {
+			return session.Identity{}, err
+		}
+	}
+	return identity, nil
+}
+
+func (c *connection) identify(ctx context.Context, hello *wirepb.Hello) (session.Identity, error) {
+	name, key := trim(hello.GetName()), cmp.Or(trim(hello.GetGuestKey()), rand.Text())
+	if utf8.RuneCountInString(name) > maxNameLength {
+		return session.Identity{}, errLongName
+	}
+	if len(key) < minGuestKeyLength {
+		return session.Identity{}, errWeakGuestKey
+	}
+	// Others see the id, and cannot work out the key from it.
+	hash := sha256.Sum256([]byte(key))
+	guest := session.Identity{ID: session.GuestPrefix + hex.EncodeToString(hash[:16]), Name: name}
+	authenticate := c.node.config.Hooks.Authenticate
+	if authenticate == nil {
+		return checkIdentity(guest)
+	}
+
+	var identity session.Identity
+	err := c.consult(ctx, "the authenticator", hello.GetToken(), func() (err error) {
+		if identity, err = authenticate(ctx, session.Login{Token: hello.GetToken(), Guest: guest, Addr: c.addr}); err == nil {
+			identity, err = checkIdentity(identity)
+		}
+		return err
+	})
+	if err != nil {
+		return session.Identity{}, err
+	}
+	return identity, nil
+}
+
+// consult calls a hook, and gives up when ctx ends whether or not the hook does. Its error is for the client.
+func (c *connection) consult(ctx context.Context, who, token string, hook func() error) error {
+	done := make(chan error, 1)
+	go func() { done <- fault.Try(hook) }()
+	var err error
+	select {
+	case err = <-done:
+	case <-ctx.Done():
+	case <-c.Closing():
+		return c.Cause()
+	}
+	switch refusal := fault.Refusal(err); {
+	case ctx.Err() != nil:
+		c.node.report(slog.LevelWarn, who+" missed its deadline", "", nil, "timeout", c.node.config.Limits.LoginTimeout)
+		return errSlowLogin
+	case refusal != nil:
+		return &session.Error{Code: refusal.Code, Reason: hide(token, refusal.Reason)} // it is logged too
+	case err != nil:
+		c.node.report(slog.LevelError, who+" failed", "", withoutToken(err, token))
+		return fault.ErrInternal
+	default:
+		return nil
+	}
+}
+
+// checkIdentity returns a copy of an identity that is fit to be saved.
+func checkIdentity(given session.Identity) (session.Identity, error) {
+	if given.ID == "" || len(given.ID) > maxIDSize || !utf8.ValidString(given.ID) || strings.ContainsRune(given.ID, 0) {
+		return session.Identity{}, fmt.Errorf("an identity's ID must be 1 to %d bytes of text", maxIDSize)
+	}
+	identity := session.Identity{ID: given.ID, Name: cmp.Or(wire.Text(given.Name), "Guest")}
+	if len(given.Attributes) > 0 {
+		identity.Attributes = map[string]string{}
+	}
+	for name, value := range given.Attributes {
+		identity.Attributes[wire.Text(name)] = wire.Text(value)
+	}
+	return identity, nil
+}
+
+// withoutToken keeps a token out of the log, even if the authenticator put it in its error.
+func withoutToken(err error, token string) error {
+	if p, ok := errors.AsType[*fault.PanicError](err); ok {
+		return &fault.PanicError{Value: hide(token, fmt.Sprint(p.Value)), Stack: p.Stack}
+	}
+	return errors.New(hide(token, fmt.Sprint(err))) // unlike Error, Sprint survives a nil pointer
+}
+
+// hide replaces a token in a text, also where it has been trimmed or has lost a prefix such as "Bearer".
+func hide(token, text string) string {
+	token = trim(token)
+	for _, form := range []string{token, token[strings.LastIndexByte(token, ' ')+1:]} {
+		if len(form) >= minTokenSize {
+			text = strings.ReplaceAll(text, form, "[token]")
+		}
+	}
+	return text
+}
