@@ -139,3 +139,16 @@ func TestGroupsThatRaceFillWorldsAndAreNeverSplit(t *testing.T) {
 		})
 	}
 }
+
+func TestATransferStartsOneWorldThoughItsSenderStalls(t *testing.T) {
+	arena := script{note: func(g *game, p *world.Player, _ *testpb.Note) error {
+		time.Sleep(2 * period) // the next tick is now ahead of the directory's answer
+		g.next = func() { time.Sleep(1100 * time.Millisecond) }
+		return g.Transfer(session.Target{Kind: "cave", Private: true}, nil, p)
+	}}
+	travel(t, arena, script{}, func(t *testing.T, s *trip) {
+		must(t, s.Join("arena", "Ann").Send(new(testpb.Note)))
+		s.Advance(3 * time.Second)
+		expectEvents(t, s.cave.seen("start", "join"), "start", "join Ann")
+	})
+}

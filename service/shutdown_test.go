@@ -3,7 +3,9 @@ package service_test
 import (
 	"context"
 	"log/slog"
+	"strconv"
 	"strings"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -135,5 +137,31 @@ func TestServicesThatNeverStopTalkingStillStopInGoodOrder(t *testing.T) {
 		r.send(desk, new(note))
 		must(t, r.Shutdown())
 		r.expect("stopped with <nil>")
+	})
+}
+
+func TestShutdownDoesNotWaitForServicesThatGoIdleMeanwhile(t *testing.T) {
+	r := &rig{deskConfig: service.Config{IdleTimeout: time.Second}}
+	var closing chan struct{}
+	r.desk = func(s *service.Service) {
+		service.Receive(s, func(context.Context, *note) error { return nil })
+		s.OnStop(func(context.Context) error { <-closing; return nil })
+	}
+	r.more = func(s *tactus.Server) {
+		closing = make(chan struct{})
+		announce := sync.OnceFunc(func() { close(closing) })
+		s.AddService("herald", func(s *service.Service) {
+			service.Receive(s, func(context.Context, *note) error { return nil })
+			s.OnStop(func(context.Context) error { announce(); return nil })
+		}, service.Config{})
+	}
+	r.run(t, func(t *testing.T) {
+		for range 5 { // whether one is caught between the two is the scheduler's choice
+			for i := range 2000 {
+				r.Send(world.Address{Kind: []string{"desk", "herald"}[i%2], Key: strconv.Itoa(i)}, new(note))
+			}
+			r.Advance(2 * time.Second)
+			r.restart()
+		}
 	})
 }

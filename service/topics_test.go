@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tactus-go/tactus"
 	"github.com/tactus-go/tactus/client"
 	"github.com/tactus-go/tactus/service"
 	"github.com/tactus-go/tactus/session"
@@ -129,5 +130,52 @@ func TestSubscriptionsAreBounded(t *testing.T) {
 		r.Settle()
 		expectNotes(t, ann, "1024")
 		r.expectLog("ignored a subscription past its limits")
+	})
+}
+
+func TestASubscriptionChangesBehindABurstThatOverflowsTheDirectory(t *testing.T) {
+	r := new(rig)
+	r.room = func(w *world.World) {
+		world.Receive(w, func(n *note) error { r.note("%s", n.GetText()); return nil })
+	}
+	r.more = func(s *tactus.Server) {
+		s.AddService("crowd", func(s *service.Service) {
+			service.Receive(s, func(context.Context, *command) error {
+				for i := range 30 { // they make each message of the burst slow to route
+					s.Subscribe("noise", world.Actor(strconv.Itoa(i)))
+				}
+				return nil
+			})
+		}, service.Config{})
+	}
+	r.run(t, func(*testing.T) {
+		r.send(world.Address{Kind: "crowd"}, new(command))
+		r.in(room1, func(w *world.World) { w.Subscribe("secrets") })
+		r.in(room1, func(w *world.World) {
+			for i := 0; i%1000 != 0 || r.Stats().Dropped["mailbox_full"] == 0; i++ {
+				w.Send(world.Topic("noise"), new(note))
+			}
+			w.Subscribe("news")
+			w.Unsubscribe("secrets")
+		})
+		r.send(world.Topic("news"), &note{Text: "news"})
+		r.send(world.Topic("secrets"), &note{Text: "secret"})
+		r.expect("news")
+	})
+}
+
+func TestASubscriptionPastMaxServicesIsReported(t *testing.T) {
+	r := &rig{deskConfig: service.Config{MaxServices: 1}}
+	r.desk = func(s *service.Service) {
+		service.Receive(s, func(context.Context, *command) error {
+			s.Subscribe("news", world.Address{Kind: "desk", Key: "second"})
+			return nil
+		})
+	}
+	r.run(t, func(t *testing.T) {
+		r.send(desk, new(command))
+		if r.expectLog("subscriber=desk/second", "topic=news", "MaxServices"); r.Stats().Dropped["subscription"] != 1 {
+			t.Errorf("dropped are %v", r.Stats().Dropped)
+		}
 	})
 }
