@@ -5,6 +5,7 @@ package meshtest
 
 import (
 	"context"
+	"fmt"
 	"maps"
 	"math/rand/v2"
 	"slices"
@@ -32,6 +33,8 @@ type Faults struct {
 
 // Mesh is a registry and its nodes. Any goroutine may use it.
 type Mesh struct {
+	secret []byte
+
 	mu        sync.Mutex    // guards the mesh with all its nodes and stays
 	changed   chan struct{} // closed when anything that is waited for may have changed
 	closed    bool
@@ -55,7 +58,7 @@ type entry struct {
 func New(seed uint64, faults Faults) *Mesh {
 	return &Mesh{
 		changed: make(chan struct{}), random: rand.New(rand.NewPCG(seed, 0)), faults: faults,
-		keys: map[string]entry{}, stays: map[string]*stay{},
+		keys: map[string]entry{}, stays: map[string]*stay{}, secret: fmt.Appendf(nil, "%032d", seed),
 	}
 }
 

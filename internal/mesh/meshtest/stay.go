@@ -29,7 +29,7 @@ type stay struct {
 
 func (s *stay) ID() string            { return s.id }
 func (s *stay) URL() string           { return s.Node.URL }
-func (s *stay) Secret() []byte        { return []byte("thirty-two bytes for every mesh.") }
+func (s *stay) Secret() []byte        { return s.host.mesh.secret }
 func (s *stay) Lost() <-chan struct{} { return s.lost }
 
 func (s *stay) lose() {
