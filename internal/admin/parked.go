@@ -128,9 +128,9 @@ func (a *routes) order(step storagepb.Step, logged string) endpoint {
 // unconfirmed explains an order that may or may not have been saved.
 func (a *routes) unconfirmed(err error) error {
 	if outage := a.outage(); outage != nil {
-		err = fmt.Errorf("the store is failing: %s", outage.Cause)
+		err = fmt.Errorf("the store is failing (%s)", outage.Cause)
 	}
-	return fmt.Errorf("the order was not confirmed, so look at the message before you repeat it: %w", err)
+	return fmt.Errorf("%w, so the order is not confirmed. Look at the message before you repeat it", err)
 }
 
 // refusedAs gives the lot's refusal a status.

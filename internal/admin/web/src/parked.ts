@@ -96,7 +96,7 @@ const showRows = list<Parked>(
   ({ id }) => id,
   (message) => {
     const [state, age, cause] = [make("span"), make("small"), make("p", "cause")];
-    const partly = make("p", "caution", "A world's handler may have had part of its effect.");
+    const partly = make("p", "caution", "A world's handler has failed on this, and was not undone. Look at that world before you act.");
     const orders = make("fieldset");
     for (const order of message.carried ? [giveBack, discard] : [resend, giveBack, discard]) {
       orders.appendChild(make("button", "", order.verb)).onclick = async () => {
