@@ -105,12 +105,13 @@ func (s *Service) fill(saved *anypb.Any) error {
 	return err
 }
 
-// Describe returns the kind's entry for the store's catalog, or nil if it has no state.
+// Describe returns the kind's entry for the store's catalog.
 func (s *Service) Describe() *storagepb.Catalog_Entry {
+	kind := s.config.Kind
 	if s.declared.State == nil {
-		return nil
+		return &storagepb.Catalog_Entry{Kind: kind.Name}
 	}
-	kind, state := s.config.Kind, s.declared.State.ProtoReflect().Descriptor()
+	state := s.declared.State.ProtoReflect().Descriptor()
 	return &storagepb.Catalog_Entry{Kind: kind.Name, Fingerprint: shape.Fingerprint(state), Sample: &storagepb.Service{
 		Version: kind.Version, State: &anypb.Any{TypeUrl: post.TypeURL(state.FullName())}, Shapes: []*storagepb.Shape{shape.Of(state)},
 	}}

@@ -35,7 +35,7 @@ func (b Build) entries() (entries []*entry) {
 	for _, service := range b.Services {
 		entries = append(entries, service.Describe())
 	}
-	return slices.DeleteFunc(entries, func(e *entry) bool { return e == nil })
+	return entries
 }
 
 // strictnessFor lets a kind come back to a schema that it has had, although a field has been widened

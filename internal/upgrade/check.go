@@ -37,7 +37,7 @@ type Store struct {
 
 // World is a world that has only been declared.
 type World interface {
-	// Describe returns the kind's entry for the catalog, or nil.
+	// Describe returns the kind's entry for the catalog.
 	Describe() *storagepb.Catalog_Entry
 	// Vet returns why the kind could not read a record, or nil.
 	Vet(key string, data []byte, strictness shape.Strictness) error

@@ -20,7 +20,9 @@ import (
 
 // scaling is a version of the game whose migration multiplies all points.
 func scaling(version, factor uint32, more ...func(*service.Service)) build {
-	scale := func(m *whole) (*whole, error) { return &whole{Points: m.GetPoints() * factor}, nil }
+	scale := func(m *whole) (*whole, error) { //nolint:unparam // it is Convert's function
+		return &whole{Points: m.GetPoints() * factor}, nil
+	}
 	more = append(more, migrating(func(saved *service.Saved) error { return service.Convert(saved, scale) }))
 	return wallets[*whole]("wallet", service.Config{Version: version}, more...).with(
 		realms[*whole](world.Config{Standing: 1, Version: version}, migratingWorld(func(saved *world.Saved) error { return world.Convert(saved, scale) })))
