@@ -62,6 +62,10 @@ func TestBrokenTextIsRepairedInEveryKindOfMessage(t *testing.T) {
 			want = append(want, "got "+way+" "+repairedName)
 		}
 		expectEvents(t, sorted(s.seen("got")), want...)
-		expect(t, "the world with that label", s.enter(session.Target{Kind: "arena", Labels: map[string]string{"host": cutName}}), keyOf(ann))
+
+		hosted := session.Target{Kind: "arena", Labels: map[string]string{"host": cutName}}
+		found, err := s.OpenWorld(t.Context(), hosted)
+		must(t, err)
+		expect(t, "the worlds that the server and a client find by that label", [2]string{found.Key, s.enter(hosted)}, [2]string{"1", "1"})
 	})
 }

@@ -60,7 +60,7 @@ func (c *Client) Spectate(ctx context.Context, target session.Target) error {
 
 func (c *Client) join(ctx context.Context, target session.Target, spectate bool) (err error) {
 	join := &wirepb.Join{
-		Kind: wire.Text(target.Kind), Key: wire.Text(target.Key), Labels: asText(target.Labels),
+		Kind: wire.Text(target.Kind), Key: wire.Text(target.Key), Labels: wire.Labels(target.Labels),
 		New: target.New, Private: target.Private, Spectate: spectate,
 	}
 	if target.Params != nil {
@@ -77,14 +77,6 @@ func (c *Client) join(ctx context.Context, target session.Target, spectate bool)
 		c.awaitView(ctx)
 	}
 	return err
-}
-
-func asText(labels map[string]string) map[string]string {
-	text := make(map[string]string, len(labels))
-	for name, value := range labels {
-		text[wire.Text(name)] = wire.Text(value)
-	}
-	return text
 }
 
 // awaitView waits, within reason, for the first snapshot of the world that the client has a seat in.
@@ -120,7 +112,7 @@ func (c *Client) Leave(ctx context.Context) error {
 
 // List returns the oldest 200 public worlds of a kind that have all the labels.
 func (c *Client) List(ctx context.Context, kind string, labels map[string]string) ([]session.WorldInfo, error) {
-	list := &wirepb.List{Kind: wire.Text(kind), Labels: asText(labels)}
+	list := &wirepb.List{Kind: wire.Text(kind), Labels: wire.Labels(labels)}
 	reply, err := c.request(ctx, &list.Request, &wirepb.Control{Message: &wirepb.Control_List{List: list}})
 	if err != nil {
 		return nil, err

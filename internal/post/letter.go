@@ -114,8 +114,8 @@ const (
 // CheckLabels returns the refusal of labels that are past their limits, or nil.
 func CheckLabels(labels map[string]string) *session.Error {
 	fit := len(labels) <= maxLabels
-	for name, value := range labels {
-		fit = fit && len(name) <= maxLabelLength && len(value) <= maxLabelLength && wire.Text(name+" "+value) == name+" "+value
+	for name, value := range wire.Labels(labels) {
+		fit = fit && len(name) <= maxLabelLength && len(value) <= maxLabelLength
 	}
 	if fit {
 		return nil
@@ -129,7 +129,7 @@ func CheckLabels(labels map[string]string) *session.Error {
 // TargetProto copies a target for a letter. It panics if the parameters cannot be encoded.
 func TargetProto(t session.Target) *storagepb.Target {
 	target := &storagepb.Target{
-		Kind: wire.Text(t.Kind), Key: wire.Text(t.Key), Labels: maps.Clone(t.Labels), New: t.New, Private: t.Private,
+		Kind: wire.Text(t.Kind), Key: wire.Text(t.Key), Labels: wire.Labels(t.Labels), New: t.New, Private: t.Private,
 	}
 	if t.Params != nil {
 		target.Params = Pack(t.Params)

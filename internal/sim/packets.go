@@ -160,7 +160,8 @@ func (w *World) dispatch(p *Player, pk wire.Packet, m proto.Message, h PacketHan
 
 // decode parses what the player sent, or closes its session.
 func (p *Player) decode(payload []byte, m proto.Message) bool {
-	payload, zeroed, bad := wire.Screen(m.ProtoReflect().Descriptor(), payload)
+	bounds := wire.Bounds{Expansion: p.world.config.Kind.MaxExpansion}
+	payload, zeroed, bad := bounds.Screen(m.ProtoReflect().Descriptor(), payload)
 	if bad == nil {
 		if err := (proto.UnmarshalOptions{DiscardUnknown: true}).Unmarshal(payload, m); err != nil {
 			bad = wire.Malformed(string(proto.MessageName(m)), err)

@@ -19,7 +19,7 @@ func Control(c *wirepb.Control) []byte {
 // ParseControl decodes the body of a control message.
 func ParseControl(body []byte) (*wirepb.Control, error) {
 	c := new(wirepb.Control)
-	_, _, err := screen(c.ProtoReflect().Descriptor(), body)
+	_, _, err := Bounds{}.screen(c.ProtoReflect().Descriptor(), body)
 	if err == nil {
 		err = proto.Unmarshal(body, c)
 	}

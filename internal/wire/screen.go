@@ -54,15 +54,6 @@ func (b Bounds) Screen(of protoreflect.MessageDescriptor, payload []byte) (clean
 	}
 }
 
-// Screen is [Bounds.Screen] within the plain bounds.
-func Screen(of protoreflect.MessageDescriptor, payload []byte) (clean []byte, zeroed int, bad *session.Error) {
-	return Bounds{}.Screen(of, payload)
-}
-
-func screen(of protoreflect.MessageDescriptor, payload []byte) (clean []byte, zeroed int, err error) {
-	return Bounds{}.screen(of, payload)
-}
-
 func (b Bounds) screen(of protoreflect.MessageDescriptor, payload []byte) (clean []byte, zeroed int, err error) {
 	root, memory := shapeOf(of), baseMemory+b.expansion()*int64(len(payload))
 	s := screening{memory: memory}

@@ -48,6 +48,8 @@ extension { number: 100 name: "extra" type: TYPE_FLOAT extendee: ".Nest" }`
 const nestText = `single: X packed: [1, X] loose: [X, 2] inner { inner { single: X } } map { key: "a" value: X }
 	Group { x: X } any { [/tactus.test.v1.Move] { dx: X dy: 3 } } bits: 0x7fc00000 far: X [extra]: X`
 
+var plain Bounds
+
 var nest = func() protoreflect.MessageDescriptor {
 	schema := new(descriptorpb.FileDescriptorProto)
 	err := prototext.Unmarshal([]byte(nestSchema), schema)
@@ -103,7 +105,7 @@ func TestScreenZeroesWhatIsNotFiniteWhereverItIs(t *testing.T) {
 	for _, number := range []string{"nan", "inf", "-inf"} {
 		payload := nestOf(t, number)
 		before := bytes.Clone(payload)
-		clean, zeroed, bad := Screen(nest, payload)
+		clean, zeroed, bad := plain.Screen(nest, payload)
 		got := dynamicpb.NewMessage(nest)
 		if err := proto.Unmarshal(clean, got); err != nil || bad != nil {
 			t.Fatal(err, bad)
@@ -119,12 +121,12 @@ func TestScreenZeroesWhatIsNotFiniteWhereverItIs(t *testing.T) {
 
 func TestScreenPassesFiniteNumbersUntouchedAndAnInputWithoutAllocating(t *testing.T) {
 	payload := nestOf(t, "-3.4028234e38")
-	if clean, zeroed, bad := Screen(nest, payload); bad != nil || zeroed != 0 || !bytes.Equal(clean, payload) {
+	if clean, zeroed, bad := plain.Screen(nest, payload); bad != nil || zeroed != 0 || !bytes.Equal(clean, payload) {
 		t.Errorf("zeroed %d, with the error %v", zeroed, bad)
 	}
 	move := &testpb.Move{Dx: 1, Dy: 2}
 	payload = encoded(t, move)
-	if n := testing.AllocsPerRun(100, func() { _, _, _ = Screen(move.ProtoReflect().Descriptor(), payload) }); n != 0 {
+	if n := testing.AllocsPerRun(100, func() { _, _, _ = plain.Screen(move.ProtoReflect().Descriptor(), payload) }); n != 0 {
 		t.Errorf("%v allocations", n)
 	}
 }
@@ -137,7 +139,7 @@ func nested(depth int) (payload []byte) {
 }
 
 func TestScreenRefusesWhatItCannotVouchFor(t *testing.T) {
-	if _, _, bad := Screen(nest, nested(MaxDepth)); bad != nil {
+	if _, _, bad := plain.Screen(nest, nested(MaxDepth)); bad != nil {
 		t.Errorf("at the limit: %v", bad)
 	}
 	value := wrap(7, wrap(2, encoded(t, &testpb.Move{Dx: float32(math.NaN())})))
@@ -153,7 +155,7 @@ func TestScreenRefusesWhatItCannotVouchFor(t *testing.T) {
 		"a split Any":         {slices.Concat(value, typed), errSplitAny},
 		"an Any split deeper": {slices.Concat(wrap(4, value), wrap(4, typed)), errSplitAny},
 	} {
-		if _, _, err := screen(nest, c.payload); !errors.Is(err, c.want) {
+		if _, _, err := plain.screen(nest, c.payload); !errors.Is(err, c.want) {
 			t.Errorf("%s: got %v, want %v", name, err, c.want)
 		}
 	}
@@ -167,7 +169,7 @@ func TestScreenBoundsDecodedMemoryAboveWhatDenseMessagesNeed(t *testing.T) {
 		"empty strings":  bytes.Repeat(wrap(24, nil), size/3),
 		"empty messages": bytes.Repeat(wrap(18, nil), size/3),
 	} {
-		if _, _, bad := Screen(everything.ProtoReflect().Descriptor(), payload); bad != nil {
+		if _, _, bad := plain.Screen(everything.ProtoReflect().Descriptor(), payload); bad != nil {
 			t.Errorf("%s: %v", name, bad)
 		}
 	}
@@ -176,7 +178,7 @@ func TestScreenBoundsDecodedMemoryAboveWhatDenseMessagesNeed(t *testing.T) {
 	files, wide := new(descriptorpb.FileDescriptorSet), wrap(1, nil)
 	passes := 0
 	for ; ; passes += 50 {
-		if _, _, err := screen(files.ProtoReflect().Descriptor(), bytes.Repeat(wide, passes+50)); errors.Is(err, errTooSparse) {
+		if _, _, err := plain.screen(files.ProtoReflect().Descriptor(), bytes.Repeat(wide, passes+50)); errors.Is(err, errTooSparse) {
 			break
 		}
 		if passes > size/2 {
@@ -203,7 +205,7 @@ func FuzzScreen(f *testing.F) {
 	f.Fuzz(func(t *testing.T, payload []byte) {
 		for _, m := range []proto.Message{dynamicpb.NewMessage(nest), new(testpb.Everything), new(structpb.Value)} {
 			of := m.ProtoReflect().Descriptor()
-			clean, zeroed, err := screen(of, payload)
+			clean, zeroed, err := plain.screen(of, payload)
 			if err != nil {
 				// Screen looks inside an Any, and the decoder does not.
 				if errors.Is(err, errNotProtobuf) && of != nest && proto.Unmarshal(payload, m) == nil {
@@ -231,7 +233,7 @@ func BenchmarkDecodeInput(b *testing.B) {
 	})
 	b.Run("screened", func(b *testing.B) {
 		for b.Loop() {
-			clean, _, _ := Screen(move.ProtoReflect().Descriptor(), payload)
+			clean, _, _ := plain.Screen(move.ProtoReflect().Descriptor(), payload)
 			_ = proto.Unmarshal(clean, move)
 		}
 	})

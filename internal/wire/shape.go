@@ -20,7 +20,7 @@ const (
 	nearFields = 32
 )
 
-// shape is what [Screen] and a [Sieve] need to know of a type of message. Sizes are estimates, in bytes of memory.
+// shape is what [Bounds.Screen] and a [Sieve] need to know of a type of message. Sizes are estimates, in bytes of memory.
 type shape struct {
 	size  int64
 	isAny bool

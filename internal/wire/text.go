@@ -14,6 +14,18 @@ const replacement = "\uFFFD"
 // Text makes any string fit for a protobuf field.
 func Text(s string) string { return strings.ToValidUTF8(s, replacement) }
 
+// Labels returns a copy of labels, with their names and values made [Text].
+func Labels(labels map[string]string) map[string]string {
+	if labels == nil {
+		return nil
+	}
+	text := make(map[string]string, len(labels))
+	for name, value := range labels {
+		text[Text(name)] = Text(value)
+	}
+	return text
+}
+
 // Marshal appends the deterministic encoding of a game's message, with U+FFFD in
 // place of the invalid UTF-8 that protobuf refuses. The message stays as it is.
 func Marshal(b []byte, m proto.Message) ([]byte, error) {
