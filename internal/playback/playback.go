@@ -107,6 +107,7 @@ func (p *Playback) restore(c *storagepb.Checkpoint) error {
 		return fmt.Errorf("it is damaged: its rates are %d and %d", kind.TickRate, kind.SnapshotRate)
 	}
 	kind.Capacity, kind.MaxSpectators = int(settings.GetCapacity()), int(settings.GetMaxSpectators())
+	kind.MaxExpansion = int(settings.GetMaxExpansion())
 	kind.EmptyTimeout, kind.Saved, kind.NewJournal = time.Duration(settings.GetEmptyTimeout()), settings.GetSaved(), nil
 
 	w, err := sim.New(sim.Config{

@@ -22,7 +22,7 @@ func (w *World) Checkpoint() *storagepb.Checkpoint {
 		Address: w.Address().Proto(), GameVersion: kind.Version,
 		Settings: &storagepb.Settings{
 			TickRate: uint32(kind.TickRate), SnapshotRate: uint32(kind.SnapshotRate),
-			Capacity: uint32(kind.Capacity), MaxSpectators: uint32(kind.MaxSpectators),
+			Capacity: uint32(kind.Capacity), MaxSpectators: uint32(kind.MaxSpectators), MaxExpansion: uint32(kind.MaxExpansion),
 			EmptyTimeout: int64(kind.EmptyTimeout), Standing: w.config.Standing, Saved: kind.Saved,
 		},
 		Stage: w.stage, Ending: post.CauseProto(w.ending),

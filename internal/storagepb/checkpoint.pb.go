@@ -320,6 +320,8 @@ type Settings struct {
 	EmptyTimeout  int64                  `protobuf:"varint,5,opt,name=empty_timeout,json=emptyTimeout,proto3" json:"empty_timeout,omitempty"`
 	Standing      bool                   `protobuf:"varint,6,opt,name=standing,proto3" json:"standing,omitempty"`
 	Saved         bool                   `protobuf:"varint,7,opt,name=saved,proto3" json:"saved,omitempty"`
+	// How many times its size a decoded packet may take. Zero means 64.
+	MaxExpansion  uint32 `protobuf:"varint,8,opt,name=max_expansion,json=maxExpansion,proto3" json:"max_expansion,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -401,6 +403,13 @@ func (x *Settings) GetSaved() bool {
 		return x.Saved
 	}
 	return false
+}
+
+func (x *Settings) GetMaxExpansion() uint32 {
+	if x != nil {
+		return x.MaxExpansion
+	}
+	return 0
 }
 
 // Table is a table's entities, oldest first.
@@ -1628,7 +1637,7 @@ const file_tactus_storage_v1_checkpoint_proto_rawDesc = "" +
 	"\bdealings\x18\x17 \x01(\x04R\bdealings\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xe6\x01\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x8b\x02\n" +
 	"\bSettings\x12\x1b\n" +
 	"\ttick_rate\x18\x01 \x01(\rR\btickRate\x12#\n" +
 	"\rsnapshot_rate\x18\x02 \x01(\rR\fsnapshotRate\x12\x1a\n" +
@@ -1636,7 +1645,8 @@ const file_tactus_storage_v1_checkpoint_proto_rawDesc = "" +
 	"\x0emax_spectators\x18\x04 \x01(\rR\rmaxSpectators\x12#\n" +
 	"\rempty_timeout\x18\x05 \x01(\x03R\femptyTimeout\x12\x1a\n" +
 	"\bstanding\x18\x06 \x01(\bR\bstanding\x12\x14\n" +
-	"\x05saved\x18\a \x01(\bR\x05saved\"\x82\x01\n" +
+	"\x05saved\x18\a \x01(\bR\x05saved\x12#\n" +
+	"\rmax_expansion\x18\b \x01(\rR\fmaxExpansion\"\x82\x01\n" +
 	"\x05Table\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04type\x18\x02 \x01(\tR\x04type\x125\n" +
