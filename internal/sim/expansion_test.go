@@ -30,7 +30,10 @@ func TestAReplayJudgesAPacketByTheRecordedExpansion(t *testing.T) {
 	w, now := newWorld(t, sim.Config{Kind: kindWith(1000)}), time.Unix(1, 0)
 	w.Record()
 	must(t, w.Start(now))
-	must(t, w.Join(sim.Seat{Identity: session.Identity{ID: "ann"}}))
+	refusal := w.Join(sim.Seat{Identity: session.Identity{ID: "ann"}})
+	if refusal != nil {
+		t.Fatal(refusal)
+	}
 	w.Connect(w.Find("ann"), deaf{}, deaf{}, 1)
 	emptyFiles := bytes.Repeat([]byte{0x0a, 0}, 10_000)
 	w.Packet(w.Find("ann"), wire.Packet{Type: wire.TypeOf("google.protobuf.FileDescriptorSet"), Payload: emptyFiles}, true)
