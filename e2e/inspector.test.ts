@@ -15,11 +15,12 @@ async function freeAddress(): Promise<string> {
   return `127.0.0.1:${port}`;
 }
 
-test("an operator unlocks the inspector, sees a player, saves, kicks and drains", async () => {
+test("an operator unlocks the inspector, sees a player, saves, kicks, ends a session and drains", async () => {
   const address = await freeAddress();
   vi.stubEnv("TACTUS_ADMIN", address).stubEnv("TACTUS_ADMIN_TOKEN", "open sesame");
   onTestFinished(() => void vi.unstubAllEnvs());
-  const ann = await join(await newPage(), await serve("demo"), "Ann");
+  const server = await serve("demo");
+  const ann = await join(await newPage(), server, "Ann");
   const page = await newPage();
   const confirm = async (text: string) => {
     await page.getByRole("dialog").locator("input").fill(text);
@@ -37,6 +38,26 @@ test("an operator unlocks the inspector, sees a player, saves, kicks and drains"
   await page.getByRole("row", { name: "Ann" }).getByRole("button", { name: "Kick" }).click();
   await confirm("Time for bed");
   await expectText(ann.locator("body"), "Time for bed");
+
+  const bob = await join(await newPage(), server, "Bob");
+  const endSession = async (id: string) => {
+    await page.getByLabel("A player's id").fill(id);
+    await page.keyboard.press("Enter");
+    await confirm("Take a break");
+  };
+  await endSession("<b>Bob</b>");
+  await expectText(page.getByRole("status"), '"<b>Bob</b>" has no session');
+  await endSession(await page.getByRole("row", { name: "Bob" }).locator(".id").innerText());
+  await expectText(bob.locator("body"), "Take a break");
+
+  // No service of the demo hangs, so this one is a mock.
+  const stuckServices = [{ address: "ranking/<i>all</i>", mailbox: 2, in: "game.Score", seconds: 14, stack: "main.rank" }];
+  await page.route("**/api/server?*", async (route) => {
+    const overview = (await (await route.fetch()).json()) as object;
+    await route.fulfill({ json: { ...overview, stuckServiceCount: 1, stuckServices } });
+  });
+  await expectText(page.getByRole("region", { name: "Stuck services" }), "ranking/<i>all</i> is stuck in game.Score for 14 s");
+  await page.unrouteAll({ behavior: "ignoreErrors" });
 
   // The demo runs alone, so the cluster here is a mock. Its node's id must stay text.
   const nodes = page.getByRole("region", { name: "Nodes" });
