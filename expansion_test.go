@@ -35,9 +35,9 @@ func uploadLevel(t *testing.T, limits session.Limits, check func(t *testing.T, e
 	for _, way := range []string{"world", "service", "params"} {
 		t.Run(way, func(t *testing.T) {
 			arrived := 0
-			take := func(level *testpb.Level) (*testpb.Note, error) {
+			take := func(level *testpb.Level) *testpb.Note {
 				arrived += len(level.GetTiles())
-				return new(testpb.Note), nil
+				return new(testpb.Note)
 			}
 			sc := script{kit: withLimits(limits)}
 			send := func(p *tactustest.Player) error {
@@ -48,18 +48,18 @@ func uploadLevel(t *testing.T, limits session.Limits, check func(t *testing.T, e
 			switch way {
 			case "world":
 				sc.declare = func(g *game) {
-					world.HandleRequest(g.World, func(_ *world.Player, level *testpb.Level) (*testpb.Note, error) { return take(level) })
+					world.HandleRequest(g.World, func(_ *world.Player, level *testpb.Level) (*testpb.Note, error) { return take(level), nil })
 				}
 			case "service":
 				editor := func(s *service.Service) {
 					service.HandleRequest(s, func(_ context.Context, _ session.Identity, level *testpb.Level) (*testpb.Note, error) {
-						return take(level)
+						return take(level), nil
 					})
 				}
 				sc.kit.Setup = func(s *tactus.Server) { s.AddService("editor", editor, service.Config{}) }
 			case "params":
 				sc.world.AllowCreate = func(session.Identity, session.Target) error { return nil }
-				sc.start = func(g *game) { _, _ = take(world.Params[*testpb.Level](g.World)) }
+				sc.start = func(g *game) { take(world.Params[*testpb.Level](g.World)) }
 				send = func(p *tactustest.Player) error { return p.Join(session.Target{Kind: "arena", Params: sparseLevel()}) }
 			}
 			play(t, sc, func(t *testing.T, s *stage) {
