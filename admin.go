@@ -79,12 +79,12 @@ func (l adminLot) Find(ctx context.Context, id string) (*post.Parked, error) {
 	return core.FindParked(ctx, records, parkedID(id))
 }
 
-func (l adminLot) Read(ctx context.Context, id string) (*anypb.Any, error) {
+func (l adminLot) Read(ctx context.Context, p *post.Parked) (*anypb.Any, error) {
 	records, err := l.server.runningStore()
 	if err != nil {
 		return nil, err
 	}
-	return core.ReadParked(ctx, records, id)
+	return core.ParkedBody(ctx, records, p)
 }
 
 func (l adminLot) Order(ctx context.Context, id string, step storagepb.Step) error {

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"google.golang.org/protobuf/proto"
-	"google.golang.org/protobuf/reflect/protoregistry"
 	"google.golang.org/protobuf/types/known/emptypb"
 
 	"github.com/tactus-go/tactus/internal/post"
@@ -61,21 +60,24 @@ func (s *Server) Parked(ctx context.Context, after string, limit int) ([]ParkedM
 	return messages, err
 }
 
-// ReadParked returns a parked message. One of a type that this build lacks comes as an [*anypb.Any].
+// ReadParked returns a parked message. One of a type that this build lacks, or would misread, comes as an [*anypb.Any].
 func (s *Server) ReadParked(ctx context.Context, id string) (proto.Message, error) {
 	records, err := s.runningStore()
 	if err != nil {
 		return nil, err
 	}
-	body, err := core.ReadParked(ctx, records, parkedID(id))
+	p, err := core.FindParked(ctx, records, parkedID(id))
 	if err != nil {
 		return nil, err
 	}
-	message, err := body.UnmarshalNew()
-	if errors.Is(err, protoregistry.NotFound) {
-		return body, nil
+	body, err := core.ParkedBody(ctx, records, p)
+	if err != nil {
+		return nil, err
 	}
-	return message, err
+	if message, err := post.ReadParked(body, p); err == nil {
+		return message, nil
+	}
+	return body, nil
 }
 
 // ResendParked sends a parked message to its receiver again, now. It returns once the order is

@@ -10,10 +10,14 @@ import (
 	"time"
 
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/tactus-go/tactus"
+	"github.com/tactus-go/tactus/internal/post"
+	"github.com/tactus-go/tactus/internal/storagepb"
 	"github.com/tactus-go/tactus/service"
 	"github.com/tactus-go/tactus/session"
+	"github.com/tactus-go/tactus/store"
 	"github.com/tactus-go/tactus/world"
 )
 
@@ -353,6 +357,36 @@ func TestParkedMessagesAreListedInPages(t *testing.T) {
 		}
 		if r.parked(25); len(seen) != 25 {
 			t.Errorf("three pages had %d messages", len(seen))
+		}
+	})
+}
+
+func TestAParkedMessageIsNotGivenToABuildThatWouldMisreadIt(t *testing.T) {
+	r, mended := newWorkshop(func(context.Context) error { return errBug })
+	r.run(t, func(t *testing.T) {
+		r.in(room1, func(w *world.World) { w.SendDurable(desk, &item{Name: "gem", Weight: 3}) })
+		r.Advance(2 * time.Minute)
+		id := r.parked(1)[0].ID
+		must(t, r.Shutdown())
+
+		// As if it had been parked by a build in which the weight was a sint64, which no byte shows.
+		const lot = "service/tactus.parked/"
+		parked, saved := new(storagepb.Parked), new(storagepb.Shape)
+		rows, err := r.store.Rows(t.Context(), lot, store.Only("parked/"+id))
+		must(t, errors.Join(err, proto.Unmarshal(rows[0].Value, parked), proto.Unmarshal(parked.GetShape(), saved)))
+		saved.GetMessages()[0].GetFields()[1].Kind = uint32(protoreflect.Sint64Kind)
+		parked.Shape = post.Pack(saved).GetValue()
+		rows[0].Value = post.Pack(parked).GetValue()
+		epoch, data, err := r.store.Claim(t.Context(), lot)
+		must(t, errors.Join(err, r.store.Save(t.Context(), lot, epoch, store.Record{Data: data, Active: true, Put: rows})))
+
+		mended.Store(true)
+		r.Start()
+		r.Advance(time.Minute)
+		r.expect()
+		r.expectParked(true, false, "Item.weight was sint64")
+		if body, err := r.ReadParked(t.Context(), id); proto.MessageName(body) != "google.protobuf.Any" {
+			t.Errorf("it reads as %v, %v", body, err)
 		}
 	})
 }

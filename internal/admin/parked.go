@@ -22,7 +22,7 @@ const listedParked, mostListedParked = 25, 1000
 type Lot interface {
 	List(ctx context.Context, after string, limit int) ([]*post.Parked, error)
 	Find(ctx context.Context, id string) (*post.Parked, error)
-	Read(ctx context.Context, id string) (*anypb.Any, error)
+	Read(ctx context.Context, p *post.Parked) (*anypb.Any, error)
 	// Order returns once the order is saved. [post.AwaitOperator] discards the message.
 	Order(ctx context.Context, id string, step storagepb.Step) error
 }
@@ -39,6 +39,8 @@ type parked struct {
 	Returning     bool    `json:"returning"` // the attempts go to its sender
 	PartlyHandled bool    `json:"partlyHandled"`
 	Carried       bool    `json:"carried"`
+
+	stored *post.Parked
 }
 
 func describeParked(p *post.Parked) parked {
@@ -46,7 +48,7 @@ func describeParked(p *post.Parked) parked {
 		ID: p.GetId(), Type: p.GetType(), From: post.AddressOf(p.GetFrom()).String(), To: post.AddressOf(p.GetTo()).String(),
 		Seconds: max(0, time.Since(time.Unix(0, p.GetSince())).Seconds()), // another node's clock may be ahead
 		Cause:   p.GetCause(), Retrying: p.GetStep() != post.AwaitOperator, Returning: (p.GetStep() == post.Return) != p.GetRecalled(),
-		PartlyHandled: p.GetPartly(), Carried: p.GetCarried(),
+		PartlyHandled: p.GetPartly(), Carried: p.GetCarried(), stored: p,
 	}
 }
 
@@ -91,14 +93,18 @@ func (a *routes) readParked(r *http.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	body, err := a.Lot.Read(r.Context(), p.ID)
+	body, err := a.Lot.Read(r.Context(), p.stored)
 	if err != nil {
 		return nil, refusedAs(http.StatusNotFound, err)
+	}
+	shown := read(body)
+	if _, err := post.ReadParked(body, p.stored); err != nil && shown.Note == "" { // it decodes, but to other values
+		shown = readByNumber(body, err)
 	}
 	return struct {
 		parked
 		reading
-	}{p, read(body)}, nil
+	}{p, shown}, nil
 }
 
 // order returns the action that takes a step with a parked message.

@@ -32,7 +32,13 @@ func read(packed *anypb.Any) reading {
 	if err == nil {
 		return reading{Body: body}
 	}
-	return reading{Body: body, Note: err.Error(), ByNumber: byNumber(packed.GetValue(), maxNesting), Bytes: packed.GetValue()}
+	shown := readByNumber(packed, err)
+	shown.Body = body
+	return shown
+}
+
+func readByNumber(packed *anypb.Any, why error) reading {
+	return reading{Note: why.Error(), ByNumber: byNumber(packed.GetValue(), maxNesting), Bytes: packed.GetValue()}
 }
 
 // toJSON may return a part of the message, with an error.

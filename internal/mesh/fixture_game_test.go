@@ -48,6 +48,7 @@ func (c *cluster) newTown(n *node, w *world.World) world.Game {
 	g.takeBack = g.earn
 	w.OnJoin(func(p *world.Player) error { return g.add("join %s", p.Name()) })
 	w.OnSpectate(func(p *world.Player) error { return g.add("spectate %s", p.Name()) })
+	world.AllowSpectators[*testpb.Note](w)
 	w.OnLeave(func(p *world.Player) { _ = g.add("leave %s: %s", p.Name(), p.Leaving().Code) })
 	w.OnDrop(func(p *world.Player) { _ = g.add("drop %s", p.Name()) })
 	w.OnReturn(func(p *world.Player) { _ = g.add("return %s", p.Name()) })

@@ -43,12 +43,12 @@ func (h Handler[F]) Call(body *anypb.Any, call func(proto.Message) error) error 
 }
 
 // Misreads returns the refusal of a durable message that was written with another shape
-// of the handler's type, and would be read with zeros in place of its values. Otherwise it returns nil.
-func (h Handler[F]) Misreads(body *anypb.Any) *session.Error {
+// of the handler's type, and would be read with zeros in place of its values. Otherwise it returns nil. Parked may be nil.
+func (h Handler[F]) Misreads(body *anypb.Any, parked *Parked) *session.Error {
 	if h.Type == nil {
 		return nil
 	}
-	if err := shape.CheckBytes(h.Type.Descriptor(), body.GetValue()); err != nil {
+	if err := shape.CheckBody(h.Type.Descriptor(), body, parked.GetShape()); err != nil {
 		return &session.Error{Code: session.Unhandled, Reason: "This build cannot read the message: " + err.Error()}
 	}
 	return nil

@@ -5,6 +5,10 @@ import (
 	"strconv"
 	"strings"
 
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/anypb"
+
+	"github.com/tactus-go/tactus/internal/shape"
 	"github.com/tactus-go/tactus/internal/storagepb"
 	"github.com/tactus-go/tactus/internal/wire"
 	"github.com/tactus-go/tactus/session"
@@ -41,9 +45,17 @@ func Failure(err error) *session.Error {
 // NewParked returns the state of a letter that has had no verdict.
 func NewParked(l *Letter) *Parked {
 	return &Parked{
-		Id: l.GetId(), From: l.GetFrom(), To: l.GetTo(), Type: string(l.GetBody().MessageName()),
-		Carried: len(l.GetPlayers()) > 0, Step: Deliver,
+		Id: l.GetId(), From: l.GetFrom(), To: l.GetTo(), Carried: len(l.GetPlayers()) > 0, Step: Deliver,
 	}
+}
+
+// ReadParked decodes a parked message, unless this build lacks its type or would misread it.
+func ReadParked(body *anypb.Any, p *Parked) (proto.Message, error) {
+	m, err := body.UnmarshalNew()
+	if err != nil {
+		return nil, fmt.Errorf("this build cannot read %s: %w", body.MessageName(), err)
+	}
+	return m, shape.CheckBody(m.ProtoReflect().Descriptor(), body, p.GetShape())
 }
 
 // Judge takes the refusal of a parked message's attempt, and picks the next step.

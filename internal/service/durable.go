@@ -47,9 +47,9 @@ func (s *Service) changeLedger(change func()) error {
 func (s *Service) takeDurable(ctx context.Context, l *post.Letter) error {
 	record := func(refusal *session.Error) error { return s.changeLedger(func() { s.ledger.Record(l, refusal) }) }
 	body, returning := l.GetBody(), l.GetParked().GetStep() == post.Return
-	unfit := s.declared.Messages.For(body).Misreads(body)
+	unfit := s.declared.Messages.For(body).Misreads(body, l.GetParked())
 	if returning {
-		unfit = s.whyNoBounce(body)
+		unfit = s.whyNoBounce(body, l.GetParked())
 	}
 	switch {
 	case s.ledger.Seen(l):
@@ -95,7 +95,7 @@ func (s *Service) takeReceipt(ctx context.Context, receipt *post.Letter) error {
 	if parked.GetStep() != post.Return {
 		return s.changeLedger(park)
 	}
-	if missing := s.whyNoBounce(l.GetBody()); missing != nil {
+	if missing := s.whyNoBounce(l.GetBody(), parked); missing != nil {
 		post.Judge(parked, missing)
 		return s.changeLedger(park)
 	}
@@ -104,15 +104,15 @@ func (s *Service) takeReceipt(ctx context.Context, receipt *post.Letter) error {
 			s.ledger.Settle(receipt)
 			return
 		}
-		s.fail("the handler of a bounced message failed", parked.GetType(), err)
+		s.fail("the handler of a bounced message failed", string(l.GetBody().MessageName()), err)
 		post.NoteSetback(parked, post.Failure(err).Reason)
 		park()
 	})
 }
 
-func (s *Service) whyNoBounce(body *anypb.Any) *session.Error {
+func (s *Service) whyNoBounce(body *anypb.Any, parked *post.Parked) *session.Error {
 	if h := s.declared.Bounces.For(body); h.Type != nil {
-		return h.Misreads(body)
+		return h.Misreads(body, parked)
 	}
 	return &session.Error{Code: session.Unhandled, Reason: fmt.Sprintf("it has no service.OnBounce for %s", body.MessageName())}
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tactus-go/tactus/internal/fault"
 	"github.com/tactus-go/tactus/internal/post"
+	"github.com/tactus-go/tactus/internal/shape"
 	"github.com/tactus-go/tactus/internal/stats"
 	"github.com/tactus-go/tactus/internal/storagepb"
 	"github.com/tactus-go/tactus/session"
@@ -123,6 +124,7 @@ func (l *lot) admit(letter *post.Letter) {
 	default:
 		s := &space{Parked: proto.CloneOf(letter.GetParked())}
 		s.Since, s.Type = time.Now().UnixNano(), string(letter.GetBody().MessageName()) // a migration may have converted it
+		s.Shape = shape.OfBody(letter.GetBody())
 		s.postpone()
 		l.spaces[s.GetId()] = s
 		l.put = append(l.put, store.Row{Key: bodyRow + s.GetId(), Value: letter.GetBody().GetValue()})
@@ -173,7 +175,7 @@ func (s *space) postpone() {
 
 // attempt sends a message on its step, and returns its size. Like any repeat, it waits for a save.
 func (l *lot) attempt(ctx context.Context, s *space) int {
-	body, err := readBody(ctx, l.config.Store, s.Parked)
+	body, err := ParkedBody(ctx, l.config.Store, s.Parked)
 	if err != nil {
 		l.fail("a parked message cannot be read", "", err)
 		return 0

@@ -36,15 +36,6 @@ func FindParked(ctx context.Context, s store.Store, id string) (*post.Parked, er
 	return found[0], nil
 }
 
-// ReadParked returns the body of a parked message.
-func ReadParked(ctx context.Context, s store.Store, id string) (*anypb.Any, error) {
-	p, err := FindParked(ctx, s, id)
-	if err != nil {
-		return nil, err
-	}
-	return readBody(ctx, s, p)
-}
-
 func readParked(ctx context.Context, s store.Store, keys store.Range) ([]*post.Parked, error) {
 	rows, err := s.Rows(ctx, lotRecord, keys)
 	if err != nil {
@@ -60,7 +51,8 @@ func readParked(ctx context.Context, s store.Store, keys store.Range) ([]*post.P
 	return all, nil
 }
 
-func readBody(ctx context.Context, s store.Store, p *post.Parked) (*anypb.Any, error) {
+// ParkedBody returns a parked message itself.
+func ParkedBody(ctx context.Context, s store.Store, p *post.Parked) (*anypb.Any, error) {
 	rows, err := s.Rows(ctx, lotRecord, store.Only(bodyRow+p.GetId()))
 	if err != nil {
 		return nil, fmt.Errorf("read parked message %s: %w", p.GetId(), err)

@@ -71,7 +71,7 @@ func (w *World) takeDurable(l *post.Letter) {
 
 // judge gives a durable letter to its receiver, and returns the verdict.
 func (w *World) judge(l *post.Letter) *session.Error {
-	if refusal := w.handlers.Messages.For(l.GetBody()).Misreads(l.GetBody()); refusal != nil {
+	if refusal := w.handlers.Messages.For(l.GetBody()).Misreads(l.GetBody(), l.GetParked()); refusal != nil {
 		return refusal
 	}
 	_, err := w.consider(l)
@@ -110,13 +110,16 @@ func (w *World) takeBack(l *post.Letter, refusal *session.Error, travellers []*P
 func (w *World) bounce(body *anypb.Any, parked *post.Parked, travellers []*Player) *session.Error {
 	cause := post.CauseOf(parked.GetRefusal())
 	if parked.GetCarried() {
+		if _, err := post.ReadParked(body, parked); err != nil {
+			return &session.Error{Code: session.Unhandled, Reason: post.Failure(err).Reason}
+		}
 		return w.failTransfer(travellers, body, cause)
 	}
 	h := w.handlers.Bounces.For(body)
 	if h.Type == nil {
 		return &session.Error{Code: session.Unhandled, Reason: fmt.Sprintf("it has no world.OnBounce for %s", body.MessageName())}
 	}
-	if refusal := h.Misreads(body); refusal != nil {
+	if refusal := h.Misreads(body, parked); refusal != nil {
 		return refusal
 	}
 	w.sender = post.AddressOf(parked.GetTo())

@@ -133,7 +133,7 @@ func (w *World) arrive(l *post.Letter) (refusal *session.Error) {
 		w.report(slog.LevelError, "refused a transfer: take what it carries with world.OnArrival", string(name), nil)
 		return fault.Unhandled(name)
 	}
-	if refusal := h.Misreads(l.GetBody()); refusal != nil {
+	if refusal := h.Misreads(l.GetBody(), nil); refusal != nil {
 		return refusal
 	}
 	if w.listing.Players+len(l.GetPlayers()) > w.config.Kind.Capacity {

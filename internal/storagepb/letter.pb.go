@@ -612,6 +612,8 @@ type Parked struct {
 	Type string   `protobuf:"bytes,4,opt,name=type,proto3" json:"type,omitempty"`
 	// It is what a transfer carried.
 	Carried bool `protobuf:"varint,5,opt,name=carried,proto3" json:"carried,omitempty"`
+	// The Shape of its type in the build that parked it.
+	Shape []byte `protobuf:"bytes,13,opt,name=shape,proto3" json:"shape,omitempty"`
 	// In nanoseconds since 1970.
 	Since int64  `protobuf:"varint,6,opt,name=since,proto3" json:"since,omitempty"`
 	Cause string `protobuf:"bytes,7,opt,name=cause,proto3" json:"cause,omitempty"`
@@ -692,6 +694,13 @@ func (x *Parked) GetCarried() bool {
 		return x.Carried
 	}
 	return false
+}
+
+func (x *Parked) GetShape() []byte {
+	if x != nil {
+		return x.Shape
+	}
+	return nil
 }
 
 func (x *Parked) GetSince() int64 {
@@ -843,13 +852,14 @@ const file_tactus_storage_v1_letter_proto_rawDesc = "" +
 	"\vlast_number\x18\x02 \x01(\x04R\n" +
 	"lastNumber\x121\n" +
 	"\x06outbox\x18\x03 \x03(\v2\x19.tactus.storage.v1.LetterR\x06outbox\x125\n" +
-	"\breceipts\x18\x04 \x03(\v2\x19.tactus.storage.v1.LetterR\breceipts\"\xf9\x02\n" +
+	"\breceipts\x18\x04 \x03(\v2\x19.tactus.storage.v1.LetterR\breceipts\"\x8f\x03\n" +
 	"\x06Parked\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12.\n" +
 	"\x04from\x18\x02 \x01(\v2\x1a.tactus.storage.v1.AddressR\x04from\x12*\n" +
 	"\x02to\x18\x03 \x01(\v2\x1a.tactus.storage.v1.AddressR\x02to\x12\x12\n" +
 	"\x04type\x18\x04 \x01(\tR\x04type\x12\x18\n" +
 	"\acarried\x18\x05 \x01(\bR\acarried\x12\x14\n" +
+	"\x05shape\x18\r \x01(\fR\x05shape\x12\x14\n" +
 	"\x05since\x18\x06 \x01(\x03R\x05since\x12\x14\n" +
 	"\x05cause\x18\a \x01(\tR\x05cause\x122\n" +
 	"\arefusal\x18\b \x01(\v2\x18.tactus.storage.v1.CauseR\arefusal\x12\x16\n" +
