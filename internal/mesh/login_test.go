@@ -1,18 +1,14 @@
 package mesh_test
 
 import (
-	"bufio"
 	"context"
 	"testing"
 	"time"
-
-	"google.golang.org/protobuf/proto"
 
 	"github.com/tactus-go/tactus"
 	"github.com/tactus-go/tactus/client"
 	"github.com/tactus-go/tactus/internal/mesh"
 	"github.com/tactus-go/tactus/internal/netsim"
-	"github.com/tactus-go/tactus/internal/transport"
 	"github.com/tactus-go/tactus/internal/wire"
 	"github.com/tactus-go/tactus/internal/wire/wirepb"
 	"github.com/tactus-go/tactus/session"
@@ -67,17 +63,7 @@ func TestTheAuthenticatorRunsOnceAcrossRedirects(t *testing.T) {
 // greet says hello as Ann, and returns the server's first word.
 func (c *cluster) greet(n *node, ticket []byte) *wirepb.Control {
 	c.t.Helper()
-	conn, err := transport.Dial(c.within(), n.addr, transport.DialConfig{Kind: transport.WebSocket, Network: c.network.NewLink(linkUp)})
-	must(c.t, err)
-	defer conn.Close()
-	hello := &wirepb.Hello{Version: wire.Version, GuestKey: "the guest key of Ann", Ticket: ticket}
-	_, err = conn.Write(wire.AppendFrame(nil, wire.Control(&wirepb.Control{Message: &wirepb.Control_Hello{Hello: hello}})))
-	must(c.t, err)
-	frame, err := wire.ReadFrame(bufio.NewReader(conn), wire.MaxServerFrame)
-	must(c.t, err)
-	answer := new(wirepb.Control)
-	must(c.t, proto.Unmarshal(frame[1:], answer))
-	return answer
+	return c.answerTo(n, &wirepb.Hello{GuestKey: "the guest key of Ann", Ticket: ticket})
 }
 
 func TestATicketIsGoodOnlyUnchangedOnItsNodeAndForAWhile(t *testing.T) {
