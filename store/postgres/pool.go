@@ -90,9 +90,10 @@ func (p *pool) close() {
 
 // PostgreSQL's error codes.
 const (
-	readOnlyTransaction = "25006"
-	lockNotAvailable    = "55P03"
-	dataCorrupted       = "XX001"
+	readOnlyTransaction   = "25006"
+	insufficientPrivilege = "42501"
+	lockNotAvailable      = "55P03"
+	dataCorrupted         = "XX001"
 )
 
 func sqlState(err error) string {

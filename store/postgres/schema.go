@@ -56,8 +56,11 @@ func migrate(ctx context.Context, tx pgx.Tx, steps []string) error {
 	// While a step waits for its lock, as behind a backup, every read waits behind it.
 	const limits = `SET LOCAL lock_timeout = '8s'; SET LOCAL statement_timeout = 0;`
 	_, err = tx.Exec(ctx, limits+strings.Join(steps[version:], ";"))
-	if sqlState(err) == lockNotAvailable {
+	switch sqlState(err) {
+	case lockNotAvailable:
 		err = fmt.Errorf("a long transaction, such as a backup, is using the tables: %w", err)
+	case insufficientPrivilege:
+		err = fmt.Errorf("%w: connect as the user who owns the tables and may create more", err)
 	}
 	if err != nil {
 		return fmt.Errorf("migrate from format version %d to %d: %w", version, len(steps), err)

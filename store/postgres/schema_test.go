@@ -157,3 +157,13 @@ func aMigrationOutlastsItsCaller(t *testing.T, server *localdb.Server) {
 	until(t, url, `(SELECT version FROM tactus_format) = 2`)
 	wantGolden(t, url, 2)
 }
+
+func aMigrationNeedsTheTablesOwner(t *testing.T, server *localdb.Server) {
+	url := restoreGolden(t, server)
+	execute(t, url, `CREATE ROLE player`, `GRANT ALL ON ALL TABLES IN SCHEMA public TO player`, `GRANT ALL ON tactus_epochs TO player`)
+	s := open(t, url+"&role=player")
+	if _, _, err := s.Claim(t.Context(), "resting"); err == nil || !strings.Contains(err.Error(), "as the user who owns") {
+		t.Errorf("Claim returned %v", err)
+	}
+	wantGolden(t, url, 1)
+}

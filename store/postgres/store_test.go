@@ -37,6 +37,7 @@ func TestOnARealServer(t *testing.T) {
 		"Format1OpensWhole":                  format1OpensWhole,
 		"AMigrationFencesFormat1":            aMigrationFencesFormat1,
 		"AKilledMigrationLeavesFormat1":      aKilledMigrationLeavesFormat1,
+		"AMigrationNeedsTheTablesOwner":      aMigrationNeedsTheTablesOwner,
 		"AMigrationOutlastsItsCaller":        aMigrationOutlastsItsCaller,
 		"AHoldIsForOneSchema":                aHoldIsForOneSchema,
 		"AHoldEndsWithItsProcess":            aHoldEndsWithItsProcess,
