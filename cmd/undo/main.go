@@ -59,10 +59,15 @@ func run(ctx context.Context, args []string, out io.Writer) (err error) {
 	defer func() { err = errors.Join(err, records.Close()) }()
 	if *forget {
 		count, err := tactus.ForgetMigrations(ctx, records, undo.Kind, undo.Key)
-		fmt.Fprintf(out, "Records whose migrations are forgotten: %d\n", count)
+		if err == nil || count > 0 {
+			fmt.Fprintf(out, "Records whose migrations are forgotten: %d\n", count)
+		}
 		return err
 	}
 	all, err := tactus.UndoMigrations(ctx, records, undo)
+	if err != nil && len(all) == 0 {
+		return err
+	}
 	return errors.Join(err, report(all, out))
 }
 

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/tactus-go/tactus"
+	"github.com/tactus-go/tactus/cmd/demo/localdb/localdbtest"
 	"github.com/tactus-go/tactus/internal/testpb"
 	"github.com/tactus-go/tactus/service"
 	"github.com/tactus-go/tactus/store/anystore"
@@ -59,7 +60,15 @@ func expectRun(t *testing.T, args []string, parts ...string) {
 }
 
 func TestABadMigrationIsUndoneInASQLiteFile(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "game.db")
+	undoABadMigration(t, filepath.Join(t.TempDir(), "game.db"))
+}
+
+func TestABadMigrationIsUndoneInPostgreSQL(t *testing.T) {
+	undoABadMigration(t, localdbtest.Postgres(t).URL)
+}
+
+func undoABadMigration(t *testing.T, path string) {
+	t.Helper()
 	pay(t, path, 0, "ann", 5)
 	if total := pay(t, path, 1, "ann", 0); total != 0 {
 		t.Fatalf("the migration has left %d", total)
@@ -74,6 +83,17 @@ func TestABadMigrationIsUndoneInASQLiteFile(t *testing.T) {
 	pay(t, path, 1, "ann", 0)
 	t.Setenv("TACTUS_STORE", path)
 	expectRun(t, []string{"-kind", "wallet", "-forget"}, "forgotten: 1", "<nil>")
+}
+
+func TestARefusedCommandPrintsOnlyItsCause(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "game.db")
+	pay(t, path, 0, "ann", 5)
+	for _, what := range []string{"-version=0", "-forget"} {
+		var out strings.Builder
+		if err := run(t.Context(), []string{"-store", path, "-kind", "purse", what}, &out); err == nil || out.Len() > 0 {
+			t.Errorf("%s printed %q, and returned %v", what, out.String(), err)
+		}
+	}
 }
 
 func TestAMistakenCommandChangesNothing(t *testing.T) {
