@@ -11,6 +11,7 @@ import (
 	"github.com/tactus-go/tactus/internal/mesh/meshpb"
 	"github.com/tactus-go/tactus/internal/post"
 	"github.com/tactus-go/tactus/internal/storagepb"
+	"github.com/tactus-go/tactus/internal/typed"
 	"github.com/tactus-go/tactus/internal/wire"
 	"github.com/tactus-go/tactus/internal/wire/wirepb"
 	"github.com/tactus-go/tactus/session"
@@ -148,7 +149,7 @@ func (a *directoryActor) pick(request *meshpb.Match) (_ *entry, matched bool, _ 
 	case s == nil:
 		return nil, false, unknownKind(target.GetKind())
 	case target.GetKey() != "":
-		e := s.byKey[strings.ToLower(trim(target.GetKey()))]
+		e := s.byKey[strings.ToLower(typed.Trim(target.GetKey()))]
 		if e == nil || e.GetHidden() {
 			return nil, false, refuse(session.UnknownWorld, "There is no %q world %.64q", s.kind.Name, target.GetKey())
 		}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/tactus-go/tactus/internal/mesh/meshpb"
+	"github.com/tactus-go/tactus/internal/typed"
 	"github.com/tactus-go/tactus/internal/wire"
 	"github.com/tactus-go/tactus/session"
 )
@@ -15,7 +16,7 @@ func (n *Node) EndSession(ctx context.Context, player, reason string) (found boo
 	if _, err := checkIdentity(session.Identity{ID: player}); err != nil {
 		return false, fmt.Errorf("end a session: %w", err)
 	}
-	order := &meshpb.Oust{Player: player, Reason: cmp.Or(wire.Text(trim(reason)), "Your session was ended")}
+	order := &meshpb.Oust{Player: player, Reason: cmp.Or(wire.Text(typed.Trim(reason)), "Your session was ended")}
 	for {
 		replies := make(chan *meshpb.Reply, 1)
 		n.later(func(d *directoryActor) { d.oust(order, func(r *meshpb.Reply) { replies <- r }) })

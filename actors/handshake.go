@@ -4,7 +4,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/tactus-go/tactus/internal/wire"
 	"github.com/tactus-go/tactus/internal/wire/wirepb"
@@ -61,6 +60,3 @@ func (n *Node) newResumeToken(player string) string {
 func (n *Node) isMadeUp(resume *wirepb.Resume) bool {
 	return n.tickets != nil && !n.tickets.Made(resume.GetToken(), resume.GetPlayerId())
 }
-
-// trim removes what a saved or pasted text picks up.
-func trim(text string) string { return strings.TrimSpace(strings.TrimPrefix(text, "\ufeff")) }

@@ -16,6 +16,7 @@ import (
 	"github.com/tactus-go/tactus/internal/fault"
 	"github.com/tactus-go/tactus/internal/mesh/meshpb"
 	"github.com/tactus-go/tactus/internal/post"
+	"github.com/tactus-go/tactus/internal/typed"
 	"github.com/tactus-go/tactus/internal/wire"
 	"github.com/tactus-go/tactus/internal/wire/wirepb"
 	"github.com/tactus-go/tactus/session"
@@ -60,7 +61,7 @@ func (c *connection) login(hello *wirepb.Hello, ticket *meshpb.Ticket) (identity
 }
 
 func (c *connection) identify(ctx context.Context, hello *wirepb.Hello) (session.Identity, error) {
-	name, key := trim(hello.GetName()), cmp.Or(trim(hello.GetGuestKey()), rand.Text())
+	name, key := typed.Trim(hello.GetName()), cmp.Or(typed.Trim(hello.GetGuestKey()), rand.Text())
 	if utf8.RuneCountInString(name) > maxNameLength {
 		return session.Identity{}, errLongName
 	}
@@ -138,7 +139,7 @@ func withoutToken(err error, token string) error {
 
 // hide replaces a token in a text, also where it has been trimmed or has lost a prefix such as "Bearer".
 func hide(token, text string) string {
-	token = trim(token)
+	token = typed.Trim(token)
 	for _, form := range []string{token, token[strings.LastIndexByte(token, ' ')+1:]} {
 		if len(form) >= minTokenSize {
 			text = strings.ReplaceAll(text, form, "[token]")

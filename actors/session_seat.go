@@ -9,6 +9,7 @@ import (
 	"github.com/tactus-go/tactus/internal/mesh/meshpb"
 	"github.com/tactus-go/tactus/internal/post"
 	"github.com/tactus-go/tactus/internal/storagepb"
+	"github.com/tactus-go/tactus/internal/typed"
 	"github.com/tactus-go/tactus/internal/wire"
 	"github.com/tactus-go/tactus/internal/wire/wirepb"
 	"github.com/tactus-go/tactus/session"
@@ -97,7 +98,7 @@ func (a *sessionActor) satisfies(j *wirepb.Join) bool {
 	return sameName(j.GetKind(), at.Kind) && picked && j.GetSpectate() == a.spectator && !j.GetNew() && !j.GetPrivate()
 }
 
-func sameName(typed, name string) bool { return strings.EqualFold(trim(typed), name) }
+func sameName(given, name string) bool { return strings.EqualFold(typed.Trim(given), name) }
 
 func (a *sessionActor) joined(m *joined) {
 	f := a.joining

@@ -117,11 +117,11 @@ func (c Config) checkNode() error {
 	switch {
 	case err != nil:
 		return fmt.Errorf("Config.NodeAddr is %q, and must be a host and a port, such as 10.0.0.1:4435", c.NodeAddr)
-	case isEveryInterface(host):
+	case typed.IsEveryInterface(host):
 		return fmt.Errorf("Config.NodeAddr is %q, and needs the host at which other nodes reach this one", c.NodeAddr)
 	case c.TLS != nil:
 		return checkNodeTLS(c.TLS, host)
-	case !isLoopback(host):
+	case !typed.IsLoopback(host):
 		return fmt.Errorf("Config.NodeAddr %s is not on loopback, so it needs Config.TLS: whoever reaches that port controls the node", c.NodeAddr)
 	default:
 		return nil
@@ -140,7 +140,7 @@ func (c Config) etcdTLS() *tls.Config {
 func (c Config) etcdNeedsTLS() bool {
 	return !c.InsecureEtcd && slices.ContainsFunc(c.Etcd, func(endpoint string) bool {
 		u, err := parseURL(endpoint, "http")
-		return err != nil || !isLoopback(u.Hostname())
+		return err != nil || !typed.IsLoopback(u.Hostname())
 	})
 }
 
@@ -152,7 +152,7 @@ func (c Config) publicURL(listening string) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("Config.PublicAddr %w", err)
 	}
-	if host, _, err := net.SplitHostPort(c.NodeAddr); err == nil && c.TLS != nil && c.PublicAddr == "" && !isLoopback(host) && isLoopback(u.Hostname()) {
+	if host, _, err := net.SplitHostPort(c.NodeAddr); err == nil && c.TLS != nil && c.PublicAddr == "" && !typed.IsLoopback(host) && typed.IsLoopback(u.Hostname()) {
 		return "", errors.New("Config.PublicAddr (-public-addr) is needed: other nodes cannot send clients to an address on loopback or on every interface")
 	}
 	return u.String(), nil
@@ -168,12 +168,8 @@ func parseURL(text, defaultScheme string) (*url.URL, error) {
 	if err == nil && u.Port() != "" {
 		_, err = strconv.ParseUint(u.Port(), 10, 16)
 	}
-	if err != nil || isEveryInterface(u.Hostname()) || full != "https://"+u.Host && full != "http://"+u.Host {
+	if err != nil || typed.IsEveryInterface(u.Hostname()) || full != "https://"+u.Host && full != "http://"+u.Host {
 		return nil, fmt.Errorf("is %q, and must be a host and a port, or an http or https URL without a path", text)
 	}
 	return u, nil
 }
-
-func isEveryInterface(host string) bool { return host == "" || net.ParseIP(host).IsUnspecified() }
-
-func isLoopback(host string) bool { return host == "localhost" || net.ParseIP(host).IsLoopback() }

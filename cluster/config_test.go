@@ -19,6 +19,7 @@ func TestEtcdOffLoopbackGetsVerifiedTLSUnlessItIsCalledInsecure(t *testing.T) {
 		{"192.0.2.1", nil, false, "verified"},
 		{"127.0.0.1, etcd.example", nil, false, "verified"},
 		{"localhost.example", nil, false, "verified"},
+		{"etcd.localhost", nil, false, "verified"}, // Go asks DNS for it
 		{"http://192.0.2.1", nil, false, "refused"},
 		{"192.0.2.1", unverified, false, "refused"},
 		{"192.0.2.1, http://192.0.2.2", nil, true, "plain"},

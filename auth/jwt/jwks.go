@@ -4,16 +4,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"net/http"
 	"net/url"
 	"slices"
-	"strings"
 	"sync/atomic"
 	"time"
 
 	"github.com/MicahParks/keyfunc/v3"
 	"golang.org/x/time/rate"
+
+	"github.com/tactus-go/tactus/internal/typed"
 )
 
 const (
@@ -59,11 +59,8 @@ func newKeySet(location string) (*keySet, error) {
 
 func checkURL(location string) error {
 	u, err := url.Parse(location)
-	if err == nil && u.Host != "" {
-		local := strings.EqualFold(u.Hostname(), "localhost") || net.ParseIP(u.Hostname()).IsLoopback()
-		if u.Scheme == "https" || u.Scheme == "http" && local {
-			return nil
-		}
+	if err == nil && u.Host != "" && (u.Scheme == "https" || u.Scheme == "http" && typed.IsLoopback(u.Hostname())) {
+		return nil
 	}
 	return fmt.Errorf("%q must be an https URL, since whoever can change those keys can log in as any player", location)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tactus-go/tactus/internal/post"
 	"github.com/tactus-go/tactus/internal/stats"
+	"github.com/tactus-go/tactus/internal/typed"
 )
 
 // Config says what the admin port shows. Any goroutine may call its functions.
@@ -49,7 +50,7 @@ type routes struct {
 
 // Handler returns the admin port's routes.
 func Handler(config Config) http.Handler {
-	a := &routes{Config: config, guard: guard{token: cleanToken(config.Token)}}
+	a := &routes{Config: config, guard: guard{token: typed.Trim(config.Token)}}
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /healthz", a.health)
 	mux.HandleFunc("GET /readyz", a.readiness)

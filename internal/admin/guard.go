@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/tactus-go/tactus/internal/transport"
+	"github.com/tactus-go/tactus/internal/typed"
 )
 
 const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
@@ -72,7 +73,7 @@ func (g guard) trusts(r *http.Request) bool {
 		given = rest
 	}
 	// Hashing keeps the token's length out of the timing too.
-	have, want := sha256.Sum256([]byte(cleanToken(given))), sha256.Sum256([]byte(g.token))
+	have, want := sha256.Sum256([]byte(typed.Trim(given))), sha256.Sum256([]byte(g.token))
 	return subtle.ConstantTimeCompare(have[:], want[:]) == 1
 }
 

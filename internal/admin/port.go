@@ -13,6 +13,7 @@ import (
 	"golang.org/x/net/netutil"
 
 	"github.com/tactus-go/tactus/internal/transport"
+	"github.com/tactus-go/tactus/internal/typed"
 )
 
 const (
@@ -57,7 +58,7 @@ func Listen(addr string, config Config) (*Port, error) {
 }
 
 func checkToken(token, hostPort string, loopback bool) error {
-	switch trimmed := cleanToken(token); {
+	switch trimmed := typed.Trim(token); {
 	case token != "" && trimmed == "":
 		return errors.New("Config.Admin.Token is blank")
 	case strings.ContainsFunc(trimmed, func(r rune) bool { return r < ' ' || r > '~' }):
@@ -68,9 +69,6 @@ func checkToken(token, hostPort string, loopback bool) error {
 	}
 	return nil
 }
-
-// cleanToken removes what a file or a paste adds to a token.
-func cleanToken(token string) string { return strings.TrimSpace(strings.TrimPrefix(token, "\ufeff")) }
 
 func urlOf(addr *net.TCPAddr) string {
 	if addr.IP.IsUnspecified() {

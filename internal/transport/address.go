@@ -5,11 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"net/netip"
 	"net/url"
 	"path"
 	"strconv"
 	"strings"
+
+	"github.com/tactus-go/tactus/internal/typed"
 )
 
 const loopbackIP = "127.0.0.1"
@@ -21,10 +22,10 @@ type address struct {
 	plain bool // given as an http:// or ws:// URL, for a loopback host
 }
 
-func parseAddress(typed string) (address, error) {
-	a, err := splitAddress(strings.ToLower(strings.TrimSpace(typed)))
+func parseAddress(text string) (address, error) {
+	a, err := splitAddress(strings.ToLower(typed.Trim(text)))
 	if err != nil {
-		return address{}, fmt.Errorf("invalid address %q: %w; write it like localhost:4433, [::1]:4433 or https://game.example", typed, err)
+		return address{}, fmt.Errorf("invalid address %q: %w; write it like localhost:4433, [::1]:4433 or https://game.example", text, err)
 	}
 	return a, nil
 }
@@ -74,8 +75,8 @@ func parseURL(s string) (*url.URL, error) {
 
 // prefixOf returns the path under which a proxy serves our routes: what comes before /tactus
 // in an address whose path ends so, escaped. Any other path is a page's, and means nothing.
-func prefixOf(typed string) string {
-	u, err := parseURL(strings.TrimSpace(typed))
+func prefixOf(text string) string {
+	u, err := parseURL(typed.Trim(text))
 	if err != nil {
 		return ""
 	}
@@ -103,15 +104,8 @@ func isLocalhost(host string) bool {
 	return strings.HasSuffix("."+strings.TrimSuffix(host, "."), ".localhost")
 }
 
-func isLoopback(host string) bool {
-	ip, err := netip.ParseAddr(host)
-	return isLocalhost(host) || err == nil && ip.IsLoopback()
-}
-
-func isEveryInterface(host string) bool {
-	ip, err := netip.ParseAddr(host)
-	return host == "" || err == nil && ip.IsUnspecified()
-}
+// isLoopback reports whether host is on loopback once it is made literal, as all that we bind or dial is.
+func isLoopback(host string) bool { return typed.IsLoopback(address{host: host}.literal().host) }
 
 // splitHost splits a Host header or a socket's address. The port may be empty.
 func splitHost(hostPort string) (host, port string) {

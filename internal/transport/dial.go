@@ -9,6 +9,8 @@ import (
 	"net"
 	"net/url"
 	"time"
+
+	"github.com/tactus-go/tactus/internal/typed"
 )
 
 const (
@@ -89,7 +91,7 @@ func newDialer(addr string, config DialConfig) (*dialer, error) {
 	if server.port == 0 {
 		return nil, fmt.Errorf("invalid address %q: a client cannot connect to port 0", addr)
 	}
-	if isEveryInterface(server.host) {
+	if typed.IsEveryInterface(server.host) {
 		server.host = loopbackIP
 	}
 	d := &dialer{server: server, prefix: prefixOf(addr), network: config.Network}

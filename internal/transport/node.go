@@ -5,6 +5,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/tactus-go/tactus/internal/typed"
 )
 
 // Node is the address of a server that a client may dial. Its String is fit for [Dial].
@@ -15,13 +17,12 @@ type Node struct {
 
 // ParseNodes reads addresses that are separated by commas. It returns at least one, and none twice.
 func ParseNodes(list string) ([]Node, error) {
-	list = strings.TrimPrefix(list, "\ufeff") // as read from a file
-	typed := slices.DeleteFunc(strings.Split(list, ","), func(s string) bool { return strings.TrimSpace(s) == "" })
-	if len(typed) == 0 {
-		typed = []string{""} // for its error
+	addrs := slices.DeleteFunc(strings.Split(list, ","), func(s string) bool { return typed.Trim(s) == "" })
+	if len(addrs) == 0 {
+		addrs = []string{""} // for its error
 	}
 	var nodes []Node
-	for _, addr := range typed {
+	for _, addr := range addrs {
 		node, err := parseNode(addr)
 		if err != nil {
 			return nil, err

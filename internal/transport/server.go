@@ -13,6 +13,7 @@ import (
 
 	"github.com/tactus-go/tactus/internal/certs"
 	"github.com/tactus-go/tactus/internal/stats"
+	"github.com/tactus-go/tactus/internal/typed"
 	"github.com/tactus-go/tactus/session"
 )
 
@@ -124,7 +125,7 @@ func Serve(config ServerConfig) (*Server, error) {
 // URL returns what to open in a browser on this machine. Dial accepts it too.
 func (s *Server) URL() string {
 	host, port := splitHost(s.config.UDP.LocalAddr().String())
-	if isEveryInterface(host) {
+	if typed.IsEveryInterface(host) {
 		host = loopbackIP
 	}
 	if s.development != nil && isLoopback(host) {

@@ -3,7 +3,9 @@ package typed
 
 import (
 	"errors"
+	"strconv"
 	"strings"
+	"time"
 )
 
 // Trim removes what a file or a paste adds to a value.
@@ -18,4 +20,17 @@ func Bool(text string) (bool, error) {
 		return false, nil
 	}
 	return false, errors.New("it must be true or false")
+}
+
+// Duration reads a time such as "1m 30s", or a number of seconds.
+func Duration(text string) (time.Duration, error) {
+	text = strings.ToLower(Trim(text))
+	if _, err := strconv.ParseFloat(text, 64); err == nil {
+		text += "s"
+	}
+	d, err := time.ParseDuration(strings.ReplaceAll(text, " ", ""))
+	if err != nil {
+		return 0, errors.New("it must be a time such as 30s or 2m")
+	}
+	return d, nil
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"net/netip"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -21,6 +20,8 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/tactus-go/tactus/internal/typed"
 )
 
 const connectTimeout = 5 * time.Second
@@ -141,9 +142,8 @@ func defaultServiceFile() string {
 	return filepath.Join(home, name)
 }
 
-// isLocal reports whether a host is a Unix socket or loopback. It trusts no answer from DNS.
+// isLocal reports whether a host is a Unix socket or loopback.
 func isLocal(host string) bool {
 	network, _ := pgconn.NetworkAddress(host, 0)
-	ip, _ := netip.ParseAddr(host)
-	return network == "unix" || ip.IsLoopback() || strings.EqualFold(strings.TrimSuffix(host, "."), "localhost")
+	return network == "unix" || typed.IsLoopback(host)
 }

@@ -42,6 +42,7 @@ func TestTLSIsVerifiedOffLoopbackUnlessAModeIsStated(t *testing.T) {
 		{url: "db.example?pool_max_conns=2&", want: "verified"},
 		{url: "10.0.0.7,[2001:db8::1],localhost.example,127.0.0.1.example", want: "verified verified verified verified"},
 		{url: "127.0.0.1,127.9.9.9,[::1],LocalHost", want: "plain plain plain plain"},
+		{url: "localhost.,db.localhost", want: "verified verified"}, // Go asks DNS for these
 		{url: "localhost,db.example,127.0.0.1", want: "plain verified plain"},
 		{url: "/game?host=/run/postgresql,db.example", want: "plain verified"},
 		{url: "localhost/game?host=db.example", want: "verified"},
