@@ -5,8 +5,7 @@ import (
 	"hash/fnv"
 	"log/slog"
 	"sync"
-
-	"golang.org/x/time/rate"
+	"time"
 )
 
 const (
@@ -52,7 +51,7 @@ func (s sampler) Handle(ctx context.Context, r slog.Record) error {
 		}
 		if skipped > 0 {
 			r = r.Clone()
-			r.AddAttrs(slog.Int("skipped", skipped))
+			r.AddAttrs(slog.Uint64("skipped", skipped))
 		}
 	}
 	return s.Handler.Handle(ctx, r)
@@ -64,12 +63,12 @@ type samples struct {
 }
 
 type sample struct {
-	lines   *rate.Limiter
-	skipped int
+	throttle Throttle
+	logged   uint64 // the count at the last line
 }
 
 // take reports whether a line is to be logged, and if so, how many like it were not.
-func (s *samples) take(message string) (skipped int, due bool) {
+func (s *samples) take(message string) (skipped uint64, due bool) {
 	hash := fnv.New32a()
 	_, _ = hash.Write([]byte(message)) // never fails
 	slot := hash.Sum32() % sampleSlots
@@ -77,13 +76,13 @@ func (s *samples) take(message string) (skipped int, due bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.slots[slot] == nil {
-		s.slots[slot] = &sample{lines: rate.NewLimiter(rate.Every(throttleInterval), sampleBurst)}
+		s.slots[slot] = &sample{throttle: Throttle{burst: sampleBurst}}
 	}
 	line := s.slots[slot]
-	if !line.lines.Allow() {
-		line.skipped++
+	count, due := line.throttle.Occur(time.Now())
+	if !due {
 		return 0, false
 	}
-	skipped, line.skipped = line.skipped, 0
+	skipped, line.logged = count-line.logged-1, count
 	return skipped, true
 }

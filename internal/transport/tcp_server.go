@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/time/rate"
+	"github.com/tactus-go/tactus/internal/stats"
 )
 
 const (
@@ -18,7 +18,6 @@ const (
 	httpReadTimeout  = time.Minute
 	httpWriteTimeout = 5 * time.Minute // enough for a game's assets on a slow link
 	httpIdleTimeout  = time.Minute
-	httpLogInterval  = 10 * time.Second
 )
 
 type socketKey struct{}
@@ -58,21 +57,20 @@ func socketOf(r *http.Request) *tcpSocket {
 // Failed handshakes are sampled apart, so that they cannot hide a handler's panic.
 type httpLog struct {
 	log                *slog.Logger
-	handshakes, others rate.Sometimes
+	handshakes, others stats.Throttle // a log.Logger writes one line at a time
 }
 
-func newHTTPLog(to *slog.Logger) *log.Logger {
-	l := &httpLog{log: to}
-	l.handshakes.Interval, l.others.Interval = httpLogInterval, httpLogInterval
-	return log.New(l, "", 0)
-}
+func newHTTPLog(to *slog.Logger) *log.Logger { return log.New(&httpLog{log: to}, "", 0) }
 
 func (l *httpLog) Write(line []byte) (int, error) {
 	text := strings.TrimSpace(string(line))
+	throttle, level, message := &l.others, slog.LevelError, "HTTP server error"
 	if strings.HasPrefix(text, "http: TLS handshake error") {
-		l.handshakes.Do(func() { l.log.Debug("a TLS handshake failed", "error", text) })
-	} else {
-		l.others.Do(func() { l.log.Error("HTTP server error", "error", text) })
+		throttle, level, message = &l.handshakes, slog.LevelDebug, "a TLS handshake failed"
+	}
+	count, due := throttle.Occur(time.Now())
+	if due {
+		l.log.Log(context.Background(), level, message, "error", text, "count", count)
 	}
 	return len(line), nil
 }
