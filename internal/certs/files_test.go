@@ -51,6 +51,9 @@ func servedChain(t *testing.T, f *Files) string {
 	return chain.String()
 }
 
+// widen turns ASCII into little-endian UTF-16.
+func widen(s string) string { return strings.Join(strings.Split(s, ""), "\x00") + "\x00" }
+
 func TestFilesLoadAsPeopleSaveThem(t *testing.T) {
 	leaf, key := newPEM(t)
 	issuer, _ := newPEM(t)
@@ -58,14 +61,18 @@ func TestFilesLoadAsPeopleSaveThem(t *testing.T) {
 		return func(s string) string { return strings.ReplaceAll(s, old, with) }
 	}
 	for name, change := range map[string]func(string) string{
-		"clean":            func(s string) string { return s },
-		"CRLF":             replace("\n", "\r\n"),
-		"CR":               replace("\n", "\r"),
-		"indented":         replace("\n", " \n\n\t"),
-		"BOM":              func(s string) string { return "\ufeff" + s },
-		"no final newline": strings.TrimSpace,
-		"comments":         func(s string) string { return "# was ----------BEGIN X-----\nsubject=CN = Zoë\n" + s + "the end\n" },
-		"UTF-16":           func(s string) string { return "\xff\xfe" + strings.Join(strings.Split(s, ""), "\x00") + "\x00" },
+		"clean":             func(s string) string { return s },
+		"CRLF":              replace("\n", "\r\n"),
+		"CR":                replace("\n", "\r"),
+		"indented":          replace("\n", " \n\n\t"),
+		"BOM":               func(s string) string { return "\ufeff" + s },
+		"no final newline":  strings.TrimSpace,
+		"comments":          func(s string) string { return "# was ----------BEGIN X-----\nsubject=CN = Zoë\n" + s + "the end\n" },
+		"UTF-16":            func(s string) string { return "\xff\xfe" + widen(s) },
+		"big-endian UTF-16": func(s string) string { return "\xfe\xff\x00" + strings.TrimSuffix(widen(s), "\x00") },
+		"a UTF-16 comment in Chinese": func(s string) string {
+			return "\xff\xfe" + widen("# ") + "\x0a\x4e\x77\x6d" + widen("-----BEGIN X\n"+s)
+		}, // 上海, with a line feed's byte
 	} {
 		t.Run(name, func(t *testing.T) {
 			dir, chain := t.TempDir(), change(leaf)+change(issuer)
@@ -102,6 +109,8 @@ func TestBadFilesAreNamedWithTheCause(t *testing.T) {
 		"key.pem holds no private key":     {cert, ""},
 		"key.pem is encrypted":             {cert, encode("ENCRYPTED PRIVATE KEY", []byte("secret"))},
 		"cert.pem has a PEM block that is": {cert + other[:200], key},
+		"cert.pem mixes text encodings":    {cert + widen(other), key},
+		"save all of it as UTF-8":          {"\xff\xfe" + widen(cert) + other, key},
 		"certificate 2 in":                 {cert + encode("CERTIFICATE", []byte("junk")), key},
 		"cannot use the key in":            {cert, encode("PRIVATE KEY", []byte("junk"))},
 		"cert.pem is over 1 MiB":           {strings.Repeat("x", maxFileSize+1), key},

@@ -4,6 +4,7 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"encoding/pem"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -11,9 +12,15 @@ import (
 	"strings"
 	"time"
 	"unicode"
+
+	encodings "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
-const maxFileSize = 1 << 20
+const (
+	maxFileSize = 1 << 20
+	blockStart  = "-----BEGIN "
+)
 
 // loadKeyPair is tls.LoadX509KeyPair for files as people save them, with errors that name the cause.
 func loadKeyPair(certFile, keyFile string) (*tls.Certificate, error) {
@@ -76,13 +83,17 @@ func readBlocks(file, kind string) ([]*pem.Block, error) {
 	if err != nil {
 		return nil, fmt.Errorf("read the %s: %w", strings.ToLower(kind), err)
 	}
-	text := cleanPEM(string(data))
+	text, err := decodeText(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s %w", file, err)
+	}
+	text = cleanPEM(text)
 	var blocks []*pem.Block
 	for block, rest := pem.Decode([]byte(text)); block != nil; block, rest = pem.Decode(rest) {
 		blocks = append(blocks, block)
 	}
 	// pem.Decode skips a damaged block, which would silently shorten a chain.
-	if len(blocks) != strings.Count(text, "-----BEGIN ") {
+	if len(blocks) != strings.Count(text, blockStart) {
 		return nil, fmt.Errorf("%s has a PEM block that is damaged or cut short", file)
 	}
 	blocks = slices.DeleteFunc(blocks, func(b *pem.Block) bool { return !strings.HasSuffix(b.Type, kind) })
@@ -105,11 +116,20 @@ func readSmallFile(name string) ([]byte, error) {
 	return data, err
 }
 
+// decodeText reads UTF-8, or the UTF-16 that a byte order mark announces. Its error goes on from the file's name.
+func decodeText(data []byte) (string, error) {
+	text, _, err := transform.String(encodings.BOMOverride(transform.Nop), string(data))
+	// A block in another encoding would pass for a comment, and silently shorten a chain.
+	if err != nil || strings.Count(text, blockStart) != strings.Count(strings.ReplaceAll(string(data), "\x00", ""), blockStart) {
+		return "", errors.New("mixes text encodings, as >> in Windows PowerShell does, or has an unusual one: save all of it as UTF-8")
+	}
+	return text, nil
+}
+
 // cleanPEM undoes what editors, shells and cat do to PEM text.
 func cleanPEM(text string) string {
-	// PEM is ASCII, so dropping the rest removes byte order marks and decodes UTF-16.
 	text = strings.Map(func(r rune) rune {
-		if r == 0 || r > unicode.MaxASCII {
+		if unicode.Is(unicode.Cf, r) { // invisible, such as the byte order mark of an appended file
 			return -1
 		}
 		return r
