@@ -83,9 +83,9 @@ func (c *Config) addFlags(flags *flag.FlagSet) {
 		func(c *Config) *int { return &c.Limits.PacketRate })
 	define(flags, c, "byte-rate", "the `bytes` that a client may send in a second", notZero(readInt),
 		func(c *Config) *int { return &c.Limits.ByteRate })
-	define(flags, c, "record-rate", "the `number` of service records that one player may create in a minute", readInt,
+	define(flags, c, "record-rate", "the `number` of service records that one player may create in a minute", notZero(readInt),
 		func(c *Config) *int { return &c.Limits.RecordRate })
-	define(flags, c, "record-rate-per-address", "the `number` of service records that one address may create in a minute", readInt,
+	define(flags, c, "record-rate-per-address", "the `number` of service records that one address may create in a minute", notZero(readInt),
 		func(c *Config) *int { return &c.Limits.RecordRatePerAddress })
 	define(flags, c, "resume-timeout", "the `time` for which a lost player keeps its seat, or 0 for none", readDurationOrNone,
 		func(c *Config) *time.Duration { return &c.Limits.ResumeTimeout })

@@ -99,6 +99,8 @@ func TestABadSettingNamesItsSourceAndItsCause(t *testing.T) {
 		{"shutdown-timeout", "0", "must not be 0"},
 		{"max-connections-per-address", "0", "must not be 0"},
 		{"packet-rate", "0", "must not be 0"},
+		{"record-rate", "0", "must not be 0"},
+		{"record-rate-per-address", "0", "must not be 0"},
 		{"max-connections", "many", "whole number"},
 		{"max-packet", "999999999", "from 1 to"},
 	} {

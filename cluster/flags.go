@@ -79,10 +79,14 @@ func readSeconds(text string) (time.Duration, error) {
 		text += "s"
 	}
 	d, err := time.ParseDuration(text)
-	if err != nil {
+	switch {
+	case err != nil:
 		return 0, errors.New("it must be a time such as 6s")
+	case d == 0: // a Config would take it for its default
+		return 0, errors.New("it must not be 0: give a time, or leave it out for the default")
+	default:
+		return d, nil
 	}
-	return d, nil
 }
 
 // tlsFiles are the values of the flags -NAME-ca, -NAME-cert and -NAME-key.
