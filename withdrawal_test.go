@@ -118,6 +118,20 @@ func TestALostSessionSaysWhichRequestsHadLeft(t *testing.T) {
 	})
 }
 
+func TestAClientThatEndsSaysWhichRequestsHadLeft(t *testing.T) {
+	play(t, script{declare: takeCommands}, func(t *testing.T, s *stage) {
+		ann := s.joinAs(client.Config{ReconnectTimeout: 5 * time.Second})
+		ask := func() error { return buy(ann)(t.Context()) }
+		ann.SetLink(linkDown)
+		early, late := after(0, ask), after(5*time.Second, ask)
+		s.Advance(10 * time.Second)
+		expectCause(t, ann.Err(), session.Lost)
+		expect(t, "the one that had left", <-early, ann.Err())
+		expectWithdrawn(t, <-late, ann.Err())
+		expect(t, "one that is made afterwards", ask(), ann.Err())
+	})
+}
+
 func TestACancelledJoinUndoesNoOtherJoin(t *testing.T) {
 	const latency = 50 * time.Millisecond
 	for name, other := range map[string]time.Duration{"long before": -time.Second, "just before": -latency / 4, "meanwhile": latency / 4, "after": latency} {

@@ -17,7 +17,7 @@ import (
 const requestTimeout = 15 * time.Second
 
 // ErrWithdrawn is in the error of a request, join, leave, list or flush that had not left the client when its
-// context ended or its session was lost, as during an outage. It is never sent. Test for it with [errors.Is].
+// context, its session or the client ended, as during an outage. It is never sent. Test for it with [errors.Is].
 var ErrWithdrawn = errors.New("the request was not sent, and had no effect")
 
 var errNoReply = &session.Error{Code: session.Timeout, Reason: "The server did not answer in time"}
@@ -65,6 +65,9 @@ func (c *Client) request(ctx context.Context, id *uint32, control *wirepb.Contro
 	if ctx.Err() != nil {
 		return nil, unanswered(context.Cause(ctx), true)
 	}
+	if c.Err() != nil {
+		return nil, c.Err()
+	}
 	replies := make(chan *wirepb.Reply, 1) // closed if the session is lost
 	c.mu.Lock()
 	c.lastRequest = max(c.lastRequest+1, 1)
@@ -87,7 +90,7 @@ func (c *Client) request(ctx context.Context, id *uint32, control *wirepb.Contro
 	case reply = <-replies:
 	case <-c.Done():
 		if len(replies) == 0 {
-			return nil, c.Err()
+			return nil, unanswered(c.Err(), channel.Withdraw(sent))
 		}
 		reply = <-replies // it came first
 	case <-ctx.Done():
@@ -103,7 +106,7 @@ func (c *Client) request(ctx context.Context, id *uint32, control *wirepb.Contro
 }
 
 // unanswered adds to the reason for giving up on a request whether it may have had its effect.
-// The caller's own reason, which programs compare with ==, is added to only if there is news.
+// A context's error and the client's own, which programs compare with ==, are added to only if there is news.
 func unanswered(cause error, withdrawn bool) error {
 	switch {
 	case withdrawn:

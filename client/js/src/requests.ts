@@ -14,7 +14,7 @@ type Send = (request: number) => () => boolean;
 
 interface Waiting {
   answer(reply: Reply): void;
-  fail(cause: SessionError): void;
+  end(cause: SessionError): void;
   giveUp(cause: SessionError): void;
 }
 
@@ -22,7 +22,7 @@ const withdrawn = new WeakSet<object>();
 
 /**
  * Reports whether an error is that of a request, join, leave, list or flush that had not left the client when
- * it timed out, was cancelled or lost its session, as during an outage. It is never sent, and had no effect.
+ * it timed out or was cancelled, or its session or the client ended, as during an outage. It is never sent, and had no effect.
  */
 export function isWithdrawn(error: unknown): boolean {
   return error instanceof Error && withdrawn.has(error);
@@ -55,18 +55,20 @@ export class Requests {
         else resolve(reply);
       }
       const giveUp = (cause: SessionError) => fail(unanswered(cause, withdraw()));
+      /** Programs compare such a cause, so it is added to only if there is news. It reports whether the request had left. */
+      function end(cause: unknown): boolean {
+        const isUnsent = withdraw();
+        fail(isUnsent ? unanswered(cause, true) : (cause as Error));
+        return !isUnsent;
+      }
       function cancel(): void {
-        if (withdraw()) {
-          fail(unanswered(signal?.reason, true));
-        } else {
-          fail(signal?.reason as Error); // as it is, since programs compare it
-          onStray?.();
-        }
+        const hadLeft = end(signal?.reason);
+        if (hadLeft) onStray?.();
       }
       const late = () => giveUp(new SessionError("timeout", "The server did not answer in time"));
       const timer = timeout < 2 ** 31 ? setTimeout(late, timeout) : undefined; // a longer timer would fire at once
       signal?.addEventListener("abort", cancel);
-      this.#waiting.set(request, { answer, fail, giveUp });
+      this.#waiting.set(request, { answer, end, giveUp });
     });
   }
 
@@ -82,7 +84,7 @@ export class Requests {
 
   /** Ends the requests of a client that has ended. */
   failAll(cause: SessionError): void {
-    for (const waiting of this.#waiting.values()) waiting.fail(cause);
+    for (const waiting of this.#waiting.values()) waiting.end(cause);
   }
 }
 

@@ -85,6 +85,17 @@ test("a lost session says which requests had left", async () => {
   expect([String(await early), String(await late)]).toEqual([expect.stringContaining(sent), expect.stringContaining(notSent)]);
 });
 
+test("a client that ends says which requests had left", async () => {
+  const { client, cut } = await connected();
+  const early = buy(client, Infinity);
+  cut();
+  const late = buy(client, Infinity);
+  await vi.advanceTimersByTimeAsync(61_000);
+  expect(await early).toBe(client.error);
+  expect(await late).toMatchObject({ code: "lost", message: `Connection lost ${notSent}` });
+  expect([isWithdrawn(await early), isWithdrawn(await late)]).toEqual([false, true]);
+});
+
 test("no more than a window goes ahead of the server's count, until the client closes", async () => {
   const network = new FakeNetwork();
   network.greet = () => ({ maxPacket: 100_000, window: 256 << 10 });
