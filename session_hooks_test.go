@@ -62,6 +62,23 @@ func TestEachSessionHasOneStartAndOneEndHoweverItEnds(t *testing.T) {
 	})
 }
 
+func TestASessionThatOverflowsWhileItsClientIsAwayEndsForThatCause(t *testing.T) {
+	told := new(record)
+	sc := script{kit: smallQueue, world: slowTicks}
+	sc.kit.Setup = told.announce
+	play(t, sc, func(t *testing.T, s *stage) {
+		ann := s.joinAs(guestAnn)
+		ann.SetLink(linkDown)
+		s.Advance(10 * time.Second)
+		for range 30 {
+			s.Send(world.Client(ann.Identity().ID), &testpb.Note{Text: strings.Repeat(kilobyte, 10)})
+		}
+		ann.SetLink(linkUp)
+		s.Advance(5 * time.Second)
+		expectEvents(t, told.seen(""), "start 1 of Ann", "end 1 of Ann: overflow", "start 2 of Ann")
+	})
+}
+
 func TestASlowOrFaultyHookHoldsUpNoPlayAndKeepsTheOrder(t *testing.T) {
 	told := new(record)
 	sc := script{kit: allowPanics, world: slowTicks, note: echo}

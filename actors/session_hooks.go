@@ -1,6 +1,7 @@
 package actors
 
 import (
+	"cmp"
 	"crypto/rand"
 
 	"github.com/tactus-go/tactus/session"
@@ -31,6 +32,9 @@ func (a *sessionActor) announceStart() {
 }
 
 func (a *sessionActor) announceEnd(cause *session.Error) {
+	if channel := a.client.channel.Load(); channel != nil {
+		cause = cmp.Or(channel.Cause(), cause) // it may have overflowed while the client was away
+	}
 	if a.sessionID != "" {
 		a.outlast(a.node.sessionEnded(session.Info{ID: a.sessionID, Player: a.identity}, *cause))
 		a.sessionID = ""

@@ -1,6 +1,7 @@
 package link
 
 import (
+	"cmp"
 	"errors"
 	"sync"
 
@@ -26,6 +27,7 @@ type Channel struct {
 	confirmed, sent uint64
 	tally           tally
 	ended           bool
+	cause           *session.Error // the first that End was given
 	// One message at a time may be too large to count against the limit: its size, and its number.
 	outsized       int
 	outsizedNumber uint64
@@ -130,6 +132,14 @@ func (c *Channel) End(cause *session.Error) {
 		c.link.Close(cause)
 	}
 	c.ended, c.link, c.retained, c.tally.unreported = true, nil, nil, 0
+	c.cause = cmp.Or(c.cause, cause)
+}
+
+// Cause returns what [Channel.End] was first given, or nil.
+func (c *Channel) Cause() *session.Error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.cause
 }
 
 // CloseLink closes the channel's present link, if it has one.
