@@ -24,6 +24,7 @@ func TestAnEntityWithBrokenTextIsSentAndSavedRepaired(t *testing.T) {
 		s.Advance(2 * time.Second)
 		expectBody(t, bodies.Mine(), &testpb.Body{Name: repairedName, X: 5})
 		expect(t, "the game's own text", s.game().bodies.Get(1).Name, cutName)
+		s.expectLogged("text was repaired", "level=WARN", "table=bodies", "entity=1")
 
 		s.Crash()
 		s.Start()

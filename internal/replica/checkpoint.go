@@ -7,7 +7,6 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tactus-go/tactus/internal/storagepb"
-	"github.com/tactus-go/tactus/internal/wire"
 )
 
 // Save puts the entities into a checkpoint.
@@ -31,7 +30,7 @@ func (e *Entity) save() []byte {
 	if e.shadow.matches(e.table.shape.goType.Size()) {
 		return slices.Clone(e.encoded)
 	}
-	return wire.MarshalPartial(nil, e.Message)
+	return e.marshal(nil)
 }
 
 func (t *Table) describeSaved() *storagepb.Table {

@@ -100,7 +100,7 @@ func (e *Entity) capture() error {
 	if moved := e.shadow.moved(t.shape); moved != 0 {
 		return e.captureFloats(moved)
 	}
-	encoded := wire.MarshalPartial(s.marshalled[:0], e.Message)
+	encoded := e.marshal(s.marshalled[:0])
 	s.marshalled = encoded
 	// Unknown fields come last. One may have a known field's number, with another type.
 	encoded = encoded[:len(encoded)-len(e.Message.ProtoReflect().GetUnknown())]
@@ -125,6 +125,20 @@ func (e *Entity) capture() error {
 	e.handed = false
 	e.shadow.save(t.shape, e.Message)
 	return nil
+}
+
+// marshal appends the entity's encoding, with its text repaired if need be.
+func (e *Entity) marshal(b []byte) []byte {
+	options := proto.MarshalOptions{Deterministic: true, AllowPartial: true}
+	encoded, err := options.MarshalAppend(b, e.Message)
+	if err == nil {
+		return encoded
+	}
+	if repaired := e.table.source.OnRepair; repaired != nil {
+		repaired(e)
+	}
+	encoded, _ = options.MarshalAppend(b, wire.WithValidText(e.Message)) // nothing but text can fail
+	return encoded
 }
 
 // captureFloats is capture for the common change, to some of the shape's floats alone. Their records are rewritten in place.

@@ -19,6 +19,8 @@ const (
 type Source struct {
 	// Sieve sifts what is nested in an entity.
 	Sieve wire.Sieve
+	// OnRepair, unless nil, is told of an entity that is sent or saved with its text repaired.
+	OnRepair func(*Entity)
 
 	budget     int
 	tables     []*Table

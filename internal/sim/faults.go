@@ -41,3 +41,9 @@ func (w *World) reportEntity(e *replica.Entity, err error) {
 	w.report(slog.LevelError, "an entity cannot be encoded", string(t.Type.Descriptor().FullName()), err,
 		"table", t.Name, "entity", e.ID())
 }
+
+func (w *World) reportRepair(e *replica.Entity) {
+	t := e.Table()
+	w.report(slog.LevelWarn, "an entity cannot be encoded as it is, so its text was repaired: a string must be UTF-8, so cut it only between letters",
+		string(t.Type.Descriptor().FullName()), nil, "table", t.Name, "entity", e.ID())
+}

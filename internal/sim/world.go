@@ -108,6 +108,7 @@ func New(config Config) (*World, error) {
 	}
 	w.reporter.Log = config.Log.With("world", w.Address().String())
 	w.censor.Sieve.Log, w.entities.Sieve.Log = w.reporter.Log, w.reporter.Log
+	w.entities.OnRepair = w.reportRepair
 	w.random = rand.New(w.chacha)
 	if err := w.declare(); err != nil {
 		return nil, err

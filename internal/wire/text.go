@@ -29,16 +29,7 @@ func Labels(labels map[string]string) map[string]string {
 // Marshal appends the deterministic encoding of a game's message, with U+FFFD in
 // place of the invalid UTF-8 that protobuf refuses. The message stays as it is.
 func Marshal(b []byte, m proto.Message) ([]byte, error) {
-	return marshal(proto.MarshalOptions{Deterministic: true}, b, m)
-}
-
-// MarshalPartial is [Marshal] for a message that may lack a required field. It cannot fail, since only text could.
-func MarshalPartial(b []byte, m proto.Message) []byte {
-	b, _ = marshal(proto.MarshalOptions{Deterministic: true, AllowPartial: true}, b, m)
-	return b
-}
-
-func marshal(options proto.MarshalOptions, b []byte, m proto.Message) ([]byte, error) {
+	options := proto.MarshalOptions{Deterministic: true}
 	encoded, err := options.MarshalAppend(b, m)
 	if err != nil {
 		return options.MarshalAppend(b, WithValidText(m))
