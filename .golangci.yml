@@ -128,6 +128,7 @@ linters:
             - "!$test"
             - "!${base-path}/internal/playback/**"
             - "!${base-path}/internal/blueprint/**"
+            - "!${base-path}/internal/custody/**"
             - "!${base-path}/internal/mesh/**"
             - "!${base-path}/internal/sim/**"
             - "!${base-path}/internal/service/**"

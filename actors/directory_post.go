@@ -1,6 +1,7 @@
 package actors
 
 import (
+	"cmp"
 	"log/slog"
 	"strings"
 
@@ -94,8 +95,12 @@ func (a *directoryActor) relay(to post.Address, l *post.Letter, origin int64) {
 			a.deliverHere(to, l)
 		}
 	}
-	if kind := l.GetKind(); a.node.serviceKind(to.Kind) == nil || kind == post.Unsubscribe {
-		a.inOrder(to, origin, func() { hand(a.whereIs(to)) })
+	switch {
+	case a.node.serviceKind(to.Kind) == nil:
+		a.inOrder(to, origin, func() { hand(cmp.Or(a.whereIs(to), a.spokesman(to.Kind))) })
+		return
+	case l.GetKind() == post.Unsubscribe: // it starts no service, but keeps its place behind a subscription that does
+		a.whenSettled(to, func(bool) { hand(a.whereIs(to)) })
 		return
 	}
 	a.place(to, func(node string) {
@@ -113,6 +118,14 @@ func (a *directoryActor) relay(to post.Address, l *post.Letter, origin int64) {
 	})
 }
 
+// spokesman returns a node that has a kind which this build lacks, or "". Only such a node can say that nobody is at an address.
+func (a *directoryActor) spokesman(kind string) string {
+	if hosts := a.hosts(kind); len(hosts) > 0 && kind != "" && kind != post.PlayerKind && a.shelfOf(kind) == nil {
+		return hosts[0].GetId()
+	}
+	return ""
+}
+
 func (a *directoryActor) forward(node string, to post.Address, l *post.Letter, origin int64) {
 	sent := a.tell(node, &meshpb.Envelope{Content: &meshpb.Envelope_Post{Post: &meshpb.Post{To: to.Proto(), Letter: l, Origin: origin}}})
 	if !sent && isSubscription(l) {
@@ -127,8 +140,11 @@ func (a *directoryActor) takePost(e *meshpb.Envelope) {
 		a.toWaiter(l)
 	case l.GetKind() != post.Durable || a.isFresh(e, l):
 		a.relay(to, l, e.GetPost().GetOrigin())
-	case a.node.serviceKind(to.Kind) != nil && a.whereIs(to) == "":
+	case a.whereIs(to) != "":
+	case a.node.serviceKind(to.Kind) != nil:
 		a.deliver(to, nil) // so that the repeat finds it
+	case a.shelfOf(to.Kind) != nil:
+		a.undeliverable(to, l)
 	}
 }
 

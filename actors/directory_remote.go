@@ -101,7 +101,7 @@ func (a *directoryActor) isWithSender(address post.Address, e *meshpb.Envelope) 
 }
 
 func (a *directoryActor) takeEnvelope(e *meshpb.Envelope) {
-	if a.Member(e.GetFrom()) == nil && e.GetReply() == nil && e.GetPost() == nil && e.GetPublish() == nil {
+	if a.Member(e.GetFrom()) == nil && e.GetReply() == nil && e.GetPost() == nil && e.GetPublish() == nil && !e.GetTouch() {
 		return // a node that has lost its lease has no worlds or sessions to give
 	}
 	a.hops = e.GetHops()
@@ -138,6 +138,8 @@ func (a *directoryActor) takeEnvelope(e *meshpb.Envelope) {
 		a.oust(c.Oust, func(r *meshpb.Reply) { a.answer(e.GetAsker(), r) })
 	case *meshpb.Envelope_Hooks:
 		a.reportHooks(e.GetAsker(), c.Hooks)
+	case *meshpb.Envelope_Touch:
+		go a.node.touchFor(e.GetAsker())
 	case *meshpb.Envelope_Drain:
 		go a.node.drainFor(e.GetAsker())
 	}

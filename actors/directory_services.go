@@ -188,5 +188,7 @@ func (a *directoryActor) countService(s *serviceHandle, change int) {
 	}
 	if s.address != post.Lot {
 		a.node.counters.Services.Add(int64(change))
+	} else if change < 0 {
+		a.node.counters.Parked.Store(0) // another node may count them next
 	}
 }

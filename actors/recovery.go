@@ -130,6 +130,8 @@ func (a *directoryActor) recover(records []string) {
 	for _, name := range records {
 		owner, address := post.ParseRecordName(name)
 		switch s := a.shelfOf(address.Kind); {
+		case a.services[address] != nil: // it may have been started by a message, without reading its record
+			a.deliver(address, nil)
 		case a.hasNode(address):
 		case owner == post.ServiceRecord && a.node.serviceKind(address.Kind) != nil:
 			if a.restores(address.Kind) {

@@ -83,7 +83,7 @@ func (a *serviceActor) Receive(ctx actor.Context) {
 		}
 	case poke:
 		if a.owing {
-			_ = a.open(false) // it is logged, and tried again
+			_ = a.open(service.ToSettle) // it is logged, and tried again
 		}
 	case shutDown:
 		a.close()
@@ -119,7 +119,7 @@ func (a *serviceActor) call(call *serviceCall) {
 	defer func() { a.caller = nil }()
 	ctx, cancel := context.WithDeadline(a.node.serving, call.deadline)
 	defer cancel()
-	result, refusal := wire.Result{Failure: errLate}, fault.ForOthers(a.open(true))
+	result, refusal := wire.Result{Failure: errLate}, fault.ForOthers(a.open(service.ToRead))
 	if !call.begin() {
 		return
 	}
@@ -139,25 +139,29 @@ func (a *serviceActor) call(call *serviceCall) {
 }
 
 func (a *serviceActor) letter(l *post.Letter) {
-	switch {
+	switch kind := l.GetKind(); {
 	case l == nil:
-		a.close() // it may have been started already, without reading its record
-		a.owing = true
-		_ = a.open(false) // it is logged, and tried again
-	case l.GetKind() == post.Durable:
-		if err := a.setbacks.Attempt(l, func() error { return a.deliver(l) }); err != nil {
-			a.Post(post.Reply(l, post.Setback, post.Failure(err)))
+		if a.core == nil || !a.core.Claimed() { // it may have been started already, without reading its record
+			a.close()
+			a.owing = true
+			_ = a.open(service.ToSettle) // it is logged, and tried again
 		}
-	default:
-		if err := a.deliver(l); err != nil && l.GetKind() == post.Question {
+	case kind == post.Durable && !l.GetParked().GetRecalled():
+		if cause := a.setbacks.Attempt(l, func() error { return a.deliver(l, service.ToHandle) }); cause != nil {
+			a.Post(post.Reply(l, post.Setback, cause))
+		}
+	case kind == post.Plain, kind == post.Question:
+		if err := a.deliver(l, service.ToRead); err != nil && kind == post.Question {
 			a.Post(post.Reply(l, post.Answer, fault.ForOthers(err)))
 		}
+	default:
+		_ = a.deliver(l, service.ToSettle) // it is logged, and repeated
 	}
 }
 
 // deliver fails if the service cannot start, or as [service.Service.Letter] does.
-func (a *serviceActor) deliver(l *post.Letter) error {
-	if err := a.open(l.GetKind() == post.Plain || l.GetKind() == post.Question); err != nil {
+func (a *serviceActor) deliver(l *post.Letter, need service.Need) error {
+	if err := a.open(need); err != nil {
 		return err
 	}
 	ctx, cancel := a.inTime()
@@ -171,10 +175,11 @@ func (a *serviceActor) inTime() (context.Context, context.CancelFunc) {
 }
 
 // open starts the service if need be, or says why it cannot.
-func (a *serviceActor) open(mayOnlyRead bool) error {
-	if a.core != nil {
+func (a *serviceActor) open(need service.Need) error {
+	if a.core != nil && a.core.Serves(need) {
 		return nil
 	}
+	a.close()
 	ctx, cancel := a.inTime()
 	defer cancel()
 	core, err := service.New(service.Config{
@@ -182,17 +187,21 @@ func (a *serviceActor) open(mayOnlyRead bool) error {
 	})
 	if err == nil {
 		a.core = core
-		if err = core.Open(ctx, a.owing, mayOnlyRead); err == nil {
-			a.owing = false
-			return nil
+		err = core.Open(ctx, a.owing, need)
+	}
+	if err != nil {
+		a.clearAlarms()
+		if fault.Refusal(err) == nil {
+			a.node.counters.FailedHandlers.Add(1)
+			a.node.report(slog.LevelError, "a service failed to start", a.kind.Name, err, "service", a.handle.address.String())
 		}
-		a.drop()
 	}
-	if fault.Refusal(err) == nil {
-		a.node.counters.FailedHandlers.Add(1)
-		a.node.report(slog.LevelError, "a service failed to start", a.kind.Name, err, "service", a.handle.address.String())
+	if a.core == nil || !a.core.Serves(need) {
+		a.close()
+		return err
 	}
-	return err
+	a.owing = false
+	return nil
 }
 
 // carryOn sends the durable letters that are due, and stops the service if it is idle.

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"strconv"
 
+	"github.com/tactus-go/tactus/internal/mesh/meshpb"
 	"github.com/tactus-go/tactus/internal/post"
 	"github.com/tactus-go/tactus/store"
 )
@@ -52,6 +53,9 @@ func (n *Node) shareStore(ctx context.Context) error {
 	case term != "" && n.custody == nil:
 		return fmt.Errorf("the node at %s has a store, and this one has none: give every node the same", other)
 	case n.custody != nil:
+		if err := n.custody.Find(ctx, func() bool { return n.askForTouch(ctx) }); err != nil {
+			return err
+		}
 		group := sha256.Sum256(n.membership.Secret())
 		if err := n.custody.Take(ctx, hex.EncodeToString(group[:16]), term); err != nil {
 			return err
@@ -59,6 +63,35 @@ func (n *Node) shareStore(ctx context.Context) error {
 		go n.leaveIfOusted()
 	}
 	return n.announce(ctx, false)
+}
+
+// askForTouch reports whether a member has left a mark in its store. They may all have just died.
+func (n *Node) askForTouch(ctx context.Context) bool {
+	var replies chan *meshpb.Reply
+	n.inspect(func(d *directoryActor) {
+		replies = make(chan *meshpb.Reply, len(d.Members))
+		for _, m := range d.Members {
+			d.ask(m.GetId(), &meshpb.Envelope{Content: &meshpb.Envelope_Touch{Touch: true}}, commitTimeout, func(r *meshpb.Reply) { replies <- r })
+		}
+	})
+	for range cap(replies) {
+		select {
+		case r := <-replies:
+			if r.GetRefusal() == nil {
+				return true
+			}
+		case <-ctx.Done():
+		}
+	}
+	return false
+}
+
+func (n *Node) touchFor(asker *meshpb.Asker) {
+	reply := new(meshpb.Reply)
+	if n.custody == nil || n.custody.Touch(n.serving) != nil {
+		reply = refusedWith(errBusy)
+	}
+	n.later(func(d *directoryActor) { d.answer(asker, reply) })
 }
 
 func (n *Node) awaitTurn(ctx context.Context) error {

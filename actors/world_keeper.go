@@ -98,7 +98,7 @@ func (a *worldActor) write(checkpoint *storagepb.Checkpoint, outcome *saved) *sa
 	defer cancel()
 	s, name := a.node.config.Store, a.recordName()
 	if outcome.deleted = checkpoint == nil; outcome.deleted {
-		outcome.err = s.Delete(ctx, name, outcome.epoch)
+		outcome.err = a.deleteRecord(ctx, outcome.epoch)
 		return outcome
 	}
 	var data []byte
@@ -112,6 +112,20 @@ func (a *worldActor) write(checkpoint *storagepb.Checkpoint, outcome *saved) *sa
 		outcome.err = s.Save(ctx, name, outcome.epoch, store.Record{Data: data, Active: true, Put: outcome.rows})
 	}
 	return outcome
+}
+
+// deleteRecord tells a record that an earlier attempt has deleted from one that a successor has claimed.
+func (a *worldActor) deleteRecord(ctx context.Context, epoch uint64) error {
+	s, name := a.node.config.Store, a.recordName()
+	refusal := s.Delete(ctx, name, epoch)
+	if !errors.Is(refusal, store.ErrFenced) {
+		return refusal
+	}
+	epoch, _, err := s.Read(ctx, name)
+	if err == nil && epoch != 0 {
+		return refusal
+	}
+	return err
 }
 
 // claimRecord comes before a world's first save on this node.
@@ -146,7 +160,7 @@ func (a *worldActor) saved(m *saved) {
 			k.epoch = 0
 		}
 		k.deleting, k.inherited, k.replaced = false, false, nil
-	case taken && k.deleting: // the record is gone; a save must claim it anew
+	case taken && k.deleting && !m.deleted: // the record is gone; a save must claim it anew
 		k.epoch, k.deleting, k.current = 0, false, false
 	case taken:
 		a.node.counters.FailedSaves.Add(1)

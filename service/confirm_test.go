@@ -19,15 +19,15 @@ func newShop() *rig {
 	depot := r.room
 	r.room = func(w *world.World) {
 		depot(w)
-		sell := func(c *command) (*note, error) {
+		sell := func(c *command) *note {
 			if w.SendDurable(desk, &item{Name: "gem"}); c.GetName() == "last" {
 				w.End("Sold out")
 			}
-			return new(note), nil
+			return new(note)
 		}
-		world.HandleRequest(w, func(_ *world.Player, c *command) (*note, error) { return sell(c) })
+		world.HandleRequest(w, func(_ *world.Player, c *command) (*note, error) { return sell(c), nil })
 		world.HandleRequest(w, func(_ *world.Player, n *note) (*note, error) { return n, nil })
-		world.ReceiveQuestion(w, sell)
+		world.ReceiveQuestion(w, func(c *command) (*note, error) { return sell(c), nil })
 	}
 	return r
 }
@@ -90,7 +90,6 @@ func TestOnlyTheReplyThatNeedsASaveWaitsForItAndNotForEver(t *testing.T) {
 
 func TestWhatIsSentWhenSavedWaitsForTheSaveAndIsUndoneWithItsHandler(t *testing.T) {
 	r := (&rig{
-		room: func(w *world.World) {},
 		desk: func(s *service.Service) {
 			total := service.NewState[*score](s)
 			service.Receive(s, func(_ context.Context, c *command) error {

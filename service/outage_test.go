@@ -16,9 +16,9 @@ import (
 // counter is a desk that adds up scores, from players and from anyone who asks.
 func counter(s *service.Service) {
 	total := service.NewState[*score](s)
-	add := func(more *score) (*score, error) { total.Points += more.GetPoints(); return total, nil }
-	service.ReceiveQuestion(s, func(_ context.Context, more *score) (*score, error) { return add(more) })
-	service.HandleRequest(s, func(_ context.Context, _ session.Identity, more *score) (*score, error) { return add(more) })
+	add := func(more *score) *score { total.Points += more.GetPoints(); return total }
+	service.ReceiveQuestion(s, func(_ context.Context, more *score) (*score, error) { return add(more), nil })
+	service.HandleRequest(s, func(_ context.Context, _ session.Identity, more *score) (*score, error) { return add(more), nil })
 }
 
 func TestEveryWorldIsRestoredFromAStoreThatIsSlowOrAwayAtTheStart(t *testing.T) {
@@ -113,6 +113,25 @@ func TestOnAFullDiskAServiceStillAnswersWhatChangesNothing(t *testing.T) {
 	})
 }
 
+func TestAnOutageLastsAsLongAsSavesFailThoughClaimsWork(t *testing.T) {
+	r := (&rig{desk: counter}).saved()
+	r.run(t, func(t *testing.T) {
+		r.store.always("save", mishap{fails: true})
+		_, err := ask[*score](r.Server, desk, &score{Points: 1})
+		expectRefusal(t, err, session.Internal, "")
+		for range 25 {
+			if r.Advance(time.Second); r.Stats().StoreFailure == "" {
+				t.Fatal("the store counts as working")
+			}
+		}
+		r.store.misbehave(nil)
+		r.Advance(30 * time.Second) // before any world is due to save
+		if failure := r.Stats().StoreFailure; failure != "" {
+			t.Errorf("the store still counts as failing: %s", failure)
+		}
+	})
+}
+
 func TestAWorldWithAFullOutboxStandsStillAndLosesNoSend(t *testing.T) {
 	const count = 100_001
 	r := (&rig{room: func(w *world.World) {
@@ -131,12 +150,24 @@ func TestAWorldWithAFullOutboxStandsStillAndLosesNoSend(t *testing.T) {
 		tick := sender.Tick()
 		r.Advance(time.Second)
 		_, err := tactustest.Request[*note](ann, new(note))
-		expectRefusal(t, err, session.Busy, "waiting for its store")
+		expectRefusal(t, err, session.Busy, "too many messages")
 		if r.expectLog("stands still"); sender.Tick() != tick {
 			t.Errorf("the world went on from tick %d to %d", tick, sender.Tick())
 		}
 		r.Crash()
 		ann.Close()
 		r.Advance(time.Hour) // the save returns
+	})
+}
+
+func TestACallersDeadlineIsNoOutage(t *testing.T) {
+	r := (&rig{desk: counter, deskConfig: service.Config{Timeout: 100 * time.Millisecond}}).saved()
+	r.run(t, func(t *testing.T) {
+		r.store.once("claim service", mishap{delay: 150 * time.Millisecond})
+		_, _ = ask[*score](r.Server, desk, new(score))
+		r.Advance(15 * time.Second)
+		if f := r.Stats().StoreFailure; f != "" {
+			t.Errorf("15 s after one call of 150 ms: %q", f)
+		}
 	})
 }

@@ -145,3 +145,36 @@ func TestTheLotsNameIsReserved(t *testing.T) {
 		}
 	})
 }
+
+func TestAnEndedWorldWhoseDeleteIsFencedReleasesNoReceipt(t *testing.T) {
+	r := newDepot()
+	r.run(t, func(t *testing.T) {
+		at := r.open(session.Target{Kind: "room", New: true})
+		r.store.once("delete world", mishap{delay: 2 * time.Second})
+		r.in(at, func(w *world.World) { w.SendDurable(desk, &item{Name: "gem"}); w.End("Over") })
+		r.Advance(time.Second)
+		_, _, err := r.store.Claim(t.Context(), "world/"+at.Kind+"/"+at.Key) // a successor
+		must(t, err)
+		r.Advance(5 * time.Second)
+		r.restart()
+		r.Advance(time.Minute)
+		r.expect("room ended", "desk took gem")
+	})
+}
+
+func TestAnOustedServerSavesNotEvenWhatItsSuccessorHasYetToClaim(t *testing.T) {
+	r := (&rig{desk: counter}).saved()
+	r.run(t, func(t *testing.T) {
+		_, err := ask[*score](r.Server, desk, &score{Points: 1})
+		must(t, err)
+		r.store.dropHold()
+		second, err := startRival(t, r.store, r.setup)
+		must(t, err)
+		_, err = ask[*score](r.Server, desk, &score{Points: 10})
+		total, _ := tactus.Ask[*score](t.Context(), second.Server, desk, new(score))
+		if stopped := r.Shutdown(); err == nil || stopped == nil || total.GetPoints() != 1 {
+			t.Errorf("the first server answered with %v, and ended with %v; the total is %v", err, stopped, total)
+		}
+		must(t, second.stop())
+	})
+}

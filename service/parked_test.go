@@ -198,7 +198,7 @@ func TestAMessageThatAWorldFailsOnWaitsForAnOperator(t *testing.T) {
 		r.expect("1 from room/1")
 
 		r.order(r.ReturnParked, park(2))
-		r.expect("2 back from room/2: An operator has returned the message")
+		r.expect("2 back from room/2: The message was called back")
 		id = park(3)
 		r.order(r.DiscardParked, id)
 		r.Advance(time.Minute)

@@ -155,7 +155,7 @@ func TestShutdownDoesNotWaitForServicesThatGoIdleMeanwhile(t *testing.T) {
 			s.OnStop(func(context.Context) error { announce(); return nil })
 		}, service.Config{})
 	}
-	r.run(t, func(t *testing.T) {
+	r.run(t, func(*testing.T) {
 		for range 5 { // whether one is caught between the two is the scheduler's choice
 			for i := range 2000 {
 				r.Send(world.Address{Kind: []string{"desk", "herald"}[i%2], Key: strconv.Itoa(i)}, new(note))

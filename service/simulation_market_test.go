@@ -127,7 +127,7 @@ func (g *trader) consider(event string, gold *item) error {
 		return world.Refuse("Not today")
 	case g.chance(20):
 		return errBug
-	case g.chance(20):
+	case g.chance(25):
 		panic("boom")
 	}
 	g.keep(event, gold)
@@ -195,7 +195,7 @@ func (m *market) whim(ctx context.Context, s *service.Service) error {
 		m.count("timed out")
 		<-ctx.Done()
 		return ctx.Err()
-	case m.chance(60):
+	case m.chance(50):
 		m.count("hung")
 		time.Sleep(time.Duration(10+m.roll(15)) * time.Second)
 	case m.chance(20):

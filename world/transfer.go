@@ -30,7 +30,8 @@ func (p *Player) Transferring() bool { return p.core().Transferring() }
 
 // OnArrival declares what happens when a transfer carries a message of type T here.
 // It runs once for the group, just after the join hook of each of its players. An
-// error refuses the transfer, and they leave again.
+// error refuses the transfer, and they leave again. After one that is not from [Refuse], part of
+// the message may have stayed here, so a saved world parks it in place of taking it back.
 func OnArrival[T proto.Message](w *World, arrived func(players []*Player, carried T) error) {
 	declare[T](w, "OnArrival", arrived == nil, &w.core().Handlers().Arrivals, func(players []*sim.Player, m proto.Message) error {
 		return arrived(publicPlayers(players), post.As[T](m))

@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"sync"
 	"time"
 
@@ -19,8 +20,10 @@ import (
 )
 
 const (
-	termRecord = "tactus/term"
-	retryPause = time.Second
+	termRecord  = "tactus/term"
+	probeRecord = "tactus/probe"
+	markRow     = "mark"
+	retryPause  = time.Second
 	// checkInterval paces the looks at the term, by which even an idle server learns of a successor or an outage.
 	checkInterval = 5 * time.Second
 )
@@ -68,10 +71,7 @@ func (s *Store) Take(ctx context.Context, group, term string) error {
 		s.term = rand.Text()
 		err = s.Persist(ctx, s.beginTerm)
 	} else {
-		err = s.Persist(ctx, s.checkTerm)
-	}
-	if errors.Is(err, ErrOusted) {
-		err = ErrOtherStore
+		err = s.Persist(ctx, s.joinTerm)
 	}
 	if err != nil {
 		hold.Release()
@@ -82,10 +82,40 @@ func (s *Store) Take(ctx context.Context, group, term string) error {
 	return nil
 }
 
+// Touch leaves a new mark in the store, for another node to find with [Store.Find].
+func (s *Store) Touch(ctx context.Context) error {
+	return s.Save(ctx, termRecord, s.epoch, store.Record{Data: []byte(s.term), Put: []store.Row{{Key: markRow, Value: []byte(rand.Text())}}})
+}
+
+// Find fails with [ErrOtherStore] unless a touch, which reports whether it was made, shows in
+// this store. A copy has the right term, but not what is written into the original afterwards.
+func (s *Store) Find(ctx context.Context, touch func() bool) error {
+	before, err := s.readMark(ctx)
+	if err != nil || !touch() {
+		return err
+	}
+	after, err := s.readMark(ctx)
+	if err == nil && after == before {
+		return ErrOtherStore
+	}
+	return err
+}
+
+func (s *Store) readMark(ctx context.Context) (mark string, err error) {
+	err = s.Persist(ctx, func(ctx context.Context) error {
+		rows, err := s.Rows(ctx, termRecord, store.Only(markRow))
+		if len(rows) > 0 {
+			mark = string(rows[0].Value)
+		}
+		return err
+	})
+	return mark, err
+}
+
 // Term returns what the nodes that share the store have in common.
 func (s *Store) Term() string { return s.term }
 
-// Epoch returns a number that no earlier term on this store has had, or zero if the term was joined.
+// Epoch returns a number that no earlier term on this store has had.
 func (s *Store) Epoch() uint64 { return s.epoch }
 
 // Ousted is closed when the node learns that another server has had the store.
@@ -116,7 +146,8 @@ func (s *Store) Persist(ctx context.Context, use func(context.Context) error) er
 }
 
 func isPassing(err error) bool {
-	return !errors.Is(err, store.ErrFenced) && !errors.Is(err, store.ErrHeld) && !errors.Is(err, store.ErrDamaged) && !errors.Is(err, errLossyStore)
+	lasting := []error{store.ErrFenced, store.ErrHeld, store.ErrDamaged, ErrOtherStore, errLossyStore}
+	return !slices.ContainsFunc(lasting, func(cause error) bool { return errors.Is(err, cause) })
 }
 
 func (s *Store) hold(ctx context.Context) (hold store.Hold, err error) {
@@ -135,16 +166,24 @@ func (s *Store) beginTerm(ctx context.Context) (err error) {
 		return err
 	}
 	term := []byte(s.term)
-	if err := s.watched.Save(ctx, termRecord, s.epoch, store.Record{Data: term, Put: []store.Row{{Key: "term", Value: term}}}); err != nil {
+	if err := s.watched.Save(ctx, termRecord, s.epoch, store.Record{Data: term, Put: []store.Row{{Key: markRow, Value: term}}}); err != nil {
 		return err
 	}
 	_, data, err := s.Read(ctx, termRecord)
 	if err != nil {
 		return err
 	}
-	rows, err := s.Rows(ctx, termRecord, store.Only("term"))
+	rows, err := s.Rows(ctx, termRecord, store.Only(markRow))
 	if err == nil && (string(data) != s.term || len(rows) != 1 || string(rows[0].Value) != s.term) {
 		return errLossyStore
+	}
+	return err
+}
+
+func (s *Store) joinTerm(ctx context.Context) error {
+	epoch, term, err := s.Read(ctx, termRecord)
+	if s.epoch = epoch; err == nil && string(term) != s.term {
+		return ErrOtherStore
 	}
 	return err
 }
@@ -200,13 +239,16 @@ func (s *Store) await(ctx context.Context, hold store.Hold) (lost bool) {
 	}
 }
 
-// check leaves what it finds in the store's health. It tries a write if the last one failed and no other has followed.
+// check leaves what it finds in the store's health. If a write has failed and no other has followed, it makes some.
 func (s *Store) check(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	err := s.checkTerm(ctx)
-	if outage := s.counters.StoreOutage.Load(); err == nil && outage != nil && time.Since(outage.Last) > 2*callTimeout {
-		_, _, _ = s.watched.Claim(ctx, termRecord)
+	if outage := s.counters.StoreOutage.Load(); err != nil || outage == nil || time.Since(outage.Last) < 2*callTimeout {
+		return
+	}
+	if epoch, _, err := s.Claim(ctx, probeRecord); err == nil && s.Touch(ctx) == nil {
+		_ = s.Delete(ctx, probeRecord, epoch)
 	}
 }
 
@@ -225,20 +267,20 @@ func (s *Store) Claim(ctx context.Context, name string) (epoch uint64, data []by
 	return epoch, data, nil
 }
 
-// Save relies on the epoch.
+// Save checks the term beforehand. If the server is paused after that, the epoch keeps it safe.
 func (s *Store) Save(ctx context.Context, name string, epoch uint64, record store.Record) error {
 	return s.asOwner(ctx, func() error { return s.watched.Save(ctx, name, epoch, record) })
 }
 
-// Delete relies on the epoch.
+// Delete is checked as Save is.
 func (s *Store) Delete(ctx context.Context, name string, epoch uint64) error {
 	return s.asOwner(ctx, func() error { return s.watched.Delete(ctx, name, epoch) })
 }
 
-// asOwner takes a change that is fenced for a sign of a successor.
+// asOwner changes nothing under another's term, not even a record that the successor has yet to claim.
 func (s *Store) asOwner(ctx context.Context, change func() error) error {
-	if s.isOusted() {
-		return ErrOusted
+	if err := s.checkTerm(ctx); err != nil {
+		return err
 	}
 	err := change()
 	if errors.Is(err, store.ErrFenced) && errors.Is(s.checkTerm(ctx), ErrOusted) {

@@ -27,16 +27,17 @@ var errHung = fmt.Errorf("the store has not answered within %v: %w", callTimeout
 // watched is a store whose calls end on time even if it hangs, and whose failures are reported.
 type watched struct {
 	store.Store
-	log           *slog.Logger
-	counters      *stats.Counters
-	reads, writes traffic
+	log      *slog.Logger
+	counters *stats.Counters
+	// A disk that is nearly full fails saves, a full one claims too, and neither reads.
+	reads, claims, saves traffic
 
 	mu sync.Mutex
 	// changing has a channel for each record with a change under way, which is closed when the store returns from that.
 	changing map[string]chan struct{}
 }
 
-// traffic is the calls of one sort. A full disk fails writes only.
+// traffic is the calls of one sort.
 type traffic struct {
 	sort   string
 	turns  *semaphore.Weighted
@@ -44,10 +45,12 @@ type traffic struct {
 }
 
 func watch(s store.Store, log *slog.Logger, counters *stats.Counters) *watched {
+	writers := semaphore.NewWeighted(maxCalls)
 	return &watched{
 		Store: s, log: log, counters: counters, changing: map[string]chan struct{}{},
 		reads:  traffic{sort: "reads", turns: semaphore.NewWeighted(maxCalls)},
-		writes: traffic{sort: "writes", turns: semaphore.NewWeighted(maxCalls)},
+		claims: traffic{sort: "claims", turns: writers},
+		saves:  traffic{sort: "saves", turns: writers},
 	}
 }
 
@@ -58,7 +61,7 @@ type head struct {
 }
 
 func (w *watched) Claim(ctx context.Context, name string) (uint64, []byte, error) {
-	h, err := w.change(ctx, name, func(ctx context.Context) (h head, err error) {
+	h, err := w.change(ctx, &w.claims, name, func(ctx context.Context) (h head, err error) {
 		h.epoch, h.data, err = w.Store.Claim(ctx, name)
 		return h, err
 	})
@@ -66,12 +69,16 @@ func (w *watched) Claim(ctx context.Context, name string) (uint64, []byte, error
 }
 
 func (w *watched) Save(ctx context.Context, name string, epoch uint64, record store.Record) error {
-	_, err := w.change(ctx, name, func(ctx context.Context) (head, error) { return head{}, w.Store.Save(ctx, name, epoch, record) })
+	_, err := w.change(ctx, &w.saves, name, func(ctx context.Context) (head, error) {
+		return head{}, w.Store.Save(ctx, name, epoch, record)
+	})
 	return err
 }
 
 func (w *watched) Delete(ctx context.Context, name string, epoch uint64) error {
-	_, err := w.change(ctx, name, func(ctx context.Context) (head, error) { return head{}, w.Store.Delete(ctx, name, epoch) })
+	_, err := w.change(ctx, &w.saves, name, func(ctx context.Context) (head, error) {
+		return head{}, w.Store.Delete(ctx, name, epoch)
+	})
 	return err
 }
 
@@ -98,7 +105,7 @@ func read[T any](ctx context.Context, w *watched, do func(context.Context) (T, e
 }
 
 // change waits for the record's last change, so that one which was given up on cannot land on top of a later one.
-func (w *watched) change(ctx context.Context, name string, do func(context.Context) (head, error)) (head, error) {
+func (w *watched) change(ctx context.Context, t *traffic, name string, do func(context.Context) (head, error)) (head, error) {
 	for {
 		w.mu.Lock()
 		earlier := w.changing[name]
@@ -112,12 +119,13 @@ func (w *watched) change(ctx context.Context, name string, do func(context.Conte
 		select {
 		case <-earlier:
 		case <-ctx.Done():
-			err := fmt.Errorf("the store has yet to answer an earlier write: %w", ctx.Err())
-			w.note(&w.writes, err)
-			return head{}, err
+			return head{}, fmt.Errorf("the store has yet to answer an earlier write: %w", ctx.Err())
+		case <-time.After(callTimeout - time.Second): // before the deadline of a caller that gives it a call's full time
+			w.note(t, errHung)
+			return head{}, errHung
 		}
 	}
-	return call(ctx, w, &w.writes, do, func() {
+	return call(ctx, w, t, do, func() {
 		w.mu.Lock()
 		defer w.mu.Unlock()
 		close(w.changing[name])
@@ -132,28 +140,42 @@ func call[T any](ctx context.Context, w *watched, t *traffic, do func(context.Co
 		finally()
 		return none, fmt.Errorf("wait for the store: %w", err)
 	}
-	ctx, cancel := context.WithTimeout(ctx, callTimeout)
-	defer cancel()
+	// The store has its full time even if the caller has less, so that only its own failures count against it.
+	own, cancel := context.WithTimeout(context.WithoutCancel(ctx), callTimeout)
+	watchdog := context.AfterFunc(own, func() {
+		if errors.Is(own.Err(), context.DeadlineExceeded) {
+			w.note(t, errHung)
+		}
+	})
 	var result T
 	done := make(chan error, 1)
 	go func() {
 		var err error
-		result, err = do(ctx)
+		result, err = do(own)
+		if inTime := watchdog(); inTime || err == nil {
+			w.note(t, err)
+		}
 		t.turns.Release(1)
 		finally()
 		done <- err
+		cancel()
 	}()
 	select {
 	case err := <-done:
-		w.note(t, err)
 		return result, err
+	case <-own.Done():
 	case <-ctx.Done():
 	}
-	if errors.Is(ctx.Err(), context.Canceled) {
+	switch {
+	case len(done) > 0:
+		err := <-done
+		return result, err
+	case errors.Is(ctx.Err(), context.Canceled):
+		cancel()
 		return none, ctx.Err()
+	default:
+		return none, fmt.Errorf("the store has not answered in time: %w", context.DeadlineExceeded)
 	}
-	w.note(t, errHung)
-	return none, errHung
 }
 
 // note keeps the store's health. A refusal that concerns one record shows a store that works.
@@ -177,5 +199,5 @@ func (w *watched) note(t *traffic, err error) {
 	if failed {
 		w.counters.FailedStoreCalls.Add(1)
 	}
-	w.counters.StoreOutage.Store(cmp.Or(w.writes.outage, w.reads.outage))
+	w.counters.StoreOutage.Store(cmp.Or(w.saves.outage, w.claims.outage, w.reads.outage))
 }

@@ -196,3 +196,10 @@ func TestRepliesThatWaitForASaveSurviveAMove(t *testing.T) {
 		expect(t, "the gold", c.goldAt(walletAt("bank")), count)
 	})
 }
+
+func TestANodeWithACopyOfTheRunningStoreDoesNotStart(t *testing.T) {
+	run(t, setup{size: 1, town: oneTown}, func(t *testing.T, c *cluster) {
+		err := c.try("127.0.0.1:5000", tactus.Config{Store: copyOf(t, c.vault), Cluster: c.mesh.NewNode()})
+		expectFailure(t, err, "and not a copy")
+	})
+}

@@ -49,3 +49,16 @@ func TestANodeThatShutsDownPassesOnTheMessagesOfOneThatLags(t *testing.T) {
 		expectEvents(t, "what Ann heard", ann.seen("note"), "note 1")
 	})
 }
+
+func TestAnUnsubscribeDoesNotOvertakeItsSubscribe(t *testing.T) {
+	run(t, setup{}, func(t *testing.T, c *cluster) {
+		in(c, walletAt("a"), func(w *wallet) {
+			w.Subscribe("news", walletAt("b"))
+			w.Unsubscribe("news", walletAt("b"))
+		})
+		time.Sleep(time.Second)
+		c.nodes[0].Send(world.Topic("news"), &testpb.Alarm{Name: "x"})
+		time.Sleep(time.Second)
+		expectEvents(t, "heard", c.seen("wallet b"))
+	})
+}

@@ -32,6 +32,12 @@ func (l *Ledger) Flush(now time.Time, send func(*Letter)) {
 			send(e.postpone(now))
 		}
 	}
+	for _, release := range l.releases.letters() {
+		if l.releases.get(release.GetId()).version <= l.saved {
+			l.releases.remove(release.GetId())
+			send(release)
+		}
+	}
 	l.notices = slices.DeleteFunc(l.notices, func(e *entry) bool {
 		if e.version <= l.saved {
 			send(e.letter)
@@ -51,8 +57,9 @@ func (l *Ledger) flushOutbox(now time.Time, send func(*Letter)) {
 			e.postpone(now)
 			send(&Letter{Kind: Open, From: letter.GetFrom(), Id: letter.GetId(), Target: letter.GetTarget(), Players: letter.GetPlayers()})
 		case e.version > l.saved:
-		case e.attempts >= maxAttempts && letter.GetParked() == nil && len(letter.GetPlayers()) == 0:
+		case e.attempts >= maxAttempts && letter.GetParked() == nil:
 			// Parking changes what is saved, so it must come as a delivery, which a replay repeats.
+			e.attempts = maxAttempts - 1 // if the sender keeps it, repeats and reminders take turns
 			e.postpone(now)
 			send(&Letter{Kind: Overdue, From: letter.GetFrom(), To: letter.GetFrom(), Id: letter.GetId(), Refusal: &storagepb.Cause{Reason: e.setback}})
 		case e.attempts == 0 || e.cleared:

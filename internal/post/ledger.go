@@ -2,7 +2,6 @@ package post
 
 import (
 	"crypto/rand"
-	"slices"
 	"strconv"
 	"time"
 
@@ -27,8 +26,9 @@ type Ledger struct {
 	origin           string
 	lastNumber       uint64
 	outbox, receipts entries
-	// notices go once, and are not saved. A release that is lost is asked for again.
-	notices []*entry
+	// These go once, and are not saved. A release that is lost is asked for again.
+	releases entries
+	notices  []*entry
 
 	dealings       uint64
 	version, saved uint64 // counts of changes
@@ -113,9 +113,7 @@ func (l *Ledger) SendWhenSaved(letter *Letter) bool {
 }
 
 // Notifying reports whether a message or an answer is waiting for a save.
-func (l *Ledger) Notifying() bool {
-	return slices.ContainsFunc(l.notices, func(e *entry) bool { return e.letter.GetKind() == Plain || e.letter.GetKind() == Answer })
-}
+func (l *Ledger) Notifying() bool { return len(l.notices) > 0 }
 
 // Waiting returns the letter in the outbox that a receipt or a setback is about, or nil.
 // Once a letter is on its way to the lot, its first receiver's word is no longer the sender's to take.
@@ -152,12 +150,13 @@ func (l *Ledger) Settle(receipt *Letter) *Letter {
 		l.outbox.remove(id)
 		release := l.change(Reply(receipt, Release, nil))
 		if letter.GetTo() != nil { // or no world was found for it
-			l.notices = append(l.notices, release)
+			l.releases.put(release)
 		}
 		return letter
 	}
-	if l.outbox.get(id) == nil && !slices.ContainsFunc(l.notices, func(e *entry) bool { return e.letter.GetId() == id }) {
-		l.notices, l.nextDue = append(l.notices, &entry{letter: StrayReceipt(receipt)}), time.Time{}
+	if l.outbox.get(id) == nil && l.releases.get(id) == nil {
+		l.releases.put(&entry{letter: StrayReceipt(receipt)})
+		l.nextDue = time.Time{}
 	}
 	return nil
 }
@@ -171,7 +170,7 @@ func (l *Ledger) Park(letter *Letter, parked *Parked) {
 
 // NoteSetback keeps why a receiver has failed, for the day that its letter is parked.
 func (l *Ledger) NoteSetback(setback *Letter) {
-	if l.Waiting(setback) != nil {
+	if l.Waiting(setback) != nil && !WasTurnedAway(setback) {
 		l.outbox.get(setback.GetId()).setback = setback.GetRefusal().GetReason()
 	}
 }
@@ -182,11 +181,17 @@ func (l *Ledger) GiveUp(overdue *Letter) {
 	if letter == nil {
 		return
 	}
+	if letter.GetBody() == nil { // a transfer of nothing but players
+		l.outbox.remove(letter.GetId())
+		l.WantSave()
+		return
+	}
 	parked := NewParked(letter)
 	parked.Cause = "its receiver does not answer: it may be stuck, overloaded, or not running"
 	if setback := overdue.GetRefusal().GetReason(); setback != "" {
 		NoteSetback(parked, setback)
 	}
+	parked.Recalled = parked.GetCarried() // it cannot arrive without its players, but it may have done
 	l.Park(letter, parked)
 }
 

@@ -34,8 +34,8 @@ const Failed session.Code = "failed"
 
 const maxCause = 1000
 
-// ErrRecalled is the verdict on an attempt that an operator has called back.
-var ErrRecalled = &session.Error{Code: session.Refused, Reason: "An operator has returned the message"}
+// ErrRecalled is the verdict on an attempt that has been called back.
+var ErrRecalled = &session.Error{Code: session.Refused, Reason: "The message was called back"}
 
 // Failure describes an error for an operator.
 func Failure(err error) *session.Error {
@@ -88,8 +88,13 @@ func afterFailedReturn(p *Parked, refusal *session.Error) storagepb.Step {
 	}
 }
 
+// WasTurnedAway reports whether a setback says only that the letter was not tried.
+func WasTurnedAway(setback *Letter) bool { return setback.GetRefusal().GetCode() != string(Failed) }
+
 // NoteSetback takes the cause of an attempt's failure, which was undone.
-func NoteSetback(p *Parked, cause string) { p.Cause = handlerOf(p.GetStep()) + " failed: " + cause }
+func NoteSetback(p *Parked, cause string) {
+	p.SetBack, p.Cause = true, handlerOf(p.GetStep())+" failed: "+cause
+}
 
 func handlerOf(step storagepb.Step) string {
 	if step == Return {

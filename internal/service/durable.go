@@ -118,6 +118,9 @@ func (s *Service) whyNoBounce(body *anypb.Any, parked *post.Parked) *session.Err
 }
 
 func (s *Service) bounce(ctx context.Context, body *anypb.Any, parked *post.Parked) error {
+	if !s.started {
+		return fmt.Errorf("its service cannot start: %w", s.startErr)
+	}
 	h := s.declared.Bounces.For(body)
 	m, err := post.Unpack(body, h.Type)
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"math/rand/v2"
 	"time"
 
 	"google.golang.org/protobuf/proto"
@@ -85,11 +86,19 @@ func (l *lot) changed() {
 	l.setTimer()
 }
 
+// setTimer looks no further ahead than a new message's first pause, so that the timer need never be brought forward.
 func (l *lot) setTimer() {
-	if !l.timing && len(l.spaces) > 0 {
-		l.timing = true
-		l.After(roundInterval, new(emptypb.Empty))
+	if l.timing || len(l.spaces) == 0 {
+		return
 	}
+	delay := firstParkedPause
+	for _, s := range l.spaces {
+		if s.GetStep() != post.AwaitOperator {
+			delay = min(delay, time.Until(s.due))
+		}
+	}
+	l.timing = true
+	l.After(max(delay, roundInterval), new(emptypb.Empty))
 }
 
 // take takes a message that its sender hands over, or the answer to an attempt.
@@ -101,7 +110,9 @@ func (l *lot) take(ctx context.Context, letter *post.Letter) error {
 	case post.Durable:
 		l.admit(letter)
 	case post.Setback:
-		if current {
+		if current && post.WasTurnedAway(letter) { // at random, or the same few would always come first
+			s.due, s.pause = time.Now().Add(firstParkedPause+rand.N(firstParkedPause)), s.pause/2
+		} else if current {
 			post.NoteSetback(s.Parked, letter.GetRefusal().GetReason())
 			l.write(s)
 		}
@@ -154,7 +165,7 @@ func (l *lot) judge(ctx context.Context, s *space, refusal *session.Error) {
 // round tries the messages that are due.
 func (l *lot) round(ctx context.Context, _ proto.Message) (proto.Message, error) {
 	l.timing = false
-	l.setTimer()
+	defer l.setTimer()
 	attempts, size, now := 0, 0, time.Now()
 	for _, s := range l.spaces {
 		if attempts == roundAttempts || size >= roundBodySize || ctx.Err() != nil {
@@ -201,6 +212,8 @@ func (l *lot) obey(ctx context.Context, m proto.Message) (proto.Message, error) 
 	case step == post.AwaitOperator:
 		l.remove(s, "discarded")
 		return new(emptypb.Empty), nil
+	case s.GetFrom() == nil:
+		return nil, &session.Error{Code: session.Refused, Reason: "That message is damaged, and can only be discarded"}
 	case step == post.Deliver && s.GetCarried():
 		return nil, &session.Error{Code: session.Refused, Reason: "What a transfer carried cannot go without its players: return it, or discard it"}
 	case step == s.GetStep() && s.GetRecalled():

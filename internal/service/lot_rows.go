@@ -3,6 +3,7 @@ package service
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
@@ -45,7 +46,7 @@ func readParked(ctx context.Context, s store.Store, keys store.Range) ([]*post.P
 	for i, row := range rows {
 		all[i] = new(post.Parked)
 		if err := proto.Unmarshal(row.Value, all[i]); err != nil {
-			return nil, fmt.Errorf("the row %q of the parked messages is damaged: %w", row.Key, err)
+			all[i] = &post.Parked{Id: strings.TrimPrefix(row.Key, parkedRow), Cause: "its row in the store is damaged: " + err.Error()}
 		}
 	}
 	return all, nil

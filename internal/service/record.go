@@ -40,7 +40,10 @@ func (s *Service) Spoiled() bool { return s.spoiled || s.unclaimed != nil }
 
 // Owes reports whether a service that is being dropped must be opened again, to
 // see its durable letters through or to put its record right.
-func (s *Service) Owes() bool { return s.unread || s.spoiled || !s.ledger.Empty() }
+func (s *Service) Owes() bool { return s.unread || s.spoiled || s.mustStart() }
+
+// Claimed reports whether the service has its record, with any durable letters in it.
+func (s *Service) Claimed() bool { return s.epoch != 0 }
 
 // Flush sends the durable letters that are due, and reports whether any are still on their way.
 func (s *Service) Flush(now time.Time) bool {

@@ -91,6 +91,8 @@ type Service struct {
 	heritage
 	pending
 
+	started  bool
+	startErr error        // of the start hook
 	handling *post.Letter // nil unless a letter is being handled
 	reporter fault.Reporter
 	censor   post.Censor
@@ -123,29 +125,43 @@ func (s *Service) Declare(what string, declare func(*Declarations) error) {
 	}
 }
 
+// Need is what a service is opened for.
+type Need int
+
+const (
+	// ToHandle needs a service that has started, and can save.
+	ToHandle Need = iota
+	// ToRead makes do with a store that takes no writes: the service is then good for one handler that changes nothing.
+	ToRead
+	// ToSettle needs only the ledger, and so makes do with a start hook that has failed.
+	ToSettle
+)
+
 // Open loads the service's state, and runs its start hook. Owing says that its record may
-// hold durable letters, and must be read even if it has no state. With mayOnlyRead, a store that
-// takes no writes leaves the service good for one handler that changes nothing. If Open fails, the
-// service is closed.
-func (s *Service) Open(ctx context.Context, owing, mayOnlyRead bool) (err error) {
+// hold durable letters, and must be read even if it has no state. Close must follow.
+func (s *Service) Open(ctx context.Context, owing bool, need Need) (err error) {
 	if s.unread = owing; owing || s.declared.State != nil {
 		err = s.load(ctx)
 	}
-	if unclaimed, ok := errors.AsType[*claimError](err); ok && mayOnlyRead {
+	if unclaimed, ok := errors.AsType[*claimError](err); ok && need == ToRead {
 		err = s.borrow(ctx, unclaimed)
 	}
 	if err == nil && s.declared.Start != nil {
 		err = s.transact(func() error { return s.declared.Start(ctx) }, nil)
+		s.startErr = err
 	}
-	if err != nil {
-		s.tidy()
-	}
+	s.started = err == nil
 	return err
 }
 
-// Close runs the stop hook, and leaves the record as it should stay.
+// Serves reports whether the service, as it was opened, meets a need.
+func (s *Service) Serves(need Need) bool {
+	return s.started || need == ToSettle && s.startErr != nil && s.declared.Mail == nil && !s.Spoiled()
+}
+
+// Close runs the stop hook if the service has started, and leaves the record as it should stay.
 func (s *Service) Close(ctx context.Context) {
-	if s.declared.Stop != nil {
+	if s.started && s.declared.Stop != nil {
 		if err := s.transact(func() error { return s.declared.Stop(ctx) }, nil); err != nil {
 			s.fail("a service failed to stop", "", err)
 		}

@@ -7,61 +7,50 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/tactus-go/tactus/internal/post"
+	"github.com/tactus-go/tactus/session"
 )
 
 const (
 	// slowFailure is how long a failed attempt must have taken, for its service to need a rest from it.
 	slowFailure = 100 * time.Millisecond
-	longestRest = time.Minute
+	// restFactor is how many times as long as a slow failure the service rests from all letters that have failed so.
+	restFactor = 3
+	// setbackLife is how long such a letter is remembered.
+	setbackLife = time.Hour
 )
 
-// Setbacks keeps durable letters that fail slowly from taking up all of their service's time. Such a
-// letter rests for as long as it took, and then for twice as long each time. Its type rests for a
-// moment, so that what else is in the mailbox has its turn, or for as long again if several of the type
-// have failed in a row. Their senders go on repeating them, and then park them.
+var errResting = &session.Error{Code: session.Busy, Reason: "The message was not tried"}
+
+// Setbacks keeps durable letters that fail slowly from taking up their service's time. It turns
+// some attempts away: their senders go on repeating them, and then park them.
 type Setbacks struct {
-	byLetter map[string]setback
-	byType   map[protoreflect.FullName]setback
+	failed map[string]time.Time // when each such letter last did
+	rested time.Time            // until then, none of those is tried
+	// quiet has, for a type, until when no letter of it is tried, since it may have more that will fail.
+	quiet map[protoreflect.FullName]time.Time
 }
 
-type setback struct {
-	letter  string
-	failure error
-	rest    time.Duration
-	until   time.Time
-}
-
-// Attempt calls try and returns its failure, unless the letter is resting. Then it returns the last one.
-func (s *Setbacks) Attempt(l *post.Letter, try func() error) error {
+// Attempt calls try, unless the letter must wait. It returns the cause of a setback, or nil.
+func (s *Setbacks) Attempt(l *post.Letter, try func() error) *session.Error {
 	id, name, began := l.GetId(), l.GetBody().MessageName(), time.Now()
-	own, kin := s.byLetter[id], s.byType[name]
-	switch {
-	case l.GetParked().GetRecalled(): // it runs no handler
-		return try()
-	case began.Before(own.until):
-		return own.failure
-	case began.Before(kin.until):
-		return kin.failure
+	known := !s.failed[id].IsZero() || l.GetParked().GetSetBack()
+	if began.Before(s.quiet[name]) || known && began.Before(s.rested) {
+		return errResting
 	}
-	failure := try()
-	now := time.Now()
-	took := now.Sub(began)
-	if failure == nil || took < slowFailure {
-		delete(s.byLetter, id)
-		delete(s.byType, name)
-		return failure
+	err := try()
+	if err == nil {
+		delete(s.failed, id)
+		return nil
 	}
-
-	if s.byLetter == nil {
-		s.byLetter, s.byType = map[string]setback{}, map[protoreflect.FullName]setback{}
+	if took, now := time.Since(began), time.Now(); took >= slowFailure {
+		if s.failed == nil {
+			s.failed, s.quiet = map[string]time.Time{}, map[protoreflect.FullName]time.Time{}
+		}
+		maps.DeleteFunc(s.failed, func(_ string, last time.Time) bool { return now.Sub(last) > setbackLife })
+		s.failed[id], s.rested = now, now.Add(restFactor*took)
+		if !known {
+			s.quiet[name] = now.Add(took)
+		}
 	}
-	maps.DeleteFunc(s.byLetter, func(_ string, old setback) bool { return now.Sub(old.until) > longestRest })
-	rest := max(took, min(2*own.rest, longestRest))
-	s.byLetter[id] = setback{failure: failure, rest: rest, until: now.Add(rest)}
-	rest = slowFailure
-	if kin.failure != nil && (kin.letter != id || kin.rest > slowFailure) {
-		rest = took
-	}
-	s.byType[name] = setback{letter: id, failure: failure, rest: rest, until: now.Add(rest)}
-	return failure
+	return post.Failure(err)
 }

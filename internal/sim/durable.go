@@ -3,6 +3,7 @@ package sim
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/anypb"
@@ -18,7 +19,8 @@ const maxBacklog = 100_000
 
 var (
 	errEnded      = &session.Error{Code: session.WorldEnded, Reason: "The world has ended"}
-	errBacklogged = &session.Error{Code: session.Busy, Reason: "The world is waiting for its store: try again"}
+	errNowhere    = errors.New("its world has ended, and did not send it on durably, so it would have been deleted with that")
+	errBacklogged = &session.Error{Code: session.Busy, Reason: "The world has too many messages on their way: try again"}
 )
 
 // Ledger returns the world's durable letters, for its actor to save and send.
@@ -92,6 +94,14 @@ func (w *World) takeReceipt(receipt *post.Letter) {
 	}
 }
 
+// giveUp parks a letter that is overdue, unless it is a transfer whose players still wait for it, or that cannot be parked.
+func (w *World) giveUp(overdue *post.Letter) {
+	awaited := slices.ContainsFunc(w.players, func(p *Player) bool { return p.transfer == overdue.GetId() })
+	if !awaited && w.config.Kind.Saved {
+		w.ledger.GiveUp(overdue)
+	}
+}
+
 // takeBack gives the game a message that was refused, or else parks it.
 func (w *World) takeBack(l *post.Letter, refusal *session.Error, travellers []*Player) {
 	parked := post.NewParked(l)
@@ -106,8 +116,17 @@ func (w *World) takeBack(l *post.Letter, refusal *session.Error, travellers []*P
 	w.ledger.Park(l, parked)
 }
 
-// bounce runs the handler for a message that has come back, and returns the verdict.
+// bounce gives the game a message that has come back, and returns the verdict.
 func (w *World) bounce(body *anypb.Any, parked *post.Parked, travellers []*Player) *session.Error {
+	backlog := w.ledger.Backlog()
+	refusal := w.runBounceHandler(body, parked, travellers)
+	if refusal == nil && w.stage == ended && len(w.players) == 0 && w.ledger.Backlog() == backlog {
+		return post.Failure(errNowhere)
+	}
+	return refusal
+}
+
+func (w *World) runBounceHandler(body *anypb.Any, parked *post.Parked, travellers []*Player) *session.Error {
 	cause := post.CauseOf(parked.GetRefusal())
 	if parked.GetCarried() {
 		if _, err := post.ReadParked(body, parked); err != nil {

@@ -40,7 +40,7 @@ func (w *World) Letter(l *post.Letter) {
 	case post.Setback:
 		w.ledger.NoteSetback(l)
 	case post.Overdue:
-		w.ledger.GiveUp(l)
+		w.giveUp(l)
 	default: // the rest are for the directory
 	}
 	w.settle()
@@ -49,16 +49,20 @@ func (w *World) Letter(l *post.Letter) {
 // receive is consider for a letter whose sender hears nothing back.
 func (w *World) receive(l *post.Letter) { _, _ = w.consider(l) }
 
-// answer answers a question. If the receiver has sent durably, the answer waits until that is saved.
 func (w *World) answer(question *post.Letter) {
 	before := w.ledger.Version()
 	answer, err := w.consider(question)
 	reply := post.Reply(question, post.Answer, fault.ForOthers(err))
 	reply.Body = answer
-	if w.ledger.Version() > before {
-		w.postWhenSaved(reply)
+	w.postAnswer(reply, before)
+}
+
+// postAnswer waits for a save if the ledger has changed since a version, as by a durable send.
+func (w *World) postAnswer(answer *post.Letter, version uint64) {
+	if w.ledger.Version() > version {
+		w.postWhenSaved(answer)
 	} else {
-		w.config.Host.Post(reply)
+		w.config.Host.Post(answer)
 	}
 }
 
@@ -75,12 +79,13 @@ func (w *World) consider(l *post.Letter) (answer *anypb.Any, err error) {
 		return nil, fault.Unhandled(name)
 	}
 	w.sender = post.SenderOf(l)
+	before := w.ledger.Version()
 	err = h.Call(l.GetBody(), func(m proto.Message) (err error) {
 		if m, err = h.Func.Handle(m); err != nil || !h.Func.Answers {
 			return err
 		}
 		if answer = post.Pack(m); !asked && w.sender.Kind == post.ActorKind { // a plain actor asks by sending
-			w.config.Host.Post(&post.Letter{From: w.Address().Proto(), To: l.GetFrom(), Body: answer})
+			w.postAnswer(&post.Letter{From: w.Address().Proto(), To: l.GetFrom(), Body: answer}, before)
 		}
 		return nil
 	})

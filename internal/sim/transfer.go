@@ -150,7 +150,7 @@ func (w *World) arrive(l *post.Letter) (refusal *session.Error) {
 	if refusal == nil && h.Type != nil {
 		err := h.Call(l.GetBody(), func(m proto.Message) error { return h.Func(slices.Clone(seated), m) })
 		refusal = w.refusal("the handler of an arrival failed", h.Name(), err)
-		if _, panicked := errors.AsType[*fault.PanicError](err); panicked { // an error refuses, but a panic can come half way
+		if err != nil && fault.Refusal(err) == nil {
 			refusal = post.Failure(err)
 		}
 	}

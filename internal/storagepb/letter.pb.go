@@ -621,6 +621,8 @@ type Parked struct {
 	Refusal *Cause `protobuf:"bytes,8,opt,name=refusal,proto3" json:"refusal,omitempty"`
 	// A world's handler has failed on it, perhaps after part of its effect.
 	Partly bool `protobuf:"varint,9,opt,name=partly,proto3" json:"partly,omitempty"`
+	// A service has tried it, and failed.
+	SetBack bool `protobuf:"varint,14,opt,name=set_back,json=setBack,proto3" json:"set_back,omitempty"`
 	// The attempt that has no verdict yet. Without one, the message waits for an operator.
 	Step Step `protobuf:"varint,10,opt,name=step,proto3,enum=tactus.storage.v1.Step" json:"step,omitempty"`
 	// Counts the verdicts. The attempt's id is the message's at first, and then that with "+" and the round.
@@ -727,6 +729,13 @@ func (x *Parked) GetRefusal() *Cause {
 func (x *Parked) GetPartly() bool {
 	if x != nil {
 		return x.Partly
+	}
+	return false
+}
+
+func (x *Parked) GetSetBack() bool {
+	if x != nil {
+		return x.SetBack
 	}
 	return false
 }
@@ -852,7 +861,7 @@ const file_tactus_storage_v1_letter_proto_rawDesc = "" +
 	"\vlast_number\x18\x02 \x01(\x04R\n" +
 	"lastNumber\x121\n" +
 	"\x06outbox\x18\x03 \x03(\v2\x19.tactus.storage.v1.LetterR\x06outbox\x125\n" +
-	"\breceipts\x18\x04 \x03(\v2\x19.tactus.storage.v1.LetterR\breceipts\"\x8f\x03\n" +
+	"\breceipts\x18\x04 \x03(\v2\x19.tactus.storage.v1.LetterR\breceipts\"\xaa\x03\n" +
 	"\x06Parked\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12.\n" +
 	"\x04from\x18\x02 \x01(\v2\x1a.tactus.storage.v1.AddressR\x04from\x12*\n" +
@@ -863,7 +872,8 @@ const file_tactus_storage_v1_letter_proto_rawDesc = "" +
 	"\x05since\x18\x06 \x01(\x03R\x05since\x12\x14\n" +
 	"\x05cause\x18\a \x01(\tR\x05cause\x122\n" +
 	"\arefusal\x18\b \x01(\v2\x18.tactus.storage.v1.CauseR\arefusal\x12\x16\n" +
-	"\x06partly\x18\t \x01(\bR\x06partly\x12+\n" +
+	"\x06partly\x18\t \x01(\bR\x06partly\x12\x19\n" +
+	"\bset_back\x18\x0e \x01(\bR\asetBack\x12+\n" +
 	"\x04step\x18\n" +
 	" \x01(\x0e2\x17.tactus.storage.v1.StepR\x04step\x12\x14\n" +
 	"\x05round\x18\v \x01(\rR\x05round\x12\x1a\n" +

@@ -380,6 +380,7 @@ type Envelope struct {
 	//	*Envelope_Followed
 	//	*Envelope_Oust
 	//	*Envelope_Hooks
+	//	*Envelope_Touch
 	Content       isEnvelope_Content `protobuf_oneof:"content"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -594,6 +595,15 @@ func (x *Envelope) GetHooks() string {
 	return ""
 }
 
+func (x *Envelope) GetTouch() bool {
+	if x != nil {
+		if x, ok := x.Content.(*Envelope_Touch); ok {
+			return x.Touch
+		}
+	}
+	return false
+}
+
 type isEnvelope_Content interface {
 	isEnvelope_Content()
 }
@@ -666,6 +676,11 @@ type Envelope_Hooks struct {
 	Hooks string `protobuf:"bytes,20,opt,name=hooks,proto3,oneof"`
 }
 
+type Envelope_Touch struct {
+	// From a node that is joining. Its Reply comes when the member has left a mark in its store.
+	Touch bool `protobuf:"varint,21,opt,name=touch,proto3,oneof"`
+}
+
 func (*Envelope_Reply) isEnvelope_Content() {}
 
 func (*Envelope_Post) isEnvelope_Content() {}
@@ -697,6 +712,8 @@ func (*Envelope_Followed) isEnvelope_Content() {}
 func (*Envelope_Oust) isEnvelope_Content() {}
 
 func (*Envelope_Hooks) isEnvelope_Content() {}
+
+func (*Envelope_Touch) isEnvelope_Content() {}
 
 // Asker says who waits for a Reply.
 type Asker struct {
@@ -1882,7 +1899,7 @@ const file_tactus_mesh_v1_mesh_proto_rawDesc = "" +
 	"\x02to\x18\x02 \x01(\tR\x02to\x12\x12\n" +
 	"\x04sent\x18\x03 \x01(\x04R\x04sent\x12\x14\n" +
 	"\x05taken\x18\x04 \x01(\x04R\x05taken\x12\x1a\n" +
-	"\benvelope\x18\x05 \x01(\fR\benvelope\"\xc8\x06\n" +
+	"\benvelope\x18\x05 \x01(\fR\benvelope\"\xe0\x06\n" +
 	"\bEnvelope\x12\x12\n" +
 	"\x04from\x18\x01 \x01(\tR\x04from\x12\x1a\n" +
 	"\brevision\x18\x02 \x01(\x03R\brevision\x12\x12\n" +
@@ -1904,7 +1921,8 @@ const file_tactus_mesh_v1_mesh_proto_rawDesc = "" +
 	"\acleared\x18\x11 \x01(\v2\x17.tactus.mesh.v1.ClearedH\x00R\acleared\x128\n" +
 	"\bfollowed\x18\x12 \x01(\v2\x1a.tactus.storage.v1.AddressH\x00R\bfollowed\x12*\n" +
 	"\x04oust\x18\x13 \x01(\v2\x14.tactus.mesh.v1.OustH\x00R\x04oust\x12\x16\n" +
-	"\x05hooks\x18\x14 \x01(\tH\x00R\x05hooksB\t\n" +
+	"\x05hooks\x18\x14 \x01(\tH\x00R\x05hooks\x12\x16\n" +
+	"\x05touch\x18\x15 \x01(\bH\x00R\x05touchB\t\n" +
 	"\acontent\"5\n" +
 	"\x05Asker\x12\x12\n" +
 	"\x04node\x18\x01 \x01(\tR\x04node\x12\x18\n" +
@@ -2110,6 +2128,7 @@ func file_tactus_mesh_v1_mesh_proto_init() {
 		(*Envelope_Followed)(nil),
 		(*Envelope_Oust)(nil),
 		(*Envelope_Hooks)(nil),
+		(*Envelope_Touch)(nil),
 	}
 	file_tactus_mesh_v1_mesh_proto_msgTypes[19].OneofWrappers = []any{
 		(*Waiting_Packet)(nil),
