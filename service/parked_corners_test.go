@@ -90,7 +90,7 @@ func TestAnOperatorReturnsFromAServiceThatCannotStart(t *testing.T) {
 	r := newDepot()
 	depot := r.desk
 	r.desk = func(s *service.Service) { depot(s); s.OnStart(func(context.Context) error { return errBug }) }
-	r.run(t, func(t *testing.T) {
+	r.run(t, func(*testing.T) {
 		r.ship(room1, desk, "gem")
 		r.Advance(2 * time.Minute)
 		r.order(r.ReturnParked, r.parked(1)[0].ID)
@@ -112,7 +112,7 @@ func TestASenderThatCannotStartPinsNoEndedWorld(t *testing.T) {
 			return nil
 		})
 	}
-	r.run(t, func(t *testing.T) {
+	r.run(t, func(*testing.T) {
 		at := r.open(session.Target{Kind: "room", New: true})
 		r.Advance(2 * time.Minute)
 		r.store.always("save world", mishap{fails: true})
@@ -184,7 +184,7 @@ func TestWhatBouncesIntoAnEndedWorldIsNotDeletedWithIt(t *testing.T) {
 		chest := world.NewSingle[*score](w, "chest", world.Public)
 		world.OnBounce(w, func(s *score, _ *session.Error) error { chest.Get().Points += s.GetPoints(); return nil })
 	}
-	r.run(t, func(t *testing.T) {
+	r.run(t, func(*testing.T) {
 		r.in(r.open(session.Target{Kind: "room", New: true}), func(w *world.World) { w.SendDurable(desk, &score{Points: 100}); w.End("Over") })
 		r.Advance(time.Minute)
 		r.expectNoRecords()

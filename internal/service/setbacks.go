@@ -48,8 +48,9 @@ func (s *Setbacks) Attempt(l *post.Letter, try func() error) *session.Error {
 		}
 		maps.DeleteFunc(s.failed, func(_ string, last time.Time) bool { return now.Sub(last) > setbackLife })
 		s.failed[id], s.rested = now, now.Add(restFactor*took)
-		if !known {
-			s.quiet[name] = now.Add(took)
+		s.quiet[name] = now.Add(took)
+		if known { // long enough for what else is in the mailbox to have its turn
+			s.quiet[name] = now.Add(slowFailure)
 		}
 	}
 	return post.Failure(err)
