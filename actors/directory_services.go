@@ -102,7 +102,7 @@ func (a *directoryActor) toService(kind *service.Kind, key string, message any) 
 	case *serviceCall:
 		player = m.identity.ID
 	case *serviceLetter:
-		restoring = m.letter == nil
+		restoring, m.queued = m.letter == nil, time.Now()
 	}
 	if refusal := a.checkRoom(kind, address, player); refusal != nil && !restoring {
 		a.node.counters.Drop(stats.MailboxFull, 1)

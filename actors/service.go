@@ -11,6 +11,7 @@ import (
 	"github.com/tactus-go/tactus/internal/fault"
 	"github.com/tactus-go/tactus/internal/post"
 	"github.com/tactus-go/tactus/internal/service"
+	"github.com/tactus-go/tactus/internal/stats"
 	"github.com/tactus-go/tactus/internal/wire"
 )
 
@@ -33,6 +34,7 @@ type (
 	serviceLetter struct {
 		own
 		letter *post.Letter
+		queued time.Time
 	}
 	// alarm is one of a service's own timers.
 	alarm struct {
@@ -40,6 +42,12 @@ type (
 		letter *post.Letter
 	}
 )
+
+// isOverdue reports whether it is a question whose asker has stopped waiting.
+func (m *serviceLetter) isOverdue() bool {
+	patience := time.Duration(m.letter.GetPatience())
+	return patience > 0 && time.Since(m.queued) > patience
+}
 
 // serviceActor runs one service. Unlike the other actors, it may block.
 type serviceActor struct {
@@ -74,7 +82,11 @@ func (a *serviceActor) Receive(ctx actor.Context) {
 		a.work(func() { a.call(m) })
 		a.handle.queued.Add(-1)
 	case *serviceLetter:
-		a.work(func() { a.letter(m.letter) })
+		if m.isOverdue() {
+			a.node.counters.Drop(stats.Stalled, 1)
+		} else {
+			a.work(func() { a.letter(m.letter) })
+		}
 		a.handle.queued.Add(-1)
 	case *alarm:
 		if a.alarms[m] != nil {

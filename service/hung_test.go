@@ -9,6 +9,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/tactus-go/tactus"
 	"github.com/tactus-go/tactus/client"
 	"github.com/tactus-go/tactus/service"
 	"github.com/tactus-go/tactus/session"
@@ -33,8 +34,13 @@ func withHungDesk(t *testing.T, test func(t *testing.T, r *rig, ann *tactustest.
 			r.note("desk serves %s", from.Name)
 			return n, nil
 		})
+		service.ReceiveQuestion(s, func(_ context.Context, a *alarm) (*alarm, error) {
+			r.note("desk answers %s", a.Name)
+			return a, nil
+		})
 	}
 	r.room = func(w *world.World) {
+		world.OnAnswer(w, func(_, _ *alarm, _ error) error { return nil })
 		world.HandleRequest(w, func(p *world.Player, i *item) (*item, error) {
 			r.note("room serves %s", p.Name())
 			return i, nil
@@ -74,6 +80,22 @@ func TestACallThatWaitsForAHungServiceIsWithdrawnAndItsPlayerGoesOn(t *testing.T
 		r.expect("room serves Bob")
 		_, err = tactustest.Request[*note](bob, new(note))
 		must(t, err)
+	})
+}
+
+func TestAQuestionThatWaitsForAHungServiceIsWithdrawnAtItsDeadline(t *testing.T) {
+	withHungDesk(t, func(t *testing.T, r *rig, _ *tactustest.Player, release func()) {
+		for _, patience := range []time.Duration{time.Second, time.Hour} {
+			r.in(room1, func(w *world.World) { w.Ask(desk, &alarm{Name: "a room within " + patience.String()}, patience) })
+			ctx, cancel := context.WithTimeout(t.Context(), patience)
+			go func() {
+				defer cancel()
+				_, _ = tactus.Ask[*alarm](ctx, r.Server.Server, desk, &alarm{Name: "the server within " + patience.String()})
+			}()
+			r.Advance(time.Minute)
+		}
+		release()
+		r.expect("desk answers a room within 1h0m0s", "desk answers the server within 1h0m0s")
 	})
 }
 

@@ -3,6 +3,7 @@ package post
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"google.golang.org/protobuf/proto"
 
@@ -14,7 +15,11 @@ type Asker func(context.Context, *Letter) (*Letter, error)
 
 // Ask asks a question, and decodes the answer into a message.
 func Ask(ctx context.Context, ask Asker, from, to Address, question, answer proto.Message) error {
-	reply, err := ask(ctx, &Letter{Kind: Question, From: from.Proto(), To: to.Proto(), Body: Pack(question)})
+	l := &Letter{Kind: Question, From: from.Proto(), To: to.Proto(), Body: Pack(question)}
+	if deadline, bounded := ctx.Deadline(); bounded {
+		l.Patience = int64(max(time.Until(deadline), 1))
+	}
+	reply, err := ask(ctx, l)
 	if err != nil {
 		return err
 	}

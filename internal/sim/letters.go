@@ -115,7 +115,7 @@ func (w *World) Ask(to post.Address, question proto.Message, timeout time.Durati
 	}
 	id := w.setTimer(&timer{message: body, question: true}, timeout)
 	w.config.Host.Post(&post.Letter{
-		Kind: post.Question, From: w.Address().Proto(), To: to.Proto(), Body: body,
+		Kind: post.Question, From: w.Address().Proto(), To: to.Proto(), Body: body, Patience: int64(timeout),
 		Id: w.ledger.Origin() + "?" + strconv.FormatUint(id, 10),
 	})
 	return id

@@ -173,7 +173,9 @@ type Letter struct {
 	// The world that was opened, or the subscriber to a topic.
 	Subject *Address `protobuf:"bytes,9,opt,name=subject,proto3" json:"subject,omitempty"`
 	// Of a durable letter that hands another to the lot, and of each of the lot's attempts.
-	Parked        *Parked `protobuf:"bytes,10,opt,name=parked,proto3" json:"parked,omitempty"`
+	Parked *Parked `protobuf:"bytes,10,opt,name=parked,proto3" json:"parked,omitempty"`
+	// Of a question: for how many nanoseconds its asker waits, if that is positive.
+	Patience      int64 `protobuf:"varint,11,opt,name=patience,proto3" json:"patience,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -276,6 +278,13 @@ func (x *Letter) GetParked() *Parked {
 		return x.Parked
 	}
 	return nil
+}
+
+func (x *Letter) GetPatience() int64 {
+	if x != nil {
+		return x.Patience
+	}
+	return 0
 }
 
 // Address is the stable name of an actor.
@@ -818,7 +827,7 @@ var File_tactus_storage_v1_letter_proto protoreflect.FileDescriptor
 
 const file_tactus_storage_v1_letter_proto_rawDesc = "" +
 	"\n" +
-	"\x1etactus/storage/v1/letter.proto\x12\x11tactus.storage.v1\x1a\x19google/protobuf/any.proto\"\xd8\x03\n" +
+	"\x1etactus/storage/v1/letter.proto\x12\x11tactus.storage.v1\x1a\x19google/protobuf/any.proto\"\xf4\x03\n" +
 	"\x06Letter\x121\n" +
 	"\x04kind\x18\x01 \x01(\x0e2\x1d.tactus.storage.v1.LetterKindR\x04kind\x12.\n" +
 	"\x04from\x18\x02 \x01(\v2\x1a.tactus.storage.v1.AddressR\x04from\x12*\n" +
@@ -830,7 +839,8 @@ const file_tactus_storage_v1_letter_proto_rawDesc = "" +
 	"\x06target\x18\b \x01(\v2\x19.tactus.storage.v1.TargetR\x06target\x124\n" +
 	"\asubject\x18\t \x01(\v2\x1a.tactus.storage.v1.AddressR\asubject\x121\n" +
 	"\x06parked\x18\n" +
-	" \x01(\v2\x19.tactus.storage.v1.ParkedR\x06parked\"/\n" +
+	" \x01(\v2\x19.tactus.storage.v1.ParkedR\x06parked\x12\x1a\n" +
+	"\bpatience\x18\v \x01(\x03R\bpatience\"/\n" +
 	"\aAddress\x12\x12\n" +
 	"\x04kind\x18\x01 \x01(\tR\x04kind\x12\x10\n" +
 	"\x03key\x18\x02 \x01(\tR\x03key\"3\n" +
