@@ -11,14 +11,14 @@ import (
 	"github.com/tactus-go/tactus/world"
 )
 
-// checkStore refuses a build that would misread its store. It comes before the first write, which may change the store's format.
-func (s *Server) checkStore(ctx context.Context) error {
+// checkStore runs a check that may refuse the build. It comes before the first write, which may change the store's format.
+func (s *Server) checkStore(ctx context.Context, check func(context.Context, upgrade.Store) error) error {
 	if s.plan.Store == nil {
 		return nil
 	}
 	records := custody.New(s.plan.Store, s.config.Log, s.counters)
 	defer records.Release()
-	return s.build.Check(ctx, upgrade.Store{Store: records, Persist: records.Persist})
+	return check(ctx, upgrade.Store{Store: records, Persist: records.Persist})
 }
 
 // Undo says which migrations [UndoMigrations] takes back.

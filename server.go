@@ -181,7 +181,7 @@ func (s *Server) prepare(ctx context.Context) (settings actors.Config, err error
 	}
 	routes, err := s.checkKinds()
 	if err == nil {
-		err = s.checkStore(ctx)
+		err = s.checkStore(ctx, s.build.Check)
 	}
 	if err == nil {
 		err = s.openRecordings()
@@ -189,6 +189,7 @@ func (s *Server) prepare(ctx context.Context) (settings actors.Config, err error
 	return actors.Config{
 		System: s.system, Log: s.config.Log, Counters: s.counters, Limits: s.config.Limits, Hooks: s.hooks,
 		Store: s.plan.Store, Cluster: s.config.Cluster, Worlds: s.plan.Worlds, Services: s.plan.Services, Routes: routes,
+		CheckFirst: func(ctx context.Context) error { return s.checkStore(ctx, s.build.CheckStanding) },
 	}, err
 }
 

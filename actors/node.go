@@ -45,6 +45,8 @@ type Config struct {
 	Worlds   []*sim.Kind
 	Services []*service.Kind
 	Routes   map[wire.TypeID]*service.Route
+	// CheckFirst may refuse a node that is about to take a store that no other node has. It must not write.
+	CheckFirst func(context.Context) error
 }
 
 // Node is one server's actors.

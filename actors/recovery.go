@@ -123,7 +123,7 @@ func (a *directoryActor) sweepSoon(delay time.Duration) {
 func (a *directoryActor) recover(records []string) {
 	a.unsure, a.orphans = false, map[post.Address]bool{}
 	for _, s := range a.shelves {
-		for _, address := range s.standing() {
+		for _, address := range s.kind.StandingWorlds() {
 			a.restoreWorld(s, address)
 		}
 	}

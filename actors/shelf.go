@@ -69,14 +69,6 @@ func (s *shelf) randomKey(run string) string {
 	return hex.EncodeToString(sum[:8])
 }
 
-// standing returns the addresses of the worlds that always run.
-func (s *shelf) standing() (addresses []post.Address) {
-	for i := range s.kind.Standing {
-		addresses = append(addresses, post.Address{Kind: s.kind.Name, Key: strconv.Itoa(i + 1)})
-	}
-	return addresses
-}
-
 func (s *shelf) isStanding(key string) bool {
 	n, _ := strconv.Atoi(key)
 	return strconv.Itoa(n) == key && n >= 1 && n <= s.kind.Standing

@@ -29,7 +29,17 @@ func (n *Node) takeStore(ctx context.Context) error {
 	if n.custody == nil {
 		return nil
 	}
-	return n.custody.Take(ctx, rand.Text(), "")
+	return n.take(ctx, rand.Text(), "")
+}
+
+// take joins a term or, with "", begins one.
+func (n *Node) take(ctx context.Context, group, term string) error {
+	if term == "" {
+		if err := n.config.CheckFirst(ctx); err != nil {
+			return err
+		}
+	}
+	return n.custody.Take(ctx, group, term)
 }
 
 // shareStore makes the node a member, if its store is that of the members before it.
@@ -57,7 +67,7 @@ func (n *Node) shareStore(ctx context.Context) error {
 			return err
 		}
 		group := sha256.Sum256(n.membership.Secret())
-		if err := n.custody.Take(ctx, hex.EncodeToString(group[:16]), term); err != nil {
+		if err := n.take(ctx, hex.EncodeToString(group[:16]), term); err != nil {
 			return err
 		}
 		go n.leaveIfOusted()

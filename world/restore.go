@@ -20,8 +20,8 @@ func (w *World) OnRestore(restore func() error) {
 // OnMigrate declares how a checkpoint of an older [Config.Version] is brought up to
 // date before it is restored. An error fails the restore, and the checkpoint stays as it was.
 //
-// Adding a table, and whatever change to a message protobuf reads rightly, need no migration. After any
-// other change to a message the server tries the hook before it starts, so it should change only the checkpoint.
+// Adding a table, and whatever change to a message protobuf reads rightly, need no migration. After any other change
+// to a message, and for a standing world, the server tries the hook before it starts, so it should change only the checkpoint.
 func (w *World) OnMigrate(migrate func(*Saved) error) {
 	h := w.core().Hooks()
 	w.hook("OnMigrate", migrate == nil, h.Migrate != nil, func() {

@@ -69,6 +69,23 @@ func inputOf(in *storagepb.Input) wire.Input {
 
 // Restore puts a new world in the state of a checkpoint, which it may change. After an error the world is unusable.
 func (w *World) Restore(c *storagepb.Checkpoint) error {
+	if err := w.load(c); err != nil || w.stage == storagepb.Stage_STAGE_UNSPECIFIED {
+		return err
+	}
+	err := fault.Try(func() error {
+		if w.prepare(); w.hooks.Restore == nil {
+			return nil
+		}
+		return w.hooks.Restore()
+	})
+	if err != nil {
+		return fmt.Errorf("the restore hook failed: %w", err)
+	}
+	return nil
+}
+
+// load is Restore up to the game's hook.
+func (w *World) load(c *storagepb.Checkpoint) error {
 	if err := checkPossible(c); err != nil {
 		return fmt.Errorf("it is damaged: %w", err)
 	}
@@ -88,18 +105,6 @@ func (w *World) Restore(c *storagepb.Checkpoint) error {
 	}
 	for _, saved := range c.GetPlayers() {
 		w.restorePlayer(saved)
-	}
-	if w.stage == storagepb.Stage_STAGE_UNSPECIFIED {
-		return nil
-	}
-	err := fault.Try(func() error {
-		if w.prepare(); w.hooks.Restore == nil {
-			return nil
-		}
-		return w.hooks.Restore()
-	})
-	if err != nil {
-		return fmt.Errorf("the restore hook failed: %w", err)
 	}
 	return nil
 }

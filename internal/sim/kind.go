@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"strconv"
 	"time"
 
 	"github.com/tactus-go/tactus/internal/journal"
@@ -31,6 +32,14 @@ type Kind struct {
 	NewJournal func(key string) Journal
 	// Detailed makes recordings hold every change of every entity.
 	Detailed bool
+}
+
+// StandingWorlds returns the addresses of the worlds that always run.
+func (k *Kind) StandingWorlds() (addresses []post.Address) {
+	for i := range k.Standing {
+		addresses = append(addresses, post.Address{Kind: k.Name, Key: strconv.Itoa(i + 1)})
+	}
+	return addresses
 }
 
 // Journal takes one world's recording. It may keep a block's data, and must not block.

@@ -5,6 +5,7 @@ import (
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"github.com/tactus-go/tactus/internal/post"
 	"github.com/tactus-go/tactus/internal/seal"
 	"github.com/tactus-go/tactus/internal/shape"
 	"github.com/tactus-go/tactus/internal/storagepb"
@@ -69,6 +70,23 @@ func (w *World) Vet(key string, data []byte, strictness shape.Strictness) error 
 		return err
 	}
 	return fresh.upgrade(c, strictness)
+}
+
+// Standing returns the addresses of the kind's worlds that always run.
+func (w *World) Standing() []post.Address { return w.config.Kind.StandingWorlds() }
+
+// Rehearse restores a standing world, up to its OnRestore, and throws it away. This world has only been declared.
+func (w *World) Rehearse(key string, data []byte) error {
+	c, config := new(storagepb.Checkpoint), w.config
+	if err := seal.Decode(data, c); err != nil {
+		return err
+	}
+	config.Key, config.Standing = key, true
+	fresh, err := New(config)
+	if err != nil {
+		return err
+	}
+	return fresh.load(c)
 }
 
 // Version returns the game version that saved the checkpoint.

@@ -35,17 +35,25 @@ type Store struct {
 	Persist func(context.Context, func(context.Context) error) error
 }
 
-// World is a world that has only been declared.
-type World interface {
+// Kind is a world or a service that has only been declared.
+type Kind interface {
 	// Describe returns the kind's entry for the catalog.
 	Describe() *storagepb.Catalog_Entry
 	// Vet returns why the kind could not read a record, or nil.
 	Vet(key string, data []byte, strictness shape.Strictness) error
 }
 
-// Service is a service that has only been declared.
+// World is a kind of world.
+type World interface {
+	Kind
+	Standing() []post.Address
+	// Rehearse returns why a standing world could not be restored from a checkpoint, or nil.
+	Rehearse(key string, data []byte) error
+}
+
+// Service is a kind of service.
 type Service interface {
-	World
+	Kind
 	VetSample(*storagepb.Service, shape.Strictness) error
 }
 
@@ -170,7 +178,7 @@ func (c *check) vetRecords(ctx context.Context, names []string) error {
 	return group.Wait()
 }
 
-func (c *check) declared(owner, kind string) World {
+func (c *check) declared(owner, kind string) Kind {
 	switch owner {
 	case post.WorldRecord:
 		return c.Worlds[kind]
@@ -187,14 +195,11 @@ func (c *check) list(ctx context.Context, names store.Range) ([]string, error) {
 
 // read returns no data for a damaged record, which its owner will report.
 func (c *check) read(ctx context.Context, name string) ([]byte, error) {
-	data, err := persist(ctx, c.store, func(ctx context.Context) ([]byte, error) {
-		_, data, err := c.store.Read(ctx, name)
-		return data, err
-	})
-	if errors.Is(err, store.ErrDamaged) {
-		return nil, nil
+	data, err := readHead(ctx, c.store, name)
+	if err != nil && !errors.Is(err, store.ErrDamaged) {
+		return nil, fmt.Errorf("read the store: %w", err)
 	}
-	return data, err
+	return data, nil
 }
 
 func (c *check) note(kind string, cause error) {

@@ -260,3 +260,33 @@ func TestADamagedRecordOrCatalogStopsNoServer(t *testing.T) {
 		expectText(t, s.Log(), "world=realm/torn", "service wallet/torn")
 	})
 }
+
+func TestAServerWhoseStandingWorldCannotBeRestoredWritesNothing(t *testing.T) {
+	version := func(n uint32, more ...func(*world.World)) build {
+		return realms[*whole](world.Config{Standing: 2, Version: n}, more...)
+	}
+	pets := func(w *world.World) { world.NewSingle[*whole](w, "pets", world.Public) }
+	withPet := func(w *world.World) {
+		pet := world.NewSingle[*whole](w, "pets", world.Public)
+		world.Receive(w, func(*testpb.Note) error {
+			pet.Get().Points++
+			return nil
+		})
+	}
+	second := world.Address{Kind: "realm", Key: "2"}
+	const failed = "world realm/2 failed to start: its checkpoint cannot be restored, and is left as it is: "
+	d := newDisk()
+	d.give(t, version(1, withPet), new(testpb.Note), second)
+
+	d.expectRefused(t, version(0, pets), failed+"it was saved by version 1 of the game, and this is the older version 0")
+	d.expectRefused(t, version(2, pets), failed, "version 2 declares no OnMigrate")
+	d.expectRefused(t, version(1), failed+`it has a table "pets"`)
+	d.expectRefused(t, version(2, migratingWorld(func(*world.Saved) error { return nil })), failed+`it has a table "pets"`)
+	d.expectRefused(t, version(2, pets, migratingWorld(func(*world.Saved) error { panic("a slip") })), failed, "panic: a slip")
+
+	epoch, _, err := d.Claim(t.Context(), "world/realm/2")
+	must(t, errors.Join(err, d.Save(t.Context(), "world/realm/2", epoch, store.Record{Data: []byte("torn")})))
+	d.expectRefused(t, version(1, pets), failed)
+	d.damaged = "world/realm/2"
+	d.expectRefused(t, version(1, pets), failed+store.ErrDamaged.Error())
+}

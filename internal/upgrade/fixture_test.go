@@ -57,6 +57,7 @@ type disk struct {
 	store.Store
 	reads, writes atomic.Int64
 	full          atomic.Bool
+	damaged       string // a record that fails its checksum
 }
 
 var errFull = errors.New("no space left on device")
@@ -64,7 +65,9 @@ var errFull = errors.New("no space left on device")
 func newDisk() *disk { return &disk{Store: store.NewMemory()} }
 
 func (d *disk) Read(ctx context.Context, name string) (uint64, []byte, error) {
-	d.reads.Add(1)
+	if d.reads.Add(1); name == d.damaged {
+		return 0, nil, store.ErrDamaged
+	}
 	return d.Store.Read(ctx, name)
 }
 
