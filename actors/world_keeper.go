@@ -11,6 +11,7 @@ import (
 	"github.com/tactus-go/tactus/internal/mesh"
 	"github.com/tactus-go/tactus/internal/post"
 	"github.com/tactus-go/tactus/internal/seal"
+	"github.com/tactus-go/tactus/internal/sim"
 	"github.com/tactus-go/tactus/internal/storagepb"
 	"github.com/tactus-go/tactus/store"
 )
@@ -103,7 +104,9 @@ func (a *worldActor) write(checkpoint *storagepb.Checkpoint, outcome *saved) *sa
 	}
 	var data []byte
 	if outcome.epoch == 0 {
-		outcome.epoch, outcome.err = a.claimRecord(ctx, outcome.inherited)
+		outcome.epoch, data, outcome.err = a.claimRecord(ctx, outcome.inherited)
+		// The node that the world came from may have migrated it, and never saved that.
+		outcome.rows = append(sim.Replaced(data, checkpoint.GetGameVersion()), outcome.rows...)
 	}
 	if outcome.err == nil {
 		data, outcome.err = seal.Encode(checkpoint)
@@ -128,8 +131,8 @@ func (a *worldActor) deleteRecord(ctx context.Context, epoch uint64) error {
 	return err
 }
 
-// claimRecord comes before a world's first save on this node.
-func (a *worldActor) claimRecord(ctx context.Context, inherited bool) (uint64, error) {
+// claimRecord comes before a world's first save on this node. It returns what that will replace.
+func (a *worldActor) claimRecord(ctx context.Context, inherited bool) (uint64, []byte, error) {
 	s, name := a.node.config.Store, a.recordName()
 	epoch, data, err := s.Claim(ctx, name)
 	if err == nil && len(data) == 0 {
@@ -141,17 +144,17 @@ func (a *worldActor) claimRecord(ctx context.Context, inherited bool) (uint64, e
 	}
 	switch {
 	case err != nil:
-		return 0, err
+		return 0, nil, err
 	case len(data) > 0 && !inherited: // the key was another world's
-		return 0, store.ErrFenced
+		return 0, nil, store.ErrFenced
 	default:
-		return epoch, nil
+		return epoch, data, nil
 	}
 }
 
 func (a *worldActor) saved(m *saved) {
 	k := &a.keeper
-	k.writing, k.epoch = false, m.epoch
+	k.writing, k.epoch, k.replaced = false, m.epoch, m.rows
 	taken := errors.Is(m.err, store.ErrFenced)
 	switch {
 	case a.phase == finished:

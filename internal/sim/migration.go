@@ -53,6 +53,15 @@ func (w *World) TakeReplaced() []store.Row {
 	return replaced
 }
 
+// Replaced returns the row that keeps a stored checkpoint, if that is older than a game version.
+func Replaced(stored []byte, version uint32) []store.Row {
+	c := new(storagepb.Checkpoint)
+	if seal.Decode(stored, c) != nil || c.GetGameVersion() >= version {
+		return nil
+	}
+	return []store.Row{{Key: shape.ReplacedRow(c.GetGameVersion()), Value: stored}}
+}
+
 // Vet returns why the kind could not read a stored checkpoint. The world has only been declared, and never starts.
 func (w *World) Vet(key string, data []byte, strictness shape.Strictness) error {
 	c, config := new(storagepb.Checkpoint), w.config
