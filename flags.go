@@ -64,28 +64,28 @@ func (c *Config) addFlags(flags *flag.FlagSet) {
 		c.Admin.Token = typed.Trim(text)
 		return nil
 	})
-	define(flags, c, "shutdown-timeout", "the `time` that the worlds have to stop, and then the services", notZero(readDuration),
+	define(flags, c, "shutdown-timeout", "the `time` that the worlds have to stop, and then the services", typed.NotZero(typed.Duration),
 		func(c *Config) *time.Duration { return &c.ShutdownTimeout })
 
-	define(flags, c, "max-connections", "the `number` of connections in all", notZero(readInt),
+	define(flags, c, "max-connections", "the `number` of connections in all", typed.NotZero(readInt),
 		func(c *Config) *int { return &c.Limits.MaxConnections })
-	define(flags, c, "max-connections-per-address", "the `number` of connections from one address", notZero(readInt),
+	define(flags, c, "max-connections-per-address", "the `number` of connections from one address", typed.NotZero(readInt),
 		func(c *Config) *int { return &c.Limits.MaxConnectionsPerAddress })
-	define(flags, c, "connection-rate", "the `number` of connections that one address may open in a second", notZero(readInt),
+	define(flags, c, "connection-rate", "the `number` of connections that one address may open in a second", typed.NotZero(readInt),
 		func(c *Config) *int { return &c.Limits.ConnectionRate })
-	define(flags, c, "max-handshakes", "the `number` of connections on their way to a login", notZero(readInt),
+	define(flags, c, "max-handshakes", "the `number` of connections on their way to a login", typed.NotZero(readInt),
 		func(c *Config) *int { return &c.Limits.MaxHandshakes })
-	define(flags, c, "max-packet", "the largest packet from a client, in `bytes`", notZero(readInt),
+	define(flags, c, "max-packet", "the largest packet from a client, in `bytes`", typed.NotZero(readInt),
 		func(c *Config) *int { return &c.Limits.MaxPacket })
-	define(flags, c, "max-expansion", "how many `times` its size a client's packet may take in memory once decoded", notZero(readInt),
+	define(flags, c, "max-expansion", "how many `times` its size a client's packet may take in memory once decoded", typed.NotZero(readInt),
 		func(c *Config) *int { return &c.Limits.MaxExpansion })
-	define(flags, c, "packet-rate", "the `number` of packets that a client may send in a second", notZero(readInt),
+	define(flags, c, "packet-rate", "the `number` of packets that a client may send in a second", typed.NotZero(readInt),
 		func(c *Config) *int { return &c.Limits.PacketRate })
-	define(flags, c, "byte-rate", "the `bytes` that a client may send in a second", notZero(readInt),
+	define(flags, c, "byte-rate", "the `bytes` that a client may send in a second", typed.NotZero(readInt),
 		func(c *Config) *int { return &c.Limits.ByteRate })
-	define(flags, c, "record-rate", "the `number` of service records that one player may create in a minute", notZero(readInt),
+	define(flags, c, "record-rate", "the `number` of service records that one player may create in a minute", typed.NotZero(readInt),
 		func(c *Config) *int { return &c.Limits.RecordRate })
-	define(flags, c, "record-rate-per-address", "the `number` of service records that one address may create in a minute", notZero(readInt),
+	define(flags, c, "record-rate-per-address", "the `number` of service records that one address may create in a minute", typed.NotZero(readInt),
 		func(c *Config) *int { return &c.Limits.RecordRatePerAddress })
 	define(flags, c, "resume-timeout", "the `time` for which a lost player keeps its seat, or 0 for none", readDurationOrNone,
 		func(c *Config) *time.Duration { return &c.Limits.ResumeTimeout })
@@ -185,30 +185,8 @@ func readInt(text string) (int, error) {
 	return n, nil
 }
 
-func readDuration(text string) (time.Duration, error) {
-	if _, err := strconv.ParseFloat(text, 64); err == nil {
-		text += "s"
-	}
-	d, err := time.ParseDuration(strings.ToLower(strings.ReplaceAll(text, " ", "")))
-	if err != nil {
-		return 0, errors.New("it must be a time such as 30s or 2m")
-	}
-	return d, nil
-}
-
 // readDurationOrNone turns zero into what a Config takes for none.
 func readDurationOrNone(text string) (time.Duration, error) {
-	d, err := readDuration(text)
+	d, err := typed.Duration(text)
 	return cmp.Or(d, -1), err
-}
-
-// notZero refuses a zero, which a Config would take for its default, where whoever typed it meant none or no limit.
-func notZero[T int | time.Duration](read func(string) (T, error)) func(string) (T, error) {
-	return func(text string) (T, error) {
-		value, err := read(text)
-		if err == nil && value == 0 {
-			err = errors.New("it must not be 0: give a limit, or leave it out for the default")
-		}
-		return value, err
-	}
 }

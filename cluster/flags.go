@@ -6,9 +6,7 @@ import (
 	"flag"
 	"fmt"
 	"log/slog"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/tactus-go/tactus"
 	"github.com/tactus-go/tactus/internal/certs"
@@ -31,7 +29,7 @@ func AddFlags(flags *flag.FlagSet) func() (tactus.Cluster, error) {
 	flags.StringVar(&config.NodeAddr, "node-addr", "", "the `host:port` at which other nodes reach this one (default a free port of 127.0.0.1)")
 	flags.StringVar(&config.PublicAddr, "public-addr", "", "the `host:port` at which clients reach this very node (default -addr)")
 	flags.Func("lease", "the `time` without word from this node after which others take its worlds (default 6s)", func(text string) (err error) {
-		config.Lease, err = readSeconds(text)
+		config.Lease, err = typed.NotZero(typed.Duration)(text)
 		return err
 	})
 	etcdFiles, nodeFiles := addFileFlags(flags, "etcd", "etcd"), addFileFlags(flags, "node", "other nodes")
@@ -71,22 +69,6 @@ func needsNoEtcd(flags *flag.FlagSet) (err error) {
 		}
 	})
 	return err
-}
-
-func readSeconds(text string) (time.Duration, error) {
-	text = strings.ToLower(strings.ReplaceAll(typed.Trim(text), " ", ""))
-	if _, err := strconv.ParseFloat(text, 64); err == nil {
-		text += "s"
-	}
-	d, err := time.ParseDuration(text)
-	switch {
-	case err != nil:
-		return 0, errors.New("it must be a time such as 6s")
-	case d == 0: // a Config would take it for its default
-		return 0, errors.New("it must not be 0: give a time, or leave it out for the default")
-	default:
-		return d, nil
-	}
 }
 
 // tlsFiles are the values of the flags -NAME-ca, -NAME-cert and -NAME-key.

@@ -50,6 +50,7 @@ func TestABadFlagIsNamed(t *testing.T) {
 		{[]string{"-cluster-name=a/b"}, `-cluster-name is "a/b"`},
 		{[]string{"-lease=1.5"}, "-lease is 1.5s, and must be whole seconds"},
 		{[]string{"-lease=0"}, "-lease: it must not be 0"},
+		{[]string{"-lease=1 30"}, "-lease: it must be a time"},
 		{[]string{"-lease=soon"}, "-lease: it must be a time"},
 		{[]string{"-public-addr=:443"}, `-public-addr is ":443"`},
 		{[]string{"-public-addr=https://game.example/play"}, "without a path"},

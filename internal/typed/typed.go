@@ -34,3 +34,14 @@ func Duration(text string) (time.Duration, error) {
 	}
 	return d, nil
 }
+
+// NotZero refuses a zero, which a Config would take for its default, where whoever typed it meant none or no limit.
+func NotZero[T int | time.Duration](read func(string) (T, error)) func(string) (T, error) {
+	return func(text string) (T, error) {
+		value, err := read(text)
+		if err == nil && value == 0 {
+			err = errors.New("it must not be 0: give a limit, or leave it out for the default")
+		}
+		return value, err
+	}
+}
