@@ -46,7 +46,7 @@ func (s *Server) adminConfig() admin.Config {
 		},
 		StuckServices: func() (int, []admin.StuckService) {
 			if node := s.node.Load(); node != nil {
-				return node.StuckServices()
+				return node.Monitor().StuckServices()
 			}
 			return 0, nil
 		},

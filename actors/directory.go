@@ -39,7 +39,7 @@ type directoryActor struct {
 func newDirectory(n *Node) *directoryActor {
 	return &directoryActor{
 		node: n, placement: newPlacement(), wires: wires{requests: map[uint64]*request{}},
-		register: register{clients: map[string]*client{}}, atlas: newAtlas(n.config.Worlds),
+		register: register{clients: map[string]*client{}}, atlas: newAtlas(n.config),
 		recovery: recovery{unsure: true}, postOffice: newPostOffice(),
 	}
 }
@@ -59,6 +59,8 @@ func (a *directoryActor) Receive(ctx actor.Context) {
 
 	case *join:
 		a.join(m)
+	case *ruling:
+		a.ruled(m)
 	case *list:
 		a.list(m.call)
 	case *listed:

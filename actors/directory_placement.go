@@ -186,8 +186,8 @@ func (a *directoryActor) takeChanges(revision int64, changes []mesh.Change) {
 		}
 		if address.Kind == post.PlayerKind {
 			a.playerMoved(address, touch.Was.Node)
-		} else if s := a.shelfOf(address.Kind); s != nil {
-			a.worldMoved(s, address)
+		} else if a.index.Kind(address.Kind) != nil {
+			a.worldMoved(address)
 		}
 		if owner != "" {
 			delete(a.orphans, address)
@@ -240,11 +240,6 @@ func (a *directoryActor) leastLoaded(members []*meshpb.Member) string {
 	if len(members) == 0 {
 		return ""
 	}
-	load, now := map[string]int{}, time.Now()
-	for _, s := range a.shelves {
-		for _, e := range s.entries {
-			load[e.node] += 1 + e.taken(now)
-		}
-	}
-	return slices.MinFunc(members, func(a, b *meshpb.Member) int { return load[a.GetId()] - load[b.GetId()] }).GetId()
+	now := time.Now()
+	return slices.MinFunc(members, func(x, y *meshpb.Member) int { return a.index.Load(now, x.GetId()) - a.index.Load(now, y.GetId()) }).GetId()
 }

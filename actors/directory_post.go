@@ -120,7 +120,7 @@ func (a *directoryActor) relay(to post.Address, l *post.Letter, origin int64) {
 
 // spokesman returns a node that has a kind which this build lacks, or "". Only such a node can say that nobody is at an address.
 func (a *directoryActor) spokesman(kind string) string {
-	if hosts := a.hosts(kind); len(hosts) > 0 && kind != "" && kind != post.PlayerKind && a.shelfOf(kind) == nil {
+	if hosts := a.hosts(kind); len(hosts) > 0 && kind != "" && kind != post.PlayerKind && a.index.Kind(kind) == nil {
 		return hosts[0].GetId()
 	}
 	return ""
@@ -143,7 +143,7 @@ func (a *directoryActor) takePost(e *meshpb.Envelope) {
 	case a.whereIs(to) != "":
 	case a.node.serviceKind(to.Kind) != nil:
 		a.deliver(to, nil) // so that the repeat finds it
-	case a.shelfOf(to.Kind) != nil:
+	case a.index.Kind(to.Kind) != nil:
 		a.undeliverable(to, l)
 	}
 }

@@ -121,7 +121,7 @@ func (a *directoryActor) checkRoom(kind *service.Kind, address post.Address, pla
 	switch s := a.services[address]; {
 	case s != nil && s.queued.Load() >= int64(kind.MaxQueued), s == nil && a.started[quota{kind.Name, ""}] >= kind.MaxServices:
 		return errBusy
-	case s != nil && player != "" && s.dog.finding() != nil: // or each of a player's packets would wait out its Timeout
+	case s != nil && player != "" && s.watch.IsStuck(): // or each of a player's packets would wait out its Timeout
 		return errBusy
 	case s == nil && player != "" && a.started[quota{kind.Name, player}] >= kind.MaxPerPlayer:
 		return errTooMany

@@ -2,12 +2,14 @@ package actors
 
 import (
 	"cmp"
+	"crypto/rand"
 	"maps"
 	"slices"
 	"time"
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/tactus-go/tactus/internal/match"
 	"github.com/tactus-go/tactus/internal/mesh/meshpb"
 	"github.com/tactus-go/tactus/internal/post"
 	"github.com/tactus-go/tactus/internal/sim"
@@ -48,8 +50,10 @@ const (
 
 // atlas is the directory's state as regards worlds.
 type atlas struct {
-	shelves []*shelf
-	worlds  map[post.Address]*worldHandle // on this node
+	index  *match.Index
+	births map[*sim.Kind]match.Births
+	doors  map[*sim.Kind]*door
+	worlds map[post.Address]*worldHandle // on this node
 	// incoming worlds are being restored for a move to this node, which has yet to win them.
 	incoming map[post.Address]*worldHandle
 	// dormant worlds are in the store, and this node cannot run them. Letters to them are neither delivered nor refused.
@@ -57,51 +61,43 @@ type atlas struct {
 	advertising map[post.Address]bool
 }
 
-func newAtlas(kinds []*sim.Kind) atlas {
+func newAtlas(config Config) atlas {
 	a := atlas{
+		index: match.NewIndex(config.Worlds, config.Limits.MaxWorldsPerPlayer), births: map[*sim.Kind]match.Births{}, doors: map[*sim.Kind]*door{},
 		worlds: map[post.Address]*worldHandle{}, incoming: map[post.Address]*worldHandle{},
 		dormant: map[post.Address]bool{}, advertising: map[post.Address]bool{},
 	}
-	for _, kind := range kinds {
-		a.shelves = append(a.shelves, newShelf(kind))
+	for _, kind := range config.Worlds {
+		var seed [32]byte
+		_, _ = rand.Read(seed[:]) // it never fails
+		a.births[kind] = match.NewBirths(kind, seed)
 	}
 	return a
-}
-
-func (a *atlas) shelfOf(kind string) *shelf {
-	for _, s := range a.shelves {
-		if sameName(kind, s.kind.Name) {
-			return s
-		}
-	}
-	return nil
 }
 
 // localWorlds returns every world that has an actor here, by kind and oldest first.
 func (a *atlas) localWorlds() []*worldHandle {
 	worlds := slices.Collect(maps.Values(a.incoming))
-	for _, s := range a.shelves {
-		for _, e := range s.entries {
-			if w := a.worlds[e.address]; w != nil {
-				worlds = append(worlds, w)
-			}
+	for e := range a.index.All() {
+		if w := a.worlds[e.Address]; w != nil {
+			worlds = append(worlds, w)
 		}
 	}
 	return worlds
 }
 
 // start has the least loaded of some nodes start a world. Without a target, the store may have it.
-func (a *directoryActor) start(s *shelf, hosts []*meshpb.Member, order *meshpb.Start) *entry {
+func (a *directoryActor) start(kind *sim.Kind, hosts []*meshpb.Member, order *meshpb.Start) *match.World {
 	address, node := post.AddressOf(order.GetWorld()), cmp.Or(a.leastLoaded(hosts), a.Self)
-	e := s.shelve(address, node)
-	if e.Listing = s.firstListing(order); node == a.Self {
+	e := a.index.Put(address, node, match.FirstListing(kind, order))
+	if node == a.Self {
 		a.startHere(order)
 	} else {
 		a.tell(node, &meshpb.Envelope{Content: &meshpb.Envelope_Start{Start: order}})
 	}
 	if !a.alone() {
 		a.expect(address, node, startPatience)
-		a.whenSettled(address, func(bool) { a.worldMoved(s, address) })
+		a.whenSettled(address, func(bool) { a.worldMoved(address) })
 	}
 	return e
 }
@@ -109,12 +105,12 @@ func (a *directoryActor) start(s *shelf, hosts []*meshpb.Member, order *meshpb.S
 func (a *directoryActor) startHere(order *meshpb.Start) {
 	address := post.AddressOf(order.GetWorld())
 	a.whenSettled(address, func(bool) {
-		s := a.shelfOf(address.Kind)
-		if node := a.whereIs(address); s == nil || !a.isVacant(address) || node != "" && node != a.Self {
+		kind := a.index.Kind(address.Kind)
+		if node := a.whereIs(address); kind == nil || !a.isVacant(address) || node != "" && node != a.Self {
 			return
 		}
-		s.shelve(address, a.Self).Listing = s.firstListing(order)
-		a.install(a.node.spawnWorld(s.configFor(address.Key, order.GetTarget()), nil))
+		a.index.Put(address, a.Self, match.FirstListing(kind, order))
+		a.install(a.node.spawnWorld(a.births[kind].Config(address.Key, order.GetTarget()), nil))
 	})
 }
 
@@ -140,7 +136,7 @@ func (a *directoryActor) uninstall(address post.Address, fate fate) {
 	} else if node == a.Self && fate != gone {
 		a.dormant[address] = true
 	}
-	if a.worldMoved(a.shelfOf(address.Kind), address); a.departed[address] == nil {
+	if a.worldMoved(address); a.departed[address] == nil {
 		a.unsubscribeAll(address)
 	}
 }
@@ -149,31 +145,31 @@ func (a *directoryActor) uninstall(address post.Address, fate fate) {
 func (a *directoryActor) takeMove(asker *meshpb.Asker, move *meshpb.Move) {
 	address := post.AddressOf(move.GetCheckpoint().GetAddress())
 	a.whenSettled(address, func(bool) {
-		s := a.shelfOf(address.Kind)
-		if s == nil || !a.isVacant(address) || a.node.draining.Load() {
+		kind := a.index.Kind(address.Kind)
+		if kind == nil || !a.isVacant(address) || a.node.draining.Load() {
 			a.answer(asker, refusedWith(refuse(session.Refused, "The node cannot take the world")))
 			return
 		}
-		a.incoming[address] = a.node.spawnWorld(s.configFor(address.Key, nil), &immigration{Move: move, asker: asker})
+		a.incoming[address] = a.node.spawnWorld(a.births[kind].Config(address.Key, nil), &immigration{Move: move, asker: asker})
 	})
 }
 
 // worldMoved brings a world's entry in line with the registry, unless the world runs here.
-func (a *directoryActor) worldMoved(s *shelf, address post.Address) {
+func (a *directoryActor) worldMoved(address post.Address) {
 	owner, listing := a.Owner(address).Node, a.Listing(address)
 	switch w := a.incoming[address]; {
 	case w != nil && owner == a.Self:
 		delete(a.incoming, address)
-		s.shelve(address, owner).relist(cmp.Or(listing, hiddenListing))
+		a.index.Put(address, owner, cmp.Or(listing, hiddenListing))
 		a.install(w)
 		a.resubscribe(address, w.topics)
 	case a.runs(address):
 		a.advertise(address)
 	case owner == "" || owner == a.Self:
-		s.unshelve(address)
+		a.index.Remove(address)
 		a.advertise(address)
 	case listing != nil:
-		s.shelve(address, owner).relist(listing)
+		a.index.Put(address, owner, listing)
 	}
 }
 
@@ -182,8 +178,8 @@ func (a *directoryActor) listed(m *listed) {
 	if a.worlds[address] != m.world {
 		return
 	}
-	e := a.shelfOf(address.Kind).byKey[address.Key]
-	e.relist(&meshpb.Listing{
+	e := a.index.Find(address)
+	a.index.Put(address, e.Node, &meshpb.Listing{
 		Players: uint32(l.Players), Spectators: uint32(l.Spectators), Labels: l.Labels, Private: l.Private,
 		Hidden: m.hidden, Creator: e.GetCreator(), Answered: e.GetAnswered() + uint64(m.answered),
 	})
@@ -195,7 +191,7 @@ func (a *directoryActor) listed(m *listed) {
 func (a *directoryActor) advertise(address post.Address) {
 	listing := hiddenListing
 	if a.runs(address) {
-		listing = a.shelfOf(address.Kind).byKey[address.Key].Listing
+		listing = a.index.Find(address).Listing
 	} else if !a.dormant[address] {
 		return
 	}

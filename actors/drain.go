@@ -36,11 +36,9 @@ func (n *Node) Nodes() (nodes []admin.Node) {
 	n.inspect(func(d *directoryActor) {
 		for _, m := range d.Members {
 			info := admin.Node{ID: m.GetId(), Address: m.GetUrl(), Self: m.GetId() == d.Self, Draining: m.GetDraining()}
-			for _, s := range d.shelves {
-				for _, e := range s.entries {
-					if e.node == m.GetId() {
-						info.Worlds, info.Players = info.Worlds+1, info.Players+int(e.GetPlayers())
-					}
+			for e := range d.index.All() {
+				if e.Node == m.GetId() {
+					info.Worlds, info.Players = info.Worlds+1, info.Players+int(e.GetPlayers())
 				}
 			}
 			nodes = append(nodes, info)
@@ -194,7 +192,7 @@ func (n *Node) weighWorlds() map[*worldHandle]int64 {
 
 // audience returns how many players and spectators a world has, unless it is ending.
 func (a *directoryActor) audience(address post.Address) int {
-	if e := a.shelfOf(address.Kind).byKey[address.Key]; e != nil && !e.GetHidden() {
+	if e := a.index.Find(address); e != nil && !e.GetHidden() {
 		return int(e.GetPlayers() + e.GetSpectators())
 	}
 	return 0
@@ -206,7 +204,7 @@ func (n *Node) moveWorld(ctx context.Context, w *worldHandle) error {
 	for range moveAttempts {
 		m := &move{ctx: ctx, done: make(chan error, 1)}
 		n.inspect(func(d *directoryActor) {
-			hosts := fromVersion(d.others(w.address.Kind), w.address.Kind, d.shelfOf(w.address.Kind).kind.Version)
+			hosts := fromVersion(d.others(w.address.Kind), w.address.Kind, d.index.Kind(w.address.Kind).Version)
 			m.node = d.leastLoaded(slices.DeleteFunc(hosts, func(m *meshpb.Member) bool { return slices.Contains(failed, m.GetId()) }))
 		})
 		if m.node == "" {

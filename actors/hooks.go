@@ -12,6 +12,7 @@ import (
 
 	"github.com/tactus-go/tactus/internal/fault"
 	"github.com/tactus-go/tactus/internal/mesh/meshpb"
+	"github.com/tactus-go/tactus/internal/monitor"
 	"github.com/tactus-go/tactus/session"
 )
 
@@ -105,7 +106,7 @@ func (n *Node) runHook(name string, info session.Info, hook func(context.Context
 	ctx, cancel := context.WithTimeout(n.serving, hookTimeout)
 	defer cancel()
 	player := info.Player.ID
-	alarm := time.AfterFunc(hookTimeout+stuckAfter, func() { n.report(slog.LevelError, "a session's hook hangs", name, nil, "player", player) })
+	alarm := time.AfterFunc(hookTimeout+monitor.StuckAfter, func() { n.report(slog.LevelError, "a session's hook hangs", name, nil, "player", player) })
 	defer alarm.Stop()
 	info.Player.Attributes = maps.Clone(info.Player.Attributes)
 	if err := fault.Try(func() error { return hook(ctx, info) }); err != nil {

@@ -1,47 +1,76 @@
 package actors
 
 import (
-	"sync"
+	"cmp"
 	"time"
 
-	"github.com/tactus-go/tactus/internal/admin"
-	"github.com/tactus-go/tactus/internal/stats"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/tactus-go/tactus/internal/monitor"
+	"github.com/tactus-go/tactus/internal/wire"
 )
 
-// monitor is a node's state as regards watching its worlds and services. They add
-// and remove themselves, so that reading it needs no answer from any actor.
-type monitor struct {
-	meters   stats.Meters
-	worlds   sync.Map // a set of *worldHandle
-	services sync.Map // a set of *serviceHandle
-	stacks   stacks
-}
-
 // Monitor returns what the admin port shows of the node.
-func (n *Node) Monitor() admin.Source { return &n.monitor }
+func (n *Node) Monitor() *monitor.Monitor { return &n.monitor }
 
-func (m *monitor) Meters() *stats.Meters { return &m.meters }
-
-func (m *monitor) Worlds() (worlds []admin.World) {
-	for h := range m.worlds.Range {
-		worlds = append(worlds, &h.(*worldHandle).meter)
+// watch tells the monitor which delivery begins.
+func (a *worldActor) watch(message any) {
+	switch w := a.handle.watch; m := message.(type) {
+	case *datagram:
+		if m.kind == wire.KindReport {
+			w.Begin("")
+		} else {
+			w.BeginPacket(m.packet)
+		}
+	case *frame:
+		w.BeginPacket(m.packet)
+	case *tick:
+		w.Begin("a tick")
+	case *join:
+		w.Begin("a join")
+	case *leave, *decline:
+		w.Begin("a leave")
+	case *connect:
+		w.Begin("a drop or a return")
+	case proto.Message:
+		w.Begin("a message")
+	default:
+		w.Begin("")
 	}
-	return worlds
 }
 
-func (m *monitor) Backlogs() map[string]int {
-	deepest := map[string]int{}
-	for _, w := range m.Worlds() {
-		s := w.Status(0)
-		deepest[s.Kind] = max(deepest[s.Kind], s.Mailbox)
-	}
-	for key := range m.services.Range {
-		h := key.(*serviceHandle)
-		deepest[h.address.Kind] = max(deepest[h.address.Kind], int(h.queued.Load()))
-	}
-	return deepest
+// Backlog is part of [monitor.Host].
+func (a *worldActor) Backlog() int { return a.handle.mailbox.UserMessageCount() }
+
+// Stopping is part of [monitor.Host].
+func (a *worldActor) Stopping() <-chan struct{} { return a.handle.ticking.Done() }
+
+// HasDatagrams is part of [monitor.Host].
+func (a *worldActor) HasDatagrams(player string) bool {
+	o := a.seats[player]
+	return o != nil && o.connection != nil && o.connection.HasDatagrams()
 }
 
-func (m *monitor) timeHandler(kind, packet string, took time.Duration) {
-	m.meters.Handlers.Of(stats.Handler{Kind: kind, Packet: packet}).Observe(took)
+// SaveSoon is part of [monitor.Host].
+func (a *worldActor) SaveSoon() { a.keeper.lastSave = time.Time{} }
+
+// watch tells the monitor which delivery begins.
+func (a *serviceActor) watch(message any) {
+	in := "its start or stop"
+	switch m := message.(type) {
+	case *serviceCall:
+		in = a.node.packetName(m.frame.packet)
+	case *serviceLetter:
+		in = cmp.Or(string(m.letter.GetBody().MessageName()), "a message")
+	case *alarm:
+		in = "a timer"
+	}
+	a.handle.watch.Begin(in)
+}
+
+func (n *Node) packetName(p wire.Packet) string {
+	if route := n.routes[p.Type]; route != nil {
+		return string(route.Packet.Descriptor().FullName())
+	}
+	return "a packet"
 }

@@ -21,6 +21,7 @@ import (
 	"github.com/tactus-go/tactus/internal/custody"
 	"github.com/tactus-go/tactus/internal/fault"
 	"github.com/tactus-go/tactus/internal/mesh"
+	"github.com/tactus-go/tactus/internal/monitor"
 	"github.com/tactus-go/tactus/internal/post"
 	"github.com/tactus-go/tactus/internal/service"
 	"github.com/tactus-go/tactus/internal/sim"
@@ -66,7 +67,7 @@ type Node struct {
 
 	member
 	custody *custody.Store // nil without a store
-	monitor monitor
+	monitor monitor.Monitor
 	started atomic.Bool   // Start has returned
 	opened  atomic.Uint64 // how many connections
 	away    atomic.Int64  // how many sessions wait for their clients
@@ -103,14 +104,12 @@ func New(config Config) *Node {
 // Worlds calls each with every world that runs on this node, by kind and oldest first.
 func (n *Node) Worlds(each func(session.WorldInfo, *actor.PID)) {
 	n.inspect(func(d *directoryActor) {
-		for _, s := range d.shelves {
-			for _, e := range s.entries {
-				if w := d.worlds[e.address]; w != nil && !e.GetHidden() {
-					each(session.WorldInfo{
-						Kind: e.address.Kind, Key: e.address.Key, Labels: e.GetLabels(),
-						Players: int(e.GetPlayers()), Capacity: s.kind.Capacity, Spectators: int(e.GetSpectators()),
-					}, w.pid)
-				}
+		for e := range d.index.All() {
+			if w := d.worlds[e.Address]; w != nil && !e.GetHidden() {
+				each(session.WorldInfo{
+					Kind: e.Address.Kind, Key: e.Address.Key, Labels: e.GetLabels(),
+					Players: int(e.GetPlayers()), Capacity: e.Kind.Capacity, Spectators: int(e.GetSpectators()),
+				}, w.pid)
 			}
 		}
 	})

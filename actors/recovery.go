@@ -11,6 +11,7 @@ import (
 
 	"github.com/tactus-go/tactus/internal/mesh/meshpb"
 	"github.com/tactus-go/tactus/internal/post"
+	"github.com/tactus-go/tactus/internal/sim"
 )
 
 const (
@@ -122,14 +123,14 @@ func (a *directoryActor) sweepSoon(delay time.Duration) {
 // recover starts the standing worlds, and the owners of the store's active records, that have no node.
 func (a *directoryActor) recover(records []string) {
 	a.unsure, a.orphans = false, map[post.Address]bool{}
-	for _, s := range a.shelves {
-		for _, address := range s.kind.StandingWorlds() {
-			a.restoreWorld(s, address)
+	for _, kind := range a.node.config.Worlds {
+		for _, address := range kind.StandingWorlds() {
+			a.restoreWorld(kind, address)
 		}
 	}
 	for _, name := range records {
 		owner, address := post.ParseRecordName(name)
-		switch s := a.shelfOf(address.Kind); {
+		switch kind := a.index.Kind(address.Kind); {
 		case a.services[address] != nil: // it may have been started by a message, without reading its record
 			a.deliver(address, nil)
 		case a.hasNode(address):
@@ -138,8 +139,8 @@ func (a *directoryActor) recover(records []string) {
 				a.deliver(address, nil)
 			}
 			a.orphans[address] = !a.runs(address)
-		case owner == post.WorldRecord && s != nil && s.kind.Name == address.Kind && s.kind.Saved:
-			a.restoreWorld(s, address)
+		case owner == post.WorldRecord && kind != nil && kind.Name == address.Kind && kind.Saved:
+			a.restoreWorld(kind, address)
 		case !a.dormant[address]:
 			a.dormant[address] = true
 			a.node.log.Warn("the store has a record of a kind that this server does not save, and it is left as it is", "record", name)
@@ -160,14 +161,14 @@ func (a *directoryActor) hasNode(address post.Address) bool {
 }
 
 // restoreWorld picks among the nodes with the newest version of the game, since an older one may not read the checkpoint.
-func (a *directoryActor) restoreWorld(s *shelf, address post.Address) {
+func (a *directoryActor) restoreWorld(kind *sim.Kind, address post.Address) {
 	if a.hasNode(address) {
 		return
 	}
 	if a.orphans[address] = true; !a.restores(address.Kind) || a.holds[address] != nil {
 		return
 	}
-	a.start(s, newest(a.hosts(address.Kind), address.Kind), &meshpb.Start{World: address.Proto()})
+	a.start(kind, newest(a.hosts(address.Kind), address.Kind), &meshpb.Start{World: address.Proto()})
 }
 
 // newest keeps those of some nodes that have the newest version of a kind.

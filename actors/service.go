@@ -9,6 +9,7 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 
 	"github.com/tactus-go/tactus/internal/fault"
+	"github.com/tactus-go/tactus/internal/monitor"
 	"github.com/tactus-go/tactus/internal/post"
 	"github.com/tactus-go/tactus/internal/service"
 	"github.com/tactus-go/tactus/internal/stats"
@@ -22,8 +23,7 @@ type serviceHandle struct {
 	queued  atomic.Int64 // what the directory has sent, and the service has not finished
 	resting atomic.Bool  // it has stopped, and will start again if it is sent anything
 	done    chan struct{}
-	dog     watchdog
-	labels  context.Context // of its goroutine
+	watch   *monitor.Service
 
 	starter string // the player whose packet started it, if any; belongs to the directory
 }
@@ -69,14 +69,14 @@ func (n *Node) spawnService(kind *service.Kind, address post.Address) *serviceHa
 	h := &serviceHandle{address: address, pid: n.newPID("service"), done: make(chan struct{})}
 	a := &serviceActor{node: n, handle: h, kind: kind, alarms: map[*alarm]*time.Timer{}}
 	a.timer = time.AfterFunc(kind.IdleTimeout, func() { n.send(h.pid, poke{}) })
-	n.watchService(h, kind.Timeout)
+	h.watch = n.monitor.WatchService(address, n.log, kind.Timeout, func() int { return int(h.queued.Load()) })
 	n.spawn(h.pid, a, maxForeign)
 	return h
 }
 
 func (a *serviceActor) Receive(ctx actor.Context) {
 	a.watch(ctx.Message())
-	defer a.handle.dog.release()
+	defer a.handle.watch.End()
 	switch m := ctx.Message().(type) {
 	case *serviceCall:
 		a.work(func() { a.call(m) })
@@ -105,9 +105,8 @@ func (a *serviceActor) Receive(ctx actor.Context) {
 		ctx.Stop(ctx.Self())
 		return
 	case *actor.Stopped:
-		a.node.monitor.services.Delete(a.handle)
+		a.handle.watch.Close()
 		a.timer.Stop()
-		a.handle.dog.stop()
 		a.clearAlarms()
 		close(a.handle.done)
 		return
@@ -140,9 +139,7 @@ func (a *serviceActor) call(call *serviceCall) {
 	} else if ctx.Err() == nil { // past its deadline, the client has been told that it failed
 		began := time.Now()
 		result = a.core.Packet(ctx, call.identity, call.frame.packet)
-		if route := a.node.routes[call.frame.packet.Type]; route != nil {
-			a.node.monitor.timeHandler(a.kind.Name, string(route.Packet.Descriptor().FullName()), time.Since(began))
-		}
+		a.handle.watch.Handled(a.node.packetName(call.frame.packet), time.Since(began))
 	}
 	if result.Failure != nil && ctx.Err() != nil {
 		result.Failure = errLate
@@ -182,7 +179,7 @@ func (a *serviceActor) deliver(l *post.Letter, need service.Need) error {
 }
 
 func (a *serviceActor) inTime() (context.Context, context.CancelFunc) {
-	a.handle.dog.renew()
+	a.handle.watch.Renew()
 	return context.WithTimeout(a.node.serving, a.kind.Timeout)
 }
 

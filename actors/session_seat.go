@@ -6,6 +6,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/known/anypb"
 
+	"github.com/tactus-go/tactus/internal/match"
 	"github.com/tactus-go/tactus/internal/mesh/meshpb"
 	"github.com/tactus-go/tactus/internal/post"
 	"github.com/tactus-go/tactus/internal/storagepb"
@@ -94,7 +95,7 @@ func (a *sessionActor) join(f *frame) {
 // satisfies reports whether the seat is what a join asks for, as after a page is reloaded.
 func (a *sessionActor) satisfies(j *wirepb.Join) bool {
 	at := a.world.address
-	picked := sameName(j.GetKey(), at.Key) || j.GetKey() == "" && hasLabels(*a.world.labels.Load(), j.GetLabels())
+	picked := sameName(j.GetKey(), at.Key) || j.GetKey() == "" && match.HasLabels(*a.world.labels.Load(), j.GetLabels())
 	return sameName(j.GetKind(), at.Kind) && picked && j.GetSpectate() == a.spectator && !j.GetNew() && !j.GetPrivate()
 }
 

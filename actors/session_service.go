@@ -8,6 +8,7 @@ import (
 
 	"github.com/tactus-go/tactus/internal/fault"
 	"github.com/tactus-go/tactus/internal/mesh/meshpb"
+	"github.com/tactus-go/tactus/internal/monitor"
 	"github.com/tactus-go/tactus/internal/post"
 	"github.com/tactus-go/tactus/internal/service"
 	"github.com/tactus-go/tactus/internal/storagepb"
@@ -91,7 +92,7 @@ func (a *sessionActor) serviceLate(m *serviceLate) {
 		call.hung = true
 	default:
 		call.late = true
-		call.timer.Reset(stuckAfter)
+		call.timer.Reset(monitor.StuckAfter)
 		a.reply(call.frame, wire.Result{Failure: errLate})
 	}
 }

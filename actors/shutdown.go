@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -39,18 +38,19 @@ func (n *Node) StopWorlds(timeout time.Duration) (err error) {
 	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	defer cancel()
 	var stuck []*worldHandle
-	var names []string
+	var names, stacks []string
 	for _, w := range worlds {
 		if wait(ctx, w.done) {
 			err = errors.Join(err, w.saveErr)
 		} else {
 			stuck, names = append(stuck, w), append(names, w.address.String())
+			stacks = append(stacks, w.watch.Stack())
 		}
 	}
 	if len(stuck) == 0 {
 		return err
 	}
-	n.log.Error("worlds are stuck at shutdown", "worlds", names, "timeout", timeout, "stack", stacksOf("worldActor"))
+	n.log.Error("worlds are stuck at shutdown", "worlds", names, "timeout", timeout, "stack", strings.Join(stacks, "\n"))
 	n.forceStop(stuck)
 	return errors.Join(err, fmt.Errorf("shutdown: %s did not stop within %v", strings.Join(names, ", "), timeout))
 }
@@ -118,15 +118,15 @@ func (n *Node) Close(timeout time.Duration) (err error) {
 	for _, s := range services {
 		n.send(s.pid, shutDown{})
 	}
-	var stuck []string
+	var stuck, stacks []string
 	for _, s := range services {
 		if !wait(ctx, s.done) {
 			n.system.Root.Stop(s.pid) // if it comes unstuck, the store is closed: nothing more may run
-			stuck = append(stuck, s.address.String())
+			stuck, stacks = append(stuck, s.address.String()), append(stacks, s.watch.Stack())
 		}
 	}
 	if len(stuck) > 0 {
-		n.log.Error("services are stuck at shutdown", "services", stuck, "timeout", timeout, "stack", stacksOf("serviceActor"))
+		n.log.Error("services are stuck at shutdown", "services", stuck, "timeout", timeout, "stack", strings.Join(stacks, "\n"))
 		err = fmt.Errorf("shutdown: %s did not stop within %v", strings.Join(stuck, ", "), timeout)
 	}
 	n.stopServing()
@@ -141,6 +141,9 @@ func (n *Node) Close(timeout time.Duration) (err error) {
 	n.inspect(func(d *directoryActor) {
 		for _, c := range d.clients {
 			n.system.Root.Stop(c.pid)
+		}
+		for _, door := range d.doors {
+			n.system.Root.Stop(door.keeper)
 		}
 		n.counters.Sessions.Store(0)
 		n.counters.Services.Store(0)
@@ -167,19 +170,4 @@ func wait(ctx context.Context, done <-chan struct{}) bool {
 	case <-ctx.Done():
 	}
 	return isClosed(done)
-}
-
-// stacksOf returns the stack of each goroutine that is inside an actor of the given type.
-func stacksOf(actorType string) string {
-	all := make([]byte, 1<<20)
-	for runtime.Stack(all, true) == len(all) && len(all) < 1<<28 {
-		all = make([]byte, 4*len(all))
-	}
-	var found []string
-	for stack := range strings.SplitSeq(strings.TrimRight(string(all), "\x00"), "\n\n") {
-		if strings.Contains(stack, "actors.(*"+actorType+").Receive") {
-			found = append(found, stack)
-		}
-	}
-	return strings.Join(found, "\n\n")
 }

@@ -44,7 +44,8 @@ func (a *worldActor) Receive(ctx actor.Context) {
 }
 
 func (a *worldActor) deliver(ctx actor.Context) {
-	defer a.measure(ctx.Message(), a.handle.meter.begin(ctx.Message()))
+	a.watch(ctx.Message())
+	defer a.handle.watch.End()
 	switch m := ctx.Message().(type) {
 	case *datagram:
 		if a.datagram(m); m.kind == wire.KindReport {
@@ -54,6 +55,7 @@ func (a *worldActor) deliver(ctx actor.Context) {
 		a.start()
 	case *tick:
 		a.tick(m)
+		return
 	case *frame:
 		if o := a.seats[m.client.id]; o != nil {
 			a.core.Packet(o.player, m.packet, true)
@@ -70,6 +72,7 @@ func (a *worldActor) deliver(ctx actor.Context) {
 		a.move = m
 	case *saved:
 		a.saved(m)
+		a.handle.watch.Saved(m.err, a.keeper.lastSave.IsZero())
 	case shutDown:
 		a.shutdown = &m
 	case *drain:
@@ -79,6 +82,7 @@ func (a *worldActor) deliver(ctx actor.Context) {
 	case retire:
 		ctx.Stop(ctx.Self())
 	case *actor.Stopped:
+		a.handle.watch.Close()
 		close(a.handle.buried)
 		return
 	case actor.AutoReceiveMessage, actor.SystemMessage, *actor.DeadLetterResponse:
@@ -91,9 +95,16 @@ func (a *worldActor) deliver(ctx actor.Context) {
 
 func (a *worldActor) tick(t *tick) {
 	defer func() { t.done <- struct{}{} }()
-	if a.phase != running {
-		return
+	if a.phase == running {
+		a.step(t)
 	}
+	a.carryOn()
+	if a.phase == running {
+		a.handle.watch.Ticked(t.due, t.dropped)
+	}
+}
+
+func (a *worldActor) step(t *tick) {
 	if a.core.Ticks()%uint64(a.config.Kind.TickRate) == 0 {
 		for c, o := range a.byConnection {
 			a.core.SetRTT(o.player, c.RTT())

@@ -6,6 +6,7 @@ import (
 
 	"github.com/asynkron/protoactor-go/actor"
 
+	"github.com/tactus-go/tactus/internal/monitor"
 	"github.com/tactus-go/tactus/internal/post"
 	"github.com/tactus-go/tactus/internal/sim"
 )
@@ -15,7 +16,7 @@ type worldHandle struct {
 	address post.Address
 	pid     *actor.PID
 	mailbox *mailbox
-	meter   worldMeter
+	watch   *monitor.World
 	core    atomic.Pointer[sim.World]         // for a forced stop only
 	labels  atomic.Pointer[map[string]string] // as last listed
 
@@ -49,7 +50,7 @@ func (n *Node) spawnWorld(config sim.Config, offered *immigration) *worldHandle 
 	if a.immigration = offered; offered != nil {
 		h.topics = offered.GetCheckpoint().GetTopics()
 	}
-	h.mailbox = newMailbox(n.log, n.counters, maxForeign)
+	h.mailbox, h.watch = newMailbox(n.log, n.counters, maxForeign), n.monitor.WatchWorld(h.address, n.log, a)
 	n.spawnWith(h.pid, a, h.mailbox)
 	return h
 }

@@ -71,6 +71,9 @@ func (a *worldActor) start() {
 		a.relist(0)
 		go a.node.runTicker(a.handle, a.config.Kind.TickRate)
 	}
+	if a.phase != finished {
+		a.handle.watch.Started(a.core)
+	}
 }
 
 func (a *worldActor) mayBeStored() bool { return a.config.Target == nil && a.config.Kind.Saved }

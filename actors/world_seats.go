@@ -3,6 +3,7 @@ package actors
 import (
 	"time"
 
+	"github.com/tactus-go/tactus/internal/match"
 	"github.com/tactus-go/tactus/internal/mesh/meshpb"
 	"github.com/tactus-go/tactus/internal/sim"
 	"github.com/tactus-go/tactus/session"
@@ -71,7 +72,7 @@ func (a *worldActor) admit(j *join) *session.Error {
 		return errTooLate
 	case a.seats[j.client.id] == nil && a.core.Find(j.client.id) != nil: // the offer of its seat has yet to reach it
 		return nil
-	case j.errand.GetMatched() && (a.core.Listing().Private || !hasLabels(a.core.Listing().Labels, j.target.GetLabels())):
+	case j.errand.GetMatched() && (a.core.Listing().Private || !match.HasLabels(a.core.Listing().Labels, j.target.GetLabels())):
 		return errUnmatched
 	default:
 		return a.core.Join(sim.Seat{Identity: j.identity, Spectator: j.spectate, RTT: rtt})

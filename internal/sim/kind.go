@@ -34,6 +34,12 @@ type Kind struct {
 	Detailed bool
 }
 
+// IsStanding reports whether a key is that of a world which always runs.
+func (k *Kind) IsStanding(key string) bool {
+	n, _ := strconv.Atoi(key)
+	return strconv.Itoa(n) == key && n >= 1 && n <= k.Standing
+}
+
 // StandingWorlds returns the addresses of the worlds that always run.
 func (k *Kind) StandingWorlds() (addresses []post.Address) {
 	for i := range k.Standing {

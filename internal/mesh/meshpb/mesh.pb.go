@@ -780,9 +780,11 @@ type Reply struct {
 	World   *storagepb.Address `protobuf:"bytes,5,opt,name=world,proto3" json:"world,omitempty"`
 	Matched bool               `protobuf:"varint,6,opt,name=matched,proto3" json:"matched,omitempty"`
 	// The answer to an Oust: the player had a session or a seat.
-	Found         bool `protobuf:"varint,7,opt,name=found,proto3" json:"found,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Found bool `protobuf:"varint,7,opt,name=found,proto3" json:"found,omitempty"`
+	// A Match has found no world, and the game must be asked whether the player may start one.
+	NeedsPermission bool `protobuf:"varint,8,opt,name=needs_permission,json=needsPermission,proto3" json:"needs_permission,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
 }
 
 func (x *Reply) Reset() {
@@ -860,6 +862,13 @@ func (x *Reply) GetMatched() bool {
 func (x *Reply) GetFound() bool {
 	if x != nil {
 		return x.Found
+	}
+	return false
+}
+
+func (x *Reply) GetNeedsPermission() bool {
+	if x != nil {
+		return x.NeedsPermission
 	}
 	return false
 }
@@ -1120,7 +1129,9 @@ type Match struct {
 	Seats    uint32                 `protobuf:"varint,2,opt,name=seats,proto3" json:"seats,omitempty"`
 	Spectate bool                   `protobuf:"varint,3,opt,name=spectate,proto3" json:"spectate,omitempty"`
 	// Absent if the server asks.
-	Player        *storagepb.Identity `protobuf:"bytes,4,opt,name=player,proto3" json:"player,omitempty"`
+	Player *storagepb.Identity `protobuf:"bytes,4,opt,name=player,proto3" json:"player,omitempty"`
+	// The game has agreed that the player may start a world.
+	Allowed       bool `protobuf:"varint,5,opt,name=allowed,proto3" json:"allowed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1181,6 +1192,13 @@ func (x *Match) GetPlayer() *storagepb.Identity {
 		return x.Player
 	}
 	return nil
+}
+
+func (x *Match) GetAllowed() bool {
+	if x != nil {
+		return x.Allowed
+	}
+	return false
 }
 
 // Start tells a node to run a world.
@@ -1926,7 +1944,7 @@ const file_tactus_mesh_v1_mesh_proto_rawDesc = "" +
 	"\acontent\"5\n" +
 	"\x05Asker\x12\x12\n" +
 	"\x04node\x18\x01 \x01(\tR\x04node\x12\x18\n" +
-	"\arequest\x18\x02 \x01(\x04R\arequest\"\xe5\x01\n" +
+	"\arequest\x18\x02 \x01(\x04R\arequest\"\x90\x02\n" +
 	"\x05Reply\x12\x18\n" +
 	"\arequest\x18\x01 \x01(\x04R\arequest\x122\n" +
 	"\arefusal\x18\x02 \x01(\v2\x18.tactus.storage.v1.CauseR\arefusal\x12\x12\n" +
@@ -1934,7 +1952,8 @@ const file_tactus_mesh_v1_mesh_proto_rawDesc = "" +
 	"\apayload\x18\x04 \x01(\fR\apayload\x120\n" +
 	"\x05world\x18\x05 \x01(\v2\x1a.tactus.storage.v1.AddressR\x05world\x12\x18\n" +
 	"\amatched\x18\x06 \x01(\bR\amatched\x12\x14\n" +
-	"\x05found\x18\a \x01(\bR\x05found\"}\n" +
+	"\x05found\x18\a \x01(\bR\x05found\x12)\n" +
+	"\x10needs_permission\x18\b \x01(\bR\x0fneedsPermission\"}\n" +
 	"\x04Post\x12*\n" +
 	"\x02to\x18\x01 \x01(\v2\x1a.tactus.storage.v1.AddressR\x02to\x121\n" +
 	"\x06letter\x18\x02 \x01(\v2\x19.tactus.storage.v1.LetterR\x06letter\x12\x16\n" +
@@ -1950,12 +1969,13 @@ const file_tactus_mesh_v1_mesh_proto_rawDesc = "" +
 	"\anetwork\x18\x05 \x01(\tR\anetwork\"6\n" +
 	"\x04Oust\x12\x16\n" +
 	"\x06player\x18\x01 \x01(\tR\x06player\x12\x16\n" +
-	"\x06reason\x18\x02 \x01(\tR\x06reason\"\xa1\x01\n" +
+	"\x06reason\x18\x02 \x01(\tR\x06reason\"\xbb\x01\n" +
 	"\x05Match\x121\n" +
 	"\x06target\x18\x01 \x01(\v2\x19.tactus.storage.v1.TargetR\x06target\x12\x14\n" +
 	"\x05seats\x18\x02 \x01(\rR\x05seats\x12\x1a\n" +
 	"\bspectate\x18\x03 \x01(\bR\bspectate\x123\n" +
-	"\x06player\x18\x04 \x01(\v2\x1b.tactus.storage.v1.IdentityR\x06player\"\x86\x01\n" +
+	"\x06player\x18\x04 \x01(\v2\x1b.tactus.storage.v1.IdentityR\x06player\x12\x18\n" +
+	"\aallowed\x18\x05 \x01(\bR\aallowed\"\x86\x01\n" +
 	"\x05Start\x120\n" +
 	"\x05world\x18\x01 \x01(\v2\x1a.tactus.storage.v1.AddressR\x05world\x121\n" +
 	"\x06target\x18\x02 \x01(\v2\x19.tactus.storage.v1.TargetR\x06target\x12\x18\n" +

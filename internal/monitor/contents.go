@@ -1,4 +1,4 @@
-package actors
+package monitor
 
 import (
 	"math"
@@ -19,14 +19,14 @@ const (
 )
 
 // contents copies what the inspector shows. It runs no game code, and changes nothing.
-func (a *worldActor) contents(query admin.Query) *admin.Contents {
-	entities := a.core.Entities()
+func (w *World) contents(query admin.Query) *admin.Contents {
+	entities := w.core.Entities()
 	c := &admin.Contents{
-		Tick: a.core.Ticks(), Labels: a.core.Listing().Labels, Bytes: entities.Usage().Total,
+		Tick: w.core.Ticks(), Labels: w.core.Listing().Labels, Bytes: entities.Usage().Total,
 		Players: []admin.Player{}, Tables: []admin.Table{}, Page: []admin.Entity{},
 	}
-	for _, p := range a.core.Everyone() {
-		c.Players = append(c.Players, a.showPlayer(p))
+	for _, p := range w.core.Everyone() {
+		c.Players = append(c.Players, w.showPlayer(p))
 	}
 	for _, t := range entities.Tables() {
 		if c.Tables = append(c.Tables, showTable(t, entities.Usage())); t.Name == query.Table {
@@ -39,12 +39,12 @@ func (a *worldActor) contents(query admin.Query) *admin.Contents {
 	return c
 }
 
-func (a *worldActor) showPlayer(p *sim.Player) admin.Player {
+func (w *World) showPlayer(p *sim.Player) admin.Player {
 	bytes, loss := p.Viewer().RecentTraffic()
 	shown := admin.Player{
 		ID: p.Identity().ID, Name: p.Identity().Name, Spectator: p.Spectator(), Away: p.Away(), RTTMs: milliseconds(p.RTT()), Bytes: bytes,
 	}
-	if o := a.seats[shown.ID]; o != nil && o.connection != nil && o.connection.HasDatagrams() {
+	if w.host.HasDatagrams(shown.ID) {
 		shown.Loss = &loss
 	}
 	return shown

@@ -1,4 +1,4 @@
-package actors
+package monitor
 
 import (
 	"context"
@@ -24,28 +24,28 @@ type visitors struct {
 	awaitingSave        []chan error
 }
 
-func (m *worldMeter) admitVisitor(now time.Time) {
-	if !m.lastLook.IsZero() && now.Sub(m.lastLook) > lookPatience {
-		m.firstLook, m.lastLook = time.Time{}, time.Time{}
-		m.world.core.Entities().CountUsage(false)
+func (w *World) admitVisitor(now time.Time) {
+	if !w.lastLook.IsZero() && now.Sub(w.lastLook) > lookPatience {
+		w.firstLook, w.lastLook = time.Time{}, time.Time{}
+		w.core.Entities().CountUsage(false)
 	}
 	select {
-	case visit := <-m.visits:
+	case visit := <-w.visits:
 		visit()
 	default:
 	}
 }
 
 // visit runs do in the world. If it fails, do may still be running.
-func (m *worldMeter) visit(ctx context.Context, do func(*worldActor) error) error {
-	if m.dog.finding() != nil {
+func (w *World) visit(ctx context.Context, do func() error) error {
+	if w.dog.finding() != nil {
 		return admin.ErrStuck
 	}
 	done := make(chan error, 1)
 	select {
-	case m.visits <- func() { done <- fault.Try(func() error { return do(m.world) }) }:
+	case w.visits <- func() { done <- fault.Try(do) }:
 		return outcome(ctx, done)
-	case <-m.world.handle.ticking.Done():
+	case <-w.host.Stopping():
 	case <-ctx.Done():
 	}
 	return admin.ErrNoTick
@@ -61,15 +61,15 @@ func outcome(ctx context.Context, done <-chan error) error {
 }
 
 // Look is part of [admin.World].
-func (m *worldMeter) Look(ctx context.Context, query admin.Query) (*admin.Contents, error) {
+func (w *World) Look(ctx context.Context, query admin.Query) (*admin.Contents, error) {
 	var contents *admin.Contents
-	err := m.visit(ctx, func(a *worldActor) error {
-		if m.lastLook = time.Now(); m.firstLook.IsZero() {
-			m.firstLook = m.lastLook
-			a.core.Entities().CountUsage(true)
+	err := w.visit(ctx, func() error {
+		if w.lastLook = time.Now(); w.firstLook.IsZero() {
+			w.firstLook = w.lastLook
+			w.core.Entities().CountUsage(true)
 		}
-		contents = a.contents(query)
-		contents.Seconds = m.lastLook.Sub(m.firstLook).Seconds()
+		contents = w.contents(query)
+		contents.Seconds = w.lastLook.Sub(w.firstLook).Seconds()
 		return nil
 	})
 	if err != nil {
@@ -79,26 +79,26 @@ func (m *worldMeter) Look(ctx context.Context, query admin.Query) (*admin.Conten
 }
 
 // Kick is part of [admin.World].
-func (m *worldMeter) Kick(ctx context.Context, player, reason string) error {
-	return m.visit(ctx, func(a *worldActor) error {
-		p := a.core.Find(player)
+func (w *World) Kick(ctx context.Context, player, reason string) error {
+	return w.visit(ctx, func() error {
+		p := w.core.Find(player)
 		if p == nil {
 			return admin.ErrNoPlayer
 		}
-		a.core.Expel(p, &session.Error{Code: session.Kicked, Reason: wire.Text(reason)})
+		w.core.Expel(p, &session.Error{Code: session.Kicked, Reason: wire.Text(reason)})
 		return nil
 	})
 }
 
 // Save is part of [admin.World].
-func (m *worldMeter) Save(ctx context.Context) error {
-	if !m.world.config.Kind.Saved {
+func (w *World) Save(ctx context.Context) error {
+	if !w.core.Kind().Saved {
 		return admin.ErrUnsaved
 	}
 	written := make(chan error, 1)
-	err := m.visit(ctx, func(a *worldActor) error {
-		a.keeper.lastSave = time.Time{} // which makes a checkpoint due
-		m.awaitingSave = append(m.awaitingSave, written)
+	err := w.visit(ctx, func() error {
+		w.host.SaveSoon()
+		w.awaitingSave = append(w.awaitingSave, written)
 		return nil
 	})
 	if err != nil {
@@ -107,16 +107,16 @@ func (m *worldMeter) Save(ctx context.Context) error {
 	return outcome(ctx, written)
 }
 
-// reportSave tells those who wait how a write ended, unless it is of a checkpoint from before they asked.
-func (m *worldMeter) reportSave(err error) {
-	if len(m.awaitingSave) == 0 || err == nil && m.world.keeper.lastSave.IsZero() {
+// Saved tells those who wait how a write ended, unless it is stale: of a checkpoint from before they asked.
+func (w *World) Saved(err error, stale bool) {
+	if len(w.awaitingSave) == 0 || err == nil && stale {
 		return
 	}
 	if err != nil {
 		err = fmt.Errorf("the checkpoint was not saved: %w", err)
 	}
-	for _, written := range m.awaitingSave {
+	for _, written := range w.awaitingSave {
 		written <- err
 	}
-	m.awaitingSave = nil
+	w.awaitingSave = nil
 }
