@@ -114,6 +114,8 @@ linters:
             - "!$test"
             - "!${base-path}/internal/playback/**"
             - "!${base-path}/internal/blueprint/**"
+            - "!${base-path}/internal/match/**"
+            - "!${base-path}/internal/monitor/**"
             - ${base-path}/client/**
             - "!${base-path}/client/js/**"
             - ${base-path}/internal/**
@@ -145,6 +147,7 @@ linters:
             - "!$test"
             - ${base-path}/world/**
             - ${base-path}/internal/sim/**
+            - ${base-path}/internal/match/**
             - ${base-path}/internal/post/**
             - ${base-path}/internal/replica/**
             - ${base-path}/internal/wire/**

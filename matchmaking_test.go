@@ -5,8 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/tactus-go/tactus/internal/testpb"
 	"github.com/tactus-go/tactus/session"
@@ -239,5 +242,52 @@ func TestASpectatorSeesTheWorldButTakesNoSeatAndDoesNotKeepItAlive(t *testing.T)
 func TestAWorldTakesNoSpectatorsUnlessItsGameSaysSo(t *testing.T) {
 	play(t, script{world: oneStanding}, func(t *testing.T, s *stage) {
 		expectCause(t, s.connect("Sam").Spectate(anyArena), session.Refused, "takes no spectators")
+	})
+}
+
+func TestASlowAllowCreateHoldsUpOnlyJoinsThatNeedItAndIsAskedOnceForAWorld(t *testing.T) {
+	var asked atomic.Int32
+	config := world.Config{Standing: 1, Capacity: 3, AllowCreate: func(session.Identity, session.Target) error {
+		asked.Add(1)
+		time.Sleep(5 * time.Second)
+		return nil
+	}}
+	play(t, script{world: config}, func(t *testing.T, s *stage) {
+		duellists, bystander := []*tactustest.Player{s.connect("Ann"), s.connect("Bob"), s.connect("Cy")}, s.connect("Di")
+		must(t, s.Await(func(ctx context.Context) error {
+			var joins errgroup.Group
+			for _, p := range duellists {
+				joins.Go(func() error { return p.Client.Join(ctx, arenaFor("duel")) })
+			}
+			time.Sleep(time.Second)
+			began := time.Now()
+			joins.Go(func() error {
+				defer func() { expectBetween(t, "the wait of a plain join", time.Since(began), 0, time.Second) }()
+				return bystander.Client.Join(ctx, anyArena)
+			})
+			return joins.Wait()
+		}))
+		expect(t, "calls of AllowCreate", asked.Load(), 1)
+		s.expectGauges(4, 2, 4)
+	})
+}
+
+func TestAJoinDoesNotWaitForEverForAllowCreate(t *testing.T) {
+	var hung atomic.Bool
+	config := world.Config{AllowCreate: func(session.Identity, session.Target) error {
+		if !hung.Swap(true) {
+			time.Sleep(25 * time.Second)
+		}
+		return nil
+	}}
+	play(t, script{world: config}, func(t *testing.T, s *stage) {
+		ann := s.connect("Ann")
+		for range 2 {
+			expectCause(t, ann.Join(anyArena), session.Timeout, "took too long")
+		}
+		s.expectGauges(1, 0, 0)
+		must(t, ann.Join(anyArena))
+		s.expectGauges(1, 1, 1)
+		expect(t, "whether the log tells of it", len(s.logged("AllowCreate is too slow")) > 0, true)
 	})
 }

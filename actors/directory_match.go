@@ -40,8 +40,8 @@ type (
 	}
 )
 
-func refuse(code session.Code, format string, args ...any) *session.Error {
-	return &session.Error{Code: code, Reason: fmt.Sprintf(format, args...)}
+func refuse(format string, args ...any) *session.Error {
+	return &session.Error{Code: session.Refused, Reason: fmt.Sprintf(format, args...)}
 }
 
 // seats returns how many the join takes.

@@ -13,7 +13,6 @@ import (
 	"github.com/tactus-go/tactus/internal/mesh/meshpb"
 	"github.com/tactus-go/tactus/internal/post"
 	"github.com/tactus-go/tactus/internal/sim"
-	"github.com/tactus-go/tactus/session"
 )
 
 // startPatience is how long a node has to claim a world that it was told to start.
@@ -147,7 +146,7 @@ func (a *directoryActor) takeMove(asker *meshpb.Asker, move *meshpb.Move) {
 	a.whenSettled(address, func(bool) {
 		kind := a.index.Kind(address.Kind)
 		if kind == nil || !a.isVacant(address) || a.node.draining.Load() {
-			a.answer(asker, refusedWith(refuse(session.Refused, "The node cannot take the world")))
+			a.answer(asker, refusedWith(refuse("The node cannot take the world")))
 			return
 		}
 		a.incoming[address] = a.node.spawnWorld(a.births[kind].Config(address.Key, nil), &immigration{Move: move, asker: asker})

@@ -13,7 +13,6 @@ import (
 	"github.com/tactus-go/tactus/internal/admin"
 	"github.com/tactus-go/tactus/internal/mesh/meshpb"
 	"github.com/tactus-go/tactus/internal/post"
-	"github.com/tactus-go/tactus/session"
 )
 
 const (
@@ -67,7 +66,7 @@ func (n *Node) DrainNode(ctx context.Context, id string) error {
 func (n *Node) drainFor(asker *meshpb.Asker) {
 	reply := new(meshpb.Reply)
 	if err := n.drainOrResume(); err != nil {
-		reply = refusedWith(refuse(session.Refused, "%v", err))
+		reply = refusedWith(refuse("%v", err))
 	}
 	n.later(func(d *directoryActor) { d.answer(asker, reply) })
 }

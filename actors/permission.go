@@ -45,7 +45,7 @@ func (a doorkeeperActor) Receive(ctx actor.Context) {
 	err := fault.Try(func() error {
 		asked, err := post.TargetOf(m.join.target)
 		if err != nil {
-			return refuse(session.Refused, "The world's parameters cannot be read")
+			return refuse("The world's parameters cannot be read")
 		}
 		by := m.join.identity
 		by.Attributes = maps.Clone(by.Attributes) // the player's session reads them too

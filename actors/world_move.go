@@ -164,7 +164,7 @@ func (a *worldActor) immigrate(now time.Time) (won bool, err error) {
 
 	if err = a.core.Restore(offered.GetCheckpoint()); err != nil {
 		n.counters.FailedRestores.Add(1)
-		reply.Refusal = post.CauseProto(refuse(session.Refused, "%v", err))
+		reply.Refusal = post.CauseProto(refuse("%v", err))
 		return false, fmt.Errorf("it cannot be moved here: %w", err)
 	}
 	if won, _ = n.claim(a.handle.ticking, a.handle.address, offered.GetClaim()); !won {
