@@ -11,7 +11,7 @@ import (
 )
 
 // Monitor returns what the admin port shows of the node.
-func (n *Node) Monitor() *monitor.Monitor { return &n.monitor }
+func (n *Node) Monitor() *monitor.Monitor { return n.monitor }
 
 // watch tells the monitor which delivery begins.
 func (a *worldActor) watch(message any) {

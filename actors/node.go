@@ -67,7 +67,7 @@ type Node struct {
 
 	member
 	custody *custody.Store // nil without a store
-	monitor monitor.Monitor
+	monitor *monitor.Monitor
 	started atomic.Bool   // Start has returned
 	opened  atomic.Uint64 // how many connections
 	away    atomic.Int64  // how many sessions wait for their clients
@@ -87,7 +87,7 @@ func New(config Config) *Node {
 	n := &Node{
 		config: config, log: config.Log, counters: config.Counters, system: config.System, routes: config.Routes,
 		open: make(chan struct{}), closed: make(chan struct{}), underTest: testing.Testing(),
-		connections: map[*connection]struct{}{}, reporter: fault.Reporter{Log: config.Log},
+		connections: map[*connection]struct{}{}, reporter: fault.Reporter{Log: config.Log}, monitor: monitor.New(),
 	}
 	if config.Store != nil {
 		n.custody = custody.New(config.Store, n.log, n.counters)

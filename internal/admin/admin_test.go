@@ -24,11 +24,12 @@ const token = "0123456789abcdef"
 type fake struct {
 	admin.Config
 	worlds []admin.World
+	meters *admin.Meters
 	done   []string
 }
 
 func newFake(token string) *fake {
-	f := new(fake)
+	f := &fake{meters: admin.NewMeters()}
 	f.Config = admin.Config{
 		Token: token, Log: slog.New(slog.DiscardHandler), Counters: new(stats.Counters),
 		Ready: func() bool { return true }, Source: func() admin.Source { return f },
@@ -39,7 +40,7 @@ func newFake(token string) *fake {
 
 func (f *fake) add(s admin.Status)       { f.worlds = append(f.worlds, &fakeWorld{f, s}) }
 func (f *fake) Worlds() []admin.World    { return f.worlds }
-func (f *fake) Meters() *stats.Meters    { return new(stats.Meters) }
+func (f *fake) Meters() *admin.Meters    { return f.meters }
 func (f *fake) Backlogs() map[string]int { return nil }
 
 type fakeWorld struct {

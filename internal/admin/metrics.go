@@ -10,6 +10,8 @@ import (
 	"github.com/tactus-go/tactus/internal/stats"
 )
 
+const namespace = "tactus"
+
 func (a *routes) metrics() http.Handler {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), collector{a})
@@ -29,7 +31,7 @@ func (c collector) Collect(out chan<- prometheus.Metric) {
 	stuck, _ := c.stuckServices()
 	s.gauge("stuck_services", "Services that the watchdog has found stuck.", int64(stuck))
 	if source := c.Source(); source != nil {
-		s.meters(source.Meters())
+		source.Meters().collect(out)
 		for kind, depth := range source.Backlogs() {
 			s.gauge("mailbox_depth", "The most messages that wait for one world or service of the kind.", int64(depth), "kind", kind)
 		}
@@ -70,32 +72,12 @@ func (s scrape) totals(c *stats.Counters) {
 	}
 }
 
-func (s scrape) meters(m *stats.Meters) {
-	for kind, k := range m.Kinds.All() {
-		s.histogram("tick_duration", "The time that a tick takes, with its snapshots and checkpoint.", &k.Tick, "kind", kind)
-		s.histogram("tick_lateness", "How long after it was due a tick began.", &k.Lateness, "kind", kind)
-		s.histogram("rtt", "Each connected player's round-trip time, once a second.", &k.RTT, "kind", kind)
-		s.counter("snapshot_bytes", "Bytes of snapshots.", k.SnapshotBytes.Load(), "kind", kind)
-		lost := k.Lost.Load()
-		s.counter("snapshot_datagrams", "Snapshot datagrams whose fate is known.", k.Applied.Load()+lost, "kind", kind)
-		s.counter("lost_snapshot_datagrams", "Snapshot datagrams that were lost or overtaken.", lost, "kind", kind)
-	}
-	for handler, h := range m.Handlers.All() {
-		s.histogram("handler_duration", "The time that handling a client's packet takes.", h, "kind", handler.Kind, "packet", handler.Packet)
-	}
-}
-
 func (s scrape) gauge(name, help string, value int64, labels ...string) {
 	s.add(prometheus.NewConstMetric(describe(name, help, labels), prometheus.GaugeValue, float64(value)))
 }
 
 func (s scrape) counter(name, help string, value uint64, labels ...string) {
 	s.add(prometheus.NewConstMetric(describe(name+"_total", help, labels), prometheus.CounterValue, float64(value)))
-}
-
-func (s scrape) histogram(name, help string, h *stats.Histogram, labels ...string) {
-	count, sum, buckets := h.Read()
-	s.add(prometheus.NewConstHistogram(describe(name+"_seconds", help, labels), count, sum, buckets))
 }
 
 // add leaves out a metric whose label is not valid UTF-8.
@@ -110,5 +92,5 @@ func describe(name, help string, pairs []string) *prometheus.Desc {
 	for i := 0; i < len(pairs); i += 2 {
 		labels[pairs[i]] = pairs[i+1]
 	}
-	return prometheus.NewDesc("tactus_"+name, help, nil, labels)
+	return prometheus.NewDesc(namespace+"_"+name, help, nil, labels)
 }

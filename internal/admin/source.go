@@ -7,14 +7,12 @@ import (
 
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
-
-	"github.com/tactus-go/tactus/internal/stats"
 )
 
 // Source is a node's worlds and services. No call waits for any of them.
 type Source interface {
 	Worlds() []World
-	Meters() *stats.Meters
+	Meters() *Meters
 	// Backlogs returns, for each kind of world or service, the most messages that wait for one of its actors.
 	Backlogs() map[string]int
 }

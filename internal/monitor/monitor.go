@@ -10,22 +10,24 @@ import (
 	"time"
 
 	"github.com/tactus-go/tactus/internal/admin"
-	"github.com/tactus-go/tactus/internal/stats"
 )
 
 // maxListedStuck is how many stuck services the admin port describes.
 const maxListedStuck = 20
 
-// Monitor is one node's. Any goroutine may use it, and its zero value is ready.
+// Monitor is one node's. Any goroutine may use it.
 type Monitor struct {
-	meters   stats.Meters
+	meters   *admin.Meters
 	worlds   sync.Map // a set of *World
 	services sync.Map // a set of *Service
 	stacks   stacks
 }
 
+// New returns a monitor that watches nothing yet.
+func New() *Monitor { return &Monitor{meters: admin.NewMeters()} }
+
 // Meters is part of [admin.Source].
-func (m *Monitor) Meters() *stats.Meters { return &m.meters }
+func (m *Monitor) Meters() *admin.Meters { return m.meters }
 
 // Worlds is part of [admin.Source].
 func (m *Monitor) Worlds() (worlds []admin.World) {
@@ -62,5 +64,5 @@ func (m *Monitor) StuckServices() (count int, longest []admin.StuckService) {
 }
 
 func (m *Monitor) timeHandler(kind, packet string, took time.Duration) {
-	m.meters.Handlers.Of(stats.Handler{Kind: kind, Packet: packet}).Observe(took)
+	m.meters.Handled(kind, packet, took)
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/tactus-go/tactus/internal/post"
 	"github.com/tactus-go/tactus/internal/replica"
 	"github.com/tactus-go/tactus/internal/sim"
-	"github.com/tactus-go/tactus/internal/stats"
 	"github.com/tactus-go/tactus/internal/wire"
 )
 
@@ -37,7 +36,7 @@ type World struct {
 
 	// These are set once the world has started.
 	core  *sim.World // from other goroutines, only for its kind
-	meter *stats.KindMeter
+	meter *admin.KindMeter
 	visitors
 
 	began  time.Time // the delivery under way; zero unless it is timed
@@ -58,7 +57,7 @@ func (m *Monitor) WatchWorld(address post.Address, log *slog.Logger, host Host) 
 
 // Started shows the world on the admin port.
 func (w *World) Started(core *sim.World) {
-	w.core, w.meter, w.visits = core, w.monitor.meters.Kinds.Of(w.address.Kind), make(chan func())
+	w.core, w.meter, w.visits = core, w.monitor.meters.Kind(w.address.Kind), make(chan func())
 	w.monitor.worlds.Store(w, nil)
 }
 
@@ -103,8 +102,7 @@ func (w *World) End() {
 func (w *World) Ticked(due time.Time, dropped int) {
 	now := time.Now()
 	took, late := now.Sub(w.began), max(0, w.began.Sub(due))
-	w.meter.Tick.Observe(took)
-	w.meter.Lateness.Observe(late)
+	w.meter.Ticked(took, late)
 	s := &w.second
 	if at := uint32(now.Unix()); at != s.At {
 		w.endSecond()
@@ -122,12 +120,10 @@ func (w *World) endSecond() {
 	for _, p := range w.core.Everyone() {
 		traffic.Add(p.Viewer().TakeTraffic())
 		if !p.Away() {
-			w.meter.RTT.Observe(p.RTT())
+			w.meter.RoundTrip(p.RTT())
 		}
 	}
-	w.meter.SnapshotBytes.Add(traffic.Bytes)
-	w.meter.Applied.Add(traffic.Applied)
-	w.meter.Lost.Add(traffic.Lost)
+	w.meter.Sent(traffic.Bytes, traffic.Applied, traffic.Lost)
 	w.second.Bytes = uint32(traffic.Bytes)
 	listing := w.core.Listing()
 
