@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Etcd starts an etcd of one member, whose URL is like http://127.0.0.1:12345.
@@ -21,7 +22,52 @@ func Etcd(ctx context.Context, flags ...string) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	return launch(ctx, "etcd", func(s *Server) error {
+	return launch(ctx, "etcd", prepareEtcd(program, append([]string{
+		"--listen-peer-urls=http://127.0.0.1:0", // it has no peers
+		// A start waits for an election, and no lease is shorter than one and a half of them.
+		"--heartbeat-interval=20", "--election-timeout=200",
+	}, flags...)))
+}
+
+// EtcdMembers starts an etcd of several members, with etcd's own timing for elections.
+func EtcdMembers(ctx context.Context, count int, flags ...string) ([]*Server, error) {
+	program, err := findEtcd(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var peers []string // each a name and a URL
+	for i := range count {
+		port, err := freePort()
+		if err != nil {
+			return nil, fmt.Errorf("localdb: set up etcd: %w", err)
+		}
+		peers = append(peers, fmt.Sprintf("member%d=http://127.0.0.1:%s", i, port))
+	}
+	members, errs := make([]*Server, count), make([]error, count)
+	var starting sync.WaitGroup // none answers before it has a quorum
+	for i, peer := range peers {
+		name, url, _ := strings.Cut(peer, "=")
+		starting.Go(func() {
+			members[i], errs[i] = launch(ctx, "etcd", prepareEtcd(program, append([]string{
+				"--name=" + name, "--initial-cluster=" + strings.Join(peers, ","),
+				"--listen-peer-urls=" + url, "--initial-advertise-peer-urls=" + url,
+			}, flags...)))
+		})
+	}
+	starting.Wait()
+	if err = errors.Join(errs...); err == nil {
+		return members, nil
+	}
+	for _, member := range members {
+		if member != nil {
+			err = errors.Join(err, member.Close())
+		}
+	}
+	return nil, err
+}
+
+func prepareEtcd(program string, flags []string) func(*Server) error {
+	return func(s *Server) error {
 		port, portErr := freePort()
 		healthPort, healthErr := freePort() // it needs no certificate
 		if err := errors.Join(portErr, healthErr); err != nil {
@@ -37,13 +83,10 @@ func Etcd(ctx context.Context, flags ...string) (*Server, error) {
 			return command(program, append([]string{
 				"--data-dir=data", "--unsafe-no-fsync", "--log-level=warn",
 				"--listen-client-urls=" + s.URL, "--advertise-client-urls=" + s.URL, "--listen-metrics-urls=" + health,
-				"--listen-peer-urls=http://127.0.0.1:0", // it has no peers
-				// A start waits for an election, and no lease is shorter than one and a half of them.
-				"--heartbeat-interval=20", "--election-timeout=200",
 			}, flags...)...)
 		}
 		return nil
-	})
+	}
 }
 
 func findEtcd(ctx context.Context) (string, error) {

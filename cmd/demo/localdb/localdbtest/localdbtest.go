@@ -18,6 +18,14 @@ func Etcd(t testing.TB, flags ...string) *localdb.Server {
 	return start(t, func(ctx context.Context) (*localdb.Server, error) { return localdb.Etcd(ctx, flags...) })
 }
 
+// EtcdMembers starts an etcd of several members for the test.
+func EtcdMembers(t testing.TB, count int, flags ...string) []*localdb.Server {
+	t.Helper()
+	members, err := localdb.EtcdMembers(t.Context(), count, flags...)
+	adopt(t, err, members...)
+	return members
+}
+
 // Postgres starts a PostgreSQL for the test.
 func Postgres(t testing.TB) *localdb.Server {
 	t.Helper()
@@ -39,16 +47,23 @@ func PgBouncer(t testing.TB, database *localdb.Server) *localdb.Server {
 func start(t testing.TB, launch func(context.Context) (*localdb.Server, error)) *localdb.Server {
 	t.Helper()
 	server, err := launch(t.Context())
+	adopt(t, err, server)
+	return server
+}
+
+func adopt(t testing.TB, err error, servers ...*localdb.Server) {
+	t.Helper()
 	if errors.Is(err, localdb.ErrUnavailable) && os.Getenv("TACTUS_TEST_SERVERS") != "required" {
 		t.Skip(err)
 	}
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() {
-		if err := server.Close(); err != nil {
-			t.Error(err)
-		}
-	})
-	return server
+	for _, server := range servers {
+		t.Cleanup(func() {
+			if err := server.Close(); err != nil {
+				t.Error(err)
+			}
+		})
+	}
 }
