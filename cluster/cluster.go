@@ -8,6 +8,7 @@ package cluster
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"strings"
 
 	"github.com/tactus-go/tactus"
@@ -27,8 +28,8 @@ type cluster struct {
 }
 
 func (c *cluster) Join(ctx context.Context, node mesh.Node) (_ mesh.Membership, err error) {
-	if node.URL, err = c.config.publicURL(node.URL); err == nil && c.port == nil {
-		err = c.open()
+	if node.URL, err = c.config.publicURL(node.URL); err == nil && c.etcd == nil {
+		err = c.open(ctx, node.Log)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("cluster: %w", err)
@@ -42,19 +43,21 @@ func (c *cluster) Join(ctx context.Context, node mesh.Node) (_ mesh.Membership, 
 		m.Leave()
 		return nil, fmt.Errorf("cluster: %w", err)
 	}
-	node.Log.Info("joined the cluster", "cluster", c.config.Name, "node", m.ID(), "address", c.port.address)
+	node.Log.Info("joined the cluster", "cluster", c.config.Name, "node", m.ID(), "address", c.port.address, "member", c.etcd.route.Load().member)
 	return m, nil
 }
 
-func (c *cluster) open() (err error) {
+func (c *cluster) open(ctx context.Context, log *slog.Logger) (err error) {
 	if err := c.config.check(); err != nil {
 		return err
 	}
 	// The port comes first, since Proto.Actor sets gRPC's logger without a lock.
-	if c.port, err = openPort(c.config); err != nil {
-		return err
+	if c.port == nil {
+		if c.port, err = openPort(c.config); err != nil {
+			return err
+		}
 	}
-	if c.etcd, err = dialEtcd(c.config); err != nil {
+	if c.etcd, err = dialEtcd(ctx, c.config, log); err != nil {
 		return fmt.Errorf("connect to etcd at %s: %w", strings.Join(c.config.Etcd, ", "), err)
 	}
 	return nil
@@ -65,7 +68,7 @@ func (c *cluster) Close() error {
 		c.port.close()
 	}
 	if c.etcd != nil {
-		_ = c.etcd.Close() // it only reports its own cancellation
+		c.etcd.close()
 	}
 	return nil
 }

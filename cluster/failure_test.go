@@ -124,7 +124,15 @@ func TestTheGoldAddsUpAfterANodeIsPausedPastItsLease(t *testing.T) {
 // gate passes connections on to an address. While it is locked, they carry nothing.
 type gate struct {
 	sync.RWMutex
-	addr string
+	addr  string
+	conns sync.Map
+}
+
+// sever breaks the connections, and loses what waits in them.
+func (g *gate) sever() {
+	for conn := range g.conns.Range {
+		_ = conn.(net.Conn).Close()
+	}
 }
 
 type gated struct {
@@ -150,6 +158,7 @@ func newGate(t *testing.T, to string) *gate {
 	go func() {
 		for near, err := listener.Accept(); err == nil; near, err = listener.Accept() {
 			if far, err := net.Dial("tcp", to); err == nil {
+				g.conns.Store(near, nil)
 				go pass(far, near)
 				go pass(near, far)
 			}

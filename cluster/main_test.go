@@ -15,6 +15,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"github.com/tactus-go/tactus/cluster"
 	"github.com/tactus-go/tactus/cmd/demo/localdb"
 )
 
@@ -41,6 +42,10 @@ func TestMain(m *testing.M) {
 		return
 	}
 	_ = flag.Set("test.parallel", "5") // they mostly wait for leases; the command line overrides it
+	if err := cluster.OpenSharedPort(); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
 	m.Run()
 	for server := range started.Range {
 		_ = server.(*localdb.Server).Close()

@@ -3,7 +3,7 @@ package cluster
 import (
 	"context"
 	"crypto/rand"
-	"fmt"
+	"encoding/hex"
 	"sync"
 	"time"
 
@@ -11,22 +11,20 @@ import (
 
 	"github.com/tactus-go/tactus/internal/mesh"
 	"github.com/tactus-go/tactus/internal/mesh/meshpb"
+	"github.com/tactus-go/tactus/internal/stats"
 )
 
 const (
 	joinTimeout  = 5 * time.Second
 	leaveTimeout = 2 * time.Second
-	// The cluster's own keys, beside the registry's.
-	peerPrefix = "peer/"
-	secretKey  = "secret"
 )
 
-// membership is a node's stay in the cluster, under one lease.
+// membership is a node's stay in the cluster. It lasts as long as its peer key, which is under a lease.
 type membership struct {
 	node   mesh.Node
-	etcd   *clientv3.Client
+	etcd   *etcdClient
 	prefix string
-	lease  clientv3.LeaseID
+	id     string
 	secret []byte
 	peers  *peers
 
@@ -35,63 +33,61 @@ type membership struct {
 	goroutines sync.WaitGroup
 
 	mu       sync.Mutex
+	view     *view
 	revision int64         // that OnChanges has reached
 	advanced chan struct{} // closed when it next changes
+
+	complaints, quotaComplaints stats.Throttle
 }
 
 func join(ctx context.Context, c *cluster, node mesh.Node) (*membership, error) {
 	ctx, cancel := context.WithTimeout(ctx, joinTimeout)
 	defer cancel()
-	lease, err := c.etcd.Grant(ctx, int64(c.config.Lease/time.Second))
-	if err != nil {
-		return nil, err
+	m := &membership{
+		node: node, etcd: c.etcd, prefix: c.config.prefix(), id: hex.EncodeToString(randomBytes(idLength / 2)),
+		view: emptyView(c.config.prefix()), advanced: make(chan struct{}),
 	}
-	m := &membership{node: node, etcd: c.etcd.Client, prefix: "/" + c.config.Name + "/", lease: lease.ID, advanced: make(chan struct{})}
 	m.alive, m.end = context.WithCancel(context.Background())
 	m.peers = newPeers(m, c.port)
-	m.goroutines.Go(m.renew)
-	if err := m.enter(ctx, c.port.address); err != nil {
+	first, err := m.grant(ctx)
+	if err != nil {
+		m.end()
+		return nil, err
+	}
+	err = m.etcd.insist(ctx, func(ctx context.Context, etcd *clientv3.Client) error { return m.enter(ctx, etcd, first.id) })
+	if err != nil {
 		m.Leave()
 		return nil, err
 	}
+	c.port.receivers.Store(m.ID(), m.peers)
+	context.AfterFunc(m.alive, func() { c.port.receivers.Delete(m.ID()) })
+	m.goroutines.Go(func() { m.outliveLeaders(first) })
+	m.goroutines.Go(m.watch)
+	m.goroutines.Go(m.sweep)
+	m.goroutines.Go(m.peers.reportAll)
 	return m, nil
 }
 
-// enter makes the node reachable, reads the registry, and watches it from there.
-func (m *membership) enter(ctx context.Context, address string) error {
-	secret := make([]byte, 32)
-	_, _ = rand.Read(secret) // it never fails
-	read, err := m.etcd.Txn(ctx).Then(
+// enter makes the node reachable, and reads the registry.
+func (m *membership) enter(ctx context.Context, etcd *clientv3.Client, lease clientv3.LeaseID) error {
+	entered, err := etcd.Txn(ctx).Then(
 		clientv3.OpTxn([]clientv3.Cmp{clientv3.Compare(clientv3.CreateRevision(m.prefix+secretKey), "=", 0)},
-			[]clientv3.Op{clientv3.OpPut(m.prefix+secretKey, string(secret))}, nil),
-		clientv3.OpPut(m.ownKey(), address, clientv3.WithLease(m.lease)),
+			[]clientv3.Op{clientv3.OpPut(m.prefix+secretKey, string(randomBytes(32)))}, nil),
+		clientv3.OpPut(m.peerKey(m.ID()), layoutMark+m.peers.port.address, clientv3.WithLease(lease)),
 	).Commit()
-	if err != nil {
-		return err
+	if err == nil {
+		m.secret, err = m.read(ctx, etcd, entered.Header.GetRevision())
 	}
-	revision := read.Header.GetRevision()
-	all, err := m.etcd.Get(ctx, m.prefix, clientv3.WithPrefix(), clientv3.WithRev(revision),
-		clientv3.WithSort(clientv3.SortByCreateRevision, clientv3.SortAscend))
-	if err != nil {
-		return err
-	}
-	var changes []mesh.Change
-	for _, kv := range all.Kvs {
-		if string(kv.Key) == m.prefix+secretKey {
-			m.secret = kv.Value
-		}
-		changes = append(changes, m.change(kv, false))
-	}
-	m.apply(revision, changes)
-	m.peers.port.receiver.Store(m.peers)
-	m.goroutines.Go(func() { m.watch(revision + 1) })
-	m.goroutines.Go(m.peers.reportAll)
-	return nil
+	return err
 }
 
-func (m *membership) ownKey() string { return m.prefix + peerPrefix + m.ID() }
+func randomBytes(count int) []byte {
+	b := make([]byte, count)
+	_, _ = rand.Read(b) // it never fails
+	return b
+}
 
-func (m *membership) ID() string            { return fmt.Sprintf("%016x", int64(m.lease)) }
+func (m *membership) ID() string            { return m.id }
 func (m *membership) URL() string           { return m.node.URL }
 func (m *membership) Secret() []byte        { return m.secret }
 func (m *membership) Lost() <-chan struct{} { return m.alive.Done() }
@@ -106,5 +102,8 @@ func (m *membership) Leave() {
 	m.goroutines.Wait()
 	ctx, cancel := context.WithTimeout(context.Background(), leaveTimeout)
 	defer cancel()
-	_, _ = m.etcd.Revoke(ctx, m.lease) // or else it runs out
+	_ = m.etcd.insist(ctx, func(ctx context.Context, etcd *clientv3.Client) error { // or else it goes with the lease
+		_, err := etcd.Delete(ctx, m.peerKey(m.id))
+		return err
+	})
 }

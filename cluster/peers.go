@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 	"time"
@@ -25,13 +26,17 @@ const (
 	peerPoll    = 10 * time.Millisecond
 )
 
+var errStrangers = errors.New("a node of another release, which lays out the registry differently, has this cluster's name in etcd: " +
+	"stop every node of one release before you start those of the other")
+
 // peers is one membership's traffic with the others.
 type peers struct {
 	membership *membership
 	port       *port
 
-	mu   sync.Mutex
-	byID map[string]*peer
+	mu        sync.Mutex
+	byID      map[string]*peer
+	strangers int // nodes of another layout
 }
 
 type peer struct {
@@ -46,22 +51,40 @@ func newPeers(m *membership, port *port) *peers {
 	return &peers{membership: m, port: port, byID: map[string]*peer{}}
 }
 
-// update adds a peer or, without an address, removes it.
-func (ps *peers) update(id, address string) {
+// update takes the other nodes that are in etcd.
+func (ps *peers) update(present map[string]presence) {
 	ps.mu.Lock()
 	defer ps.mu.Unlock()
-	switch p := ps.byID[id]; {
-	case address != "" && p == nil:
-		// The greeting counts as a byte, so that its confirmation shows that both ways work.
-		ps.byID[id] = &peer{id: id, address: address, line: ps.port.dial(ps.membership.alive, address), sent: 1}
-		ps.post(ps.byID[id], nil)
-	case address == "" && p != nil:
-		delete(ps.byID, id)
-		p.line.hangUp()
+	for id, p := range ps.byID {
+		if present[id].address == "" {
+			delete(ps.byID, id)
+			p.line.hangUp()
+		}
 	}
+	strangers := 0
+	for id, node := range present {
+		switch {
+		case node.address == "":
+			strangers++
+		case ps.byID[id] == nil:
+			// The greeting counts as a byte, so that its confirmation shows that both ways work.
+			ps.byID[id] = &peer{id: id, address: node.address, line: ps.port.dial(ps.membership.alive, node.address), sent: 1}
+			ps.post(ps.byID[id], nil)
+		}
+	}
+	if strangers > ps.strangers {
+		ps.membership.node.Log.Error(errStrangers.Error())
+	}
+	ps.strangers = strangers
 }
 
-// meet waits until some peer has confirmed the greeting, or there is none.
+func (ps *peers) hasStrangers() bool {
+	ps.mu.Lock()
+	defer ps.mu.Unlock()
+	return ps.strangers > 0
+}
+
+// meet waits until some peer has confirmed the greeting, or there is none, and until no stranger is left.
 // A node that went on without would be given worlds that nobody can reach.
 func (ps *peers) meet(ctx context.Context, patience time.Duration) error {
 	for deadline := time.Now().Add(patience); ps.membership.alive.Err() == nil; {
@@ -71,6 +94,9 @@ func (ps *peers) meet(ctx context.Context, patience time.Duration) error {
 			met = met || p.confirmed > 0
 			unmet = fmt.Errorf("no other node can be reached: check the network between the nodes, and their certificates; of %s: %s", p.address, p.line.problem())
 		})
+		if ps.hasStrangers() {
+			met, unmet = false, errStrangers
+		}
 		switch {
 		case met || unmet == nil:
 			return nil
@@ -105,9 +131,6 @@ func (ps *peers) post(p *peer, envelope []byte) {
 // receive may wait for the registry, which then holds up the senders.
 func (ps *peers) receive(parcel *meshpb.Parcel) {
 	m, e := ps.membership, new(meshpb.Envelope)
-	if parcel.GetTo() != m.ID() { // it is for an earlier node at this address
-		return
-	}
 	readable := len(parcel.GetEnvelope()) > 0 && proto.Unmarshal(parcel.GetEnvelope(), e) == nil && m.Await(m.alive, e.GetRevision()) == nil
 	if inOrder := ps.count(parcel); inOrder && readable {
 		m.node.OnEnvelope(e)

@@ -35,10 +35,10 @@ type port struct {
 	system  *actor.ActorSystem
 	remote  *remote.Remote
 	address string
-	// receiver is given each parcel, one at a time. It changes with the lease.
-	receiver atomic.Pointer[peers]
-	lines    sync.Map // by gRPC target
-	dialled  atomic.Uint64
+	// receivers has the peers of each membership, by its ID. They are given one parcel at a time.
+	receivers sync.Map
+	lines     sync.Map // by gRPC target
+	dialled   atomic.Uint64
 }
 
 func openPort(config Config) (*port, error) {
@@ -84,8 +84,8 @@ func (p *port) remoteConfig(host string, number int, mutual *tls.Config) *remote
 
 func (p *port) receive(ctx actor.Context) {
 	if parcel, ok := ctx.Message().(*meshpb.Parcel); ok {
-		if receiver := p.receiver.Load(); receiver != nil {
-			receiver.receive(parcel)
+		if receiver, ok := p.receivers.Load(parcel.GetTo()); ok { // or it is for an earlier node at this address
+			receiver.(*peers).receive(parcel)
 		}
 	}
 }

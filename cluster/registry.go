@@ -3,82 +3,123 @@ package cluster
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
-	"strings"
+	"maps"
 
-	"go.etcd.io/etcd/api/v3/mvccpb"
 	"go.etcd.io/etcd/api/v3/v3rpc/rpctypes"
 	clientv3 "go.etcd.io/etcd/client/v3"
 
 	"github.com/tactus-go/tactus/internal/mesh"
 )
 
-// watch passes on the registry's changes, and goes on where it was after a break. If what it
-// missed has been compacted, the node leaves, and joins again with a fresh view.
-func (m *membership) watch(from int64) {
+// read passes on how the registry differs from the view, and returns the cluster's secret.
+func (m *membership) read(ctx context.Context, etcd *clientv3.Client, revision int64) (secret []byte, err error) {
+	all, err := etcd.Get(ctx, m.prefix, clientv3.WithPrefix(), clientv3.WithRev(revision))
+	if err != nil {
+		return nil, err
+	}
+	for _, kv := range all.Kvs {
+		if string(kv.Key) == m.prefix+secretKey {
+			secret = kv.Value
+		}
+	}
+	return secret, m.advance(func() (changes []mesh.Change) {
+		m.view, changes = newView(m.view, revision, all.Kvs)
+		return changes
+	})
+}
+
+// readAgain catches up without the history. It writes first, since envelopes carry
+// the revision that it reads at, and the other nodes reach only those of the cluster's own keys.
+func (m *membership) readAgain(ctx context.Context, etcd *clientv3.Client) error {
+	touch := clientv3.OpPut(m.peerKey(m.ID()), "", clientv3.WithIgnoreValue(), clientv3.WithIgnoreLease())
+	response, err := etcd.Txn(ctx).If(m.isPresent(m.ID())).Then(touch).Commit()
+	switch {
+	case err != nil:
+		return err
+	case !response.Succeeded:
+		return mesh.ErrLost
+	}
+	_, err = m.read(ctx, etcd, response.Header.GetRevision())
+	return err
+}
+
+// watch passes on the registry's changes, and goes on where it was after a break.
+func (m *membership) watch() {
 	defer m.end()
-	for {
-		err := m.watchOnOneStream(&from)
-		if errors.Is(err, rpctypes.ErrCompacted) {
-			m.node.Log.Error("etcd has compacted changes that this node has yet to see")
+	for seen, compacted := int64(0), false; ; {
+		err := m.etcd.insist(m.alive, func(ctx context.Context, etcd *clientv3.Client) error {
+			if compacted {
+				if err := m.readAgain(ctx, etcd); err != nil {
+					return err
+				}
+				compacted = false
+				m.node.Log.Info("etcd has compacted its history past this node's watch, and the registry has been read again")
+			}
+			return m.watchOnOneStream(ctx, etcd, &seen)
+		})
+		switch {
+		case errors.Is(err, mesh.ErrLost), m.alive.Err() != nil:
 			return
+		case errors.Is(err, rpctypes.ErrCompacted) && !compacted:
+			compacted = true
+		default:
+			m.complain("the watch on etcd has broken, and is set up again", err)
+			pause(m.alive, renewInterval)
 		}
-		if errors.Is(err, mesh.ErrLost) || !pause(m.alive, renewInterval) {
-			return
-		}
-		m.node.Log.Warn("the watch on etcd has broken, and is set up again", "error", err)
 	}
 }
 
-func (m *membership) watchOnOneStream(from *int64) error {
+// watchOnOneStream keeps in seen how far etcd has said that there is nothing to see.
+func (m *membership) watchOnOneStream(ctx context.Context, etcd *clientv3.Client, seen *int64) error {
 	// A member of etcd without a leader would keep the watch, and report nothing.
-	ctx, cancel := context.WithCancel(clientv3.WithRequireLeader(m.alive))
-	defer cancel()
-	for response := range m.etcd.Watch(ctx, m.prefix, clientv3.WithPrefix(), clientv3.WithRev(*from), clientv3.WithProgressNotify()) {
-		if err := response.Err(); err != nil {
+	ctx = clientv3.WithRequireLeader(ctx)
+	from := max(*seen, m.view.revision) + 1
+	for response := range etcd.Watch(ctx, m.prefix, clientv3.WithPrefix(), clientv3.WithRev(from), clientv3.WithProgressNotify()) {
+		err := response.Err()
+		if err == nil && len(response.Events) > 0 {
+			err = m.advance(func() []mesh.Change { return m.view.apply(response.Events) })
+		}
+		if err != nil {
 			return err
 		}
 		if response.IsProgressNotify() { // it keeps a quiet cluster ahead of compaction in a busy etcd
-			*from = max(*from, response.Header.GetRevision()+1)
-		}
-		var changes []mesh.Change
-		for _, event := range response.Events {
-			if event.Type == clientv3.EventTypeDelete && string(event.Kv.Key) == m.ownKey() {
-				return mesh.ErrLost
-			}
-			changes = append(changes, m.change(event.Kv, event.Type == clientv3.EventTypeDelete))
-		}
-		if len(changes) > 0 {
-			revision := changes[len(changes)-1].Revision
-			m.apply(revision, changes)
-			*from = revision + 1
+			*seen = response.Header.GetRevision()
 		}
 	}
 	return io.EOF
 }
 
-func (m *membership) change(kv *mvccpb.KeyValue, deleted bool) mesh.Change {
-	return mesh.Change{Key: strings.TrimPrefix(string(kv.Key), m.prefix), Value: kv.Value, Deleted: deleted, Revision: kv.ModRevision}
-}
-
-func (m *membership) apply(revision int64, changes []mesh.Change) {
-	for _, c := range changes {
-		if id, ok := strings.CutPrefix(c.Key, peerPrefix); ok && id != m.ID() {
-			m.peers.update(id, string(c.Value))
-		}
+// advance changes the view, and tells the node. One goroutine at a time calls it, and may read the view without the lock.
+func (m *membership) advance(change func() []mesh.Change) error {
+	m.mu.Lock()
+	changes := change()
+	m.mu.Unlock()
+	others := maps.Clone(m.view.peers)
+	if _, leased := others[m.ID()]; !leased {
+		m.end()
+		return mesh.ErrLost
 	}
-	m.node.OnChanges(revision, changes)
+	delete(others, m.ID())
+	m.peers.update(others)
+	m.node.OnChanges(m.view.revision, changes)
+
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	close(m.advanced)
-	m.revision, m.advanced = revision, make(chan struct{})
+	m.revision, m.advanced = m.view.revision, make(chan struct{})
+	return nil
 }
 
 func (m *membership) Await(ctx context.Context, revision int64) error {
+	return m.until(ctx, func() bool { return m.revision >= revision })
+}
+
+// until waits for a condition of the view, which it calls with the lock.
+func (m *membership) until(ctx context.Context, holds func() bool) error {
 	for {
 		m.mu.Lock()
-		reached, advanced := m.revision >= revision, m.advanced
+		reached, advanced := holds(), m.advanced
 		m.mu.Unlock()
 		if reached {
 			return nil
@@ -91,45 +132,4 @@ func (m *membership) Await(ctx context.Context, revision int64) error {
 			return ctx.Err()
 		}
 	}
-}
-
-func (m *membership) Commit(ctx context.Context, txn mesh.Txn) error {
-	if m.alive.Err() != nil {
-		return mesh.ErrLost
-	}
-	var conditions []clientv3.Cmp
-	var changes []clientv3.Op
-	if txn.If != "" {
-		conditions = append(conditions, clientv3.Compare(clientv3.ModRevision(m.prefix+txn.If), "=", txn.At))
-	}
-	for key, value := range txn.Put {
-		changes = append(changes, clientv3.OpPut(m.prefix+key, string(value), clientv3.WithLease(m.lease)))
-	}
-	for _, key := range txn.Delete {
-		changes = append(changes, clientv3.OpDelete(m.prefix+key))
-	}
-	leased := clientv3.Compare(clientv3.CreateRevision(m.ownKey()), ">", 0)
-	// If the condition fails, this gives the watch something to reach that is later than the reason why.
-	touch := []clientv3.Op{clientv3.OpPut(m.ownKey(), "", clientv3.WithIgnoreValue(), clientv3.WithIgnoreLease())}
-	response, err := m.etcd.Txn(ctx).If(leased).Then(clientv3.OpTxn(conditions, changes, touch)).Commit()
-	switch {
-	case errors.Is(err, rpctypes.ErrLeaseNotFound), err == nil && !response.Succeeded:
-		m.end()
-		return mesh.ErrLost
-	case err != nil:
-		return fmt.Errorf("etcd: %w", err)
-	default:
-		return m.Await(ctx, outcome(response))
-	}
-}
-
-// outcome returns the revision that shows what came of a transaction, or zero. It has to
-// be that of one of the cluster's own keys, since the watch never reaches any other.
-func outcome(response *clientv3.TxnResponse) int64 {
-	for _, op := range response.Responses[0].GetResponseTxn().GetResponses() {
-		if op.GetResponsePut() != nil || op.GetResponseDeleteRange().GetDeleted() > 0 {
-			return response.Header.GetRevision()
-		}
-	}
-	return 0
 }

@@ -54,6 +54,7 @@ const (
 	Stalled                     // a packet that should follow one whose handler has not returned
 	RecordRate                  // a packet that would have filled a service's empty record too soon after others
 	Subscription                // a subscription, or its end, that was refused
+	RegistryFull                // a change to the registry for which etcd had no room
 )
 
 var dropNames = [...]string{
@@ -81,6 +82,7 @@ var dropNames = [...]string{
 	Stalled:         "stalled",
 	RecordRate:      "record_rate",
 	Subscription:    "subscription",
+	RegistryFull:    "registry_full",
 }
 
 // Drop counts n discarded messages.

@@ -1,0 +1,168 @@
+package cluster
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"go.etcd.io/etcd/api/v3/mvccpb"
+	clientv3 "go.etcd.io/etcd/client/v3"
+
+	"github.com/tactus-go/tactus/internal/mesh"
+)
+
+// A cluster's keys in etcd, under /NAME/:
+//
+//	secret    32 random bytes
+//	peer/ID   layoutMark, then the node's address; the only key under the node's lease
+//	key/KEY   the ID of the node that wrote it, then the value of the registry's KEY
+//
+// For any user but root, etcd checks every key of a lease at each put and renewal. So the registry's keys
+// have none. One counts for as long as its writer's peer key is there, and is dead from then until it is swept.
+const (
+	secretKey   = "secret"
+	peerPrefix  = "peer/"
+	entryPrefix = "key/"
+	idLength    = 16
+	// layoutMark is prose, since a release that knows of no layouts shows it as the address that it cannot reach.
+	// The colon keeps that release from looking it up as a host.
+	layoutMark = "a node of another release (registry layout 2): "
+)
+
+func (c Config) prefix() string { return "/" + c.Name + "/" }
+
+// view turns what is in etcd into the registry. It does no I/O.
+type view struct {
+	prefix   string
+	revision int64
+	peers    map[string]presence // by ID
+	live     map[string]entry    // by the registry's key
+	dead     map[string]int64    // likewise, with the revision of the write
+}
+
+// presence is a node's peer key.
+type presence struct {
+	address string // empty if the node has another layout
+	since   int64
+}
+
+// entry is a key as etcd has it. The zero value is one that is absent, and one without a writer is dead.
+type entry struct {
+	writer   string
+	revision int64
+}
+
+// newView takes all of a cluster's keys at a revision, and also returns the changes that lead there from an earlier view.
+func newView(earlier *view, revision int64, kvs []*mvccpb.KeyValue) (*view, []mesh.Change) {
+	v := emptyView(earlier.prefix)
+	v.revision = revision
+	for _, kv := range kvs {
+		v.putPeer(kv)
+	}
+	slices.SortStableFunc(kvs, func(a, b *mvccpb.KeyValue) int { return cmp.Compare(a.CreateRevision, b.CreateRevision) })
+	var changes []mesh.Change
+	for _, kv := range kvs {
+		change, counts := v.putEntry(kv)
+		if counts && earlier.live[change.Key] != v.live[change.Key] {
+			changes = append(changes, change)
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(earlier.live)) {
+		if _, stays := v.live[key]; !stays {
+			changes = append(changes, mesh.Change{Key: key, Deleted: true, Revision: revision})
+		}
+	}
+	return v, changes
+}
+
+func emptyView(prefix string) *view {
+	return &view{prefix: prefix, peers: map[string]presence{}, live: map[string]entry{}, dead: map[string]int64{}}
+}
+
+// apply takes a watch's events, and returns what they do to the registry.
+func (v *view) apply(events []*clientv3.Event) (changes []mesh.Change) {
+	for _, event := range events {
+		v.revision = event.Kv.ModRevision
+		if event.Type == clientv3.EventTypeDelete {
+			changes = append(changes, v.remove(string(event.Kv.Key))...)
+			continue
+		}
+		v.putPeer(event.Kv)
+		change, counts := v.putEntry(event.Kv)
+		if counts {
+			changes = append(changes, change)
+		}
+	}
+	return changes
+}
+
+func (v *view) putPeer(kv *mvccpb.KeyValue) {
+	id, ok := strings.CutPrefix(string(kv.Key), v.prefix+peerPrefix)
+	if !ok {
+		return
+	}
+	address, ours := strings.CutPrefix(string(kv.Value), layoutMark)
+	if !ours {
+		address = ""
+	}
+	v.peers[id] = presence{address, kv.CreateRevision}
+}
+
+func (v *view) putEntry(kv *mvccpb.KeyValue) (_ mesh.Change, counts bool) {
+	key, ok := strings.CutPrefix(string(kv.Key), v.prefix+entryPrefix)
+	if !ok {
+		return mesh.Change{}, false
+	}
+	_, wasLive := v.live[key]
+	writer := string(kv.Value[:min(idLength, len(kv.Value))])
+	if _, present := v.peers[writer]; !present {
+		delete(v.live, key)
+		v.dead[key] = kv.ModRevision
+		return mesh.Change{Key: key, Deleted: true, Revision: kv.ModRevision}, wasLive
+	}
+	delete(v.dead, key)
+	v.live[key] = entry{writer, kv.ModRevision}
+	return mesh.Change{Key: key, Value: kv.Value[len(writer):], Revision: kv.ModRevision}, true
+}
+
+func (v *view) remove(etcdKey string) (changes []mesh.Change) {
+	if id, ok := strings.CutPrefix(etcdKey, v.prefix+peerPrefix); ok {
+		delete(v.peers, id)
+		for key, e := range v.live {
+			if e.writer == id {
+				delete(v.live, key)
+				v.dead[key] = e.revision
+				changes = append(changes, mesh.Change{Key: key, Deleted: true, Revision: v.revision})
+			}
+		}
+		slices.SortFunc(changes, func(a, b mesh.Change) int { return strings.Compare(a.Key, b.Key) })
+	} else if key, ok := strings.CutPrefix(etcdKey, v.prefix+entryPrefix); ok {
+		if _, wasLive := v.live[key]; wasLive {
+			changes = append(changes, mesh.Change{Key: key, Deleted: true, Revision: v.revision})
+		}
+		delete(v.live, key)
+		delete(v.dead, key)
+	}
+	return changes
+}
+
+func (v *view) entry(key string) entry { return cmp.Or(v.live[key], entry{revision: v.dead[key]}) }
+
+// holds reports whether a transaction's condition does, of an entry.
+func (e entry) holds(at int64) bool {
+	if e.writer == "" {
+		return at == 0
+	}
+	return at == e.revision
+}
+
+// isOldest reports whether no node of this layout has been there for longer than one.
+func (v *view) isOldest(id string) bool {
+	for _, p := range v.peers {
+		if p.address != "" && p.since < v.peers[id].since {
+			return false
+		}
+	}
+	return true
+}
