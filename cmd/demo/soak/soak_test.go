@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"net"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -12,7 +13,6 @@ import (
 	"time"
 
 	"github.com/tactus-go/tactus"
-	"github.com/tactus-go/tactus/cmd/demo/account"
 	"github.com/tactus-go/tactus/cmd/demo/game"
 	"github.com/tactus-go/tactus/cmd/demo/soak"
 	"github.com/tactus-go/tactus/internal/netsim"
@@ -37,9 +37,9 @@ func run(t *testing.T, length time.Duration, onLogin func(context.Context)) (ver
 		limits := session.Limits{ResumeTimeout: 2 * time.Second}
 		server := tactus.New(tactus.Config{UDP: udp, TCP: tcp, Store: store, Log: slog.New(slog.DiscardHandler), Limits: limits})
 		game.Add(server, world.RecordConfig{})
-		server.OnLogin(func(ctx context.Context, login session.Login) (session.Identity, error) {
+		server.AfterLogin(func(context.Context, session.Identity, net.Addr) error {
 			onLogin(t.Context())
-			return account.Login(ctx, server, login)
+			return nil
 		})
 		ctx, stop := context.WithCancel(t.Context())
 		served := make(chan error, 1)
