@@ -6,9 +6,7 @@ package meshtest
 import (
 	"context"
 	"fmt"
-	"maps"
 	"math/rand/v2"
-	"slices"
 	"sync"
 	"time"
 
@@ -42,23 +40,16 @@ type Mesh struct {
 	faults    Faults
 	intercept func(from, to *Node, e *meshpb.Envelope) bool
 
-	revision int64
-	keys     map[string]entry
-	stays    map[string]*stay // that have their leases
-	joins    int
-}
-
-type entry struct {
-	value             []byte
-	created, modified int64
-	lease             *stay
+	table mesh.Table
+	stays map[string]*stay // that have their leases
+	joins int
 }
 
 // New returns an empty mesh. Close must follow.
 func New(seed uint64, faults Faults) *Mesh {
 	return &Mesh{
 		changed: make(chan struct{}), random: rand.New(rand.NewPCG(seed, 0)), faults: faults,
-		keys: map[string]entry{}, stays: map[string]*stay{}, secret: fmt.Appendf(nil, "%032d", seed),
+		stays: map[string]*stay{}, secret: fmt.Appendf(nil, "%032d", seed),
 	}
 }
 
@@ -78,7 +69,7 @@ func (m *Mesh) Intercept(hook func(from, to *Node, e *meshpb.Envelope) bool) {
 func (m *Mesh) Keys() []string {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return slices.Sorted(maps.Keys(m.keys))
+	return m.table.Keys()
 }
 
 func (m *Mesh) change(do func()) {
@@ -125,53 +116,23 @@ func (m *Mesh) upTo(d time.Duration) time.Duration {
 }
 
 func (m *Mesh) apply(lease *stay, txn mesh.Txn) {
-	if lease.expired || txn.If != "" && m.keys[txn.If].modified != txn.At {
-		return
-	}
-	var changes []mesh.Change
-	revision := m.revision + 1
-	for _, key := range slices.Sorted(maps.Keys(txn.Put)) {
-		e, exists := m.keys[key]
-		if !exists {
-			e.created = revision
-		}
-		m.keys[key] = entry{txn.Put[key], e.created, revision, lease}
-		changes = append(changes, mesh.Change{Key: key, Value: txn.Put[key], Revision: revision})
-	}
-	for _, key := range txn.Delete {
-		if _, exists := m.keys[key]; exists {
-			delete(m.keys, key)
-			changes = append(changes, mesh.Change{Key: key, Deleted: true, Revision: revision})
-		}
-	}
-	if len(changes) == 0 {
-		return
-	}
-	m.revision = revision
-	for _, s := range m.stays {
-		s.notify(revision, changes)
+	if !lease.expired {
+		m.tell(m.table.Apply(lease.id, txn))
 	}
 }
 
-// revoke deletes all that is under a lease, in one revision.
 func (m *Mesh) revoke(lease *stay) {
-	var keys []string
-	for _, key := range slices.Sorted(maps.Keys(m.keys)) {
-		if m.keys[key].lease == lease {
-			keys = append(keys, key)
-		}
-	}
 	delete(m.stays, lease.id)
-	m.apply(lease, mesh.Txn{Delete: keys})
+	m.tell(m.table.Revoke(lease.id))
 	lease.expired = true
 	m.wake()
 }
 
-// snapshot returns the whole registry, oldest key first.
-func (m *Mesh) snapshot() (changes []mesh.Change) {
-	for key, e := range m.keys {
-		changes = append(changes, mesh.Change{Key: key, Value: e.value, Revision: e.modified})
+func (m *Mesh) tell(changes []mesh.Change) {
+	if len(changes) == 0 {
+		return
 	}
-	slices.SortFunc(changes, func(a, b mesh.Change) int { return int(m.keys[a.Key].created - m.keys[b.Key].created) })
-	return changes
+	for _, s := range m.stays {
+		s.notify(m.table.Revision(), changes)
+	}
 }

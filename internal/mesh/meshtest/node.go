@@ -31,9 +31,9 @@ func (n *Node) Join(ctx context.Context, node mesh.Node) (mesh.Membership, error
 	m, s := n.mesh, &stay{Node: node, host: n, links: map[*stay]*pipe{}, lost: make(chan struct{})}
 	err := m.when(ctx, n.reachesRegistry, func() {
 		m.joins++
-		s.id, s.seen = fmt.Sprint("node-", m.joins), m.revision
+		s.id, s.seen = fmt.Sprint("node-", m.joins), m.table.Revision()
 		n.stay, m.stays[s.id] = s, s
-		s.OnChanges(m.revision, m.snapshot())
+		s.OnChanges(m.table.Revision(), m.table.Snapshot())
 	})
 	if err != nil {
 		return nil, fmt.Errorf("the registry does not answer: %w", err)

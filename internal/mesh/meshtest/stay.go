@@ -87,7 +87,7 @@ func (s *stay) Commit(ctx context.Context, txn mesh.Txn) (err error) {
 			err = mesh.ErrLost
 		case !m.chance(m.faults.Doubt):
 			m.apply(s, txn)
-			revision = m.revision
+			revision = m.table.Revision()
 		case m.chance(0.5):
 			time.AfterFunc(m.upTo(time.Second), func() { m.change(func() { m.apply(s, txn) }) })
 			fallthrough
