@@ -34,6 +34,9 @@ type Node struct {
 	// OnEnvelope is given an envelope only after OnChanges has reached its revision. Envelopes
 	// from one node keep their order, and may be lost.
 	OnEnvelope func(*meshpb.Envelope)
+	// OnReach, unless nil, is given the sorted IDs of the nodes in the registry that this one cannot talk with,
+	// whenever they change. A node is among them from when either way has been silent for about 2 s, until both work.
+	OnReach func(unreachable []string)
 }
 
 // Change is a key's new value.

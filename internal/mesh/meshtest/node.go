@@ -18,6 +18,7 @@ type Node struct {
 	mesh      *Mesh
 	stay      *stay // the latest
 	cut, dead bool
+	isolated  bool
 	lag       time.Duration
 }
 
@@ -56,6 +57,9 @@ func (n *Node) ID() string {
 // waits, and it does not learn that its lease has run out.
 func (n *Node) Cut(cut bool) { n.mesh.change(func() { n.cut = cut }) }
 
+// Isolate cuts the node off from the other nodes but not from the registry, or puts it back. Envelopes wait meanwhile.
+func (n *Node) Isolate(isolated bool) { n.mesh.change(func() { n.isolated = isolated }) }
+
 // Lag makes the registry's changes reach the node that much later.
 func (n *Node) Lag(lag time.Duration) { n.mesh.change(func() { n.lag = lag }) }
 
@@ -69,3 +73,7 @@ func (n *Node) Kill() {
 }
 
 func (n *Node) reachesRegistry() bool { return !n.cut && !n.dead && !n.mesh.faults.Away }
+
+func (n *Node) reaches(other *Node) bool {
+	return !n.cut && !n.isolated && !other.cut && !other.isolated
+}

@@ -25,6 +25,9 @@ type stay struct {
 	expired bool // the registry has ended its lease
 	ended   bool // it knows, or has left
 	lost    chan struct{}
+
+	heard       map[string]time.Time // when it last could talk with each of the others
+	unreachable []string             // as OnReach has them
 }
 
 func (s *stay) ID() string            { return s.id }
@@ -54,6 +57,7 @@ func (s *stay) renew() {
 		case time.Since(renewed) >= Lease:
 			m.revoke(s)
 		}
+		s.listen()
 		over = m.closed || s.expired && s.ended
 		m.mu.Unlock()
 	}
@@ -133,7 +137,7 @@ func (s *stay) carry(to *stay, e *meshpb.Envelope) {
 	lost := true
 	_ = m.when(context.Background(),
 		func() bool {
-			return s.host.dead || to.ended || !s.host.cut && !to.host.cut && to.seen >= e.GetRevision()
+			return s.host.dead || to.ended || s.host.reaches(to.host) && to.seen >= e.GetRevision()
 		},
 		func() { lost, intercept = s.host.dead || to.ended, m.intercept })
 	if !lost && (intercept == nil || intercept(s.host, to.host, e)) {
