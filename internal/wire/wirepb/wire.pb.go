@@ -111,6 +111,9 @@ type Control struct {
 	//	*Control_Redirect
 	//	*Control_Nodes
 	//	*Control_Wait
+	//	*Control_Approach
+	//	*Control_Approached
+	//	*Control_Relogin
 	Message       isControl_Message `protobuf_oneof:"message"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -288,6 +291,33 @@ func (x *Control) GetWait() *Wait {
 	return nil
 }
 
+func (x *Control) GetApproach() *Approach {
+	if x != nil {
+		if x, ok := x.Message.(*Control_Approach); ok {
+			return x.Approach
+		}
+	}
+	return nil
+}
+
+func (x *Control) GetApproached() *Approached {
+	if x != nil {
+		if x, ok := x.Message.(*Control_Approached); ok {
+			return x.Approached
+		}
+	}
+	return nil
+}
+
+func (x *Control) GetRelogin() *Relogin {
+	if x != nil {
+		if x, ok := x.Message.(*Control_Relogin); ok {
+			return x.Relogin
+		}
+	}
+	return nil
+}
+
 type isControl_Message interface {
 	isControl_Message()
 }
@@ -352,6 +382,18 @@ type Control_Wait struct {
 	Wait *Wait `protobuf:"bytes,15,opt,name=wait,proto3,oneof"`
 }
 
+type Control_Approach struct {
+	Approach *Approach `protobuf:"bytes,16,opt,name=approach,proto3,oneof"`
+}
+
+type Control_Approached struct {
+	Approached *Approached `protobuf:"bytes,17,opt,name=approached,proto3,oneof"`
+}
+
+type Control_Relogin struct {
+	Relogin *Relogin `protobuf:"bytes,18,opt,name=relogin,proto3,oneof"`
+}
+
 func (*Control_Hello) isControl_Message() {}
 
 func (*Control_Welcome) isControl_Message() {}
@@ -382,6 +424,12 @@ func (*Control_Nodes) isControl_Message() {}
 
 func (*Control_Wait) isControl_Message() {}
 
+func (*Control_Approach) isControl_Message() {}
+
+func (*Control_Approached) isControl_Message() {}
+
+func (*Control_Relogin) isControl_Message() {}
+
 // Hello is the client's first frame, in every version of the protocol.
 type Hello struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
@@ -400,7 +448,11 @@ type Hello struct {
 	// For a login that the player did not ask for. It replaces only a session of the same client.
 	Automatic bool `protobuf:"varint,8,opt,name=automatic,proto3" json:"automatic,omitempty"`
 	// The client takes a Wait before the welcome.
-	TakesWait     bool `protobuf:"varint,9,opt,name=takes_wait,json=takesWait,proto3" json:"takes_wait,omitempty"`
+	TakesWait bool `protobuf:"varint,9,opt,name=takes_wait,json=takesWait,proto3" json:"takes_wait,omitempty"`
+	// The client takes an Approach, and answers it.
+	DialsAhead bool `protobuf:"varint,10,opt,name=dials_ahead,json=dialsAhead,proto3" json:"dials_ahead,omitempty"`
+	// For a resume: the client takes a Relogin in place of a close with the code "bad_resume".
+	TakesRelogin  bool `protobuf:"varint,11,opt,name=takes_relogin,json=takesRelogin,proto3" json:"takes_relogin,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -498,6 +550,57 @@ func (x *Hello) GetTakesWait() bool {
 	return false
 }
 
+func (x *Hello) GetDialsAhead() bool {
+	if x != nil {
+		return x.DialsAhead
+	}
+	return false
+}
+
+func (x *Hello) GetTakesRelogin() bool {
+	if x != nil {
+		return x.TakesRelogin
+	}
+	return false
+}
+
+// Relogin refuses a resume, and asks for a login on the same connection. It is not numbered, and comes at most once.
+type Relogin struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Relogin) Reset() {
+	*x = Relogin{}
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Relogin) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Relogin) ProtoMessage() {}
+
+func (x *Relogin) ProtoReflect() protoreflect.Message {
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Relogin.ProtoReflect.Descriptor instead.
+func (*Relogin) Descriptor() ([]byte, []int) {
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{2}
+}
+
 // Wait says that a login is being checked. It is not numbered, and goes only to a client whose hello allows it.
 type Wait struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -509,7 +612,7 @@ type Wait struct {
 
 func (x *Wait) Reset() {
 	*x = Wait{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[2]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -521,7 +624,7 @@ func (x *Wait) String() string {
 func (*Wait) ProtoMessage() {}
 
 func (x *Wait) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[2]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -534,7 +637,7 @@ func (x *Wait) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Wait.ProtoReflect.Descriptor instead.
 func (*Wait) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{2}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Wait) GetMilliseconds() uint64 {
@@ -558,7 +661,7 @@ type Resume struct {
 
 func (x *Resume) Reset() {
 	*x = Resume{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[3]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -570,7 +673,7 @@ func (x *Resume) String() string {
 func (*Resume) ProtoMessage() {}
 
 func (x *Resume) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[3]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -583,7 +686,7 @@ func (x *Resume) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Resume.ProtoReflect.Descriptor instead.
 func (*Resume) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{3}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Resume) GetPlayerId() string {
@@ -631,7 +734,7 @@ type Welcome struct {
 
 func (x *Welcome) Reset() {
 	*x = Welcome{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[4]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -643,7 +746,7 @@ func (x *Welcome) String() string {
 func (*Welcome) ProtoMessage() {}
 
 func (x *Welcome) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[4]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -656,7 +759,7 @@ func (x *Welcome) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Welcome.ProtoReflect.Descriptor instead.
 func (*Welcome) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{4}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Welcome) GetVersion() uint32 {
@@ -732,7 +835,7 @@ type Nodes struct {
 
 func (x *Nodes) Reset() {
 	*x = Nodes{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[5]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -744,7 +847,7 @@ func (x *Nodes) String() string {
 func (*Nodes) ProtoMessage() {}
 
 func (x *Nodes) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[5]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -757,7 +860,7 @@ func (x *Nodes) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Nodes.ProtoReflect.Descriptor instead.
 func (*Nodes) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{5}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Nodes) GetAddresses() []string {
@@ -781,7 +884,7 @@ type Redirect struct {
 
 func (x *Redirect) Reset() {
 	*x = Redirect{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[6]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -793,7 +896,7 @@ func (x *Redirect) String() string {
 func (*Redirect) ProtoMessage() {}
 
 func (x *Redirect) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[6]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -806,7 +909,7 @@ func (x *Redirect) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Redirect.ProtoReflect.Descriptor instead.
 func (*Redirect) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{6}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Redirect) GetAddress() string {
@@ -823,6 +926,90 @@ func (x *Redirect) GetTicket() []byte {
 	return nil
 }
 
+// Approach says that a redirect is likely to come soon, so that the client can connect ahead of it.
+// It goes only to a client whose hello allows it.
+type Approach struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The node's URL, as the redirect will give it.
+	Address       string `protobuf:"bytes,1,opt,name=address,proto3" json:"address,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Approach) Reset() {
+	*x = Approach{}
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Approach) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Approach) ProtoMessage() {}
+
+func (x *Approach) ProtoReflect() protoreflect.Message {
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Approach.ProtoReflect.Descriptor instead.
+func (*Approach) Descriptor() ([]byte, []int) {
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *Approach) GetAddress() string {
+	if x != nil {
+		return x.Address
+	}
+	return ""
+}
+
+// Approached answers an Approach, once the connection is open or has failed.
+type Approached struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Approached) Reset() {
+	*x = Approached{}
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Approached) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Approached) ProtoMessage() {}
+
+func (x *Approached) ProtoReflect() protoreflect.Message {
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Approached.ProtoReflect.Descriptor instead.
+func (*Approached) Descriptor() ([]byte, []int) {
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{9}
+}
+
 // Receipt says how many numbered frames its sender has received, so that the other end may forget them.
 type Receipt struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -833,7 +1020,7 @@ type Receipt struct {
 
 func (x *Receipt) Reset() {
 	*x = Receipt{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[7]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -845,7 +1032,7 @@ func (x *Receipt) String() string {
 func (*Receipt) ProtoMessage() {}
 
 func (x *Receipt) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[7]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -858,7 +1045,7 @@ func (x *Receipt) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Receipt.ProtoReflect.Descriptor instead.
 func (*Receipt) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{7}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Receipt) GetReceived() uint64 {
@@ -881,7 +1068,7 @@ type Cause struct {
 
 func (x *Cause) Reset() {
 	*x = Cause{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[8]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -893,7 +1080,7 @@ func (x *Cause) String() string {
 func (*Cause) ProtoMessage() {}
 
 func (x *Cause) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[8]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -906,7 +1093,7 @@ func (x *Cause) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Cause.ProtoReflect.Descriptor instead.
 func (*Cause) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{8}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Cause) GetCode() string {
@@ -945,7 +1132,7 @@ type Join struct {
 
 func (x *Join) Reset() {
 	*x = Join{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[9]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -957,7 +1144,7 @@ func (x *Join) String() string {
 func (*Join) ProtoMessage() {}
 
 func (x *Join) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[9]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -970,7 +1157,7 @@ func (x *Join) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Join.ProtoReflect.Descriptor instead.
 func (*Join) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{9}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Join) GetRequest() uint32 {
@@ -1048,7 +1235,7 @@ type List struct {
 
 func (x *List) Reset() {
 	*x = List{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[10]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1060,7 +1247,7 @@ func (x *List) String() string {
 func (*List) ProtoMessage() {}
 
 func (x *List) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[10]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1073,7 +1260,7 @@ func (x *List) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use List.ProtoReflect.Descriptor instead.
 func (*List) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{10}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *List) GetRequest() uint32 {
@@ -1107,7 +1294,7 @@ type WorldList struct {
 
 func (x *WorldList) Reset() {
 	*x = WorldList{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[11]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1119,7 +1306,7 @@ func (x *WorldList) String() string {
 func (*WorldList) ProtoMessage() {}
 
 func (x *WorldList) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[11]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1132,7 +1319,7 @@ func (x *WorldList) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WorldList.ProtoReflect.Descriptor instead.
 func (*WorldList) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{11}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *WorldList) GetWorlds() []*ListedWorld {
@@ -1157,7 +1344,7 @@ type ListedWorld struct {
 
 func (x *ListedWorld) Reset() {
 	*x = ListedWorld{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[12]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1169,7 +1356,7 @@ func (x *ListedWorld) String() string {
 func (*ListedWorld) ProtoMessage() {}
 
 func (x *ListedWorld) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[12]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1182,7 +1369,7 @@ func (x *ListedWorld) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListedWorld.ProtoReflect.Descriptor instead.
 func (*ListedWorld) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{12}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *ListedWorld) GetKind() string {
@@ -1240,7 +1427,7 @@ type Request struct {
 
 func (x *Request) Reset() {
 	*x = Request{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[13]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1252,7 +1439,7 @@ func (x *Request) String() string {
 func (*Request) ProtoMessage() {}
 
 func (x *Request) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[13]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1265,7 +1452,7 @@ func (x *Request) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Request.ProtoReflect.Descriptor instead.
 func (*Request) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{13}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Request) GetRequest() uint32 {
@@ -1306,7 +1493,7 @@ type Leave struct {
 
 func (x *Leave) Reset() {
 	*x = Leave{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[14]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1318,7 +1505,7 @@ func (x *Leave) String() string {
 func (*Leave) ProtoMessage() {}
 
 func (x *Leave) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[14]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1331,7 +1518,7 @@ func (x *Leave) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Leave.ProtoReflect.Descriptor instead.
 func (*Leave) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{14}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Leave) GetRequest() uint32 {
@@ -1351,7 +1538,7 @@ type Flush struct {
 
 func (x *Flush) Reset() {
 	*x = Flush{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[15]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1363,7 +1550,7 @@ func (x *Flush) String() string {
 func (*Flush) ProtoMessage() {}
 
 func (x *Flush) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[15]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1376,7 +1563,7 @@ func (x *Flush) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Flush.ProtoReflect.Descriptor instead.
 func (*Flush) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{15}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Flush) GetRequest() uint32 {
@@ -1401,7 +1588,7 @@ type Reply struct {
 
 func (x *Reply) Reset() {
 	*x = Reply{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[16]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1413,7 +1600,7 @@ func (x *Reply) String() string {
 func (*Reply) ProtoMessage() {}
 
 func (x *Reply) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[16]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1426,7 +1613,7 @@ func (x *Reply) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Reply.ProtoReflect.Descriptor instead.
 func (*Reply) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{16}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Reply) GetRequest() uint32 {
@@ -1477,7 +1664,7 @@ type View struct {
 
 func (x *View) Reset() {
 	*x = View{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[17]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1489,7 +1676,7 @@ func (x *View) String() string {
 func (*View) ProtoMessage() {}
 
 func (x *View) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[17]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1502,7 +1689,7 @@ func (x *View) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use View.ProtoReflect.Descriptor instead.
 func (*View) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{17}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *View) GetNumber() uint32 {
@@ -1582,7 +1769,7 @@ type Table struct {
 
 func (x *Table) Reset() {
 	*x = Table{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[18]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1594,7 +1781,7 @@ func (x *Table) String() string {
 func (*Table) ProtoMessage() {}
 
 func (x *Table) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[18]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1607,7 +1794,7 @@ func (x *Table) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Table.ProtoReflect.Descriptor instead.
 func (*Table) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{18}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *Table) GetName() string {
@@ -1647,7 +1834,7 @@ type Field struct {
 
 func (x *Field) Reset() {
 	*x = Field{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[19]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1659,7 +1846,7 @@ func (x *Field) String() string {
 func (*Field) ProtoMessage() {}
 
 func (x *Field) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[19]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1672,7 +1859,7 @@ func (x *Field) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Field.ProtoReflect.Descriptor instead.
 func (*Field) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{19}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Field) GetNumber() uint32 {
@@ -1721,7 +1908,7 @@ var File_tactus_wire_v1_wire_proto protoreflect.FileDescriptor
 
 const file_tactus_wire_v1_wire_proto_rawDesc = "" +
 	"\n" +
-	"\x19tactus/wire/v1/wire.proto\x12\x0etactus.wire.v1\"\xe2\x05\n" +
+	"\x19tactus/wire/v1/wire.proto\x12\x0etactus.wire.v1\"\x8d\a\n" +
 	"\aControl\x12-\n" +
 	"\x05hello\x18\x01 \x01(\v2\x15.tactus.wire.v1.HelloH\x00R\x05hello\x123\n" +
 	"\awelcome\x18\x02 \x01(\v2\x17.tactus.wire.v1.WelcomeH\x00R\awelcome\x12-\n" +
@@ -1738,8 +1925,13 @@ const file_tactus_wire_v1_wire_proto_rawDesc = "" +
 	"\x04list\x18\f \x01(\v2\x14.tactus.wire.v1.ListH\x00R\x04list\x126\n" +
 	"\bredirect\x18\r \x01(\v2\x18.tactus.wire.v1.RedirectH\x00R\bredirect\x12-\n" +
 	"\x05nodes\x18\x0e \x01(\v2\x15.tactus.wire.v1.NodesH\x00R\x05nodes\x12*\n" +
-	"\x04wait\x18\x0f \x01(\v2\x14.tactus.wire.v1.WaitH\x00R\x04waitB\t\n" +
-	"\amessage\"\x8a\x02\n" +
+	"\x04wait\x18\x0f \x01(\v2\x14.tactus.wire.v1.WaitH\x00R\x04wait\x126\n" +
+	"\bapproach\x18\x10 \x01(\v2\x18.tactus.wire.v1.ApproachH\x00R\bapproach\x12<\n" +
+	"\n" +
+	"approached\x18\x11 \x01(\v2\x1a.tactus.wire.v1.ApproachedH\x00R\n" +
+	"approached\x123\n" +
+	"\arelogin\x18\x12 \x01(\v2\x17.tactus.wire.v1.ReloginH\x00R\areloginB\t\n" +
+	"\amessage\"\xd0\x02\n" +
 	"\x05Hello\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\rR\aversion\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x14\n" +
@@ -1750,7 +1942,12 @@ const file_tactus_wire_v1_wire_proto_rawDesc = "" +
 	"\tclient_id\x18\a \x01(\tR\bclientId\x12\x1c\n" +
 	"\tautomatic\x18\b \x01(\bR\tautomatic\x12\x1d\n" +
 	"\n" +
-	"takes_wait\x18\t \x01(\bR\ttakesWait\"*\n" +
+	"takes_wait\x18\t \x01(\bR\ttakesWait\x12\x1f\n" +
+	"\vdials_ahead\x18\n" +
+	" \x01(\bR\n" +
+	"dialsAhead\x12#\n" +
+	"\rtakes_relogin\x18\v \x01(\bR\ftakesRelogin\"\t\n" +
+	"\aRelogin\"*\n" +
 	"\x04Wait\x12\"\n" +
 	"\fmilliseconds\x18\x01 \x01(\x04R\fmilliseconds\"W\n" +
 	"\x06Resume\x12\x1b\n" +
@@ -1772,7 +1969,11 @@ const file_tactus_wire_v1_wire_proto_rawDesc = "" +
 	"\taddresses\x18\x01 \x03(\tR\taddresses\"<\n" +
 	"\bRedirect\x12\x18\n" +
 	"\aaddress\x18\x01 \x01(\tR\aaddress\x12\x16\n" +
-	"\x06ticket\x18\x02 \x01(\fR\x06ticket\"%\n" +
+	"\x06ticket\x18\x02 \x01(\fR\x06ticket\"$\n" +
+	"\bApproach\x12\x18\n" +
+	"\aaddress\x18\x01 \x01(\tR\aaddress\"\f\n" +
+	"\n" +
+	"Approached\"%\n" +
 	"\aReceipt\x12\x1a\n" +
 	"\breceived\x18\x01 \x01(\x04R\breceived\"3\n" +
 	"\x05Cause\x12\x12\n" +
@@ -1873,63 +2074,69 @@ func file_tactus_wire_v1_wire_proto_rawDescGZIP() []byte {
 }
 
 var file_tactus_wire_v1_wire_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_tactus_wire_v1_wire_proto_msgTypes = make([]protoimpl.MessageInfo, 23)
+var file_tactus_wire_v1_wire_proto_msgTypes = make([]protoimpl.MessageInfo, 26)
 var file_tactus_wire_v1_wire_proto_goTypes = []any{
 	(Encoding)(0),       // 0: tactus.wire.v1.Encoding
 	(*Control)(nil),     // 1: tactus.wire.v1.Control
 	(*Hello)(nil),       // 2: tactus.wire.v1.Hello
-	(*Wait)(nil),        // 3: tactus.wire.v1.Wait
-	(*Resume)(nil),      // 4: tactus.wire.v1.Resume
-	(*Welcome)(nil),     // 5: tactus.wire.v1.Welcome
-	(*Nodes)(nil),       // 6: tactus.wire.v1.Nodes
-	(*Redirect)(nil),    // 7: tactus.wire.v1.Redirect
-	(*Receipt)(nil),     // 8: tactus.wire.v1.Receipt
-	(*Cause)(nil),       // 9: tactus.wire.v1.Cause
-	(*Join)(nil),        // 10: tactus.wire.v1.Join
-	(*List)(nil),        // 11: tactus.wire.v1.List
-	(*WorldList)(nil),   // 12: tactus.wire.v1.WorldList
-	(*ListedWorld)(nil), // 13: tactus.wire.v1.ListedWorld
-	(*Request)(nil),     // 14: tactus.wire.v1.Request
-	(*Leave)(nil),       // 15: tactus.wire.v1.Leave
-	(*Flush)(nil),       // 16: tactus.wire.v1.Flush
-	(*Reply)(nil),       // 17: tactus.wire.v1.Reply
-	(*View)(nil),        // 18: tactus.wire.v1.View
-	(*Table)(nil),       // 19: tactus.wire.v1.Table
-	(*Field)(nil),       // 20: tactus.wire.v1.Field
-	nil,                 // 21: tactus.wire.v1.Join.LabelsEntry
-	nil,                 // 22: tactus.wire.v1.List.LabelsEntry
-	nil,                 // 23: tactus.wire.v1.ListedWorld.LabelsEntry
+	(*Relogin)(nil),     // 3: tactus.wire.v1.Relogin
+	(*Wait)(nil),        // 4: tactus.wire.v1.Wait
+	(*Resume)(nil),      // 5: tactus.wire.v1.Resume
+	(*Welcome)(nil),     // 6: tactus.wire.v1.Welcome
+	(*Nodes)(nil),       // 7: tactus.wire.v1.Nodes
+	(*Redirect)(nil),    // 8: tactus.wire.v1.Redirect
+	(*Approach)(nil),    // 9: tactus.wire.v1.Approach
+	(*Approached)(nil),  // 10: tactus.wire.v1.Approached
+	(*Receipt)(nil),     // 11: tactus.wire.v1.Receipt
+	(*Cause)(nil),       // 12: tactus.wire.v1.Cause
+	(*Join)(nil),        // 13: tactus.wire.v1.Join
+	(*List)(nil),        // 14: tactus.wire.v1.List
+	(*WorldList)(nil),   // 15: tactus.wire.v1.WorldList
+	(*ListedWorld)(nil), // 16: tactus.wire.v1.ListedWorld
+	(*Request)(nil),     // 17: tactus.wire.v1.Request
+	(*Leave)(nil),       // 18: tactus.wire.v1.Leave
+	(*Flush)(nil),       // 19: tactus.wire.v1.Flush
+	(*Reply)(nil),       // 20: tactus.wire.v1.Reply
+	(*View)(nil),        // 21: tactus.wire.v1.View
+	(*Table)(nil),       // 22: tactus.wire.v1.Table
+	(*Field)(nil),       // 23: tactus.wire.v1.Field
+	nil,                 // 24: tactus.wire.v1.Join.LabelsEntry
+	nil,                 // 25: tactus.wire.v1.List.LabelsEntry
+	nil,                 // 26: tactus.wire.v1.ListedWorld.LabelsEntry
 }
 var file_tactus_wire_v1_wire_proto_depIdxs = []int32{
 	2,  // 0: tactus.wire.v1.Control.hello:type_name -> tactus.wire.v1.Hello
-	5,  // 1: tactus.wire.v1.Control.welcome:type_name -> tactus.wire.v1.Welcome
-	9,  // 2: tactus.wire.v1.Control.close:type_name -> tactus.wire.v1.Cause
-	10, // 3: tactus.wire.v1.Control.join:type_name -> tactus.wire.v1.Join
-	15, // 4: tactus.wire.v1.Control.leave:type_name -> tactus.wire.v1.Leave
-	17, // 5: tactus.wire.v1.Control.reply:type_name -> tactus.wire.v1.Reply
-	18, // 6: tactus.wire.v1.Control.view:type_name -> tactus.wire.v1.View
-	9,  // 7: tactus.wire.v1.Control.left:type_name -> tactus.wire.v1.Cause
-	16, // 8: tactus.wire.v1.Control.flush:type_name -> tactus.wire.v1.Flush
-	8,  // 9: tactus.wire.v1.Control.receipt:type_name -> tactus.wire.v1.Receipt
-	14, // 10: tactus.wire.v1.Control.request:type_name -> tactus.wire.v1.Request
-	11, // 11: tactus.wire.v1.Control.list:type_name -> tactus.wire.v1.List
-	7,  // 12: tactus.wire.v1.Control.redirect:type_name -> tactus.wire.v1.Redirect
-	6,  // 13: tactus.wire.v1.Control.nodes:type_name -> tactus.wire.v1.Nodes
-	3,  // 14: tactus.wire.v1.Control.wait:type_name -> tactus.wire.v1.Wait
-	4,  // 15: tactus.wire.v1.Hello.resume:type_name -> tactus.wire.v1.Resume
-	21, // 16: tactus.wire.v1.Join.labels:type_name -> tactus.wire.v1.Join.LabelsEntry
-	22, // 17: tactus.wire.v1.List.labels:type_name -> tactus.wire.v1.List.LabelsEntry
-	13, // 18: tactus.wire.v1.WorldList.worlds:type_name -> tactus.wire.v1.ListedWorld
-	23, // 19: tactus.wire.v1.ListedWorld.labels:type_name -> tactus.wire.v1.ListedWorld.LabelsEntry
-	9,  // 20: tactus.wire.v1.Reply.error:type_name -> tactus.wire.v1.Cause
-	19, // 21: tactus.wire.v1.View.tables:type_name -> tactus.wire.v1.Table
-	20, // 22: tactus.wire.v1.Table.fields:type_name -> tactus.wire.v1.Field
-	0,  // 23: tactus.wire.v1.Field.encoding:type_name -> tactus.wire.v1.Encoding
-	24, // [24:24] is the sub-list for method output_type
-	24, // [24:24] is the sub-list for method input_type
-	24, // [24:24] is the sub-list for extension type_name
-	24, // [24:24] is the sub-list for extension extendee
-	0,  // [0:24] is the sub-list for field type_name
+	6,  // 1: tactus.wire.v1.Control.welcome:type_name -> tactus.wire.v1.Welcome
+	12, // 2: tactus.wire.v1.Control.close:type_name -> tactus.wire.v1.Cause
+	13, // 3: tactus.wire.v1.Control.join:type_name -> tactus.wire.v1.Join
+	18, // 4: tactus.wire.v1.Control.leave:type_name -> tactus.wire.v1.Leave
+	20, // 5: tactus.wire.v1.Control.reply:type_name -> tactus.wire.v1.Reply
+	21, // 6: tactus.wire.v1.Control.view:type_name -> tactus.wire.v1.View
+	12, // 7: tactus.wire.v1.Control.left:type_name -> tactus.wire.v1.Cause
+	19, // 8: tactus.wire.v1.Control.flush:type_name -> tactus.wire.v1.Flush
+	11, // 9: tactus.wire.v1.Control.receipt:type_name -> tactus.wire.v1.Receipt
+	17, // 10: tactus.wire.v1.Control.request:type_name -> tactus.wire.v1.Request
+	14, // 11: tactus.wire.v1.Control.list:type_name -> tactus.wire.v1.List
+	8,  // 12: tactus.wire.v1.Control.redirect:type_name -> tactus.wire.v1.Redirect
+	7,  // 13: tactus.wire.v1.Control.nodes:type_name -> tactus.wire.v1.Nodes
+	4,  // 14: tactus.wire.v1.Control.wait:type_name -> tactus.wire.v1.Wait
+	9,  // 15: tactus.wire.v1.Control.approach:type_name -> tactus.wire.v1.Approach
+	10, // 16: tactus.wire.v1.Control.approached:type_name -> tactus.wire.v1.Approached
+	3,  // 17: tactus.wire.v1.Control.relogin:type_name -> tactus.wire.v1.Relogin
+	5,  // 18: tactus.wire.v1.Hello.resume:type_name -> tactus.wire.v1.Resume
+	24, // 19: tactus.wire.v1.Join.labels:type_name -> tactus.wire.v1.Join.LabelsEntry
+	25, // 20: tactus.wire.v1.List.labels:type_name -> tactus.wire.v1.List.LabelsEntry
+	16, // 21: tactus.wire.v1.WorldList.worlds:type_name -> tactus.wire.v1.ListedWorld
+	26, // 22: tactus.wire.v1.ListedWorld.labels:type_name -> tactus.wire.v1.ListedWorld.LabelsEntry
+	12, // 23: tactus.wire.v1.Reply.error:type_name -> tactus.wire.v1.Cause
+	22, // 24: tactus.wire.v1.View.tables:type_name -> tactus.wire.v1.Table
+	23, // 25: tactus.wire.v1.Table.fields:type_name -> tactus.wire.v1.Field
+	0,  // 26: tactus.wire.v1.Field.encoding:type_name -> tactus.wire.v1.Encoding
+	27, // [27:27] is the sub-list for method output_type
+	27, // [27:27] is the sub-list for method input_type
+	27, // [27:27] is the sub-list for extension type_name
+	27, // [27:27] is the sub-list for extension extendee
+	0,  // [0:27] is the sub-list for field type_name
 }
 
 func init() { file_tactus_wire_v1_wire_proto_init() }
@@ -1953,6 +2160,9 @@ func file_tactus_wire_v1_wire_proto_init() {
 		(*Control_Redirect)(nil),
 		(*Control_Nodes)(nil),
 		(*Control_Wait)(nil),
+		(*Control_Approach)(nil),
+		(*Control_Approached)(nil),
+		(*Control_Relogin)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -1960,7 +2170,7 @@ func file_tactus_wire_v1_wire_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tactus_wire_v1_wire_proto_rawDesc), len(file_tactus_wire_v1_wire_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   23,
+			NumMessages:   26,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -12,7 +12,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file tactus/wire/v1/wire.proto.
  */
 export const file_tactus_wire_v1_wire: GenFile = /*@__PURE__*/
-  fileDesc("Chl0YWN0dXMvd2lyZS92MS93aXJlLnByb3RvEg50YWN0dXMud2lyZS52MSL1BAoHQ29udHJvbBImCgVoZWxsbxgBIAEoCzIVLnRhY3R1cy53aXJlLnYxLkhlbGxvSAASKgoHd2VsY29tZRgCIAEoCzIXLnRhY3R1cy53aXJlLnYxLldlbGNvbWVIABImCgVjbG9zZRgDIAEoCzIVLnRhY3R1cy53aXJlLnYxLkNhdXNlSAASJAoEam9pbhgEIAEoCzIULnRhY3R1cy53aXJlLnYxLkpvaW5IABImCgVsZWF2ZRgFIAEoCzIVLnRhY3R1cy53aXJlLnYxLkxlYXZlSAASJgoFcmVwbHkYBiABKAsyFS50YWN0dXMud2lyZS52MS5SZXBseUgAEiQKBHZpZXcYByABKAsyFC50YWN0dXMud2lyZS52MS5WaWV3SAASJQoEbGVmdBgIIAEoCzIVLnRhY3R1cy53aXJlLnYxLkNhdXNlSAASJgoFZmx1c2gYCSABKAsyFS50YWN0dXMud2lyZS52MS5GbHVzaEgAEioKB3JlY2VpcHQYCiABKAsyFy50YWN0dXMud2lyZS52MS5SZWNlaXB0SAASKgoHcmVxdWVzdBgLIAEoCzIXLnRhY3R1cy53aXJlLnYxLlJlcXVlc3RIABIkCgRsaXN0GAwgASgLMhQudGFjdHVzLndpcmUudjEuTGlzdEgAEiwKCHJlZGlyZWN0GA0gASgLMhgudGFjdHVzLndpcmUudjEuUmVkaXJlY3RIABImCgVub2RlcxgOIAEoCzIVLnRhY3R1cy53aXJlLnYxLk5vZGVzSAASJAoEd2FpdBgPIAEoCzIULnRhY3R1cy53aXJlLnYxLldhaXRIAEIJCgdtZXNzYWdlIroBCgVIZWxsbxIPCgd2ZXJzaW9uGAEgASgNEgwKBG5hbWUYAiABKAkSDQoFdG9rZW4YAyABKAkSEQoJZ3Vlc3Rfa2V5GAQgASgJEiYKBnJlc3VtZRgFIAEoCzIWLnRhY3R1cy53aXJlLnYxLlJlc3VtZRIOCgZ0aWNrZXQYBiABKAwSEQoJY2xpZW50X2lkGAcgASgJEhEKCWF1dG9tYXRpYxgIIAEoCBISCgp0YWtlc193YWl0GAkgASgIIhwKBFdhaXQSFAoMbWlsbGlzZWNvbmRzGAEgASgEIjwKBlJlc3VtZRIRCglwbGF5ZXJfaWQYASABKAkSDQoFdG9rZW4YAiABKAkSEAoIcmVjZWl2ZWQYAyABKAQipgEKB1dlbGNvbWUSDwoHdmVyc2lvbhgBIAEoDRIRCglwbGF5ZXJfaWQYAiABKAkSDAoEbmFtZRgDIAEoCRISCgptYXhfcGFja2V0GAQgASgNEhQKDHJlc3VtZV90b2tlbhgFIAEoCRIQCghyZWNlaXZlZBgGIAEoBBIOCgZzZWF0ZWQYByABKAgSDQoFbm9kZXMYCCADKAkSDgoGd2luZG93GAkgASgNIhoKBU5vZGVzEhEKCWFkZHJlc3NlcxgBIAMoCSIrCghSZWRpcmVjdBIPCgdhZGRyZXNzGAEgASgJEg4KBnRpY2tldBgCIAEoDCIbCgdSZWNlaXB0EhAKCHJlY2VpdmVkGAEgASgEIiUKBUNhdXNlEgwKBGNvZGUYASABKAkSDgoGcmVhc29uGAIgASgJIugBCgRKb2luEg8KB3JlcXVlc3QYASABKA0SDAoEa2luZBgCIAEoCRILCgNrZXkYAyABKAkSMAoGbGFiZWxzGAQgAygLMiAudGFjdHVzLndpcmUudjEuSm9pbi5MYWJlbHNFbnRyeRITCgtwYXJhbXNfdHlwZRgFIAEoCRIOCgZwYXJhbXMYBiABKAwSCwoDbmV3GAcgASgIEg8KB3ByaXZhdGUYCCABKAgSEAoIc3BlY3RhdGUYCSABKAgaLQoLTGFiZWxzRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4ASKGAQoETGlzdBIPCgdyZXF1ZXN0GAEgASgNEgwKBGtpbmQYAiABKAkSMAoGbGFiZWxzGAMgAygLMiAudGFjdHVzLndpcmUudjEuTGlzdC5MYWJlbHNFbnRyeRotCgtMYWJlbHNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBIjgKCVdvcmxkTGlzdBIrCgZ3b3JsZHMYASADKAsyGy50YWN0dXMud2lyZS52MS5MaXN0ZWRXb3JsZCLHAQoLTGlzdGVkV29ybGQSDAoEa2luZBgBIAEoCRILCgNrZXkYAiABKAkSNwoGbGFiZWxzGAMgAygLMicudGFjdHVzLndpcmUudjEuTGlzdGVkV29ybGQuTGFiZWxzRW50cnkSDwoHcGxheWVycxgEIAEoDRIQCghjYXBhY2l0eRgFIAEoDRISCgpzcGVjdGF0b3JzGAYgASgNGi0KC0xhYmVsc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAEiRwoHUmVxdWVzdBIPCgdyZXF1ZXN0GAEgASgNEgwKBHR5cGUYAiABKAcSDAoEc2VlbhgDIAEoBBIPCgdwYXlsb2FkGAQgASgMIhgKBUxlYXZlEg8KB3JlcXVlc3QYASABKA0iGAoFRmx1c2gSDwoHcmVxdWVzdBgBIAEoDSJdCgVSZXBseRIPCgdyZXF1ZXN0GAEgASgNEiQKBWVycm9yGAIgASgLMhUudGFjdHVzLndpcmUudjEuQ2F1c2USDAoEdHlwZRgDIAEoBxIPCgdwYXlsb2FkGAQgASgMIr0BCgRWaWV3Eg4KBm51bWJlchgBIAEoDRIMCgRraW5kGAIgASgJEgsKA2tleRgDIAEoCRIRCgl0aWNrX3JhdGUYBCABKA0SFQoNc25hcHNob3RfcmF0ZRgFIAEoDRISCgppbnB1dF9yYXRlGAYgASgNEhIKCmlucHV0X3R5cGUYByABKAkSJQoGdGFibGVzGAggAygLMhUudGFjdHVzLndpcmUudjEuVGFibGUSEQoJc3BlY3RhdG9yGAkgASgIIkoKBVRhYmxlEgwKBG5hbWUYASABKAkSDAoEdHlwZRgCIAEoCRIlCgZmaWVsZHMYAyADKAsyFS50YWN0dXMud2lyZS52MS5GaWVsZCJ6CgVGaWVsZBIOCgZudW1iZXIYASABKA0SKgoIZW5jb2RpbmcYAiABKA4yGC50YWN0dXMud2lyZS52MS5FbmNvZGluZxIMCgRiaXRzGAMgASgNEgsKA21pbhgEIAEoARILCgNtYXgYBSABKAESDQoFYW5nbGUYBiABKAgquAEKCEVuY29kaW5nEhgKFEVOQ09ESU5HX1VOU1BFQ0lGSUVEEAASEwoPRU5DT0RJTkdfVkFSSU5UEAESFAoQRU5DT0RJTkdfRklYRUQzMhACEhQKEEVOQ09ESU5HX0ZJWEVENjQQAxISCg5FTkNPRElOR19GTE9BVBAEEhMKD0VOQ09ESU5HX0RPVUJMRRAFEhIKDkVOQ09ESU5HX0JZVEVTEAYSFAoQRU5DT0RJTkdfUkVDT1JEUxAHQjJaMGdpdGh1Yi5jb20vdGFjdHVzLWdvL3RhY3R1cy9pbnRlcm5hbC93aXJlL3dpcmVwYmIGcHJvdG8z");
+  fileDesc("Chl0YWN0dXMvd2lyZS92MS93aXJlLnByb3RvEg50YWN0dXMud2lyZS52MSKBBgoHQ29udHJvbBImCgVoZWxsbxgBIAEoCzIVLnRhY3R1cy53aXJlLnYxLkhlbGxvSAASKgoHd2VsY29tZRgCIAEoCzIXLnRhY3R1cy53aXJlLnYxLldlbGNvbWVIABImCgVjbG9zZRgDIAEoCzIVLnRhY3R1cy53aXJlLnYxLkNhdXNlSAASJAoEam9pbhgEIAEoCzIULnRhY3R1cy53aXJlLnYxLkpvaW5IABImCgVsZWF2ZRgFIAEoCzIVLnRhY3R1cy53aXJlLnYxLkxlYXZlSAASJgoFcmVwbHkYBiABKAsyFS50YWN0dXMud2lyZS52MS5SZXBseUgAEiQKBHZpZXcYByABKAsyFC50YWN0dXMud2lyZS52MS5WaWV3SAASJQoEbGVmdBgIIAEoCzIVLnRhY3R1cy53aXJlLnYxLkNhdXNlSAASJgoFZmx1c2gYCSABKAsyFS50YWN0dXMud2lyZS52MS5GbHVzaEgAEioKB3JlY2VpcHQYCiABKAsyFy50YWN0dXMud2lyZS52MS5SZWNlaXB0SAASKgoHcmVxdWVzdBgLIAEoCzIXLnRhY3R1cy53aXJlLnYxLlJlcXVlc3RIABIkCgRsaXN0GAwgASgLMhQudGFjdHVzLndpcmUudjEuTGlzdEgAEiwKCHJlZGlyZWN0GA0gASgLMhgudGFjdHVzLndpcmUudjEuUmVkaXJlY3RIABImCgVub2RlcxgOIAEoCzIVLnRhY3R1cy53aXJlLnYxLk5vZGVzSAASJAoEd2FpdBgPIAEoCzIULnRhY3R1cy53aXJlLnYxLldhaXRIABIsCghhcHByb2FjaBgQIAEoCzIYLnRhY3R1cy53aXJlLnYxLkFwcHJvYWNoSAASMAoKYXBwcm9hY2hlZBgRIAEoCzIaLnRhY3R1cy53aXJlLnYxLkFwcHJvYWNoZWRIABIqCgdyZWxvZ2luGBIgASgLMhcudGFjdHVzLndpcmUudjEuUmVsb2dpbkgAQgkKB21lc3NhZ2Ui5gEKBUhlbGxvEg8KB3ZlcnNpb24YASABKA0SDAoEbmFtZRgCIAEoCRINCgV0b2tlbhgDIAEoCRIRCglndWVzdF9rZXkYBCABKAkSJgoGcmVzdW1lGAUgASgLMhYudGFjdHVzLndpcmUudjEuUmVzdW1lEg4KBnRpY2tldBgGIAEoDBIRCgljbGllbnRfaWQYByABKAkSEQoJYXV0b21hdGljGAggASgIEhIKCnRha2VzX3dhaXQYCSABKAgSEwoLZGlhbHNfYWhlYWQYCiABKAgSFQoNdGFrZXNfcmVsb2dpbhgLIAEoCCIJCgdSZWxvZ2luIhwKBFdhaXQSFAoMbWlsbGlzZWNvbmRzGAEgASgEIjwKBlJlc3VtZRIRCglwbGF5ZXJfaWQYASABKAkSDQoFdG9rZW4YAiABKAkSEAoIcmVjZWl2ZWQYAyABKAQipgEKB1dlbGNvbWUSDwoHdmVyc2lvbhgBIAEoDRIRCglwbGF5ZXJfaWQYAiABKAkSDAoEbmFtZRgDIAEoCRISCgptYXhfcGFja2V0GAQgASgNEhQKDHJlc3VtZV90b2tlbhgFIAEoCRIQCghyZWNlaXZlZBgGIAEoBBIOCgZzZWF0ZWQYByABKAgSDQoFbm9kZXMYCCADKAkSDgoGd2luZG93GAkgASgNIhoKBU5vZGVzEhEKCWFkZHJlc3NlcxgBIAMoCSIrCghSZWRpcmVjdBIPCgdhZGRyZXNzGAEgASgJEg4KBnRpY2tldBgCIAEoDCIbCghBcHByb2FjaBIPCgdhZGRyZXNzGAEgASgJIgwKCkFwcHJvYWNoZWQiGwoHUmVjZWlwdBIQCghyZWNlaXZlZBgBIAEoBCIlCgVDYXVzZRIMCgRjb2RlGAEgASgJEg4KBnJlYXNvbhgCIAEoCSLoAQoESm9pbhIPCgdyZXF1ZXN0GAEgASgNEgwKBGtpbmQYAiABKAkSCwoDa2V5GAMgASgJEjAKBmxhYmVscxgEIAMoCzIgLnRhY3R1cy53aXJlLnYxLkpvaW4uTGFiZWxzRW50cnkSEwoLcGFyYW1zX3R5cGUYBSABKAkSDgoGcGFyYW1zGAYgASgMEgsKA25ldxgHIAEoCBIPCgdwcml2YXRlGAggASgIEhAKCHNwZWN0YXRlGAkgASgIGi0KC0xhYmVsc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAEihgEKBExpc3QSDwoHcmVxdWVzdBgBIAEoDRIMCgRraW5kGAIgASgJEjAKBmxhYmVscxgDIAMoCzIgLnRhY3R1cy53aXJlLnYxLkxpc3QuTGFiZWxzRW50cnkaLQoLTGFiZWxzRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4ASI4CglXb3JsZExpc3QSKwoGd29ybGRzGAEgAygLMhsudGFjdHVzLndpcmUudjEuTGlzdGVkV29ybGQixwEKC0xpc3RlZFdvcmxkEgwKBGtpbmQYASABKAkSCwoDa2V5GAIgASgJEjcKBmxhYmVscxgDIAMoCzInLnRhY3R1cy53aXJlLnYxLkxpc3RlZFdvcmxkLkxhYmVsc0VudHJ5Eg8KB3BsYXllcnMYBCABKA0SEAoIY2FwYWNpdHkYBSABKA0SEgoKc3BlY3RhdG9ycxgGIAEoDRotCgtMYWJlbHNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBIkcKB1JlcXVlc3QSDwoHcmVxdWVzdBgBIAEoDRIMCgR0eXBlGAIgASgHEgwKBHNlZW4YAyABKAQSDwoHcGF5bG9hZBgEIAEoDCIYCgVMZWF2ZRIPCgdyZXF1ZXN0GAEgASgNIhgKBUZsdXNoEg8KB3JlcXVlc3QYASABKA0iXQoFUmVwbHkSDwoHcmVxdWVzdBgBIAEoDRIkCgVlcnJvchgCIAEoCzIVLnRhY3R1cy53aXJlLnYxLkNhdXNlEgwKBHR5cGUYAyABKAcSDwoHcGF5bG9hZBgEIAEoDCK9AQoEVmlldxIOCgZudW1iZXIYASABKA0SDAoEa2luZBgCIAEoCRILCgNrZXkYAyABKAkSEQoJdGlja19yYXRlGAQgASgNEhUKDXNuYXBzaG90X3JhdGUYBSABKA0SEgoKaW5wdXRfcmF0ZRgGIAEoDRISCgppbnB1dF90eXBlGAcgASgJEiUKBnRhYmxlcxgIIAMoCzIVLnRhY3R1cy53aXJlLnYxLlRhYmxlEhEKCXNwZWN0YXRvchgJIAEoCCJKCgVUYWJsZRIMCgRuYW1lGAEgASgJEgwKBHR5cGUYAiABKAkSJQoGZmllbGRzGAMgAygLMhUudGFjdHVzLndpcmUudjEuRmllbGQiegoFRmllbGQSDgoGbnVtYmVyGAEgASgNEioKCGVuY29kaW5nGAIgASgOMhgudGFjdHVzLndpcmUudjEuRW5jb2RpbmcSDAoEYml0cxgDIAEoDRILCgNtaW4YBCABKAESCwoDbWF4GAUgASgBEg0KBWFuZ2xlGAYgASgIKrgBCghFbmNvZGluZxIYChRFTkNPRElOR19VTlNQRUNJRklFRBAAEhMKD0VOQ09ESU5HX1ZBUklOVBABEhQKEEVOQ09ESU5HX0ZJWEVEMzIQAhIUChBFTkNPRElOR19GSVhFRDY0EAMSEgoORU5DT0RJTkdfRkxPQVQQBBITCg9FTkNPRElOR19ET1VCTEUQBRISCg5FTkNPRElOR19CWVRFUxAGEhQKEEVOQ09ESU5HX1JFQ09SRFMQB0IyWjBnaXRodWIuY29tL3RhY3R1cy1nby90YWN0dXMvaW50ZXJuYWwvd2lyZS93aXJlcGJiBnByb3RvMw");
 
 /**
  * Control is the body of a control frame. One whose member is unknown is ignored.
@@ -113,6 +113,24 @@ export type Control = Message<"tactus.wire.v1.Control"> & {
      */
     value: Wait;
     case: "wait";
+  } | {
+    /**
+     * @generated from field: tactus.wire.v1.Approach approach = 16;
+     */
+    value: Approach;
+    case: "approach";
+  } | {
+    /**
+     * @generated from field: tactus.wire.v1.Approached approached = 17;
+     */
+    value: Approached;
+    case: "approached";
+  } | {
+    /**
+     * @generated from field: tactus.wire.v1.Relogin relogin = 18;
+     */
+    value: Relogin;
+    case: "relogin";
   } | { case: undefined; value?: undefined };
 };
 
@@ -187,6 +205,20 @@ export type Hello = Message<"tactus.wire.v1.Hello"> & {
    * @generated from field: bool takes_wait = 9;
    */
   takesWait: boolean;
+
+  /**
+   * The client takes an Approach, and answers it.
+   *
+   * @generated from field: bool dials_ahead = 10;
+   */
+  dialsAhead: boolean;
+
+  /**
+   * For a resume: the client takes a Relogin in place of a close with the code "bad_resume".
+   *
+   * @generated from field: bool takes_relogin = 11;
+   */
+  takesRelogin: boolean;
 };
 
 /**
@@ -195,6 +227,21 @@ export type Hello = Message<"tactus.wire.v1.Hello"> & {
  */
 export const HelloSchema: GenMessage<Hello> = /*@__PURE__*/
   messageDesc(file_tactus_wire_v1_wire, 1);
+
+/**
+ * Relogin refuses a resume, and asks for a login on the same connection. It is not numbered, and comes at most once.
+ *
+ * @generated from message tactus.wire.v1.Relogin
+ */
+export type Relogin = Message<"tactus.wire.v1.Relogin"> & {
+};
+
+/**
+ * Describes the message tactus.wire.v1.Relogin.
+ * Use `create(ReloginSchema)` to create a new message.
+ */
+export const ReloginSchema: GenMessage<Relogin> = /*@__PURE__*/
+  messageDesc(file_tactus_wire_v1_wire, 2);
 
 /**
  * Wait says that a login is being checked. It is not numbered, and goes only to a client whose hello allows it.
@@ -215,7 +262,7 @@ export type Wait = Message<"tactus.wire.v1.Wait"> & {
  * Use `create(WaitSchema)` to create a new message.
  */
 export const WaitSchema: GenMessage<Wait> = /*@__PURE__*/
-  messageDesc(file_tactus_wire_v1_wire, 2);
+  messageDesc(file_tactus_wire_v1_wire, 3);
 
 /**
  * Resume identifies a session whose connection was lost.
@@ -248,7 +295,7 @@ export type Resume = Message<"tactus.wire.v1.Resume"> & {
  * Use `create(ResumeSchema)` to create a new message.
  */
 export const ResumeSchema: GenMessage<Resume> = /*@__PURE__*/
-  messageDesc(file_tactus_wire_v1_wire, 3);
+  messageDesc(file_tactus_wire_v1_wire, 4);
 
 /**
  * Welcome is the server's answer to a Hello that it accepts.
@@ -319,7 +366,7 @@ export type Welcome = Message<"tactus.wire.v1.Welcome"> & {
  * Use `create(WelcomeSchema)` to create a new message.
  */
 export const WelcomeSchema: GenMessage<Welcome> = /*@__PURE__*/
-  messageDesc(file_tactus_wire_v1_wire, 4);
+  messageDesc(file_tactus_wire_v1_wire, 5);
 
 /**
  * Nodes replaces the list of a welcome, when the cluster's nodes have changed.
@@ -338,7 +385,7 @@ export type Nodes = Message<"tactus.wire.v1.Nodes"> & {
  * Use `create(NodesSchema)` to create a new message.
  */
 export const NodesSchema: GenMessage<Nodes> = /*@__PURE__*/
-  messageDesc(file_tactus_wire_v1_wire, 5);
+  messageDesc(file_tactus_wire_v1_wire, 6);
 
 /**
  * Redirect sends the client to another node of a cluster. It may come in place of a
@@ -367,7 +414,44 @@ export type Redirect = Message<"tactus.wire.v1.Redirect"> & {
  * Use `create(RedirectSchema)` to create a new message.
  */
 export const RedirectSchema: GenMessage<Redirect> = /*@__PURE__*/
-  messageDesc(file_tactus_wire_v1_wire, 6);
+  messageDesc(file_tactus_wire_v1_wire, 7);
+
+/**
+ * Approach says that a redirect is likely to come soon, so that the client can connect ahead of it.
+ * It goes only to a client whose hello allows it.
+ *
+ * @generated from message tactus.wire.v1.Approach
+ */
+export type Approach = Message<"tactus.wire.v1.Approach"> & {
+  /**
+   * The node's URL, as the redirect will give it.
+   *
+   * @generated from field: string address = 1;
+   */
+  address: string;
+};
+
+/**
+ * Describes the message tactus.wire.v1.Approach.
+ * Use `create(ApproachSchema)` to create a new message.
+ */
+export const ApproachSchema: GenMessage<Approach> = /*@__PURE__*/
+  messageDesc(file_tactus_wire_v1_wire, 8);
+
+/**
+ * Approached answers an Approach, once the connection is open or has failed.
+ *
+ * @generated from message tactus.wire.v1.Approached
+ */
+export type Approached = Message<"tactus.wire.v1.Approached"> & {
+};
+
+/**
+ * Describes the message tactus.wire.v1.Approached.
+ * Use `create(ApproachedSchema)` to create a new message.
+ */
+export const ApproachedSchema: GenMessage<Approached> = /*@__PURE__*/
+  messageDesc(file_tactus_wire_v1_wire, 9);
 
 /**
  * Receipt says how many numbered frames its sender has received, so that the other end may forget them.
@@ -386,7 +470,7 @@ export type Receipt = Message<"tactus.wire.v1.Receipt"> & {
  * Use `create(ReceiptSchema)` to create a new message.
  */
 export const ReceiptSchema: GenMessage<Receipt> = /*@__PURE__*/
-  messageDesc(file_tactus_wire_v1_wire, 7);
+  messageDesc(file_tactus_wire_v1_wire, 10);
 
 /**
  * Cause says why a session or a stay in a world ended, or why a request failed.
@@ -414,7 +498,7 @@ export type Cause = Message<"tactus.wire.v1.Cause"> & {
  * Use `create(CauseSchema)` to create a new message.
  */
 export const CauseSchema: GenMessage<Cause> = /*@__PURE__*/
-  messageDesc(file_tactus_wire_v1_wire, 8);
+  messageDesc(file_tactus_wire_v1_wire, 11);
 
 /**
  * Join asks for a seat in a world.
@@ -481,7 +565,7 @@ export type Join = Message<"tactus.wire.v1.Join"> & {
  * Use `create(JoinSchema)` to create a new message.
  */
 export const JoinSchema: GenMessage<Join> = /*@__PURE__*/
-  messageDesc(file_tactus_wire_v1_wire, 9);
+  messageDesc(file_tactus_wire_v1_wire, 12);
 
 /**
  * List asks for the public worlds of a kind that have all the labels. The reply's payload is a WorldList.
@@ -510,7 +594,7 @@ export type List = Message<"tactus.wire.v1.List"> & {
  * Use `create(ListSchema)` to create a new message.
  */
 export const ListSchema: GenMessage<List> = /*@__PURE__*/
-  messageDesc(file_tactus_wire_v1_wire, 10);
+  messageDesc(file_tactus_wire_v1_wire, 13);
 
 /**
  * WorldList holds up to 200 worlds, oldest first.
@@ -529,7 +613,7 @@ export type WorldList = Message<"tactus.wire.v1.WorldList"> & {
  * Use `create(WorldListSchema)` to create a new message.
  */
 export const WorldListSchema: GenMessage<WorldList> = /*@__PURE__*/
-  messageDesc(file_tactus_wire_v1_wire, 11);
+  messageDesc(file_tactus_wire_v1_wire, 14);
 
 /**
  * ListedWorld describes a running world.
@@ -573,7 +657,7 @@ export type ListedWorld = Message<"tactus.wire.v1.ListedWorld"> & {
  * Use `create(ListedWorldSchema)` to create a new message.
  */
 export const ListedWorldSchema: GenMessage<ListedWorld> = /*@__PURE__*/
-  messageDesc(file_tactus_wire_v1_wire, 12);
+  messageDesc(file_tactus_wire_v1_wire, 15);
 
 /**
  * Request is a reliable packet that gets a reply.
@@ -607,7 +691,7 @@ export type Request = Message<"tactus.wire.v1.Request"> & {
  * Use `create(RequestSchema)` to create a new message.
  */
 export const RequestSchema: GenMessage<Request> = /*@__PURE__*/
-  messageDesc(file_tactus_wire_v1_wire, 13);
+  messageDesc(file_tactus_wire_v1_wire, 16);
 
 /**
  * Leave gives up the client's seat, if it has one.
@@ -626,7 +710,7 @@ export type Leave = Message<"tactus.wire.v1.Leave"> & {
  * Use `create(LeaveSchema)` to create a new message.
  */
 export const LeaveSchema: GenMessage<Leave> = /*@__PURE__*/
-  messageDesc(file_tactus_wire_v1_wire, 14);
+  messageDesc(file_tactus_wire_v1_wire, 17);
 
 /**
  * Flush is answered once the client's earlier reliable packets have completed.
@@ -645,7 +729,7 @@ export type Flush = Message<"tactus.wire.v1.Flush"> & {
  * Use `create(FlushSchema)` to create a new message.
  */
 export const FlushSchema: GenMessage<Flush> = /*@__PURE__*/
-  messageDesc(file_tactus_wire_v1_wire, 15);
+  messageDesc(file_tactus_wire_v1_wire, 18);
 
 /**
  * Reply ends the request with the same number. With number zero, it says that a plain packet failed.
@@ -683,7 +767,7 @@ export type Reply = Message<"tactus.wire.v1.Reply"> & {
  * Use `create(ReplySchema)` to create a new message.
  */
 export const ReplySchema: GenMessage<Reply> = /*@__PURE__*/
-  messageDesc(file_tactus_wire_v1_wire, 16);
+  messageDesc(file_tactus_wire_v1_wire, 19);
 
 /**
  * View resets the client's copy of the world, and describes what will fill it.
@@ -746,7 +830,7 @@ export type View = Message<"tactus.wire.v1.View"> & {
  * Use `create(ViewSchema)` to create a new message.
  */
 export const ViewSchema: GenMessage<View> = /*@__PURE__*/
-  messageDesc(file_tactus_wire_v1_wire, 17);
+  messageDesc(file_tactus_wire_v1_wire, 20);
 
 /**
  * Table describes the entities of one table.
@@ -779,7 +863,7 @@ export type Table = Message<"tactus.wire.v1.Table"> & {
  * Use `create(TableSchema)` to create a new message.
  */
 export const TableSchema: GenMessage<Table> = /*@__PURE__*/
-  messageDesc(file_tactus_wire_v1_wire, 18);
+  messageDesc(file_tactus_wire_v1_wire, 21);
 
 /**
  * Field describes how one field is written in an entry.
@@ -825,7 +909,7 @@ export type Field = Message<"tactus.wire.v1.Field"> & {
  * Use `create(FieldSchema)` to create a new message.
  */
 export const FieldSchema: GenMessage<Field> = /*@__PURE__*/
-  messageDesc(file_tactus_wire_v1_wire, 19);
+  messageDesc(file_tactus_wire_v1_wire, 22);
 
 /**
  * Encoding is the form of a value in an entry.
