@@ -23,10 +23,11 @@ type AdminConfig struct {
 
 // openAdmin starts the admin port, if there is one. Stop must follow.
 func (s *Server) openAdmin() (url string, stop func(), err error) {
+	s.plan.Admin = s.adminConfig()
 	if s.config.Admin.Addr == "" {
 		return "", func() {}, nil
 	}
-	port, err := admin.Listen(s.config.Admin.Addr, s.adminConfig())
+	port, err := admin.Listen(s.config.Admin.Addr, s.plan.Admin)
 	if err != nil {
 		return "", nil, err
 	}

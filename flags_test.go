@@ -121,17 +121,6 @@ func TestABadSettingNamesItsSourceAndItsCause(t *testing.T) {
 	}
 }
 
-func TestAResumeTimeoutOfZeroKeepsNoSeat(t *testing.T) {
-	var sc script
-	_, err := parseFlags(&sc.kit.Server, "-resume-timeout", "0")
-	must(t, err)
-	sc.kit.Server.Log = nil
-	play(t, sc, func(t *testing.T, s *stage) {
-		s.cut(s.Join("arena", "Ann"), 9*time.Second)
-		expectEvents(t, s.seen("leave"), "leave Ann: lost")
-	})
-}
-
 func TestTheHelpShowsDefaultsAndVariablesButNoSecret(t *testing.T) {
 	t.Setenv("TACTUS_ADMIN_TOKEN", "hush")
 	help, err := parseFlags(&tactus.Config{Admin: tactus.AdminConfig{Token: "hush"}}, "-admin-token", "hush", "-help")

@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"net/http"
 
+	"github.com/tactus-go/tactus/internal/admin"
 	"github.com/tactus-go/tactus/internal/service"
 	"github.com/tactus-go/tactus/internal/sim"
 	"github.com/tactus-go/tactus/store"
@@ -29,6 +30,8 @@ type Plan struct {
 	Handler      http.Handler
 	Store        store.Store
 	Log          *slog.Logger
+	// Admin is what the admin port serves, whether or not it listens. It is set when the server runs.
+	Admin admin.Config
 }
 
 // Initialize runs the initializers that have not run yet.
