@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -21,9 +22,9 @@ const (
 	// reportInterval paces the counts, which also open the connection before it is needed.
 	reportInterval = 250 * time.Millisecond
 	reportBytes    = 1 << 20
-	// muteReports is how many of them a peer may miss before it is logged, and dialled afresh.
-	muteReports = 40
-	peerPoll    = 10 * time.Millisecond
+	// A peer that has missed more of them than silentReports is unreachable. For each muteReports, it is logged and dialled afresh.
+	silentReports, muteReports = 8, 40
+	peerPoll                   = 10 * time.Millisecond
 )
 
 var errStrangers = errors.New("a node of another release, which lays out the registry differently, has this cluster's name in etcd: " +
@@ -45,7 +46,10 @@ type peer struct {
 	sent, confirmed uint64 // bytes toward it
 	taken, reported uint64 // bytes from it
 	missed          int    // reports since it was last heard
+	deaf            bool   // its latest parcel said that it does not hear this node
 }
+
+func (p *peer) silent() bool { return p.missed > silentReports }
 
 func newPeers(m *membership, port *port) *peers {
 	return &peers{membership: m, port: port, byID: map[string]*peer{}}
@@ -125,7 +129,7 @@ func (ps *peers) send(id string, e *meshpb.Envelope) bool {
 // post sends a parcel. One that is lost needs no count of its own: the next one covers it.
 func (ps *peers) post(p *peer, envelope []byte) {
 	p.reported = p.taken
-	p.line.send(&meshpb.Parcel{From: ps.membership.ID(), To: p.id, Sent: p.sent, Taken: p.taken, Envelope: envelope})
+	p.line.send(&meshpb.Parcel{From: ps.membership.ID(), To: p.id, Sent: p.sent, Taken: p.taken, Unheard: p.silent(), Envelope: envelope})
 }
 
 // receive may wait for the registry, which then holds up the senders.
@@ -146,25 +150,41 @@ func (ps *peers) count(parcel *meshpb.Parcel) (inOrder bool) {
 		return true
 	}
 	inOrder = parcel.GetSent() > p.taken
-	p.missed, p.taken, p.confirmed = 0, max(p.taken, parcel.GetSent()), max(p.confirmed, min(parcel.GetTaken(), p.sent))
+	p.missed, p.deaf = 0, parcel.GetUnheard()
+	p.taken, p.confirmed = max(p.taken, parcel.GetSent()), max(p.confirmed, min(parcel.GetTaken(), p.sent))
 	if inOrder && p.reported == 0 || p.taken-p.reported >= reportBytes {
 		ps.post(p, nil)
 	}
 	return inOrder
 }
 
+// reportAll also tells the node which peers are unreachable.
 func (ps *peers) reportAll() {
-	for pause(ps.membership.alive, reportInterval) {
-		ps.each(ps.report)
+	m := ps.membership
+	var told []string
+	for pause(m.alive, reportInterval) {
+		var unreachable []string
+		ps.each(func(p *peer) {
+			ps.report(p)
+			if p.silent() || p.deaf {
+				unreachable = append(unreachable, p.id)
+			}
+		})
+		slices.Sort(unreachable)
+		if m.node.OnReach != nil && !slices.Equal(unreachable, told) {
+			told = unreachable
+			m.node.OnReach(slices.Clone(told))
+		}
 	}
 }
 
 func (ps *peers) report(p *peer) {
-	if p.missed++; p.missed > muteReports {
+	p.missed++
+	if p.missed%muteReports == 0 {
 		ps.membership.node.Log.Error("a node is in etcd but has sent nothing: check the network between the nodes, and their certificates",
 			"node", p.id, "address", p.address, "error", p.line.problem())
 		p.line.hangUp() // or these reports would pile up
-		p.missed, p.line = 0, ps.port.dial(ps.membership.alive, p.address)
+		p.line = ps.port.dial(ps.membership.alive, p.address)
 	}
 	ps.post(p, nil)
 }

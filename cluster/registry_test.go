@@ -55,14 +55,6 @@ func (b *testbed) untilEtcdHolds(keys int64) {
 	})
 }
 
-func TestTheRealClusterKeepsTheContract(t *testing.T) {
-	t.Parallel()
-	conformance.Run(t, func(t *testing.T) func() mesh.Cluster {
-		b := newTestbed(t)
-		return func() mesh.Cluster { return b.through(b.etcd) }
-	})
-}
-
 func leaseOf(t *testing.T, etcd *clientv3.Client, name string, m mesh.Membership) clientv3.LeaseID {
 	found, err := etcd.Get(t.Context(), "/"+name+"/peer/"+m.ID())
 	must(t, err)

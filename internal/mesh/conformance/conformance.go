@@ -13,10 +13,17 @@ import (
 	"github.com/tactus-go/tactus/internal/mesh/meshpb"
 )
 
-// Run calls open for an empty cluster in each of its tests, and what that returns for each node.
-// The cluster must lose no envelope.
-func Run(t *testing.T, open func(*testing.T) func() mesh.Cluster) {
-	for name, test := range map[string]func(t *testing.T, join func() *Member){
+// Bed is an empty cluster, which loses no envelope by itself.
+type Bed interface {
+	// Join adds a node.
+	Join() *Member
+	// Isolate cuts a node off from the others but not from the registry, or puts it back.
+	Isolate(m *Member, isolated bool)
+}
+
+// Run has with give each of its tests a bed.
+func Run(t *testing.T, with func(t *testing.T, test func(*testing.T, Bed))) {
+	for name, test := range map[string]func(*testing.T, Bed){
 		"NodesShareASecretAndNoID":            nodesShareASecretAndNoID,
 		"ANewNodeIsGivenTheKeysOldestFirst":   aNewNodeIsGivenTheKeysOldestFirst,
 		"AChangeNeedsItsCondition":            aChangeNeedsItsCondition,
@@ -25,29 +32,28 @@ func Run(t *testing.T, open func(*testing.T) func() mesh.Cluster) {
 		"AKeyThatHasVanishedIsAbsent":         aKeyThatHasVanishedIsAbsent,
 		"ANodeThatHasLeftCanDoNothing":        aNodeThatHasLeftCanDoNothing,
 		"EnvelopesKeepOrderAndAwaitRevisions": envelopesKeepOrderAndAwaitRevisions,
+		"AnIsolatedNodeIsUnreachableBothWays": anIsolatedNodeIsUnreachableBothWays,
+		"ANodeThatHasLeftIsNotUnreachable":    aNodeThatHasLeftIsNotUnreachable,
 	} {
-		t.Run(name, func(t *testing.T) {
-			node := open(t)
-			test(t, func() *Member { return Join(t, node()) })
-		})
+		t.Run(name, func(t *testing.T) { with(t, test) })
 	}
 }
 
-func nodesShareASecretAndNoID(t *testing.T, join func() *Member) {
-	a, b := join(), join()
+func nodesShareASecretAndNoID(t *testing.T, bed Bed) {
+	a, b := bed.Join(), bed.Join()
 	if a.ID() == b.ID() || len(a.Secret()) != 32 || !bytes.Equal(a.Secret(), b.Secret()) {
 		t.Errorf("%s has %x, and %s has %x", a.ID(), a.Secret(), b.ID(), b.Secret())
 	}
 	b.Expect()
 }
 
-func aNewNodeIsGivenTheKeysOldestFirst(t *testing.T, join func() *Member) {
-	a := join()
+func aNewNodeIsGivenTheKeysOldestFirst(t *testing.T, bed Bed) {
+	a := bed.Join()
 	for _, key := range []string{"z", "gone", "a", "z"} {
 		a.Must(Put(key, ""))
 	}
 	a.Must(mesh.Txn{Delete: []string{"gone", "never there"}})
-	b := join()
+	b := bed.Join()
 	b.Expect("z", "", "a", "")
 	b.note(func() {
 		if first := b.history[0]; first.Key != "z" || first.Revision != a.Key("z").Revision {
@@ -56,8 +62,8 @@ func aNewNodeIsGivenTheKeysOldestFirst(t *testing.T, join func() *Member) {
 	})
 }
 
-func aChangeNeedsItsCondition(_ *testing.T, join func() *Member) {
-	a, b := join(), join()
+func aChangeNeedsItsCondition(_ *testing.T, bed Bed) {
+	a, b := bed.Join(), bed.Join()
 	a.Must(PutIf("k", 0, "k", "first", "extra", "1"))
 	first := a.Key("k").Revision
 	b.Must(PutIf("k", 0, "k", "second"))
@@ -71,9 +77,9 @@ func aChangeNeedsItsCondition(_ *testing.T, join func() *Member) {
 	b.Expect()
 }
 
-func oneOfManyClaimsWinsAndAllKnowWhich(t *testing.T, join func() *Member) {
+func oneOfManyClaimsWinsAndAllKnowWhich(t *testing.T, bed Bed) {
 	const keys = 30
-	members := []*Member{join(), join(), join()}
+	members := []*Member{bed.Join(), bed.Join(), bed.Join()}
 	var claiming sync.WaitGroup
 	for _, m := range members {
 		for i := range keys {
@@ -95,9 +101,9 @@ func oneOfManyClaimsWinsAndAllKnowWhich(t *testing.T, join func() *Member) {
 	})
 }
 
-func aNodesKeysVanishAtOneRevision(t *testing.T, join func() *Member) {
+func aNodesKeysVanishAtOneRevision(t *testing.T, bed Bed) {
 	const keys = 200
-	leaver, a, b := join(), join(), join()
+	leaver, a, b := bed.Join(), bed.Join(), bed.Join()
 	for i := 0; i < keys; i += 2 {
 		leaver.Must(Put(fmt.Sprint(i), "", fmt.Sprint(i+1), ""))
 	}
@@ -118,11 +124,11 @@ func aNodesKeysVanishAtOneRevision(t *testing.T, join func() *Member) {
 	if len(revisions) != 2*keys || slices.Min(revisions) != slices.Max(revisions) {
 		t.Errorf("two nodes saw %d keys go at %v", keys, revisions)
 	}
-	join().Expect("taken", "a's")
+	bed.Join().Expect("taken", "a's")
 }
 
-func aKeyThatHasVanishedIsAbsent(_ *testing.T, join func() *Member) {
-	leaver, a := join(), join()
+func aKeyThatHasVanishedIsAbsent(_ *testing.T, bed Bed) {
+	leaver, a := bed.Join(), bed.Join()
 	leaver.Must(Put("k", "old"))
 	leaver.Leave()
 	a.Must(PutIf("k", leaver.Key("k").Revision, "k", "inherited"))
@@ -131,8 +137,8 @@ func aKeyThatHasVanishedIsAbsent(_ *testing.T, join func() *Member) {
 	a.Expect("k", "new")
 }
 
-func aNodeThatHasLeftCanDoNothing(t *testing.T, join func() *Member) {
-	leaver, a := join(), join()
+func aNodeThatHasLeftCanDoNothing(t *testing.T, bed Bed) {
+	leaver, a := bed.Join(), bed.Join()
 	leaver.Leave()
 	leaver.Leave()
 	select {
@@ -151,9 +157,9 @@ func aNodeThatHasLeftCanDoNothing(t *testing.T, join func() *Member) {
 	}
 }
 
-func envelopesKeepOrderAndAwaitRevisions(t *testing.T, join func() *Member) {
+func envelopesKeepOrderAndAwaitRevisions(t *testing.T, bed Bed) {
 	const count = 50
-	receiver, sender := join(), join()
+	receiver, sender := bed.Join(), bed.Join()
 	for i := range count {
 		sender.Must(Put("k", fmt.Sprint(i)))
 		if !sender.Send(receiver.ID(), &meshpb.Envelope{From: fmt.Sprint(i), Revision: sender.Revision()}) {

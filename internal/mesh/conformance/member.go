@@ -4,6 +4,7 @@ import (
 	"context"
 	"log/slog"
 	"maps"
+	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -25,12 +26,13 @@ type Member struct {
 	// Listening, while locked, holds up the registry's changes.
 	Listening sync.Mutex
 
-	mu        sync.Mutex
-	revision  int64
-	keys      map[string]mesh.Change
-	history   []mesh.Change
-	envelopes []*meshpb.Envelope
-	news      chan struct{} // closed at the next change or envelope
+	mu          sync.Mutex
+	revision    int64
+	keys        map[string]mesh.Change
+	history     []mesh.Change
+	envelopes   []*meshpb.Envelope
+	unreachable []string
+	news        chan struct{} // closed when it is next told anything
 }
 
 // Join returns a member that leaves when the test ends.
@@ -41,7 +43,7 @@ func Join(t testing.TB, cluster mesh.Cluster) *Member {
 	m := &Member{t: t, Context: ctx, keys: map[string]mesh.Change{}, news: make(chan struct{})}
 	membership, err := cluster.Join(ctx, mesh.Node{
 		URL: "https://127.0.0.1:4433", Log: slog.New(slog.DiscardHandler), Counters: new(stats.Counters),
-		OnChanges: m.takeChanges, OnEnvelope: m.takeEnvelope,
+		OnChanges: m.takeChanges, OnEnvelope: m.takeEnvelope, OnReach: m.takeReach,
 	})
 	if err != nil {
 		t.Fatal(err)
@@ -78,6 +80,15 @@ func (m *Member) takeEnvelope(e *meshpb.Envelope) {
 			m.t.Errorf("an envelope of revision %d came at %d", e.GetRevision(), m.revision)
 		}
 		m.envelopes = append(m.envelopes, e)
+	})
+}
+
+func (m *Member) takeReach(unreachable []string) {
+	m.note(func() {
+		if !slices.IsSorted(unreachable) || slices.Equal(unreachable, m.unreachable) {
+			m.t.Errorf("the unreachable went from %v to %v", m.unreachable, unreachable)
+		}
+		m.unreachable = unreachable
 	})
 }
 
@@ -155,6 +166,17 @@ func (m *Member) Expect(pairs ...string) {
 func (m *Member) Eventually(pairs ...string) {
 	m.t.Helper()
 	m.until("the registry is as expected", func() bool { return maps.Equal(valuesOf(m.keys), mapOf(pairs)) })
+}
+
+// UntilUnreachable waits until the member has been told that it cannot talk with just these.
+func (m *Member) UntilUnreachable(others ...*Member) {
+	m.t.Helper()
+	var ids []string
+	for _, other := range others {
+		ids = append(ids, other.ID())
+	}
+	slices.Sort(ids)
+	m.until("the right nodes are unreachable", func() bool { return slices.Equal(m.unreachable, ids) })
 }
 
 func mapOf(pairs []string) map[string]string {

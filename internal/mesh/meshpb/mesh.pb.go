@@ -282,8 +282,10 @@ type Parcel struct {
 	// The bytes that the sender has sent to this node so far, these included.
 	Sent uint64 `protobuf:"varint,3,opt,name=sent,proto3" json:"sent,omitempty"`
 	// The highest such count that the sender has had from this node, and dealt with.
-	Taken         uint64 `protobuf:"varint,4,opt,name=taken,proto3" json:"taken,omitempty"`
-	Envelope      []byte `protobuf:"bytes,5,opt,name=envelope,proto3" json:"envelope,omitempty"`
+	Taken    uint64 `protobuf:"varint,4,opt,name=taken,proto3" json:"taken,omitempty"`
+	Envelope []byte `protobuf:"bytes,5,opt,name=envelope,proto3" json:"envelope,omitempty"`
+	// Set while the sender has had nothing from this node for 2 s.
+	Unheard       bool `protobuf:"varint,6,opt,name=unheard,proto3" json:"unheard,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -351,6 +353,13 @@ func (x *Parcel) GetEnvelope() []byte {
 		return x.Envelope
 	}
 	return nil
+}
+
+func (x *Parcel) GetUnheard() bool {
+	if x != nil {
+		return x.Unheard
+	}
+	return false
 }
 
 // Envelope is a message from one node's directory to another's.
@@ -1911,13 +1920,14 @@ const file_tactus_mesh_v1_mesh_proto_rawDesc = "" +
 	"\x04node\x18\x01 \x01(\tR\x04node\x12\x18\n" +
 	"\aexpires\x18\x02 \x01(\x03R\aexpires\x12\x1a\n" +
 	"\brevision\x18\x03 \x01(\x03R\brevision\x121\n" +
-	"\x05login\x18\x04 \x01(\v2\x1b.tactus.storage.v1.IdentityR\x05login\"r\n" +
+	"\x05login\x18\x04 \x01(\v2\x1b.tactus.storage.v1.IdentityR\x05login\"\x8c\x01\n" +
 	"\x06Parcel\x12\x12\n" +
 	"\x04from\x18\x01 \x01(\tR\x04from\x12\x0e\n" +
 	"\x02to\x18\x02 \x01(\tR\x02to\x12\x12\n" +
 	"\x04sent\x18\x03 \x01(\x04R\x04sent\x12\x14\n" +
 	"\x05taken\x18\x04 \x01(\x04R\x05taken\x12\x1a\n" +
-	"\benvelope\x18\x05 \x01(\fR\benvelope\"\xe0\x06\n" +
+	"\benvelope\x18\x05 \x01(\fR\benvelope\x12\x18\n" +
+	"\aunheard\x18\x06 \x01(\bR\aunheard\"\xe0\x06\n" +
 	"\bEnvelope\x12\x12\n" +
 	"\x04from\x18\x01 \x01(\tR\x04from\x12\x1a\n" +
 	"\brevision\x18\x02 \x01(\x03R\brevision\x12\x12\n" +

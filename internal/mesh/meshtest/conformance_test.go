@@ -2,17 +2,37 @@ package meshtest_test
 
 import (
 	"testing"
+	"testing/synctest"
 	"time"
 
-	"github.com/tactus-go/tactus/internal/mesh"
 	"github.com/tactus-go/tactus/internal/mesh/conformance"
 	"github.com/tactus-go/tactus/internal/mesh/meshtest"
 )
 
+type bed struct {
+	t     *testing.T
+	mesh  *meshtest.Mesh
+	nodes map[*conformance.Member]*meshtest.Node
+}
+
+func (b bed) Join() *conformance.Member {
+	node := b.mesh.NewNode()
+	m := conformance.Join(b.t, node)
+	b.nodes[m] = node
+	return m
+}
+
+func (b bed) Isolate(m *conformance.Member, isolated bool) { b.nodes[m].Isolate(isolated) }
+
 func TestTheMeshInMemoryKeepsTheContract(t *testing.T) {
-	conformance.Run(t, func(t *testing.T) func() mesh.Cluster {
-		m := meshtest.New(1, meshtest.Faults{Delay: time.Millisecond})
-		t.Cleanup(m.Close)
-		return func() mesh.Cluster { return m.NewNode() }
+	conformance.Run(t, func(t *testing.T, test func(*testing.T, conformance.Bed)) {
+		synctest.Test(t, func(t *testing.T) {
+			m := meshtest.New(1, meshtest.Faults{Delay: time.Millisecond})
+			t.Cleanup(func() {
+				m.Close()
+				time.Sleep(time.Second) // for its goroutines to notice
+			})
+			test(t, bed{t, m, map[*conformance.Member]*meshtest.Node{}})
+		})
 	})
 }
