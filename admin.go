@@ -61,7 +61,7 @@ func (s *Server) adminConfig() admin.Config {
 	return config
 }
 
-// adminLot gives the admin port parked messages as they are stored, since it also shows those that cannot be decoded.
+// adminLot gives parked messages as they are stored, since the admin port also shows those that cannot be decoded.
 type adminLot struct{ server *Server }
 
 func (l adminLot) List(ctx context.Context, after string, limit int) ([]*post.Parked, error) {

@@ -10,7 +10,6 @@ import (
 	"google.golang.org/protobuf/types/known/emptypb"
 
 	"github.com/tactus-go/tactus/internal/post"
-	core "github.com/tactus-go/tactus/internal/service"
 	"github.com/tactus-go/tactus/internal/storagepb"
 	"github.com/tactus-go/tactus/internal/typed"
 	"github.com/tactus-go/tactus/store"
@@ -41,14 +40,10 @@ var errNoStore = errors.New("tactus: the server has no store, so it parks nothin
 // Parked returns the parked messages of the whole cluster in the order of their ids:
 // those whose id follows after, and at most limit of them unless that is zero.
 func (s *Server) Parked(ctx context.Context, after string, limit int) ([]ParkedMessage, error) {
-	records, err := s.runningStore()
-	if err != nil {
-		return nil, err
-	}
 	if err := within("the limit", limit, 0, 1<<30); err != nil {
 		return nil, err
 	}
-	found, err := core.ListParked(ctx, records, after, limit)
+	found, err := adminLot{s}.List(ctx, after, limit)
 	var messages []ParkedMessage
 	for _, p := range found {
 		messages = append(messages, ParkedMessage{
@@ -62,15 +57,12 @@ func (s *Server) Parked(ctx context.Context, after string, limit int) ([]ParkedM
 
 // ReadParked returns a parked message. One of a type that this build lacks, or would misread, comes as an [*anypb.Any].
 func (s *Server) ReadParked(ctx context.Context, id string) (proto.Message, error) {
-	records, err := s.runningStore()
+	lot := adminLot{s}
+	p, err := lot.Find(ctx, id)
 	if err != nil {
 		return nil, err
 	}
-	p, err := core.FindParked(ctx, records, parkedID(id))
-	if err != nil {
-		return nil, err
-	}
-	body, err := core.ParkedBody(ctx, records, p)
+	body, err := lot.Read(ctx, p)
 	if err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -357,6 +358,23 @@ func TestParkedMessagesAreListedInPages(t *testing.T) {
 		}
 		if r.parked(25); len(seen) != 25 {
 			t.Errorf("three pages had %d messages", len(seen))
+		}
+	})
+}
+
+func TestAPageOfParkedMessagesFollowsAnIDAsItWasPasted(t *testing.T) {
+	r := newDepot()
+	r.run(t, func(t *testing.T) {
+		r.in(room1, func(w *world.World) {
+			for range 3 {
+				w.SendDurable(nowhere, new(note))
+			}
+		})
+		r.Advance(2 * time.Second)
+		all := r.parked(3)
+		page, err := r.Parked(t.Context(), " "+strings.ToLower(all[0].ID)+"\r\n", 0)
+		if must(t, err); !slices.Equal(page, all[1:]) {
+			t.Errorf("got %+v\nwant %+v", page, all[1:])
 		}
 	})
 }
