@@ -187,9 +187,8 @@ func (s *Service) fail(failure, subject string, err error) {
 
 // refusal returns what to tell the other side of a handler's error, and logs one that is not meant for it.
 func (s *Service) refusal(subject string, err error) *session.Error {
-	if refusal := fault.Refusal(err); err == nil || refusal != nil {
-		return refusal
+	if err != nil && fault.Refusal(err) == nil {
+		s.fail("a service's handler failed", subject, err)
 	}
-	s.fail("a service's handler failed", subject, err)
-	return fault.ErrInternal
+	return fault.ForOthers(err)
 }

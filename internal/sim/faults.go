@@ -25,11 +25,10 @@ func (w *World) fail(failure, subject string, err error, attrs ...any) {
 
 // refusal returns what to tell the other side of a handler's error, and logs one that is not meant for it.
 func (w *World) refusal(failure, subject string, err error, attrs ...any) *session.Error {
-	if refusal := fault.Refusal(err); err == nil || refusal != nil {
-		return refusal
+	if err != nil && fault.Refusal(err) == nil {
+		w.fail(failure, subject, err, attrs...)
 	}
-	w.fail(failure, subject, err, attrs...)
-	return fault.ErrInternal
+	return fault.ForOthers(err)
 }
 
 func (w *World) report(level slog.Level, message, subject string, err error, attrs ...any) {
