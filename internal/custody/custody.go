@@ -31,8 +31,8 @@ const (
 var (
 	// ErrOusted fails every change once another server has had the store.
 	ErrOusted = fmt.Errorf("another server has taken over the store: %w", store.ErrFenced)
-	// ErrOtherStore refuses a node whose store is not its cluster's.
-	ErrOtherStore = errors.New("this node's store is not the one that the cluster's other nodes use: give them all the same database, and not a copy")
+	// errOtherStore refuses a node whose store is not its cluster's.
+	errOtherStore = errors.New("this node's store is not the one that the cluster's other nodes use: give them all the same database, and not a copy")
 	errLossyStore = errors.New("the store does not give back what it was given: a store.Store of your own, or a wrapper, " +
 		"must pass on every field of a Record, and answer Read and Rows to match (see CHANGELOG.md)")
 )
@@ -87,7 +87,7 @@ func (s *Store) Touch(ctx context.Context) error {
 	return s.Save(ctx, termRecord, s.epoch, store.Record{Data: []byte(s.term), Put: []store.Row{{Key: markRow, Value: []byte(rand.Text())}}})
 }
 
-// Find fails with [ErrOtherStore] unless a touch, which reports whether it was made, shows in
+// Find fails with errOtherStore unless a touch, which reports whether it was made, shows in
 // this store. A copy has the right term, but not what is written into the original afterwards.
 func (s *Store) Find(ctx context.Context, touch func() bool) error {
 	before, err := s.readMark(ctx)
@@ -96,7 +96,7 @@ func (s *Store) Find(ctx context.Context, touch func() bool) error {
 	}
 	after, err := s.readMark(ctx)
 	if err == nil && after == before {
-		return ErrOtherStore
+		return errOtherStore
 	}
 	return err
 }
@@ -146,7 +146,7 @@ func (s *Store) Persist(ctx context.Context, use func(context.Context) error) er
 }
 
 func isPassing(err error) bool {
-	lasting := []error{store.ErrFenced, store.ErrHeld, store.ErrDamaged, ErrOtherStore, errLossyStore}
+	lasting := []error{store.ErrFenced, store.ErrHeld, store.ErrDamaged, errOtherStore, errLossyStore}
 	return !slices.ContainsFunc(lasting, func(cause error) bool { return errors.Is(err, cause) })
 }
 
@@ -183,7 +183,7 @@ func (s *Store) beginTerm(ctx context.Context) (err error) {
 func (s *Store) joinTerm(ctx context.Context) error {
 	epoch, term, err := s.Read(ctx, termRecord)
 	if s.epoch = epoch; err == nil && string(term) != s.term {
-		return ErrOtherStore
+		return errOtherStore
 	}
 	return err
 }
