@@ -22,7 +22,7 @@ import (
 
 const module = "github.com/tactus-go/tactus"
 
-var private = regexp.MustCompile(`^` + module + `/(actors|bench|client/js|cmd|examples|internal)\b`)
+var private = regexp.MustCompile(`^` + module + `/(actors|bench|client/js|cmd|e2e|examples|internal)\b`)
 
 func main() {
 	write := flag.Bool("write", false, "replace the baseline")
