@@ -7,6 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/tactus-go/tactus"
 	"github.com/tactus-go/tactus/internal/testpb"
 	"github.com/tactus-go/tactus/session"
@@ -66,6 +68,7 @@ func TestTheWatchdogLogsEachStuckWorldsOwnStackOnceAndThenItsRecovery(t *testing
 		must(t, ann.Join(session.Target{Kind: "arena", Key: "2"}))
 		s.inTick(func(*game) { hangInUpdate(release) })
 		sendNotes(t, ann, 1)
+		ann.SampleInputs(func() proto.Message { return new(testpb.Move) })
 		s.Advance(1900 * time.Millisecond)
 		s.askAdmin("GET", "/healthz", http.StatusOK)
 
