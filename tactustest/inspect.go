@@ -60,7 +60,11 @@ func (p *Player) seat(cores []*sim.World) (*sim.World, *sim.Player) {
 
 // release hands the games back to their worlds before time passes. It tells the
 // race detector what the bubble ensures anyway: the test's last access came first.
+// That takes a message to every world, so without the detector it does nothing.
 func (s *Server) release() {
+	if !raceDetector {
+		return
+	}
 	for _, info := range s.Worlds() {
 		s.ActorSystem().Root.Send(info.PID, sim.Visit(func(*sim.World) {}))
 	}

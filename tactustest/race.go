@@ -1,0 +1,5 @@
+//go:build race
+
+package tactustest
+
+const raceDetector = true
