@@ -9,6 +9,7 @@ linters:
     - depguard
     - durationcheck
     - errorlint
+    - forbidigo
     - gocheckcompilerdirectives
     - gocritic
     - misspell
@@ -26,6 +27,11 @@ linters:
         - fmt.Fprint
         - fmt.Fprintf
         - fmt.Fprintln
+    forbidigo: # for the cores alone: see the exclusions
+      analyze-types: true
+      forbid:
+        - { pattern: '^time\.(Now|Since|Until|After|AfterFunc|Sleep|NewTimer|NewTicker|Tick)$', msg: a core is told the time }
+        - { pattern: '^store\.(Store|NewMemory)$', msg: "a core says what to save, and its actor saves it" }
     gocritic:
       disabled-checks:
         - mapKey # tests of untidy input have keys with spaces
@@ -114,6 +120,9 @@ linters:
             - "!$test"
             - "!${base-path}/internal/playback/**"
             - "!${base-path}/internal/blueprint/**"
+            - "!${base-path}/internal/player/**"
+            - "!${base-path}/internal/host/**"
+            - "!${base-path}/internal/directory/**"
             - "!${base-path}/internal/match/**"
             - "!${base-path}/internal/monitor/**"
             - ${base-path}/client/**
@@ -131,6 +140,7 @@ linters:
             - "!${base-path}/internal/playback/**"
             - "!${base-path}/internal/blueprint/**"
             - "!${base-path}/internal/custody/**"
+            - "!${base-path}/internal/host/**"
             - "!${base-path}/internal/mesh/**"
             - "!${base-path}/internal/sim/**"
             - "!${base-path}/internal/service/**"
@@ -142,6 +152,27 @@ linters:
           files: ["!$test", "!${base-path}/*.go", "!${base-path}/actors/**", "!${base-path}/cluster/**", "!${base-path}/tactustest/**", "!${base-path}/examples/**"]
           deny:
             - { pkg: github.com/asynkron/protoactor-go, desc: "only the root package, actors and cluster know Proto.Actor" }
+        # A core is a plain value that its caller steps. forbidigo keeps clocks out of it,
+        # and cores_test.go goroutines and channels. below-store says which may name a store's rows.
+        cores:
+          files:
+            - "!$test"
+            - ${base-path}/internal/player/**
+            - ${base-path}/internal/host/**
+            - ${base-path}/internal/directory/**
+            - ${base-path}/internal/match/**
+            - ${base-path}/internal/sim/**
+          list-mode: lax
+          allow: [net/netip]
+          deny:
+            - { pkg: sync, desc: a core runs on one goroutine and holds no lock }
+            - { pkg: golang.org/x/sync, desc: a core runs on one goroutine and holds no lock }
+            - { pkg: context, desc: a core waits for nothing }
+            - { pkg: os, desc: a core knows no files and no process }
+            - { pkg: net, desc: a core knows no network }
+            - { pkg: github.com/tactus-go/tactus/internal/transport, desc: a core knows no network }
+            - { pkg: github.com/tactus-go/tactus/store/, desc: "a core says what to save, and its actor saves it" }
+            - { pkg: github.com/asynkron/protoactor-go, desc: a core knows no actor }
         simulation:
           files:
             - "!$test"
@@ -172,6 +203,9 @@ linters:
       - std-error-handling
     paths:
       - node_modules
+    rules:
+      - { linters: [forbidigo], path-except: '^internal/(player|host|directory|match|sim)/' }
+      - { linters: [forbidigo], path: '_test\.go$' }
 
 formatters:
   enable:
