@@ -20,7 +20,7 @@ import (
 // Joining silences gRPC's logger for the whole program, since Proto.Actor replaces it.
 func New(config Config) tactus.Cluster { return &cluster{config: config.withDefaults()} }
 
-// cluster holds what outlasts a lease: the connection to etcd, and the port for other nodes.
+// cluster holds what outlasts a membership: the connection to etcd, and the port for other nodes.
 type cluster struct {
 	config Config
 	etcd   *etcdClient
@@ -38,11 +38,12 @@ func (c *cluster) Join(ctx context.Context, node mesh.Node) (_ mesh.Membership, 
 	if err != nil {
 		return nil, fmt.Errorf("cluster: join through etcd at %s: %w", strings.Join(c.config.Etcd, ", "), c.etcd.explain(err))
 	}
-	// A dead node stays in etcd until its lease runs out.
+	// A dead node stays in etcd until its lease has run out and it is buried, by this node if there is no other.
 	if err := m.peers.meet(ctx, c.config.Lease+joinTimeout); err != nil {
 		m.Leave()
 		return nil, fmt.Errorf("cluster: %w", err)
 	}
+	_ = m.settle(ctx) // the first commit reports what has ended the wait
 	node.Log.Info("joined the cluster", "cluster", c.config.Name, "node", m.ID(), "address", c.port.address, "member", c.etcd.route.Load().member)
 	return m, nil
 }

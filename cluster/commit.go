@@ -72,7 +72,7 @@ type outcome struct {
 	written int64
 }
 
-// submit has etcd run a transaction, if the node still has its lease.
+// submit has etcd run a transaction, unless the node has been buried.
 func (m *membership) submit(ctx context.Context, txn clientv3.Op) (outcome, error) {
 	var response *clientv3.TxnResponse
 	err := m.etcd.try(ctx, func(ctx context.Context, etcd *clientv3.Client) (err error) {
@@ -121,10 +121,10 @@ func (m *membership) complain(message string, err error) {
 	}
 }
 
-// sweep deletes dead keys, for as long as this node is the oldest.
+// sweep deletes dead keys, for as long as this node is the oldest. Those of another layout's nodes only look dead.
 func (m *membership) sweep() {
 	for m.alive.Err() == nil {
-		if m.until(m.alive, func() bool { return len(m.view.dead) > 0 && m.view.isOldest(m.ID()) }) != nil {
+		if m.until(m.alive, func() bool { return len(m.view.dead) > 0 && len(m.view.strangers) == 0 && m.view.isOldest(m.ID()) }) != nil {
 			return
 		}
 		var deletions []clientv3.Op
@@ -141,15 +141,20 @@ func (m *membership) sweep() {
 		if err != nil || response.written == 0 {
 			pause(m.alive, renewInterval)
 		}
-		_ = m.Await(m.alive, response.written) // it fails only with the lease
+		_ = m.Await(m.alive, response.written) // it fails only with the stay
 	}
 }
 
 func (m *membership) peerKey(id string) string   { return m.prefix + peerPrefix + id }
+func (m *membership) stayKey(id string) string   { return m.prefix + stayPrefix + id }
 func (m *membership) entryKey(key string) string { return m.prefix + entryPrefix + key }
 
 func (m *membership) isPresent(id string) clientv3.Cmp {
-	return clientv3.Compare(clientv3.CreateRevision(m.peerKey(id)), ">", 0)
+	return clientv3.Compare(clientv3.CreateRevision(m.stayKey(id)), ">", 0)
+}
+
+func (m *membership) hasLease(id string, lease clientv3.LeaseID) clientv3.Cmp {
+	return clientv3.Compare(clientv3.LeaseValue(m.peerKey(id)), "=", lease)
 }
 
 func (m *membership) isAt(key string, revision int64) clientv3.Cmp {

@@ -143,7 +143,7 @@ func BenchmarkPausedMember(b *testing.B) {
 		b.ReportMetric(float64(longest[len(longest)/2].Milliseconds()), "medianWaitMs")
 		b.ReportMetric(float64(longest[len(longest)-1].Milliseconds()), "maxWaitMs")
 		b.ReportMetric(failed, "failedLogins")
-		b.ReportMetric(lost, "lostLeases")
+		b.ReportMetric(lost, "burials")
 	})
 }
 

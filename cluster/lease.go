@@ -20,78 +20,63 @@ const (
 	renewPatience = 1500 * time.Millisecond
 )
 
-// lease is one of etcd's, which is renewed until it is dropped.
+// lease is one of etcd's, with the revision at which the node's peer key was put under it.
 type lease struct {
-	id   clientv3.LeaseID
-	term uint64 // no leader of an earlier one knows of it
-	drop context.CancelFunc
+	id    clientv3.LeaseID
+	since int64
 }
 
-func (m *membership) grant(ctx context.Context) (lease, error) {
-	l := lease{term: m.etcd.route.Load().term}
-	err := m.etcd.insist(ctx, func(ctx context.Context, etcd *clientv3.Client) error {
+// keepLeased renews a lease, and takes another whenever the node's peer key is no longer under it.
+// etcd revokes those of healthy nodes when it wakes from a hang, or a former leader from a pause.
+func (m *membership) keepLeased(current lease) {
+	for {
+		held, drop := context.WithCancel(m.alive)
+		m.goroutines.Go(func() {
+			_ = m.until(held, func() bool { return m.view.revision >= current.since && m.view.leases[m.id] != current.id })
+			drop()
+		})
+		m.renew(held, current.id)
+		drop()
+		next, err := m.regain()
+		for err != nil {
+			if !pause(m.alive, renewInterval) {
+				return
+			}
+			next, err = m.regain()
+		}
+		current = next
+		m.node.Log.Warn("this node's lease had run out, and it has taken a new one in time to keep its worlds")
+	}
+}
+
+// regain puts the node's peer key under a new lease. If the node has been buried, it ends the membership.
+func (m *membership) regain() (lease, error) {
+	ctx, cancel := context.WithTimeout(m.alive, mesh.CommitTimeout)
+	defer cancel()
+	id, err := m.grant(ctx)
+	if err != nil {
+		return lease{}, err
+	}
+	response, err := m.submit(ctx, clientv3.OpTxn(nil, []clientv3.Op{m.putPeerKey(id)}, nil))
+	return lease{id, response.written}, err
+}
+
+func (m *membership) grant(ctx context.Context) (id clientv3.LeaseID, err error) {
+	err = m.etcd.insist(ctx, func(ctx context.Context, etcd *clientv3.Client) error {
 		granted, err := etcd.Grant(ctx, int64(m.etcd.config.Lease/time.Second))
 		if err == nil {
-			l.id = granted.ID
+			id = granted.ID
 		}
 		return err
 	})
-	if err != nil {
-		return lease{}, err
-	}
-	held, drop := context.WithCancel(m.alive)
-	l.drop = drop
-	m.goroutines.Go(func() { m.renew(held, l.id) })
-	return l, nil
+	return id, err
 }
 
-// outliveLeaders moves the node to a new lease whenever etcd has a new leader. One that wakes from a pause
-// revokes the leases that have run out by its own clock, and its successor may carry that out.
-func (m *membership) outliveLeaders(current lease) {
-	for m.alive.Err() == nil {
-		if r := m.etcd.route.Load(); r.term <= current.term {
-			select {
-			case <-r.inUse.Done():
-			case <-m.alive.Done():
-			}
-			continue
-		}
-		next, err := m.replace(current)
-		if err != nil {
-			pause(m.alive, renewInterval)
-			continue
-		}
-		current.drop()
-		current = next
-	}
+func (m *membership) putPeerKey(id clientv3.LeaseID) clientv3.Op {
+	return clientv3.OpPut(m.peerKey(m.id), layoutMark, clientv3.WithLease(id))
 }
 
-// replace renews both leases until it knows which has the node's key.
-func (m *membership) replace(old lease) (lease, error) {
-	ctx, cancel := context.WithTimeout(m.alive, mesh.CommitTimeout)
-	defer cancel()
-	next, err := m.grant(ctx)
-	if err != nil {
-		return lease{}, err
-	}
-	key := m.peerKey(m.id)
-	move := clientv3.OpTxn([]clientv3.Cmp{clientv3.Compare(clientv3.LeaseValue(key), "=", old.id)},
-		[]clientv3.Op{clientv3.OpPut(key, "", clientv3.WithIgnoreValue(), clientv3.WithLease(next.id))}, nil)
-	for {
-		attempt, cancel := context.WithTimeout(m.alive, mesh.CommitTimeout)
-		_, err = m.submit(attempt, move)
-		cancel()
-		if err == nil {
-			return next, nil
-		}
-		if errors.Is(err, rpctypes.ErrLeaseNotFound) || !pause(m.alive, renewInterval) {
-			next.drop()
-			return lease{}, err
-		}
-	}
-}
-
-// renew keeps a lease. Only etcd's word ends it: while etcd is away, nobody can take the node's place.
+// renew keeps a lease until ctx ends, or etcd says that it is gone: while etcd is away, nobody can take the node's place.
 func (m *membership) renew(ctx context.Context, id clientv3.LeaseID) {
 	last, silent := time.Now(), false
 	renewed := func() {
@@ -105,12 +90,7 @@ func (m *membership) renew(ctx context.Context, id clientv3.LeaseID) {
 		err := m.etcd.insist(ctx, func(ctx context.Context, etcd *clientv3.Client) error {
 			return renewOnOneStream(ctx, etcd, id, renewed)
 		})
-		if errors.Is(err, rpctypes.ErrLeaseNotFound) {
-			// This ends the membership, unless its key is under another lease.
-			_ = mesh.Commit(ctx, m, mesh.Txn{})
-			return
-		}
-		if !pause(ctx, renewInterval/5) {
+		if errors.Is(err, rpctypes.ErrLeaseNotFound) || !pause(ctx, renewInterval/5) {
 			return
 		}
 		if last.Equal(before) && !silent { // a stream that has worked may only have outlived its token

@@ -19,7 +19,7 @@ const (
 	leaveTimeout = 2 * time.Second
 )
 
-// membership is a node's stay in the cluster. It lasts as long as its peer key, which is under a lease.
+// membership is a node's stay in the cluster. It lasts until the node leaves, or another buries it.
 type membership struct {
 	node   mesh.Node
 	etcd   *etcdClient
@@ -28,7 +28,7 @@ type membership struct {
 	secret []byte
 	peers  *peers
 
-	alive      context.Context // ends with the lease
+	alive      context.Context // ends with the stay
 	end        context.CancelFunc
 	goroutines sync.WaitGroup
 
@@ -49,19 +49,19 @@ func join(ctx context.Context, c *cluster, node mesh.Node) (*membership, error) 
 	}
 	m.alive, m.end = context.WithCancel(context.Background())
 	m.peers = newPeers(m, c.port)
-	first, err := m.grant(ctx)
+	id, err := m.grant(ctx)
 	if err != nil {
 		m.end()
 		return nil, err
 	}
-	err = m.etcd.insist(ctx, func(ctx context.Context, etcd *clientv3.Client) error { return m.enter(ctx, etcd, first.id) })
+	err = m.enter(ctx, id)
 	if err != nil {
 		m.Leave()
 		return nil, err
 	}
 	c.port.receivers.Store(m.ID(), m.peers)
 	context.AfterFunc(m.alive, func() { c.port.receivers.Delete(m.ID()) })
-	m.goroutines.Go(func() { m.outliveLeaders(first) })
+	m.goroutines.Go(func() { m.buryTheDead(id) })
 	m.goroutines.Go(m.watch)
 	m.goroutines.Go(m.sweep)
 	m.goroutines.Go(m.peers.reportAll)
@@ -69,16 +69,26 @@ func join(ctx context.Context, c *cluster, node mesh.Node) (*membership, error) 
 }
 
 // enter makes the node reachable, and reads the registry.
-func (m *membership) enter(ctx context.Context, etcd *clientv3.Client, lease clientv3.LeaseID) error {
-	entered, err := etcd.Txn(ctx).Then(
-		clientv3.OpTxn([]clientv3.Cmp{clientv3.Compare(clientv3.CreateRevision(m.prefix+secretKey), "=", 0)},
-			[]clientv3.Op{clientv3.OpPut(m.prefix+secretKey, string(randomBytes(32)))}, nil),
-		clientv3.OpPut(m.peerKey(m.ID()), layoutMark+m.peers.port.address, clientv3.WithLease(lease)),
-	).Commit()
-	if err == nil {
-		m.secret, err = m.read(ctx, etcd, entered.Header.GetRevision())
+func (m *membership) enter(ctx context.Context, id clientv3.LeaseID) error {
+	var entered *clientv3.TxnResponse
+	err := m.etcd.insist(ctx, func(ctx context.Context, etcd *clientv3.Client) (err error) {
+		entered, err = etcd.Txn(ctx).Then(
+			clientv3.OpTxn([]clientv3.Cmp{clientv3.Compare(clientv3.CreateRevision(m.prefix+secretKey), "=", 0)},
+				[]clientv3.Op{clientv3.OpPut(m.prefix+secretKey, string(randomBytes(32)))}, nil),
+			m.putPeerKey(id),
+			clientv3.OpPut(m.stayKey(m.id), m.peers.port.address),
+		).Commit()
+		return err
+	})
+	if err != nil {
+		return err
 	}
-	return err
+	first := lease{id, entered.Header.GetRevision()}
+	m.goroutines.Go(func() { m.keepLeased(first) })
+	return m.etcd.insist(ctx, func(ctx context.Context, etcd *clientv3.Client) (err error) {
+		m.secret, err = m.read(ctx, etcd, first.since)
+		return err
+	})
 }
 
 func randomBytes(count int) []byte {
@@ -102,8 +112,8 @@ func (m *membership) Leave() {
 	m.goroutines.Wait()
 	ctx, cancel := context.WithTimeout(context.Background(), leaveTimeout)
 	defer cancel()
-	_ = m.etcd.insist(ctx, func(ctx context.Context, etcd *clientv3.Client) error { // or else it goes with the lease
-		_, err := etcd.Delete(ctx, m.peerKey(m.id))
+	_ = m.etcd.insist(ctx, func(ctx context.Context, etcd *clientv3.Client) error { // or else it is buried
+		_, err := etcd.Txn(ctx).Then(clientv3.OpDelete(m.stayKey(m.id)), clientv3.OpDelete(m.peerKey(m.id))).Commit()
 		return err
 	})
 }

@@ -24,7 +24,9 @@ const (
 	reportBytes    = 1 << 20
 	// A peer that has missed more of them than silentReports is unreachable. For each muteReports, it is logged and dialled afresh.
 	silentReports, muteReports = 8, 40
-	peerPoll                   = 10 * time.Millisecond
+	// lifeReports is how many it may miss and still seem alive. They must take less than the shortest lease.
+	lifeReports = 3
+	peerPoll    = 10 * time.Millisecond
 )
 
 var errStrangers = errors.New("a node of another release, which lays out the registry differently, has this cluster's name in etcd: " +
@@ -55,22 +57,18 @@ func newPeers(m *membership, port *port) *peers {
 	return &peers{membership: m, port: port, byID: map[string]*peer{}}
 }
 
-// update takes the other nodes that are in etcd.
-func (ps *peers) update(present map[string]presence) {
+// update takes the other nodes that are in etcd, and the number of those with another layout.
+func (ps *peers) update(present map[string]presence, strangers int) {
 	ps.mu.Lock()
 	defer ps.mu.Unlock()
 	for id, p := range ps.byID {
-		if present[id].address == "" {
+		if _, stays := present[id]; !stays {
 			delete(ps.byID, id)
 			p.line.hangUp()
 		}
 	}
-	strangers := 0
 	for id, node := range present {
-		switch {
-		case node.address == "":
-			strangers++
-		case ps.byID[id] == nil:
+		if ps.byID[id] == nil {
 			// The greeting counts as a byte, so that its confirmation shows that both ways work.
 			ps.byID[id] = &peer{id: id, address: node.address, line: ps.port.dial(ps.membership.alive, node.address), sent: 1}
 			ps.post(ps.byID[id], nil)
@@ -86,6 +84,21 @@ func (ps *peers) hasStrangers() bool {
 	ps.mu.Lock()
 	defer ps.mu.Unlock()
 	return ps.strangers > 0
+}
+
+// mayBeAlive reports whether a node has been heard of late, or has yet to be given the chance.
+func (ps *peers) mayBeAlive(id string) bool {
+	ps.mu.Lock()
+	defer ps.mu.Unlock()
+	p := ps.byID[id]
+	switch {
+	case p == nil: // it is about to be dialled
+		return true
+	case p.taken == 0 && (p.address == ps.port.address || p.line.failure.Load() != nil): // this node has its port, or nobody does
+		return false
+	default:
+		return p.missed <= lifeReports
+	}
 }
 
 // meet waits until some peer has confirmed the greeting, or there is none, and until no stranger is left.
@@ -110,7 +123,7 @@ func (ps *peers) meet(ctx context.Context, patience time.Duration) error {
 			return ctx.Err()
 		}
 	}
-	return nil // the first commit reports the lost lease
+	return nil // the first commit reports that the node was buried
 }
 
 func (ps *peers) send(id string, e *meshpb.Envelope) bool {

@@ -32,7 +32,7 @@ func (m *membership) read(ctx context.Context, etcd *clientv3.Client, revision i
 // readAgain catches up without the history. It writes first, since envelopes carry
 // the revision that it reads at, and the other nodes reach only those of the cluster's own keys.
 func (m *membership) readAgain(ctx context.Context, etcd *clientv3.Client) error {
-	touch := clientv3.OpPut(m.peerKey(m.ID()), "", clientv3.WithIgnoreValue(), clientv3.WithIgnoreLease())
+	touch := clientv3.OpPut(m.stayKey(m.ID()), "", clientv3.WithIgnoreValue())
 	response, err := etcd.Txn(ctx).If(m.isPresent(m.ID())).Then(touch).Commit()
 	switch {
 	case err != nil:
@@ -96,12 +96,12 @@ func (m *membership) advance(change func() []mesh.Change) error {
 	changes := change()
 	m.mu.Unlock()
 	others := maps.Clone(m.view.peers)
-	if _, leased := others[m.ID()]; !leased {
+	if _, present := others[m.ID()]; !present {
 		m.end()
 		return mesh.ErrLost
 	}
 	delete(others, m.ID())
-	m.peers.update(others)
+	m.peers.update(others, len(m.view.strangers))
 	m.node.OnChanges(m.view.revision, changes)
 
 	m.mu.Lock()
@@ -113,6 +113,14 @@ func (m *membership) advance(change func() []mesh.Change) error {
 
 func (m *membership) Await(ctx context.Context, revision int64) error {
 	return m.until(ctx, func() bool { return m.revision >= revision })
+}
+
+// settle waits until the node has been told all that the view has.
+func (m *membership) settle(ctx context.Context) error {
+	m.mu.Lock()
+	revision := m.view.revision
+	m.mu.Unlock()
+	return m.Await(ctx, revision)
 }
 
 // until waits for a condition of the view, which it calls with the lock.

@@ -4,7 +4,6 @@ package cluster_test
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -55,44 +54,13 @@ func (b *testbed) untilEtcdHolds(keys int64) {
 	})
 }
 
-func leaseOf(t *testing.T, etcd *clientv3.Client, name string, m mesh.Membership) clientv3.LeaseID {
-	found, err := etcd.Get(t.Context(), "/"+name+"/peer/"+m.ID())
-	must(t, err)
-	return clientv3.LeaseID(found.Kvs[0].Lease)
-}
-
-// A leader that wakes from a pause may revoke every lease that it knew.
-func TestANodeOutlivesTheLeaseThatAnEarlierLeaderKnew(t *testing.T) {
-	t.Parallel()
-	server := localdbtest.Etcd(t)
-	b := &testbed{t: t, name: "terms", etcd: server.URL}
-	m := b.join()
-	m.Must(conformance.Put("k", "kept"))
-	old := leaseOf(t, b.etcdClient(), b.name, m)
-	must(t, errors.Join(server.Kill(), server.Start(t.Context()))) // and so a new term
-	etcd := b.etcdClient()
-	until(t, "the node has another lease", func() bool { return leaseOf(t, etcd, b.name, m) != old })
-	_, err := etcd.Revoke(t.Context(), old)
-	must(t, err)
-	m.Must(mesh.Txn{})
-	witness := b.join()
-	witness.Expect("k", "kept")
-
-	_, err = etcd.Revoke(t.Context(), leaseOf(t, etcd, b.name, m))
-	must(t, err)
-	witness.Eventually()
-	if err := mesh.Commit(m.Context, m, mesh.Txn{}); !errors.Is(err, mesh.ErrLost) {
-		t.Errorf("without its present lease, it commits with %v", err)
-	}
-}
-
 // Unless the user is root, etcd checks every key of a lease at each put under it, and at each renewal.
 func TestALeaseHasOneKeyHoweverMuchItsNodeOwns(t *testing.T) {
 	t.Parallel()
-	b := newTestbed(t)
+	b := newBed(t)
 	m := b.join()
 	fill(m, 300)
-	lease, err := b.etcdClient().TimeToLive(t.Context(), leaseOf(t, b.etcdClient(), b.name, m), clientv3.WithAttachedKeys())
+	lease, err := b.client.TimeToLive(t.Context(), b.leaseOf(m), clientv3.WithAttachedKeys())
 	must(t, err)
 	if len(lease.Keys) != 1 {
 		t.Errorf("the lease has %d keys", len(lease.Keys))
@@ -222,9 +190,12 @@ func TestANodeDoesNotJoinThoseWithAnotherLayout(t *testing.T) {
 	t.Parallel()
 	b := newTestbed(t)
 	etcd, key := b.etcdClient(), "/"+b.name+"/peer/694d9b6b0c6e3a05"
-	_, err := etcd.Put(t.Context(), key, b.freeAddr()) // as the first layout has it
+	_, err := etcd.Put(t.Context(), key, "a node of another release (registry layout 2): "+b.freeAddr())
+	must(t, err)
+	_, err = etcd.Put(t.Context(), "/"+b.name+"/key/theirs", "694d9b6b0c6e3a05value")
 	must(t, err)
 	b.refused([]string{mortal}, "cluster: a node of another release", "stop every node")
+	b.untilEtcdHolds(1)
 
 	// It waits for one whose lease is running out.
 	n := b.prepare()

@@ -15,35 +15,40 @@ import (
 // A cluster's keys in etcd, under /NAME/:
 //
 //	secret    32 random bytes
-//	peer/ID   layoutMark, then the node's address; the only key under the node's lease
+//	stay/ID   the node's address, until it leaves or is buried
+//	peer/ID   layoutMark; the only key under the node's lease, and one that every layout has
 //	key/KEY   the ID of the node that wrote it, then the value of the registry's KEY
 //
 // For any user but root, etcd checks every key of a lease at each put and renewal. So the registry's keys
-// have none. One counts for as long as its writer's peer key is there, and is dead from then until it is swept.
+// have none. One counts for as long as its writer's stay key is there, and is dead from then until it is swept.
+// A node without a peer key has lapsed. It puts that again, unless another buries it first by deleting its stay key.
 const (
 	secretKey   = "secret"
+	stayPrefix  = "stay/"
 	peerPrefix  = "peer/"
 	entryPrefix = "key/"
 	idLength    = 16
 	// layoutMark is prose, since a release that knows of no layouts shows it as the address that it cannot reach.
 	// The colon keeps that release from looking it up as a host.
-	layoutMark = "a node of another release (registry layout 2): "
+	layoutMark = "a node of another release (registry layout 3): "
 )
 
 func (c Config) prefix() string { return "/" + c.Name + "/" }
 
 // view turns what is in etcd into the registry. It does no I/O.
 type view struct {
-	prefix   string
-	revision int64
-	peers    map[string]presence // by ID
-	live     map[string]entry    // by the registry's key
-	dead     map[string]int64    // likewise, with the revision of the write
+	prefix    string
+	revision  int64
+	peers     map[string]presence         // by ID
+	leases    map[string]clientv3.LeaseID // likewise, but for those that have lapsed
+	strangers map[string]bool             // the IDs of the nodes of another layout
+	live      map[string]entry            // by the registry's key
+	dead      map[string]int64            // by that too, with the revision of the write
 }
 
-// presence is a node's peer key.
+// presence is a node's stay key.
 type presence struct {
-	address string // empty if the node has another layout
+	address string
 	since   int64
 }
 
@@ -77,7 +82,10 @@ func newView(earlier *view, revision int64, kvs []*mvccpb.KeyValue) (*view, []me
 }
 
 func emptyView(prefix string) *view {
-	return &view{prefix: prefix, peers: map[string]presence{}, live: map[string]entry{}, dead: map[string]int64{}}
+	return &view{
+		prefix: prefix, peers: map[string]presence{}, leases: map[string]clientv3.LeaseID{}, strangers: map[string]bool{},
+		live: map[string]entry{}, dead: map[string]int64{},
+	}
 }
 
 // apply takes a watch's events, and returns what they do to the registry.
@@ -98,15 +106,15 @@ func (v *view) apply(events []*clientv3.Event) (changes []mesh.Change) {
 }
 
 func (v *view) putPeer(kv *mvccpb.KeyValue) {
-	id, ok := strings.CutPrefix(string(kv.Key), v.prefix+peerPrefix)
-	if !ok {
-		return
+	if id, ok := strings.CutPrefix(string(kv.Key), v.prefix+stayPrefix); ok {
+		v.peers[id] = presence{string(kv.Value), kv.CreateRevision}
+	} else if id, ok := strings.CutPrefix(string(kv.Key), v.prefix+peerPrefix); ok {
+		if string(kv.Value) == layoutMark {
+			v.leases[id] = clientv3.LeaseID(kv.Lease)
+		} else {
+			v.strangers[id] = true
+		}
 	}
-	address, ours := strings.CutPrefix(string(kv.Value), layoutMark)
-	if !ours {
-		address = ""
-	}
-	v.peers[id] = presence{address, kv.CreateRevision}
 }
 
 func (v *view) putEntry(kv *mvccpb.KeyValue) (_ mesh.Change, counts bool) {
@@ -128,6 +136,9 @@ func (v *view) putEntry(kv *mvccpb.KeyValue) (_ mesh.Change, counts bool) {
 
 func (v *view) remove(etcdKey string) (changes []mesh.Change) {
 	if id, ok := strings.CutPrefix(etcdKey, v.prefix+peerPrefix); ok {
+		delete(v.leases, id)
+		delete(v.strangers, id)
+	} else if id, ok := strings.CutPrefix(etcdKey, v.prefix+stayPrefix); ok {
 		delete(v.peers, id)
 		for key, e := range v.live {
 			if e.writer == id {
@@ -157,10 +168,20 @@ func (e entry) holds(at int64) bool {
 	return at == e.revision
 }
 
-// isOldest reports whether no node of this layout has been there for longer than one.
+// lapsed returns the IDs of the nodes that have no lease, and have yet to be buried.
+func (v *view) lapsed() (ids []string) {
+	for id := range v.peers {
+		if v.leases[id] == clientv3.NoLease {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
+
+// isOldest reports whether no node has been there for longer than one.
 func (v *view) isOldest(id string) bool {
 	for _, p := range v.peers {
-		if p.address != "" && p.since < v.peers[id].since {
+		if p.since < v.peers[id].since {
 			return false
 		}
 	}

@@ -2,12 +2,14 @@ package nodes_test
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
 	"time"
 
 	"github.com/tactus-go/tactus/client"
+	"github.com/tactus-go/tactus/internal/mesh/conformance"
 	"github.com/tactus-go/tactus/internal/mesh/meshtest"
 	"github.com/tactus-go/tactus/internal/testpb"
 	"github.com/tactus-go/tactus/session"
@@ -74,12 +76,36 @@ func TestANodeThatWasCutOffPastItsLeaseStopsItsWorldsAndJoinsAfresh(t *testing.T
 	}
 }
 
-func TestTheClientsOfANodeThatHasLostItsLeaseWaitForItToJoinAgain(t *testing.T) {
-	run(t, setup{size: 1, town: oftenSaved}, func(_ *testing.T, c *cluster) {
+func TestNodesThatAreAllCutOffPastTheLeaseKeepTheirWorlds(t *testing.T) {
+	for name, size := range map[string]int{"alone": 1, "three": 3} {
+		t.Run(name, func(t *testing.T) {
+			run(t, setup{size: size, town: oftenSaved}, func(t *testing.T, c *cluster) {
+				ann := c.join(c.nodes[0], "Ann", firstTown)
+				id, tick, start := c.nodes[0].mesh.ID(), c.tickOf(firstTown), time.Now()
+				for _, n := range c.nodes {
+					n.mesh.Cut(true)
+				}
+				time.Sleep(2 * meshtest.Lease)
+				for _, n := range slices.Backward(c.nodes) { // the town's is the last
+					n.mesh.Cut(false)
+					time.Sleep(time.Second)
+				}
+				time.Sleep(time.Until(start.Add(20 * time.Second)))
+				expect(t, "the id of the town's node", c.nodes[0].mesh.ID(), id)
+				expect(t, "ticks in 20 s", c.tickOf(firstTown)-tick, 200)
+				ann.expectUndisturbed()
+			})
+		})
+	}
+}
+
+func TestTheClientsOfANodeThatHasBeenBuriedWaitForItToJoinAgain(t *testing.T) {
+	run(t, setup{size: 1, town: oftenSaved}, func(t *testing.T, c *cluster) {
 		a := c.nodes[0]
 		ann := c.join(a, "Ann", firstTown)
 		a.mesh.Cut(true)
 		time.Sleep(meshtest.Lease + time.Second)
+		conformance.Join(t, c.mesh.NewNode()).Leave()         // which buries it, and takes nothing
 		c.vault.intercept(func(*node, string, string) error { // so that it is slow to stop
 			time.Sleep(time.Second)
 			return nil

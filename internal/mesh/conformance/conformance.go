@@ -19,6 +19,10 @@ type Bed interface {
 	Join() *Member
 	// Isolate cuts a node off from the others but not from the registry, or puts it back.
 	Isolate(m *Member, isolated bool)
+	// Cut takes nodes off the network at once, and returns when their leases have run out.
+	Cut(...*Member)
+	// Mend puts one back, and returns when it has a new lease or is lost.
+	Mend(*Member)
 }
 
 // Run has with give each of its tests a bed.
@@ -34,6 +38,11 @@ func Run(t *testing.T, with func(t *testing.T, test func(*testing.T, Bed))) {
 		"EnvelopesKeepOrderAndAwaitRevisions": envelopesKeepOrderAndAwaitRevisions,
 		"AnIsolatedNodeIsUnreachableBothWays": anIsolatedNodeIsUnreachableBothWays,
 		"ANodeThatHasLeftIsNotUnreachable":    aNodeThatHasLeftIsNotUnreachable,
+		"ANodePastItsLeaseIsBuriedByAnother":  aNodePastItsLeaseIsBuriedByAnother,
+		"ANodeAloneOutlivesItsLease":          aNodeAloneOutlivesItsLease,
+		"NodesThatAllLapseWaitForEachOther":   nodesThatAllLapseWaitForEachOther,
+		"OneThatDoesNotComeBackIsBuried":      oneThatDoesNotComeBackIsBuried,
+		"ANewNodeBuriesTheDeadBeforeItGoesOn": aNewNodeBuriesTheDeadBeforeItGoesOn,
 	} {
 		t.Run(name, func(t *testing.T) { with(t, test) })
 	}

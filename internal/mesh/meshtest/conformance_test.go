@@ -24,6 +24,18 @@ func (b bed) Join() *conformance.Member {
 
 func (b bed) Isolate(m *conformance.Member, isolated bool) { b.nodes[m].Isolate(isolated) }
 
+func (b bed) Cut(members ...*conformance.Member) {
+	for _, m := range members {
+		b.nodes[m].Cut(true)
+	}
+	time.Sleep(meshtest.Lease + time.Second)
+}
+
+func (b bed) Mend(m *conformance.Member) {
+	b.nodes[m].Cut(false)
+	time.Sleep(time.Second)
+}
+
 func TestTheMeshInMemoryKeepsTheContract(t *testing.T) {
 	conformance.Run(t, func(t *testing.T, test func(*testing.T, conformance.Bed)) {
 		synctest.Test(t, func(t *testing.T) {

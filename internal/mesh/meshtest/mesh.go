@@ -14,7 +14,7 @@ import (
 	"github.com/tactus-go/tactus/internal/mesh/meshpb"
 )
 
-// Lease is how long a node may be out of reach before all that it has put is deleted.
+// Lease is how long a node may be out of reach before another buries it, which deletes all that it has put.
 const Lease = 3 * time.Second
 
 // Faults describes the ways between the nodes and to the registry. The zero value is instant and perfect.
@@ -41,7 +41,7 @@ type Mesh struct {
 	intercept func(from, to *Node, e *meshpb.Envelope) bool
 
 	table mesh.Table
-	stays map[string]*stay // that have their leases
+	stays map[string]*stay // that have neither left nor been buried
 	joins int
 }
 
@@ -115,16 +115,16 @@ func (m *Mesh) upTo(d time.Duration) time.Duration {
 	return time.Duration(m.random.Int64N(int64(d) + 1))
 }
 
-func (m *Mesh) apply(lease *stay, txn mesh.Txn) {
-	if !lease.expired {
-		m.tell(m.table.Apply(lease.id, txn))
+func (m *Mesh) apply(s *stay, txn mesh.Txn) {
+	if !s.buried {
+		m.tell(m.table.Apply(s.id, txn))
 	}
 }
 
-func (m *Mesh) revoke(lease *stay) {
-	delete(m.stays, lease.id)
-	m.tell(m.table.Revoke(lease.id))
-	lease.expired = true
+func (m *Mesh) bury(s *stay) {
+	delete(m.stays, s.id)
+	m.tell(m.table.Revoke(s.id))
+	s.buried = true
 	m.wake()
 }
 

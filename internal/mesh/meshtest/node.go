@@ -8,10 +8,7 @@ import (
 	"github.com/tactus-go/tactus/internal/mesh"
 )
 
-const (
-	joinTimeout   = 5 * time.Second
-	renewInterval = 250 * time.Millisecond
-)
+const joinTimeout = 5 * time.Second
 
 // Node is one server's [mesh.Cluster].
 type Node struct {
@@ -31,6 +28,7 @@ func (n *Node) Join(ctx context.Context, node mesh.Node) (mesh.Membership, error
 	defer cancel()
 	m, s := n.mesh, &stay{Node: node, host: n, links: map[*stay]*pipe{}, lost: make(chan struct{})}
 	err := m.when(ctx, n.reachesRegistry, func() {
+		m.buryTheSilent()
 		m.joins++
 		s.id, s.seen = fmt.Sprint("node-", m.joins), m.table.Revision()
 		n.stay, m.stays[s.id] = s, s
@@ -54,7 +52,7 @@ func (n *Node) ID() string {
 }
 
 // Cut takes the node off the network, or puts it back. What it sends and is sent meanwhile
-// waits, and it does not learn that its lease has run out.
+// waits, and it does not learn that it has been buried.
 func (n *Node) Cut(cut bool) { n.mesh.change(func() { n.cut = cut }) }
 
 // Isolate cuts the node off from the other nodes but not from the registry, or puts it back. Envelopes wait meanwhile.

@@ -19,12 +19,14 @@ type stay struct {
 	host *Node
 	id   string
 
-	seen    int64 // the revision that OnChanges has reached
-	watch   pipe
-	links   map[*stay]*pipe
-	expired bool // the registry has ended its lease
-	ended   bool // it knows, or has left
-	lost    chan struct{}
+	seen     int64 // the revision that OnChanges has reached
+	watch    pipe
+	links    map[*stay]*pipe
+	lapsed   bool      // its lease has run out
+	regained time.Time // when it last took a new one
+	buried   bool      // its keys are gone
+	ended    bool      // it knows, or has left
+	lost     chan struct{}
 
 	heard       map[string]time.Time // when it last could talk with each of the others
 	unreachable []string             // as OnReach has them
@@ -40,26 +42,6 @@ func (s *stay) lose() {
 		s.ended = true
 		close(s.lost)
 		s.host.mesh.wake()
-	}
-}
-
-// renew is both ends of the lease.
-func (s *stay) renew() {
-	m := s.host.mesh
-	for renewed, over := time.Now(), false; !over; time.Sleep(renewInterval) {
-		m.mu.Lock()
-		switch reaches := s.host.reachesRegistry(); {
-		case s.expired && reaches:
-			s.lose()
-		case s.expired:
-		case m.faults.Away, reaches && !s.ended:
-			renewed = time.Now()
-		case time.Since(renewed) >= Lease:
-			m.revoke(s)
-		}
-		s.listen()
-		over = m.closed || s.expired && s.ended
-		m.mu.Unlock()
 	}
 }
 
@@ -86,7 +68,7 @@ func (s *stay) Commit(ctx context.Context, txn mesh.Txn) (err error) {
 	var revision int64
 	late := m.when(ctx, func() bool { return s.ended || s.host.reachesRegistry() }, func() {
 		switch {
-		case s.ended || s.expired:
+		case s.ended || s.buried:
 			s.lose()
 			err = mesh.ErrLost
 		case !m.chance(m.faults.Doubt):
@@ -151,8 +133,8 @@ func (s *stay) Leave() {
 	defer cancel()
 	_ = m.when(ctx, s.hasSentAll, func() {}) // or else the rest follows
 	m.change(func() {
-		if s.lose(); !s.expired && s.host.reachesRegistry() {
-			m.revoke(s)
+		if s.lose(); !s.buried && s.host.reachesRegistry() {
+			m.bury(s)
 		}
 	})
 }
