@@ -5,6 +5,7 @@ import (
 	"maps"
 	"sync"
 	"sync/atomic"
+	"time"
 )
 
 // Counters are one server's totals and gauges. Any goroutine may use them.
@@ -19,7 +20,8 @@ type Counters struct {
 	FailedStoreCalls atomic.Uint64
 	StoreOutage      atomic.Pointer[Outage] // nil while the store works
 
-	drops [len(dropNames)]atomic.Uint64
+	drops      [len(dropNames)]atomic.Uint64
+	turnedAway atomic.Pointer[time.Time] // when a connection last was
 
 	mu     sync.Mutex
 	closes map[string]uint64

@@ -14,10 +14,9 @@ import (
 // advice says what to check after a failure to connect, as a suffix for its message.
 func advice(kind Kind, err error) string {
 	var (
-		dnsErr  *net.DNSError
-		quicErr *quic.TransportError
-		netErr  net.Error
-		answer  *statusError
+		dnsErr *net.DNSError
+		netErr net.Error
+		answer *statusError
 	)
 	timedOut := errors.As(err, &netErr) && netErr.Timeout()
 	switch {
@@ -29,7 +28,7 @@ func advice(kind Kind, err error) string {
 		return " (check the server's certificate; for a development server, set CertificateHash)"
 	case errors.As(err, &dnsErr):
 		return " (check the host name)"
-	case errors.As(err, &quicErr) && quicErr.ErrorCode == quic.ConnectionRefused:
+	case IsTurnedAway(err):
 		return " (the server is shutting down or overloaded, or this address has too many connections)"
 	case errors.As(err, &answer) && answer.status < http.StatusInternalServerError:
 		return " (check that a Tactus server is at this address; if a proxy serves it under a path, give that path and then /tactus," +
@@ -41,6 +40,12 @@ func advice(kind Kind, err error) string {
 	default:
 		return " (check that a Tactus server is at this address)"
 	}
+}
+
+// IsTurnedAway reports whether a dial failed because a running server refused it.
+func IsTurnedAway(err error) bool {
+	refusal, ok := errors.AsType[*quic.TransportError](err)
+	return ok && refusal.ErrorCode == quic.ConnectionRefused
 }
 
 func isUntrusted(err error) bool {

@@ -75,6 +75,17 @@ func (p *Pass) Heard() {
 	}
 }
 
+// Await undoes [Pass.Heard], for a handshake that needs another word from its client.
+func (p *Pass) Await() {
+	if p != nil {
+		p.gate.mu.Lock()
+		defer p.gate.mu.Unlock()
+		if p.held.handshakes > 0 {
+			p.startAwaiting()
+		}
+	}
+}
+
 // identify counts the connection as in its handshake, and against an address that is now known.
 func (p *Pass) identify(from netip.Addr) {
 	p.gate.mu.Lock()
@@ -112,9 +123,13 @@ func (p *Pass) beginStep(from netip.Addr) {
 		p.refuse(handshakesFull)
 	default:
 		p.set(load{connections: 1, handshakes: 1})
-		p.stopAwaiting()
-		p.awaited, p.since = p.gate.awaited.PushBack(p), time.Now()
+		p.startAwaiting()
 	}
+}
+
+func (p *Pass) startAwaiting() {
+	p.stopAwaiting()
+	p.awaited, p.since = p.gate.awaited.PushBack(p), time.Now()
 }
 
 func (p *Pass) stopAwaiting() {
@@ -141,7 +156,7 @@ func (p *Pass) charge(from netip.Addr) {
 func (p *Pass) refuse(why *refusal) {
 	p.set(load{})
 	p.refusal = why
-	p.gate.counters.Drop(why.counter, 1)
+	p.gate.counters.TurnAway(why.counter)
 }
 
 func (p *Pass) set(held load) {

@@ -40,7 +40,7 @@ func (g *gate) makeRoom(newcomer *source) bool {
 func (p *Pass) giveWay() {
 	p.set(load{connections: 1})
 	p.refusal = handshakesFull
-	p.gate.counters.Drop(stats.HandshakesFull, 1)
+	p.gate.counters.TurnAway(stats.HandshakesFull)
 	p.displace()
 }
 
