@@ -19,6 +19,9 @@ type heart struct {
 	// deaf is set while the receiver holds up the stream. Silence then says nothing
 	// of the peer, and only the transport can tell that the connection is broken.
 	deaf, broken atomic.Bool
+	// spoken is set at the peer's first byte. A client does not read a spare
+	// connection, so a ping before that would come back as a long round trip.
+	spoken atomic.Bool
 	// finished is set once the peer's close has been read. It has nothing more to say.
 	finished atomic.Bool
 	rtt      atomic.Int64
@@ -36,7 +39,7 @@ func (l *Link) RTT() time.Duration { return time.Duration(l.heart.rtt.Load()) }
 
 // beat runs on the timer's goroutine.
 func (l *Link) beat() {
-	if !l.checkPulse() {
+	if !l.checkPulse() || l.config.Untrusted && !l.heart.spoken.Load() {
 		return
 	}
 	if l.hasDatagrams && l.writing.Load() {

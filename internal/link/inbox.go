@@ -159,6 +159,7 @@ func (l *Link) isClosing() bool {
 
 func (l *Link) received(size int) {
 	l.config.Counters.BytesReceived.Add(uint64(size))
+	l.heart.spoken.Store(true)
 	l.heart.hear()
 }
 

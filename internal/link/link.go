@@ -29,7 +29,8 @@ type Config struct {
 	ReadAhead int
 	// MaxSilence is how long the peer may send nothing before the link is lost.
 	MaxSilence time.Duration
-	// Untrusted says that the peer's own words for why it closes are not to be passed on.
+	// Untrusted says that the peer is a client: its own words for why it
+	// closes are not passed on, and it is not pinged before it has spoken.
 	Untrusted bool
 	Counters  *stats.Counters
 	// OnBeat, if set, is called once a second.
