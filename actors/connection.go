@@ -32,8 +32,9 @@ type connection struct {
 	// The session actor sets binding, and then closes bound.
 	binding atomic.Pointer[binding]
 	bound   chan struct{}
-	// These belong to the goroutine that reads the stream.
-	greeted, confirmed bool
+	// These belong to the goroutine that reads the stream. Refuse uses them while that waits in greet.
+	greeted, confirmed, takesRelogin bool
+	relogin                          chan struct{} // closed to ask for a login; nil once that is done
 }
 
 // binding is the session that a connection serves.

@@ -53,7 +53,7 @@ func (a *directoryActor) attach(m *attach) {
 		case a.closed:
 			m.connection.Close(a.whyClosed())
 		case m.resume != nil && a.clients[address.Key] == nil && (node == "" || node == a.Self):
-			m.connection.Close(errBadResume)
+			m.connection.Refuse(errBadResume)
 		case node == a.Self:
 			a.give(a.clientFor(address.Key), m)
 		case m.resume != nil:
@@ -66,7 +66,7 @@ func (a *directoryActor) attach(m *attach) {
 	case a.closed || a.runs(address):
 		hand(a.Self)
 	case m.resume != nil && a.node.isMadeUp(m.resume): // a redirect would tell where the player is
-		m.connection.Close(errBadResume)
+		m.connection.Refuse(errBadResume)
 	case m.resume != nil:
 		a.whenSettled(address, func(bool) { hand(a.whereIs(address)) })
 	case a.whereIs(address) == "" && a.stranded[address.Key]:

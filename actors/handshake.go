@@ -18,7 +18,7 @@ var (
 	errLongClientID = wire.Malformed("handshake", fmt.Errorf("a client's id may have %d bytes", maxClientID))
 )
 
-// greet checks a hello, and waits until a session has taken the connection, or it is closing.
+// greet checks a hello, and waits until a session has taken the connection, or it is refused or closing.
 func (c *connection) greet(hello *wirepb.Hello) error {
 	c.handshake.Stop()
 	c.place.Heard()
@@ -29,7 +29,10 @@ func (c *connection) greet(hello *wirepb.Hello) error {
 		return wire.WrongVersion(hello.GetVersion(), wire.Version)
 	case len(hello.GetClientId()) > maxClientID:
 		return errLongClientID
+	case hello.GetResume() != nil && c.relogin == nil:
+		return errSecondResume
 	}
+	c.takesRelogin = hello.GetTakesRelogin() && hello.GetResume() != nil
 	a := &attach{
 		connection: c, identity: session.Identity{ID: hello.GetResume().GetPlayerId()}, resume: hello.GetResume(),
 		clientID: hello.GetClientId(), automatic: hello.GetAutomatic(),
@@ -44,6 +47,8 @@ func (c *connection) greet(hello *wirepb.Hello) error {
 	c.node.send(c.node.directory, a)
 	select {
 	case <-c.bound:
+	case <-c.relogin:
+		c.askForLogin()
 	case <-c.Closing():
 	}
 	return nil

@@ -25,6 +25,7 @@ func (n *Node) Serve(conn transport.Conn) {
 	<-n.open
 	limits := n.config.Limits
 	c := &connection{node: n, number: n.opened.Add(1), addr: conn.RemoteAddr(), place: transport.PassOf(conn), bound: make(chan struct{})}
+	c.relogin = make(chan struct{})
 	maxFrame := max(limits.MaxPacket+wire.PacketOverhead, wire.MaxHello)
 	c.Link = link.New(conn, link.Config{
 		MaxFrame:   maxFrame,

@@ -69,7 +69,7 @@ type attachment struct {
 func (a *sessionActor) attach(m *attach) {
 	a.taken++
 	if refusal := a.check(m); refusal != nil {
-		m.connection.Close(refusal)
+		m.connection.Refuse(refusal)
 		return
 	}
 	channel, token := a.client.channel.Load(), a.node.newResumeToken(a.client.id)
@@ -84,7 +84,7 @@ func (a *sessionActor) attach(m *attach) {
 		}}}))
 	})
 	if err != nil {
-		m.connection.Close(errBadResume)
+		m.connection.Refuse(errBadResume)
 		return
 	}
 	if m.resume == nil {
