@@ -40,6 +40,7 @@ type (
 	expired struct {
 		own
 		absence int
+		since   time.Time
 	}
 	// depart waits in line, and then gives up the seat of a session that has ended.
 	depart struct{ cause *session.Error }
@@ -168,7 +169,7 @@ func (a *sessionActor) awaitReturn() {
 	a.stopWaiting()
 	a.absences++
 	a.node.away.Add(1)
-	message := &expired{absence: a.absences}
+	message := &expired{absence: a.absences, since: time.Now()}
 	a.expiry = time.AfterFunc(a.node.config.Limits.ResumeTimeout, func() { a.node.send(a.client.pid, message) })
 }
 
@@ -181,7 +182,12 @@ func (a *sessionActor) stopWaiting() {
 }
 
 func (a *sessionActor) expired(m *expired) {
-	if a.expiry != nil && m.absence == a.absences {
+	if a.expiry == nil || m.absence != a.absences {
+		return
+	}
+	if more := a.node.counters.Reprieve(m.since, a.node.config.Limits.ResumeTimeout); more > 0 {
+		a.expiry.Reset(more)
+	} else {
 		a.end(errNoReturn)
 	}
 }

@@ -23,7 +23,8 @@ type Limits struct {
 	// LoginTimeout is how long the [Authenticator] and the checks after it may take. The default is 5 s.
 	LoginTimeout time.Duration
 	// ResumeTimeout is how long a player whose connection is lost keeps its session
-	// and its seat. The default is 30 s; a negative value keeps neither.
+	// and its seat. The default is 30 s; a negative value keeps neither. While the
+	// server turns connections away, both are kept for up to four times as long.
 	ResumeTimeout time.Duration
 	// MaxAway is how many sessions may be waiting for a lost client. Beyond it, a session
 	// ends with its connection. The default is 20,000.
