@@ -29,6 +29,8 @@ type connection struct {
 	handshake *time.Timer
 	datagrams atomic.Int32 // waiting for the datagram actor
 
+	dialsAhead bool // set before it is bound
+
 	// The session actor sets binding, and then closes bound.
 	binding atomic.Pointer[binding]
 	bound   chan struct{}

@@ -205,6 +205,7 @@ func (n *Node) moveWorld(ctx context.Context, w *worldHandle) error {
 		n.inspect(func(d *directoryActor) {
 			hosts := fromVersion(d.others(w.address.Kind), w.address.Kind, d.index.Kind(w.address.Kind).Version)
 			m.node = d.leastLoaded(slices.DeleteFunc(hosts, func(m *meshpb.Member) bool { return slices.Contains(failed, m.GetId()) }))
+			m.url = d.Member(m.node).GetUrl()
 		})
 		if m.node == "" {
 			break

@@ -32,6 +32,7 @@ func (c *connection) greet(hello *wirepb.Hello) error {
 	case hello.GetResume() != nil && c.relogin == nil:
 		return errSecondResume
 	}
+	c.dialsAhead = hello.GetDialsAhead()
 	c.takesRelogin = hello.GetTakesRelogin() && hello.GetResume() != nil
 	a := &attach{
 		connection: c, identity: session.Identity{ID: hello.GetResume().GetPlayerId()}, resume: hello.GetResume(),

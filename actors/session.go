@@ -136,10 +136,15 @@ func (a *sessionActor) advance() {
 
 // receive puts a frame in line, unless the end of its session overtook it: a join would then take a seat that nobody gives up.
 func (a *sessionActor) receive(f *frame) {
-	if f.channel == a.client.channel.Load() {
-		a.waiting.push(f)
-	} else {
+	switch {
+	case f.channel != a.client.channel.Load():
 		<-a.client.credits
+	case f.control.GetApproached() != nil: // the world must not wait for the line
+		if <-a.client.credits; a.world != nil {
+			a.node.send(a.world.pid, &approached{id: a.client.id})
+		}
+	default:
+		a.waiting.push(f)
 	}
 }
 

@@ -69,7 +69,11 @@ func (a *worldActor) deliver(ctx actor.Context) {
 	case *decline:
 		a.declined(m)
 	case *move:
-		a.move = m
+		a.move, m.approach = m, a.approach(m.url)
+	case *approached:
+		if a.move != nil {
+			delete(a.move.dialling, m.id)
+		}
 	case *saved:
 		a.saved(m)
 		a.handle.watch.Saved(m.err, a.keeper.lastSave.IsZero())

@@ -31,7 +31,9 @@ type move struct {
 	own
 	ctx  context.Context
 	node string
+	url  string
 	done chan error
+	approach
 	// saved says that the world has tried to save, in case the other node dies before it can.
 	saved bool
 }
@@ -75,7 +77,9 @@ func (a *directoryActor) reportFollowers(asker *meshpb.Asker, world post.Address
 }
 
 // wantsToMove reports whether a move waits only for the end of a tick, and of the write in flight.
-func (a *worldActor) wantsToMove() bool { return a.move != nil && len(a.awaited) == 0 }
+func (a *worldActor) wantsToMove() bool {
+	return a.move != nil && len(a.awaited) == 0 && a.move.isOver()
+}
 
 // moveIfDue follows a tick, when no packet is put off. The world stands still until the outcome is known, and its mail waits.
 func (a *worldActor) moveIfDue() {
