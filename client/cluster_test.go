@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -27,6 +28,10 @@ type cluster struct {
 	t       *testing.T
 	network *netsim.Network
 	config  client.Config
+	// silent counts the connections that reached a node, and ended without a hello.
+	silent atomic.Int32
+	// handshakeTimeout is that of the nodes that are started from now on.
+	handshakeTimeout time.Duration
 
 	mu    sync.Mutex
 	diary []string
@@ -65,6 +70,7 @@ func (k *cluster) node(addr string, script func(*guest)) (kill func()) {
 		defer conn.Close()
 		g := &guest{Conn: conn, r: bufio.NewReader(conn)}
 		if g.hello = g.read().GetHello(); g.hello == nil {
+			k.silent.Add(1)
 			return
 		}
 		how := g.hello.GetToken()
@@ -76,7 +82,9 @@ func (k *cluster) node(addr string, script func(*guest)) (kill func()) {
 		go g.pong()
 		_, _ = io.Copy(io.Discard, g.r)
 	}
-	server, err := transport.Serve(transport.ServerConfig{UDP: udp, TCP: tcp, Log: slog.New(slog.DiscardHandler), Accept: accept})
+	server, err := transport.Serve(transport.ServerConfig{
+		UDP: udp, TCP: tcp, HandshakeTimeout: k.handshakeTimeout, Log: slog.New(slog.DiscardHandler), Accept: accept,
+	})
 	must(k.t, err)
 	k.t.Cleanup(func() { server.Close() })
 	return func() { _, _ = udp.Close(), tcp.Close() }

@@ -27,7 +27,8 @@ type Config struct {
 	// each time. The default is a random one: see [Client.GuestKey].
 	GuestKey string
 	// ReconnectTimeout is how long the client tries to get a lost connection back.
-	// The default is a minute; a negative value does not try.
+	// The default is a minute; a negative value does not try. A server
+	// that is busy makes it start again, up to four times as long in all.
 	ReconnectTimeout time.Duration
 
 	// Transport is the one to use. The default is QUIC, or WebSocket if UDP is blocked.

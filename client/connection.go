@@ -25,6 +25,7 @@ const (
 
 var (
 	errNoWelcome   = wire.Malformed("handshake", errors.New("the server's first control message must be a welcome"))
+	errNoResume    = wire.Malformed("handshake", errors.New("the server asked for a login, and no resume was waiting"))
 	errBacklog     = &session.Error{Code: session.OverLimit, Reason: "Too much is waiting to be sent"}
 	errTooManyHops = errors.New("too many redirects in a row")
 	errNewSession  = &session.Error{Code: session.Lost, Reason: "The session was lost, and a new one has begun"}
@@ -36,13 +37,17 @@ type connection struct {
 	client    *Client
 	node      transport.Node
 	transport Transport
-	channel   *link.ClientChannel
-	resuming  bool
 	opened    time.Time
+	// These two may change until the welcome.
+	channel  *link.ClientChannel
+	resuming bool
 
-	overdue  *time.Timer // for the welcome
-	welcomed chan struct{}
-	seated   bool // valid once welcomed
+	overdue   *time.Timer // for the welcome
+	onRelogin func()
+	welcomed  chan struct{}
+	seated    bool // valid once welcomed
+
+	approaches chan string // addresses
 
 	finished chan struct{}
 	redirect *lead            // valid once finished
@@ -54,27 +59,16 @@ type connection struct {
 }
 
 // greet starts a session on a new connection or resumes the client's, and waits for the server's welcome.
-// With an error, the connection has finished.
-func (c *Client) greet(ctx context.Context, a *attempt, resume bool) (*connection, error) {
+// While it waits, onRelogin is called if a login takes the place of the resume. With an error, the connection has finished.
+func (c *Client) greet(ctx context.Context, a *attempt, resume bool, onRelogin func()) (*connection, error) {
 	r := &connection{
-		client: c, node: a.node, transport: Transport(a.conn.Kind()), channel: link.NewClientChannel(maxQueued), resuming: resume,
-		opened: time.Now(), overdue: time.NewTimer(handshakeTimeout), welcomed: make(chan struct{}), finished: make(chan struct{}),
+		client: c, node: a.node, transport: Transport(a.conn.Kind()), resuming: resume, onRelogin: onRelogin, opened: time.Now(),
+		overdue: time.NewTimer(handshakeTimeout), welcomed: make(chan struct{}), approaches: make(chan string), finished: make(chan struct{}),
 	}
-	c.mu.Lock()
-	hello := &wirepb.Hello{Version: wire.Version, Ticket: a.ticket, TakesWait: true}
-	if resume {
-		r.channel = c.channel
-		hello.Resume = &wirepb.Resume{PlayerId: c.welcome.GetPlayerId(), Token: c.welcome.GetResumeToken(), Received: c.channel.Received()}
-	} else {
-		hello.Name, hello.Token, hello.GuestKey = wire.Text(c.config.Name), wire.Text(c.config.Token), wire.Text(c.config.GuestKey)
-		hello.ClientId, hello.Automatic = c.id, c.welcome != nil
-	}
-	c.mu.Unlock()
-
 	r.Link = link.New(a.conn, link.Config{
-		MaxFrame: wire.MaxServerFrame, MaxQueued: 2 * maxQueued, MaxSilence: maxSilence, Counters: &c.counters, OnBeat: r.channel.Report,
+		MaxFrame: wire.MaxServerFrame, MaxQueued: 2 * maxQueued, MaxSilence: maxSilence, Counters: &c.counters, OnBeat: r.onBeat,
 	})
-	r.Send(wire.Control(&wirepb.Control{Message: &wirepb.Control_Hello{Hello: hello}}))
+	r.sayHello(a.ticket)
 	go func() {
 		defer close(r.finished)
 		_ = r.Run(r) // its cause is the link's
@@ -85,6 +79,28 @@ func (c *Client) greet(ctx context.Context, a *attempt, resume bool) (*connectio
 		<-r.finished
 	}
 	return r, err
+}
+
+func (r *connection) sayHello(ticket []byte) {
+	hello := &wirepb.Hello{Version: wire.Version, Ticket: ticket, TakesWait: true, DialsAhead: true, TakesRelogin: r.resuming}
+	c := r.client
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if r.resuming {
+		r.channel = c.channel
+		hello.Resume = &wirepb.Resume{PlayerId: c.welcome.GetPlayerId(), Token: c.welcome.GetResumeToken(), Received: c.channel.Received()}
+	} else {
+		r.channel = link.NewClientChannel(maxQueued)
+		hello.Name, hello.Token, hello.GuestKey = wire.Text(c.config.Name), wire.Text(c.config.Token), wire.Text(c.config.GuestKey)
+		hello.ClientId, hello.Automatic = c.id, c.welcome != nil
+	}
+	r.Send(wire.Control(&wirepb.Control{Message: &wirepb.Control_Hello{Hello: hello}}))
+}
+
+func (r *connection) onBeat() {
+	if isClosed(r.welcomed) {
+		r.channel.Report()
+	}
 }
 
 func (r *connection) awaitWelcome(ctx context.Context) error {
@@ -106,6 +122,19 @@ func (r *connection) awaitWelcome(ctx context.Context) error {
 func (r *connection) takeWait(wait *wirepb.Wait) {
 	asked := time.Duration(min(wait.GetMilliseconds(), uint64(maxWait.Milliseconds()))) * time.Millisecond
 	r.overdue.Reset(asked + handshakeTimeout)
+}
+
+func (r *connection) takeRelogin() error {
+	if !r.resuming || isClosed(r.welcomed) {
+		return errNoResume
+	}
+	r.resuming = false
+	r.onRelogin() // it ends a client that does not reconnect
+	if r.client.Err() == nil {
+		r.overdue.Reset(handshakeTimeout)
+		r.sayHello(nil)
+	}
+	return nil
 }
 
 func (r *connection) takeWelcome(welcome *wirepb.Welcome) error {

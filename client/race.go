@@ -11,6 +11,15 @@ type attempt struct {
 	lead
 	conn transport.Conn
 	err  error
+	// spare says that it was dialled ahead, so the server may have dropped it since.
+	spare bool
+}
+
+// hangUp closes the connection, if there is one. It has said nothing.
+func (a *attempt) hangUp() {
+	if a != nil && a.err == nil {
+		_ = a.conn.Close()
+	}
 }
 
 // race dials several leads at once, so that one that hangs holds up no other.
@@ -37,6 +46,12 @@ func (r race) start(ctx context.Context, to lead) {
 	}()
 }
 
+// enter adds an attempt that has finished already.
+func (r race) enter(a *attempt) {
+	r.running[a] = func() {}
+	go func() { r.finished <- a }()
+}
+
 func (r race) forget(a *attempt) {
 	r.running[a]()
 	delete(r.running, a)
@@ -58,9 +73,8 @@ func (r race) abandon() (abandoned []*attempt) {
 	}
 	for len(r.running) > 0 {
 		a := <-r.finished
-		if r.forget(a); a.err == nil {
-			_ = a.conn.Close() // it has said nothing
-		}
+		r.forget(a)
+		a.hangUp()
 		abandoned = append(abandoned, a)
 	}
 	return abandoned

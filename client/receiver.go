@@ -49,12 +49,21 @@ func (r *connection) Control(control *wirepb.Control) error {
 	case control.GetWait() != nil:
 		r.takeWait(control.GetWait())
 		return nil
+	case control.GetRelogin() != nil:
+		return r.takeRelogin()
 	case !isClosed(r.welcomed):
 		return r.takeWelcome(control.GetWelcome())
 	case control.GetReceipt() != nil:
 		return r.channel.Confirm(control.GetReceipt().GetReceived())
 	}
 	r.channel.Receive(len(control.GetReply().GetPayload()))
+	if approach := control.GetApproach(); approach != nil {
+		select {
+		case r.approaches <- approach.GetAddress():
+		case <-r.Closing():
+		}
+		return nil
+	}
 	c := r.client
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -14,8 +14,12 @@ import (
 	"github.com/tactus-go/tactus/session"
 )
 
-// dialPatience is how long Connect goes on with a server that is busy, or whose redirects lead nowhere.
-const dialPatience = 15 * time.Second
+const (
+	// dialPatience is how long Connect goes on with a server that is busy, or whose redirects lead nowhere.
+	dialPatience = 15 * time.Second
+	// maxRenewals is for how many reconnect timeouts after a drop a busy server makes the timeout start again.
+	maxRenewals = 3
+)
 
 // OnDrop sets a function for Update to call when the connection is lost, and the
 // client starts trying to get it back. Meanwhile reliable packets wait, and no inputs are sampled.
@@ -50,10 +54,8 @@ func (u unreachable) Unwrap() []error {
 func (c *Client) stayConnected(r *connection) {
 	defer close(c.stopped)
 	for r != nil {
-		select {
-		case <-r.Closing():
-		case <-c.Done():
-			cause, _ := errors.AsType[*session.Error](c.Err())
+		spare := c.attend(r)
+		if cause, ended := errors.AsType[*session.Error](c.Err()); ended {
 			r.channel.Flush()
 			r.Close(cause)
 		}
@@ -65,9 +67,10 @@ func (c *Client) stayConnected(r *connection) {
 			c.end(cause)
 		}
 		if <-r.finished; c.Err() != nil {
+			spare.hangUp()
 			return
 		}
-		r = c.reconnect(r, cause)
+		r = c.reconnect(r, cause, spare)
 	}
 }
 
@@ -76,14 +79,16 @@ func passes(cause *session.Error) bool {
 	return cause.Code == session.Lost || cause.Code == session.Overflow || cause.Code == session.Moved
 }
 
-// reconnect returns the connection that follows old, or ends the client.
-func (c *Client) reconnect(old *connection, cause *session.Error) *connection {
+// reconnect returns the connection that follows old, or ends the client. It uses or closes the spare, which may be nil.
+func (c *Client) reconnect(old *connection, cause *session.Error, spare *attempt) *connection {
 	ctx, cancel := context.WithCancel(c.alive)
 	defer cancel()
 	deadline := time.AfterFunc(math.MaxInt64, cancel)
 	defer deadline.Stop()
+	var dropped time.Time
 	drop := sync.OnceFunc(func() {
 		c.noteDrop(old, cause)
+		dropped = time.Now()
 		deadline.Reset(c.config.ReconnectTimeout)
 	})
 
@@ -92,13 +97,19 @@ func (c *Client) reconnect(old *connection, cause *session.Error) *connection {
 	}
 	s := c.newSearch(drop)
 	s.persistent, s.resume = true, cause.Code != session.Overflow
+	s.onBusy = func() {
+		if time.Since(dropped)/maxRenewals < c.config.ReconnectTimeout {
+			deadline.Reset(c.config.ReconnectTimeout)
+		}
+	}
 	others := slices.Concat(old.listed, c.given)
 	rand.Shuffle(len(others), func(i, j int) { others[i], others[j] = others[j], others[i] }) // so that a dead node's clients spread out
 	s.nodes.add(old.node)
 	s.nodes.add(others...)
 	if old.redirect != nil {
-		s.follow(ctx, *old.redirect)
+		s.move(ctx, *old.redirect, spare)
 	} else {
+		spare.hangUp()
 		drop()
 		s.next.Reset(jitter(firstPause))
 	}

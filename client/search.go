@@ -35,6 +35,8 @@ type search struct {
 	deadline time.Time
 	// onSetback is called whenever the way to a welcome turns out not to be straight.
 	onSetback func()
+	// onBusy is called whenever a server turns the client away for now.
+	onBusy func()
 
 	race     race
 	next     *time.Timer // for the next attempt
@@ -47,7 +49,7 @@ type search struct {
 
 func (c *Client) newSearch(onSetback func()) *search {
 	return &search{
-		client: c, onSetback: onSetback, race: newRace(c.dial), next: time.NewTimer(0), failures: map[transport.Node]error{},
+		client: c, onSetback: onSetback, onBusy: func() {}, race: newRace(c.dial), next: time.NewTimer(0), failures: map[transport.Node]error{},
 	}
 }
 
@@ -117,9 +119,21 @@ func (s *search) follow(ctx context.Context, to lead) {
 	s.next.Reset(headStart)
 }
 
+// move is follow, on the spare if that is open to the same node.
+func (s *search) move(ctx context.Context, to lead, spare *attempt) {
+	if spare == nil || spare.node != to.node {
+		spare.hangUp()
+		s.follow(ctx, to)
+		return
+	}
+	s.nodes.putLast(to.node)
+	s.race.enter(&attempt{lead: to, conn: spare.conn, spare: true})
+	s.next.Reset(headStart)
+}
+
 // greet says hello. It returns neither a connection nor an error if the search goes on.
 func (s *search) greet(ctx context.Context, a *attempt) (*connection, error) {
-	r, err := s.client.greet(ctx, a, s.resume)
+	r, err := s.client.greet(ctx, a, s.resume, s.giveUpSession)
 	if err == nil {
 		return r, nil
 	}
@@ -130,14 +144,13 @@ func (s *search) greet(ctx context.Context, a *attempt) (*connection, error) {
 		s.follow(ctx, *r.redirect)
 	case cause == nil: // the context has ended
 		s.fail(a.node, err)
+	case a.spare:
+		s.follow(ctx, a.lead)
 	case cause.Code == session.BadTicket && a.ticket != nil:
 		s.badTicket = cause
 		s.follow(ctx, lead{node: a.node, kind: a.kind})
 	case cause.Code == session.BadResume && s.resume:
-		s.onSetback()
-		s.race.abandon()
-		s.client.fallback.acquit()
-		s.resume, s.attempts = false, 0
+		s.giveUpSession()
 		s.nodes.putFirst(a.node)
 		s.next.Reset(jitter(firstPause))
 	case cause.Code == session.Lost && s.client.fallback.canReplace(r):
@@ -158,6 +171,14 @@ func (s *search) greet(ctx context.Context, a *attempt) (*connection, error) {
 	return nil, nil //nolint:nilnil // the search goes on
 }
 
+// giveUpSession turns to logging in, after a refused resume.
+func (s *search) giveUpSession() {
+	s.onSetback()
+	s.race.abandon()
+	s.client.fallback.acquit()
+	s.resume, s.attempts = false, 0
+}
+
 // mayPass reports whether a handshake that ended so is worth another try.
 func (s *search) mayPass(cause *session.Error) bool {
 	return passes(cause) || cause.Code == session.Shutdown && len(s.nodes) > 1 ||
@@ -168,6 +189,9 @@ func (s *search) fail(node transport.Node, err error) {
 	s.onSetback()
 	s.client.fallback.acquit()
 	s.failures[node] = err
+	if cause, _ := errors.AsType[*session.Error](err); cause != nil && cause.Code == session.Busy || transport.IsTurnedAway(err) {
+		s.onBusy()
+	}
 	if !s.persistent {
 		s.next.Reset(0)
 	}
