@@ -1,5 +1,6 @@
+import type { MessageInitShape } from "@bufbuild/protobuf";
 import { lost, malformed, SessionError } from "./errors.js";
-import type { Control } from "./gen/tactus/wire/v1/wire_pb.js";
+import type { Control, HelloSchema } from "./gen/tactus/wire/v1/wire_pb.js";
 import { Link } from "./link.js";
 import type { Lead, Referral } from "./nodes.js";
 import { abortable, defer } from "./promises.js";
@@ -23,6 +24,7 @@ export interface Login {
 
 /**
  * Starts a new session on a connection or, without a login, resumes the present one.
+ * If the server asks for a login in place of the resume, `relogin` gives it, or else the connection is lost.
  * It resolves to nothing at the server's welcome. After a redirect or a failure, the connection is closed.
  */
 export async function greet(
@@ -30,19 +32,26 @@ export async function greet(
   { node, ticket }: Lead,
   connection: Connection,
   login: Login | undefined,
+  relogin: () => Promise<Login | undefined>,
   signal: AbortSignal | undefined,
 ): Promise<Referral | SessionError | undefined> {
   const outcome = defer<SessionError | undefined>();
   const giveUpAfter = (asked: number) =>
     setTimeout(outcome.resolve, asked + handshakeTimeout, new SessionError("timeout", "The server did not answer the handshake"));
   let timer = giveUpAfter(0);
+  let resuming = !login;
   const link = new Link(node, connection, session.traffic, {
     control(control) {
       if (control.case === "wait") {
         clearTimeout(timer);
         timer = giveUpAfter(Math.min(Number(control.value.milliseconds), maxWait));
+      } else if (control.case === "relogin" && resuming) {
+        resuming = false;
+        clearTimeout(timer);
+        timer = giveUpAfter(0);
+        relogin().then((login) => (login ? sayHello(login) : hangUp()), hangUp);
       } else {
-        session.attach(link, welcomeIn(control), !login);
+        session.attach(link, welcomeIn(control), resuming);
         outcome.resolve(undefined);
       }
     },
@@ -53,9 +62,11 @@ export async function greet(
     closing: outcome.resolve,
   });
   const hangUp = () => link.abort(session.cause ?? lost()); // after any other cause, the server would give up the seat
+  const sayHello = (hello: MessageInitShape<typeof HelloSchema>) =>
+    link.send(encodeControl({ case: "hello", value: Object.assign({ version, takesWait: true, dialsAhead: true }, hello) }));
   try {
-    const hello = login ?? { resume: { ...session.resume, received: BigInt(session.channel.state.received) } };
-    link.send(encodeControl({ case: "hello", value: { version, ticket, takesWait: true, ...hello } }));
+    const hello = login ?? { resume: { ...session.resume, received: BigInt(session.channel.state.received) }, takesRelogin: true };
+    sayHello({ ...hello, ticket });
     const failure = await abortable(outcome.promise, signal);
     if (failure) hangUp();
     return failure && (link.referral ?? failure);

@@ -1,7 +1,7 @@
 import { messageOf, SessionError } from "./errors.js";
 import type { Redirect } from "./gen/tactus/wire/v1/wire_pb.js";
 import { isLoopback, portOf } from "./transport/address.js";
-import type { Transport } from "./transport/connection.js";
+import type { Connection, Transport } from "./transport/connection.js";
 import type { Locator } from "./transport/dial.js";
 
 /** How many of a welcome's nodes the client keeps. */
@@ -13,6 +13,8 @@ export interface Lead {
   /** A redirect gives these two: its ticket, and the transport that it came over. */
   ticket?: Uint8Array;
   transport?: Transport;
+  /** A connection that was opened ahead, and which the server may have dropped since. */
+  spare?: Connection;
 }
 
 /** A redirect, and the link that it came on. */
@@ -50,7 +52,7 @@ export function leadOf(locate: Locator, { redirect, from }: Referral): Lead {
 }
 
 /** Reads an address that a node has named. It gets TLS if that node has it, and is on loopback only if that node is. */
-function refer(locate: Locator, from: string, address: string): string {
+export function refer(locate: Locator, from: string, address: string): string {
   const node = locate(address);
   const [source, to] = [new URL(from), new URL(node)];
   if (isLoopback(to.hostname) && !isLoopback(source.hostname)) throw new TypeError(`"${address}" is on loopback, and ${source.host} is not`);

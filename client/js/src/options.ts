@@ -31,7 +31,10 @@ export interface ConnectOptions extends Cancellable {
   token?: string | (() => string | undefined | Promise<string | undefined>);
   /** A secret of at least 16 characters that makes a guest the same player each time. The default is a random one. */
   guestKey?: string;
-  /** How long the client tries to get a lost connection back, in milliseconds. The default is a minute; 0 or less does not try. */
+  /**
+   * How long the client tries to get a lost connection back, in milliseconds. The default is a minute; 0 or less
+   * does not try. A server that is busy makes it start again, up to four times as long in all.
+   */
   reconnectTimeout?: number;
   /**
    * Whether a reloaded page goes on with the session, if it connects with the same address, name, token and guest key.

@@ -31,7 +31,8 @@ export class Race {
       else this.#outcomes.push(outcome);
       this.onOutcome?.();
     };
-    this.#dial(lead, attempt.signal).then(
+    const dialled = lead.spare ? Promise.resolve(lead.spare) : this.#dial(lead, attempt.signal);
+    dialled.then(
       (connection) => finish({ lead, connection }),
       (failure: unknown) => finish({ lead, failure }),
     );

@@ -1,11 +1,26 @@
 import { lost, SessionError } from "./errors.js";
 import type { Link } from "./link.js";
-import { listedNodes } from "./nodes.js";
+import { listedNodes, refer } from "./nodes.js";
 import { Search, type Route } from "./search.js";
 import type { Session } from "./session.js";
+import { Spare } from "./spare.js";
+
+/** For how many timeouts after a drop a busy server makes the timeout start again. */
+const maxRenewals = 3;
 
 /** Follows redirects, and replaces each link that is lost for up to `timeout` milliseconds, until the client ends for good. */
 export function stayConnected(session: Session, route: Route, timeout: number): void {
+  let spare: Spare | undefined;
+  session.alive.addEventListener("abort", () => spare?.discard());
+  session.onApproach = ({ node, connection }, address) => {
+    spare?.discard();
+    try {
+      const lead = { node: refer(route.locate, node, address), transport: connection.transport };
+      spare = new Spare(address, lead, route.dial, () => session.answerApproach());
+    } catch {
+      session.answerApproach(); // the redirect will say what is wrong with the address, if it comes
+    }
+  };
   session.onUnlink = (link, cause) => {
     if (cause.code === "lost" || cause.code === "overflow") void reconnect(link, cause);
     else if (cause.code === "moved") void reconnect(link, lost()); // it did not say where
@@ -17,13 +32,20 @@ export function stayConnected(session: Session, route: Route, timeout: number): 
     const nodes = [node, ...listedNodes(route.locate, node, session.welcome?.nodes ?? []), ...route.given];
     const search = new Search(session, route, nodes, cause.code === "lost");
     let stopCountdown: (() => void) | undefined;
+    let dropped = -Infinity;
+
+    function startCountdown(): void {
+      stopCountdown?.();
+      stopCountdown = countDown(timeout, () => session.end(search.badTicket ?? lost(search.failure)));
+    }
 
     function drop(): void {
       search.onSetback = undefined;
       session.moving = false;
       if (timeout > 0) {
         session.inbox.add({ dropped: cause });
-        stopCountdown = countDown(timeout, () => session.end(search.badTicket ?? lost(search.failure)));
+        dropped = performance.now();
+        startCountdown();
       } else {
         session.end(cause);
       }
@@ -31,9 +53,12 @@ export function stayConnected(session: Session, route: Route, timeout: number): 
 
     session.moving = true;
     search.onSetback = drop;
+    search.onBusy = () => {
+      if (performance.now() - dropped < maxRenewals * timeout) startCountdown();
+    };
     if (!referral) drop();
     try {
-      await search.run(session.alive, referral);
+      await search.run(session.alive, referral, spare?.take(referral?.redirect.address));
     } catch (error) {
       session.end(error instanceof SessionError ? error : lost(error));
     }

@@ -40,6 +40,8 @@ export function passes(failure: unknown): boolean {
 export class Search {
   /** Called whenever the way to a welcome turns out not to be straight. */
   onSetback: (() => void) | undefined;
+  /** Called whenever a server turns the client away for now. */
+  onBusy: (() => void) | undefined;
   /** The latest failure. */
   failure: unknown;
   /** It outlasts other failures, since it points to a fault in the cluster. */
@@ -71,10 +73,10 @@ export class Search {
     this.#due = this.#isFirst ? 0 : performance.now() + jitter(firstPause);
   }
 
-  /** Resolves once the session is attached to a new link. It begins with the redirect, if one is given. */
-  async run(signal: AbortSignal | undefined, referral?: Referral): Promise<void> {
+  /** Resolves once the session is attached to a new link. It begins with the redirect, if one is given, and on its spare. */
+  async run(signal: AbortSignal | undefined, referral?: Referral, spare?: Connection): Promise<void> {
     try {
-      if (referral) this.#follow(leadOf(this.#route.locate, referral));
+      if (referral) this.#follow({ ...leadOf(this.#route.locate, referral), spare });
       for (;;) {
         signal?.throwIfAborted();
         const outcome = this.#race.take();
@@ -152,19 +154,21 @@ export class Search {
 
   /** Says hello, and reports whether the client was welcomed. It throws a refusal that is final. */
   async #greet(lead: Lead, connection: Connection, signal: AbortSignal | undefined): Promise<boolean> {
-    const answer = await greet(this.#session, lead, connection, this.#resume ? undefined : this.#login, signal);
+    let relogin: Promise<Login | undefined> | undefined;
+    const login = this.#resume ? undefined : this.#login;
+    const answer = await greet(this.#session, lead, connection, login, () => (relogin = this.#giveUpSession(signal)), signal);
     if (!answer) return true;
-    if (!(answer instanceof SessionError)) {
+    if (relogin && !(await relogin)) {
+      this.#pause();
+    } else if (!(answer instanceof SessionError)) {
       this.#follow(leadOf(this.#route.locate, answer));
+    } else if (lead.spare) {
+      this.#follow({ ...lead, spare: undefined });
     } else if (answer.code === "bad_ticket" && lead.ticket) {
       this.badTicket = answer;
       this.#follow({ node: lead.node, transport: connection.transport });
     } else if (this.#resume && (answer.code === "bad_resume" || (this.#isFirst && ["overflow", "replaced"].includes(answer.code)))) {
-      this.onSetback?.();
-      this.#race.abandon();
-      this.#route.fallback.acquit();
-      this.#resume = false;
-      if (await this.#prepare(signal)) this.#start({ node: lead.node });
+      if (await this.#giveUpSession(signal)) this.#start({ node: lead.node });
       this.#pause();
     } else if (answer.code === "lost" && this.#route.fallback.unanswered(connection)) {
       this.onSetback?.();
@@ -177,10 +181,20 @@ export class Search {
       this.#login = undefined;
       this.#pause();
       this.#fail(lead.node, answer);
+      if (answer.code === "busy") this.onBusy?.();
     } else {
       throw answer;
     }
     return false;
+  }
+
+  /** Turns to logging in, after a refused resume. It returns the login, if that can be had now. */
+  async #giveUpSession(signal: AbortSignal | undefined): Promise<Login | undefined> {
+    this.onSetback?.();
+    this.#race.abandon();
+    this.#route.fallback.acquit();
+    this.#resume = false;
+    return (await this.#prepare(signal)) ? this.#login : undefined;
   }
 
   #fail(node: string, failure: unknown): void {

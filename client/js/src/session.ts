@@ -45,6 +45,8 @@ export class Session implements Receiver {
   cause: SessionError | undefined;
   /** Called when a welcomed link ends. */
   onUnlink: ((link: Link, cause: SessionError) => void) | undefined;
+  /** Called when the server says where it is likely to send the client next. */
+  onApproach: ((link: Link, address: string) => void) | undefined;
   /** Called after a change to what a resume needs. */
   onChange: (() => void) | undefined;
 
@@ -124,6 +126,11 @@ export class Session implements Receiver {
     else if (!this.cause && !this.#sendNumbered(encodePacket(packet))) throw new RangeError(backlog);
   }
 
+  /** The answer is lost if the channel is full, and the server does not wait long for it. */
+  answerApproach(): void {
+    this.#sendNumbered(encodeControl({ case: "approached", value: {} }));
+  }
+
   checkSize(payload: Uint8Array): Uint8Array {
     const limit = this.welcome?.maxPacket ?? 0;
     if (payload.length > limit) throw new RangeError(tooLarge("Packet", payload.length, limit).reason);
@@ -142,6 +149,8 @@ export class Session implements Receiver {
       this.inbox.add({ joined: this.view });
     } else if (control.case === "nodes" && this.welcome) {
       this.welcome.nodes = control.value.addresses;
+    } else if (control.case === "approach" && this.link) {
+      this.onApproach?.(this.link, control.value.address);
     } else if (control.case === "left") {
       this.#takeLeft(new SessionError(control.value.code, control.value.reason));
     }

@@ -60,7 +60,7 @@ export const arena = {
 export class FakeServer {
   version = 1;
   resumeToken = "";
-  /** Returns what to add to the welcome, a code to close with, or where to redirect to. */
+  /** Returns what to add to the welcome, a code to close with, "relogin", or where to redirect to. */
   greet: ((hello: Hello) => MessageInitShape<typeof WelcomeSchema> | string | URL | undefined) | undefined;
   mute = false;
   hungUp = false;
@@ -155,7 +155,8 @@ export class FakeServer {
     if (control.case === "hello") {
       const answer = this.greet?.(control.value);
       const welcome = { version: this.version, playerId: "p1", name: control.value.name, maxPacket: 1000, resumeToken: this.resumeToken };
-      if (typeof answer === "string") this.control({ case: "close", value: { code: answer } });
+      if (answer === "relogin") this.control({ case: "relogin", value: {} });
+      else if (typeof answer === "string") this.control({ case: "close", value: { code: answer } });
       else if (answer instanceof URL) this.redirect(answer.href);
       else if (!this.mute) this.control({ case: "welcome", value: Object.assign(welcome, answer) });
     } else if (control.case === "join") {
