@@ -45,7 +45,7 @@ func TestARefusedResumeGoesOnAsALoginOnItsConnection(t *testing.T) {
 
 func TestAMoveWhoseResumeIsRefusedIsADrop(t *testing.T) {
 	inCluster(t, func(_ *testing.T, k *cluster) {
-		k.node(nodeA, k.leadTo("http://"+nodeB, 0, nodeB))
+		k.node(nodeA, k.leadTo("http://"+nodeB, 0))
 		k.node(nodeB, func(g *guest) {
 			g.askForLogin()
 			g.welcome()

@@ -17,8 +17,8 @@ func (g *guest) approach(to string) {
 	g.send(wire.Control(&wirepb.Control{Message: &wirepb.Control_Approach{Approach: &wirepb.Approach{Address: to}}}))
 }
 
-// leadTo returns the script of a node that has its client approach one node, and after a pause redirects it to another.
-func (k *cluster) leadTo(approached string, pause time.Duration, redirected string) func(*guest) {
+// leadTo returns the script of a node that has its client approach an address, and after a pause redirects it to node B.
+func (k *cluster) leadTo(approached string, pause time.Duration) func(*guest) {
 	return func(g *guest) {
 		g.welcome()
 		g.approach(approached)
@@ -27,7 +27,7 @@ func (k *cluster) leadTo(approached string, pause time.Duration, redirected stri
 			g.send(wire.Receipt(1)) // against silence
 			time.Sleep(time.Second)
 		}
-		g.redirect(redirected)
+		g.redirect(nodeB)
 	}
 }
 
@@ -63,7 +63,7 @@ func TestARedirectsHelloIsSaidOnTheSpare(t *testing.T) {
 		inCluster(t, func(_ *testing.T, k *cluster) {
 			k.config.Transport = transport
 			expectSockets := k.countSockets()
-			k.node(nodeA, k.leadTo("http://"+nodeB, 0, nodeB))
+			k.node(nodeA, k.leadTo("http://"+nodeB, 0))
 			k.node(nodeB, func(g *guest) {
 				g.welcome()
 				k.note("answered again: %t", g.read().GetApproached() != nil) // the welcome has not counted it
@@ -89,7 +89,7 @@ func TestWithoutAGoodSpareAMoveDialsAtOnceOverTheSameTransport(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			inCluster(t, func(_ *testing.T, k *cluster) {
 				expectSockets := k.countSockets()
-				k.node(nodeA, k.leadTo(tc.approached, tc.pause, nodeB))
+				k.node(nodeA, k.leadTo(tc.approached, tc.pause))
 				k.handshakeTimeout = tc.handshakeTimeout
 				k.node(nodeB, welcomes)
 				k.node(nodeC, welcomes)
@@ -104,7 +104,7 @@ func TestWithoutAGoodSpareAMoveDialsAtOnceOverTheSameTransport(t *testing.T) {
 func TestASpareThatIsRefusedIsNoDrop(t *testing.T) {
 	inCluster(t, func(_ *testing.T, k *cluster) {
 		var refused atomic.Bool
-		k.node(nodeA, k.leadTo("http://"+nodeB, 0, nodeB))
+		k.node(nodeA, k.leadTo("http://"+nodeB, 0))
 		k.node(nodeB, func(g *guest) {
 			if refused.Swap(true) {
 				g.welcome()
