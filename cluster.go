@@ -20,15 +20,16 @@ const rejoinPause = time.Second
 // Only the server may call its methods, which a later release may change.
 type Cluster interface{ mesh.Cluster }
 
-// join makes the server's node, as a member of its cluster if it has one.
+// join makes the server's node, as a member of its cluster.
 func (s *Server) join(ctx context.Context, settings actors.Config, listener *transport.Server) (*actors.Node, error) {
-	node := actors.New(settings)
-	err := node.Join(ctx, listener.URL())
-	if err == nil && node.Store() != nil {
-		err = s.build.Register(ctx, upgrade.Store{Store: node.Store(), Persist: node.Persist})
-	}
+	node, err := actors.Join(ctx, settings, listener.URL())
 	if err != nil {
-		return nil, errors.Join(err, node.Close(s.config.ShutdownTimeout))
+		return nil, err
+	}
+	if node.Store() != nil {
+		if err := s.build.Register(ctx, upgrade.Store{Store: node.Store(), Persist: node.Persist}); err != nil {
+			return nil, errors.Join(err, node.Close(s.config.ShutdownTimeout))
+		}
 	}
 	s.node.Store(node)
 	return node, nil

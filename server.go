@@ -6,6 +6,7 @@
 package tactus
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,6 +21,7 @@ import (
 	"github.com/tactus-go/tactus/actors"
 	"github.com/tactus-go/tactus/internal/blueprint"
 	"github.com/tactus-go/tactus/internal/journal"
+	"github.com/tactus-go/tactus/internal/mesh"
 	"github.com/tactus-go/tactus/internal/post"
 	"github.com/tactus-go/tactus/internal/sim"
 	"github.com/tactus-go/tactus/internal/stats"
@@ -188,7 +190,7 @@ func (s *Server) prepare(ctx context.Context) (settings actors.Config, err error
 	}
 	return actors.Config{
 		System: s.system, Log: s.config.Log, Counters: s.counters, Limits: s.config.Limits, Hooks: s.hooks,
-		Store: s.plan.Store, Cluster: s.config.Cluster, Worlds: s.plan.Worlds, Services: s.plan.Services, Routes: routes,
+		Store: s.plan.Store, Cluster: cmp.Or[mesh.Cluster](s.config.Cluster, mesh.Alone{}), Worlds: s.plan.Worlds, Services: s.plan.Services, Routes: routes,
 		CheckFirst: func(ctx context.Context) error { return s.checkStore(ctx, s.build.CheckStanding) },
 	}, err
 }

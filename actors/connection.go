@@ -8,6 +8,8 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/reflect/protoregistry"
 
+	"github.com/tactus-go/tactus/internal/event"
+	"github.com/tactus-go/tactus/internal/host"
 	"github.com/tactus-go/tactus/internal/link"
 	"github.com/tactus-go/tactus/internal/stats"
 	"github.com/tactus-go/tactus/internal/transport"
@@ -16,10 +18,7 @@ import (
 	"github.com/tactus-go/tactus/session"
 )
 
-// maxDatagrams is how many of a connection's datagrams may wait in one mailbox. More are dropped.
-const maxDatagrams = 256
-
-// connection passes what arrives on one link to the session and datagram actors.
+// connection passes what arrives on one link to the session and datagram actors. It is an [event.Conn].
 type connection struct {
 	*link.Link
 	node      *Node
@@ -27,75 +26,46 @@ type connection struct {
 	addr      net.Addr
 	place     *transport.Pass
 	handshake *time.Timer
-	datagrams atomic.Int32 // waiting for the datagram actor
+	credits   chan struct{} // holds one for each frame that it may pass on
+	datagrams atomic.Int32  // waiting for the datagram actor
 
-	dialsAhead bool // set before it is bound
-
-	// The session actor sets binding, and then closes bound.
-	binding atomic.Pointer[binding]
-	bound   chan struct{}
-	// These belong to the goroutine that reads the stream. Refuse uses them while that waits in greet.
-	greeted, confirmed, takesRelogin bool
-	relogin                          chan struct{} // closed to ask for a login; nil once that is done
+	binding  atomic.Pointer[binding]
+	answered chan struct{} // gets one when a hello is accepted, or may be followed by another
+	// These belong to the goroutine that reads the stream. Others read hello only once that has handed it over.
+	hello     *wirepb.Hello
+	confirmed bool
 }
 
 // binding is the session that a connection serves.
 type binding struct {
-	client  *client
+	session *event.Actor
 	channel *link.Channel
 }
 
-// What a connection tells its session.
-type (
-	// frame is a packet, a request, or with control set, anything else that is numbered.
-	frame struct {
-		own
-		binding
-		control *wirepb.Control
-		packet  wire.Packet
-		request uint32
-	}
-	// welcomed says that the client has its new resume token.
-	welcomed struct {
-		own
-		connection *connection
-	}
-	disconnected struct {
-		own
-		connection *connection
-		cause      *session.Error
-	}
-)
-
 func (c *connection) Control(control *wirepb.Control) error {
-	if !c.greeted {
-		c.greeted = true
-		err := c.greet(control.GetHello())
-		if c.binding.Load() != nil {
-			c.place.Settle()
-		}
-		return err
-	}
 	b := c.binding.Load()
+	if b == nil {
+		return c.greet(control.GetHello())
+	}
 	if !c.confirmed {
 		c.confirmed = true
-		c.node.send(b.client.pid, &welcomed{connection: c})
+		c.node.send(b.session, event.Welcomed{Conn: c})
 	}
 	switch r := control.GetRequest(); {
 	case control.GetHello() != nil:
 		return errSecondHello
 	case control.GetReceipt() != nil:
-		return b.channel.Confirm(c.Link, control.GetReceipt())
+		return b.channel.Confirm(c, control.GetReceipt())
 	case r != nil:
 		packet := wire.Packet{Type: wire.TypeID(r.GetType()), Seen: wire.Moment(r.GetSeen()), Payload: r.GetPayload(), Request: true}
-		return c.pass(&frame{packet: packet, request: r.GetRequest()})
+		return c.pass(&event.Frame{Conn: c, Packet: packet, Request: r.GetRequest()})
 	default:
-		return c.pass(&frame{control: control})
+		return c.pass(&event.Frame{Conn: c, Control: control})
 	}
 }
 
 func (c *connection) Reliable(kind wire.Kind, body []byte) error {
-	if !c.greeted {
+	if c.binding.Load() == nil {
 		return errNoHello
 	}
 	if kind != wire.KindPacket {
@@ -105,34 +75,36 @@ func (c *connection) Reliable(kind wire.Kind, body []byte) error {
 	if err != nil {
 		return err
 	}
-	return c.pass(&frame{packet: packet})
+	return c.pass(&event.Frame{Conn: c, Packet: packet})
 }
 
 // pass gives the session a frame, once there is a credit for it.
-func (c *connection) pass(f *frame) error {
-	if err := c.checkSize(f.packet); err != nil {
+func (c *connection) pass(f *event.Frame) error {
+	if err := c.checkSize(f.Packet); err != nil {
 		return err
 	}
 	if err := c.screen(f); err != nil {
 		return err
 	}
-	f.binding = *c.binding.Load()
-	if len(f.client.credits) == maxFrames {
-		c.node.counters.HeldFrames.Add(1)
+	if len(c.credits) == 0 {
+		c.node.Counters.HeldFrames.Add(1)
 	}
 	select {
-	case f.client.credits <- struct{}{}:
+	case <-c.credits:
+		c.node.send(c.binding.Load().session, f)
 	case <-c.Closing():
-		return nil
-	}
-	if !f.channel.Receive(c.Link, len(f.packet.Payload), func() { c.node.send(f.client.pid, f) }) {
-		<-f.client.credits
 	}
 	return nil
 }
 
+func (c *connection) Allow(frames int) {
+	for range frames {
+		c.credits <- struct{}{}
+	}
+}
+
 func (c *connection) checkSize(p wire.Packet) error {
-	if size, limit := len(p.Payload), c.node.config.Limits.MaxPacket; size > limit {
+	if size, limit := len(p.Payload), c.node.Limits.MaxPacket; size > limit {
 		return wire.TooLarge("Packet", uint64(size), limit)
 	}
 	return nil
@@ -140,35 +112,35 @@ func (c *connection) checkSize(p wire.Packet) error {
 
 // screen applies [wire.Bounds.Screen] to a packet for a service, and to a join's parameters.
 // A world screens its own packets and inputs, since only it knows their types.
-func (c *connection) screen(f *frame) error {
+func (c *connection) screen(f *event.Frame) error {
 	var of protoreflect.MessageType
-	payload := &f.packet.Payload
-	if join := f.control.GetJoin(); join != nil {
+	payload := &f.Packet.Payload
+	if join := f.Control.GetJoin(); join != nil {
 		of, _ = protoregistry.GlobalTypes.FindMessageByURL(join.GetParamsType()) // nothing decodes an unknown type
 		payload = &join.Params
-	} else if route := c.node.routes[f.packet.Type]; route != nil {
+	} else if route := c.node.config.Routes[f.Packet.Type]; route != nil {
 		of = route.Packet
 	}
 	if of == nil {
 		return nil
 	}
-	clean, zeroed, bad := wire.Bounds{Expansion: c.node.config.Limits.MaxExpansion}.Screen(of.Descriptor(), *payload)
+	clean, zeroed, bad := wire.Bounds{Expansion: c.node.Limits.MaxExpansion}.Screen(of.Descriptor(), *payload)
 	if bad != nil {
 		return bad
 	}
 	*payload = clean
-	c.node.counters.Drop(stats.NotFinite, zeroed)
+	c.node.Counters.Drop(stats.NotFinite, zeroed)
 	return nil
 }
 
 func (c *connection) Unreliable(kind wire.Kind, body []byte) (err error) {
-	d := &datagram{connection: c, kind: kind}
+	d := &datagram{Datagram: host.Datagram{Conn: c, Kind: kind}}
 	switch kind {
 	case wire.KindReport:
-		d.report, err = wire.ParseReport(body)
+		d.Report, err = wire.ParseReport(body)
 	case wire.KindUnreliablePacket:
-		if d.sequence, d.packet, err = wire.ParseUnreliablePacket(body); err == nil {
-			err = c.checkSize(d.packet)
+		if d.sequence, d.Packet, err = wire.ParseUnreliablePacket(body); err == nil {
+			err = c.checkSize(d.Packet)
 		}
 	default:
 		err = wire.Unexpected(kind)
@@ -178,9 +150,9 @@ func (c *connection) Unreliable(kind wire.Kind, body []byte) (err error) {
 	}
 	if c.datagrams.Add(1) > maxDatagrams {
 		c.datagrams.Add(-1)
-		c.node.counters.Drop(stats.DatagramFlood, 1)
+		c.node.Counters.Drop(stats.DatagramFlood, 1)
 	} else {
-		c.node.send(c.node.datagrams, d)
+		c.node.send(c.node.Datagrams, d)
 	}
 	return nil
 }
@@ -193,6 +165,6 @@ func (c *connection) onBeat() {
 
 func (c *connection) onClose(cause *session.Error) {
 	if b := c.binding.Load(); b != nil {
-		c.node.send(b.client.pid, &disconnected{connection: c, cause: cause})
+		c.node.send(b.session, event.Disconnected{Conn: c, Cause: cause})
 	}
 }

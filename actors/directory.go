@@ -1,90 +1,68 @@
 package actors
 
 import (
-	"time"
+	"context"
+	"fmt"
 
 	"github.com/asynkron/protoactor-go/actor"
 
+	"github.com/tactus-go/tactus/internal/directory"
+	"github.com/tactus-go/tactus/internal/event"
 	"github.com/tactus-go/tactus/internal/mesh/meshpb"
-	"github.com/tactus-go/tactus/internal/post"
 )
 
-type (
-	// inspect runs a function in the directory.
-	inspect struct {
-		own
-		do func(*directoryActor)
-	}
-	// retire is the directory's last message to an actor, so nothing that it sent is lost.
-	retire struct{ own }
-)
+// maxLetters is how many letters may wait for the directory.
+const maxLetters = 1 << 16
 
 // directoryActor knows which worlds, services and players exist and on which node, starts them, and routes letters.
-//
-// directory_placement.go has who is where, and directory_remote.go the messages between nodes.
-// The other files have one kind of thing each.
 type directoryActor struct {
-	node   *Node
-	closed bool // joins and logins have ended
-	// arrivals counts the worlds and sessions that have begun here, or come here.
-	arrivals int
-	placement
-	wires
-	register
-	atlas
-	recovery
-	postOffice
+	*shell
+	directory *directory.Directory
 }
 
-func newDirectory(n *Node) *directoryActor {
-	return &directoryActor{
-		node: n, placement: newPlacement(), wires: wires{requests: map[uint64]*request{}},
-		register: register{clients: map[string]*client{}}, atlas: newAtlas(n.config),
-		recovery: recovery{unsure: true}, postOffice: newPostOffice(),
+func (a *directoryActor) Receive(ctx actor.Context) { a.step(a.directory, ctx.Message()) }
+
+// waiter is the inbox of a goroutine that waits for one event.
+type waiter chan event.Event
+
+func (w waiter) post(e event.Event) { w <- e }
+
+// await gives the directory a question, whose asker it sets, and waits for the answer.
+func (n *Node) await(ctx context.Context, question event.Event, asker **event.Actor) (event.Event, error) {
+	answers := make(waiter, 1)
+	*asker = &event.Actor{Shell: answers}
+	n.send(n.Directory, question)
+	select {
+	case answer := <-answers:
+		return answer, nil
+	case <-n.serving.Done():
+		return nil, event.ErrShutdown
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
 	}
 }
 
-func (a *directoryActor) Receive(ctx actor.Context) {
-	switch m := ctx.Message().(type) {
-	case *attach:
-		a.attach(m)
-	case *offer:
-		a.offer(m.Offer)
-	case *decline:
-		a.decline(m.Offer)
-	case *follow:
-		a.follow(m)
-	case *sessionIdle:
-		a.retireSession(m)
-
-	case *join:
-		a.join(m)
-	case *ruling:
-		a.ruled(m)
-	case *list:
-		a.list(m.call)
-	case *listed:
-		a.listed(m)
-	case *ended:
-		a.ended(m)
-
-	case *post.Letter:
-		a.takeLetter(m)
-	case *serviceCall:
-		a.callService(m)
-	case *serviceDone:
-		a.serviceDone(m)
-	case *serviceIdle:
-		a.retireService(m)
-
-	case *meshpb.Envelope:
-		a.takeEnvelope(m)
-	case *inspect:
-		m.do(a)
+// ask returns a reply, which may be a refusal, unless ctx or the node ends first.
+func (n *Node) ask(ctx context.Context, a *event.Ask) (*meshpb.Reply, error) {
+	answer, err := n.await(ctx, a, &a.From)
+	if err != nil {
+		n.send(n.Directory, event.Withdraw{Ask: a})
+		return nil, err
 	}
+	return answer.(event.Answer).Reply, nil
 }
 
-// after runs a function in the directory when some time has passed.
-func (a *directoryActor) after(d time.Duration, do func()) *time.Timer {
-	return time.AfterFunc(d, func() { a.node.later(func(*directoryActor) { do() }) })
+// order waits until a stage is done. The report has an error if ctx or the node ends first.
+func (n *Node) order(ctx context.Context, o directory.Order) (report directory.Report, done bool) {
+	answer, err := n.await(ctx, &o, &o.From)
+	if err != nil {
+		return directory.Report{Err: fmt.Errorf("wait for the cluster: %w", err)}, false
+	}
+	return answer.(directory.Report), true
+}
+
+// survey returns an empty report after Close.
+func (n *Node) survey() directory.Report {
+	report, _ := n.order(context.Background(), directory.Order{Stage: directory.Survey})
+	return report
 }

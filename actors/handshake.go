@@ -1,10 +1,16 @@
 package actors
 
 import (
-	"crypto/rand"
+	"context"
 	"errors"
 	"fmt"
+	"time"
 
+	"github.com/tactus-go/tactus/internal/event"
+	"github.com/tactus-go/tactus/internal/link"
+	"github.com/tactus-go/tactus/internal/login"
+	"github.com/tactus-go/tactus/internal/mesh/meshpb"
+	"github.com/tactus-go/tactus/internal/patience"
 	"github.com/tactus-go/tactus/internal/wire"
 	"github.com/tactus-go/tactus/internal/wire/wirepb"
 	"github.com/tactus-go/tactus/session"
@@ -15,10 +21,11 @@ const maxClientID = 64
 var (
 	errNoHello      = wire.Malformed("handshake", errors.New("the first frame must be a hello"))
 	errSecondHello  = wire.Malformed("handshake", errors.New("the client said hello twice"))
+	errSecondResume = wire.Malformed("handshake", errors.New("the hello after a refused resume must be a login"))
 	errLongClientID = wire.Malformed("handshake", fmt.Errorf("a client's id may have %d bytes", maxClientID))
 )
 
-// greet checks a hello, and waits until a session has taken the connection, or it is refused or closing.
+// greet checks a hello, and waits for its answer.
 func (c *connection) greet(hello *wirepb.Hello) error {
 	c.handshake.Stop()
 	c.place.Heard()
@@ -29,40 +36,67 @@ func (c *connection) greet(hello *wirepb.Hello) error {
 		return wire.WrongVersion(hello.GetVersion(), wire.Version)
 	case len(hello.GetClientId()) > maxClientID:
 		return errLongClientID
-	case hello.GetResume() != nil && c.relogin == nil:
+	case hello.GetResume() != nil && c.hello != nil:
 		return errSecondResume
 	}
-	c.dialsAhead = hello.GetDialsAhead()
-	c.takesRelogin = hello.GetTakesRelogin() && hello.GetResume() != nil
-	a := &attach{
-		connection: c, identity: session.Identity{ID: hello.GetResume().GetPlayerId()}, resume: hello.GetResume(),
-		clientID: hello.GetClientId(), automatic: hello.GetAutomatic(),
+	c.hello = hello
+	a := &event.Attach{
+		Conn: c, Number: c.number, Network: c.place.Network(c.addr), Identity: session.Identity{ID: hello.GetResume().GetPlayerId()},
+		Resume: hello.GetResume(), ClientID: hello.GetClientId(), Automatic: hello.GetAutomatic(),
 	}
 	ticket, err := c.node.checkTicket(hello.GetTicket())
-	if err == nil && a.resume == nil {
-		a.identity, err = c.login(hello, ticket)
+	if err == nil && a.Resume == nil {
+		a.Identity, err = login.Login{Node: c.node.Node, Hooks: c.node.config.Hooks.Hooks, Link: c.Link, Addr: c.addr}.Run(hello, ticket.GetLogin())
 	}
 	if err != nil {
 		return err
 	}
-	c.node.send(c.node.directory, a)
+	c.node.send(c.node.Directory, a)
 	select {
-	case <-c.bound:
-	case <-c.relogin:
-		c.askForLogin()
+	case <-c.answered:
 	case <-c.Closing():
+		return nil
 	}
+	if c.binding.Load() != nil {
+		c.place.Settle()
+		return nil
+	}
+	c.handshake.Reset(c.node.Limits.HandshakeTimeout)
+	c.place.Await()
+	c.Send(wire.Control(&wirepb.Control{Message: &wirepb.Control_Relogin{Relogin: new(wirepb.Relogin)}}))
 	return nil
 }
 
-func (n *Node) newResumeToken(player string) string {
-	if n.tickets == nil {
-		return rand.Text()
+// checkTicket opens a hello's ticket, if it has one, and waits until the node knows what its issuer knew.
+func (n *Node) checkTicket(sealed []byte) (*meshpb.Ticket, error) {
+	if len(sealed) == 0 {
+		return nil, nil
 	}
-	return n.tickets.ResumeToken(player)
+	ticket, refusal := n.players.Tickets.Check(sealed, time.Now())
+	if refusal != nil {
+		return nil, refusal
+	}
+	ctx, cancel := context.WithTimeout(n.serving, patience.Commit)
+	defer cancel()
+	if n.membership.Await(ctx, ticket.GetRevision()) != nil {
+		return nil, event.ErrBusy
+	}
+	return ticket, nil
 }
 
-// isMadeUp reports whether a resume's token is none of this cluster's.
-func (n *Node) isMadeUp(resume *wirepb.Resume) bool {
-	return n.tickets != nil && !n.tickets.Made(resume.GetToken(), resume.GetPlayerId())
+func (c *connection) Bind(session *event.Actor, channel *link.Channel) {
+	c.binding.Store(&binding{session, channel})
+	c.answered <- struct{}{}
+	c.Ping()
 }
+
+// Refuse closes the connection, unless the cause is a bad resume and the client can log in instead.
+func (c *connection) Refuse(cause *session.Error) {
+	if cause == event.ErrBadResume && c.hello.GetTakesRelogin() {
+		c.answered <- struct{}{}
+	} else {
+		c.Close(cause)
+	}
+}
+
+func (c *connection) DialsAhead() bool { return c.hello.GetDialsAhead() }

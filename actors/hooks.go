@@ -2,157 +2,123 @@ package actors
 
 import (
 	"context"
-	"fmt"
 	"log/slog"
 	"maps"
-	"net"
 	"slices"
 	"sync"
 	"time"
 
+	"github.com/tactus-go/tactus/internal/event"
 	"github.com/tactus-go/tactus/internal/fault"
+	"github.com/tactus-go/tactus/internal/login"
 	"github.com/tactus-go/tactus/internal/mesh/meshpb"
-	"github.com/tactus-go/tactus/internal/monitor"
+	"github.com/tactus-go/tactus/internal/patience"
 	"github.com/tactus-go/tactus/session"
-)
-
-const (
-	// hookTimeout is when the context of a start or end hook ends.
-	hookTimeout = 10 * time.Second
-	// hookPatience is how long hooks wait for those of an earlier session, or of another node, that ignore their contexts.
-	hookPatience = time.Minute
 )
 
 // Hooks is the game's code for logins and sessions.
 type Hooks struct {
-	Authenticate session.Authenticator // may be nil
-	Checks       []func(context.Context, session.Identity, net.Addr) error
-	Started      []func(context.Context, session.Info) error
-	Ended        []func(context.Context, session.Info, *session.Error) error
+	login.Hooks
+	Started []func(context.Context, session.Info) error
+	Ended   []func(context.Context, session.Info, *session.Error) error
 }
 
 // hookLines keeps each player's start and end hooks in order. Any goroutine may use it.
 type hookLines struct {
 	mu   sync.Mutex
-	last map[string]chan struct{} // by player, until it is closed
+	last map[string]context.Context // by player, until it ends
 }
 
-// add runs a step on a goroutine of its own, and returns what is closed after it. The step is given that of the one before, or nil.
-func (l *hookLines) add(player string, step func(before <-chan struct{})) <-chan struct{} {
+// add runs a step on a goroutine of its own, and returns what ends after it. The step is given that of the one before.
+func (l *hookLines) add(player string, step func(before context.Context)) context.Context {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.last == nil {
-		l.last = map[string]chan struct{}{}
+		l.last = map[string]context.Context{}
 	}
-	before, done := l.last[player], make(chan struct{})
-	l.last[player] = done
+	before := l.last[player]
+	running, end := context.WithCancel(context.Background())
+	l.last[player] = running
 	go func() {
-		defer close(done)
+		defer end()
 		step(before)
 		l.mu.Lock()
 		defer l.mu.Unlock()
-		if l.last[player] == done {
+		if l.last[player] == running {
 			delete(l.last, player)
 		}
 	}()
-	return done
+	return running
 }
 
-func (l *hookLines) running(player string) bool {
+// finishBy reports whether all that are running end in time.
+func (l *hookLines) finishBy(deadline time.Time) bool {
 	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.last[player] != nil
-}
-
-func (l *hookLines) all() []chan struct{} {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return slices.Collect(maps.Values(l.last))
-}
-
-func (n *Node) hasHooks() bool { return len(n.config.Hooks.Started)+len(n.config.Hooks.Ended) > 0 }
-
-// sessionStarted returns what is closed once the hooks have run.
-func (n *Node) sessionStarted(info session.Info) <-chan struct{} {
-	return n.hooks.add(info.Player.ID, func(before <-chan struct{}) {
-		n.awaitHooks(before)
-		for _, hook := range n.config.Hooks.Started {
-			n.runHook("OnSessionStart", info, hook)
-		}
+	all := slices.Collect(maps.Values(l.last))
+	l.mu.Unlock()
+	return !slices.ContainsFunc(all, func(running context.Context) bool {
+		return !outlast(context.Background(), running, time.Until(deadline))
 	})
 }
 
-// sessionEnded is the same for its end, which never overtakes its start.
-func (n *Node) sessionEnded(info session.Info, cause session.Error) <-chan struct{} {
-	return n.hooks.add(info.Player.ID, func(before <-chan struct{}) {
-		if before != nil {
-			<-before
-		}
-		for _, hook := range n.config.Hooks.Ended {
-			n.runHook("OnSessionEnd", info, func(ctx context.Context, info session.Info) error { return hook(ctx, info, new(cause)) })
-		}
-	})
+// outlast waits for hooks, which may be nil, and reports whether they have ended.
+func outlast(ctx, hooks context.Context, within time.Duration) bool {
+	if hooks == nil {
+		return true
+	}
+	select {
+	case <-hooks.Done():
+	case <-ctx.Done():
+	case <-time.After(within):
+	}
+	return hooks.Err() != nil
 }
 
-func (n *Node) awaitHooks(done <-chan struct{}) {
-	if done != nil {
-		ctx, cancel := context.WithTimeout(n.serving, hookPatience)
-		defer cancel()
-		wait(ctx, done)
+func (n *Node) runHooks(h *event.Hook) {
+	running := n.hooks.add(h.Info.Player.ID, func(before context.Context) {
+		if h.Cause != nil && before != nil { // an end never overtakes its start
+			<-before.Done()
+		}
+		outlast(n.serving, before, patience.EarlierHook)
+		switch {
+		case h.Node != "":
+			question := &meshpb.Envelope{Content: &meshpb.Envelope_Hooks{Hooks: h.Info.Player.ID}}
+			_, _ = n.ask(n.serving, &event.Ask{Node: h.Node, Question: question, Patience: patience.EarlierHook}) // or else it goes on
+		case h.Cause == nil:
+			for _, hook := range n.config.Hooks.Started {
+				n.runHook("OnSessionStart", h.Info, hook)
+			}
+		default:
+			for _, hook := range n.config.Hooks.Ended {
+				n.runHook("OnSessionEnd", h.Info, func(ctx context.Context, info session.Info) error { return hook(ctx, info, new(*h.Cause)) })
+			}
+		}
+	})
+	if h.For != nil {
+		go func() {
+			outlast(n.serving, running, patience.EarlierHook)
+			n.send(h.For, h)
+		}()
 	}
 }
 
 func (n *Node) runHook(name string, info session.Info, hook func(context.Context, session.Info) error) {
-	ctx, cancel := context.WithTimeout(n.serving, hookTimeout)
+	ctx, cancel := context.WithTimeout(n.serving, patience.Hook)
 	defer cancel()
 	player := info.Player.ID
-	alarm := time.AfterFunc(hookTimeout+monitor.StuckAfter, func() { n.report(slog.LevelError, "a session's hook hangs", name, nil, "player", player) })
+	alarm := time.AfterFunc(patience.Hook+patience.Stuck, func() { n.report(slog.LevelError, "a session's hook hangs", name, nil, "player", player) })
 	defer alarm.Stop()
 	info.Player.Attributes = maps.Clone(info.Player.Attributes)
 	if err := fault.Try(func() error { return hook(ctx, info) }); err != nil {
-		n.counters.FailedHandlers.Add(1)
+		n.Counters.FailedHandlers.Add(1)
 		n.report(slog.LevelError, "a session's hook failed", name, err, "player", player)
 	}
 }
 
-// followHooks has a player's next hooks wait for those that still run on the node that its session has come from.
-func (a *directoryActor) followHooks(player, node string) {
-	ran := make(chan struct{})
-	a.ask(node, &meshpb.Envelope{Content: &meshpb.Envelope_Hooks{Hooks: player}}, hookPatience, func(*meshpb.Reply) { close(ran) })
-	a.node.hooks.add(player, func(before <-chan struct{}) {
-		a.node.awaitHooks(before)
-		a.node.awaitHooks(ran)
+// reportHooks answers the node that a session has gone to. It does so in the player's line, for which a node that closes waits.
+func (n *Node) reportHooks(player string, asker *meshpb.Asker) {
+	n.hooks.add(player, func(before context.Context) {
+		outlast(n.serving, before, patience.EarlierHook)
+		n.send(n.Directory, event.Reply{Asker: asker, Reply: new(meshpb.Reply)})
 	})
-}
-
-// reportHooks answers followHooks. It does so in the player's line, for which a node that closes waits.
-func (a *directoryActor) reportHooks(asker *meshpb.Asker, player string) {
-	a.node.hooks.add(player, func(before <-chan struct{}) {
-		a.node.awaitHooks(before)
-		a.node.later(func(a *directoryActor) { a.answer(asker, new(meshpb.Reply)) })
-	})
-}
-
-// endSessions ends those that a node still has when it closes, and waits for their hooks.
-func (n *Node) endSessions(timeout time.Duration) error {
-	if !n.hasHooks() {
-		return nil
-	}
-	var ending sync.WaitGroup
-	n.inspect(func(d *directoryActor) {
-		ending.Add(len(d.clients))
-		for _, c := range d.clients {
-			d.give(c, &finish{cause: d.whyClosed(), done: ending.Done})
-		}
-	})
-	ending.Wait()
-
-	ctx, cancel := context.WithTimeout(context.Background(), timeout)
-	defer cancel()
-	for _, done := range n.hooks.all() {
-		if !wait(ctx, done) {
-			return fmt.Errorf("shutdown: the hooks of OnSessionStart and OnSessionEnd did not finish within %v", timeout)
-		}
-	}
-	return nil
 }

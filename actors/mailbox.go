@@ -4,26 +4,14 @@ import (
 	"log/slog"
 	"runtime/debug"
 	"sync"
+	"testing"
 
 	"github.com/asynkron/protoactor-go/actor"
 
+	"github.com/tactus-go/tactus/internal/directory"
+	"github.com/tactus-go/tactus/internal/event"
 	"github.com/tactus-go/tactus/internal/stats"
 )
-
-// maxForeign is how many letters and messages from plain actors may wait for a world.
-const maxForeign = 4096
-
-// own marks the framework's messages. Their senders bound them, by credits or by
-// waiting, so a mailbox never drops one.
-type own struct{}
-
-// IgnoreDeadLetterLogging keeps Proto.Actor from logging the whole message when its actor has stopped.
-func (own) IgnoreDeadLetterLogging() {}
-
-func (own) isOwn() {}
-
-// quiet is a message that may ask to wait for the next one, rather than wake its actor.
-type quiet interface{ canWait() bool }
 
 // mailbox is used instead of Proto.Actor's own: the bounded ones spin a core, and
 // the unbounded one never shrinks.
@@ -31,26 +19,39 @@ type mailbox struct {
 	log        *slog.Logger
 	counters   *stats.Counters
 	limit      int  // of foreign messages
-	fatal      bool // a panic ends the process
+	fatal      bool // a panic fails the test; a game's own never get this far
 	invoker    actor.MessageInvoker
 	dispatcher actor.Dispatcher
 	run        func()
+	// awaited, if set, picks the events that go ahead of the others, and that still come while the mailbox is held.
+	awaited func(event.Event) bool
+	held    bool // belongs to the actor
 
-	mu           sync.Mutex
-	system, user queue[any]
-	foreign      int
-	awake        bool
+	mu                  sync.Mutex
+	system, ahead, user queue[entry]
+	foreign             int
+	awake               bool
 	// parked, if set, is where the goroutine waits for more instead of ending. An actor
 	// that wakes for every message would otherwise grow a new stack for each.
 	parked *sync.Cond
 }
 
+// entry is foreign if it is a letter, or from a plain actor. The senders of the others
+// bound them, by credits or by waiting, so a mailbox never drops one.
+type entry struct {
+	message any
+	foreign bool
+}
+
 func newMailbox(log *slog.Logger, counters *stats.Counters, limit int) *mailbox {
 	// It counts as awake until Start, since a message can arrive while its actor is being spawned.
-	m := &mailbox{log: log, counters: counters, limit: limit, awake: true}
+	m := &mailbox{log: log, counters: counters, limit: limit, fatal: testing.Testing(), awake: true}
 	m.run = m.deliverAll
 	return m
 }
+
+// keepGoroutine makes one goroutine serve the actor until it stops.
+func (m *mailbox) keepGoroutine() { m.parked = sync.NewCond(&m.mu) }
 
 func (m *mailbox) RegisterHandlers(invoker actor.MessageInvoker, dispatcher actor.Dispatcher) {
 	m.invoker, m.dispatcher = invoker, dispatcher
@@ -64,47 +65,38 @@ func (m *mailbox) UserMessageCount() int {
 	return m.user.len()
 }
 
-func (m *mailbox) PostSystemMessage(message any) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.system.push(message)
-	m.wake()
+func (m *mailbox) PostSystemMessage(message any) { m.push(&m.system, entry{message: message}) }
+
+func (m *mailbox) PostUserMessage(message any) { m.push(&m.user, entry{message, true}) }
+
+// post takes one of the framework's events.
+func (m *mailbox) post(e event.Event) {
+	if m.awaited != nil && m.awaited(e) {
+		m.push(&m.ahead, entry{message: e})
+	} else {
+		m.push(&m.user, entry{e, directory.MayDrop(e)})
+	}
 }
 
-func (m *mailbox) PostUserMessage(message any) {
+func (m *mailbox) push(to *queue[entry], e entry) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if isForeign(message) {
+	if e.foreign {
 		if m.foreign == m.limit {
 			m.counters.Drop(stats.MailboxFull, 1)
 			return
 		}
 		m.foreign++
 	}
-	m.user.push(message)
-	if q, ok := message.(quiet); !ok || !q.canWait() {
-		m.wake()
-	}
-}
-
-func isForeign(message any) bool {
-	_, ok := message.(interface{ isOwn() })
-	return !ok
-}
-
-func (m *mailbox) wake() {
-	if !m.awake {
+	to.push(e)
+	switch d, isDatagram := e.message.(*datagram); {
+	case isDatagram && d.canWait():
+	case !m.awake:
 		m.awake = true
 		m.dispatcher.Schedule(m.run)
-	} else if m.parked != nil {
+	case m.parked != nil:
 		m.parked.Signal()
 	}
-}
-
-// keepGoroutine makes one goroutine serve the actor until it stops.
-func (m *mailbox) keepGoroutine() *mailbox {
-	m.parked = sync.NewCond(&m.mu)
-	return m
 }
 
 func (m *mailbox) deliverAll() {
@@ -124,28 +116,33 @@ func (m *mailbox) deliverNext() (more bool) {
 		}
 	}()
 	m.mu.Lock()
+	var next entry
 	switch {
 	case m.system.len() > 0:
-		message := m.system.pop()
-		if _, stopping := message.(*actor.Stop); stopping {
+		next = m.system.pop()
+		if _, stopping := next.message.(*actor.Stop); stopping {
 			m.parked = nil
 		}
 		m.mu.Unlock()
-		m.invoker.InvokeSystemMessage(message)
-	case m.user.len() > 0:
-		message := m.user.pop()
-		if isForeign(message) {
-			m.foreign--
-		}
-		m.mu.Unlock()
-		m.invoker.InvokeUserMessage(message)
+		m.invoker.InvokeSystemMessage(next.message)
+		return true
+	case m.ahead.len() > 0:
+		next = m.ahead.pop()
+	case m.user.len() > 0 && !m.held:
+		next = m.user.pop()
 	case m.parked != nil:
 		m.parked.Wait()
 		m.mu.Unlock()
+		return true
 	default:
 		m.awake = false
 		m.mu.Unlock()
 		return false
 	}
+	if next.foreign {
+		m.foreign--
+	}
+	m.mu.Unlock()
+	m.invoker.InvokeUserMessage(next.message)
 	return true
 }

@@ -9,27 +9,25 @@ import (
 
 	"github.com/asynkron/protoactor-go/actor"
 
+	"github.com/tactus-go/tactus/internal/event"
+	"github.com/tactus-go/tactus/internal/host"
 	"github.com/tactus-go/tactus/internal/stats"
+	"github.com/tactus-go/tactus/internal/wire"
 )
 
 // listener keeps the names of its messages. One that is a function, it calls.
 type listener struct {
-	node *Node
-	pid  *actor.PID
-	log  strings.Builder
-	got  []string
+	*shell
+	log strings.Builder
+	got []string
 }
-
-type patient struct{ own }
-
-func (patient) canWait() bool { return true }
 
 func (l *listener) Receive(ctx actor.Context) {
 	switch m := ctx.Message().(type) {
 	case *actor.Started:
 		l.got = append(l.got, "started")
-	case patient:
-		l.got = append(l.got, "patient")
+	case *datagram:
+		l.got = append(l.got, "report")
 	case string:
 		l.got = append(l.got, m)
 	case func():
@@ -40,9 +38,10 @@ func (l *listener) Receive(ctx actor.Context) {
 func listen() *listener {
 	l := new(listener)
 	log := slog.New(slog.NewTextHandler(&l.log, nil))
-	l.node = &Node{log: log, counters: new(stats.Counters), system: NewSystem(log)}
-	l.pid = l.node.newPID("listener")
-	l.node.spawn(l.pid, l, maxForeign)
+	n := &Node{Node: &event.Node{Log: log, Counters: new(stats.Counters)}, config: Config{System: NewSystem(log)}}
+	l.shell = n.newShell(new(event.Actor), "listener", 1)
+	l.mailbox.fatal, l.mailbox.awaited = false, func(e event.Event) bool { return e == "awaited" }
+	l.spawn(l)
 	synctest.Wait()
 	return l
 }
@@ -57,8 +56,8 @@ func (l *listener) expect(t *testing.T, want ...string) {
 func TestAPanicIsLoggedWithItsStackAndRestartsNoActor(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		l := listen()
-		l.node.send(l.pid, func() { panic("boom") })
-		l.node.send(l.pid, "next")
+		l.post(func() { panic("boom") })
+		l.post("next")
 		l.expect(t, "started", "next")
 		if log := l.log.String(); !strings.Contains(log, "boom") || !strings.Contains(log, "mailbox_test.go") {
 			t.Errorf("the log is %q", log)
@@ -69,20 +68,43 @@ func TestAPanicIsLoggedWithItsStackAndRestartsNoActor(t *testing.T) {
 func TestAMessageThatCanWaitWakesNoActorAndKeepsItsPlace(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		l := listen()
-		l.node.send(l.pid, patient{})
+		l.post(&datagram{Datagram: host.Datagram{Kind: wire.KindReport}, route: new(route)})
 		l.expect(t, "started")
-		l.node.send(l.pid, "urgent")
-		l.expect(t, "started", "patient", "urgent")
+		l.post("urgent")
+		l.expect(t, "started", "report", "urgent")
 	})
 }
 
 func TestStopOvertakesTheQueue(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		l := listen()
-		l.node.send(l.pid, func() {
-			l.node.send(l.pid, "queued")
-			l.node.system.Root.Stop(l.pid)
+		l.post(func() {
+			l.post("queued")
+			l.stop()
 		})
 		l.expect(t, "started")
+	})
+}
+
+func TestAHeldMailboxGivesOnlyWhatIsAwaited(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		l := listen()
+		l.post(func() { l.mailbox.held = true })
+		l.post("first")
+		synctest.Wait()
+		l.post("awaited")
+		l.expect(t, "started", "awaited")
+	})
+}
+
+func TestAFullMailboxDropsOnlyForeignMessages(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		l := listen()
+		l.post(func() {
+			l.mailbox.PostUserMessage("foreign")
+			l.mailbox.PostUserMessage("one too many")
+			l.post("own")
+		})
+		l.expect(t, "started", "foreign", "own")
 	})
 }

@@ -1,38 +1,36 @@
-// Package actors holds the server's actors: a session for each player, one for
-// datagrams, one for each world and each service, and the directory.
-//
-// It is the wiring of package tactus. Programs have no need of it, and its
-// exported names, which take internal types, may change.
 package actors
 
 import (
+	"cmp"
 	"context"
-	"crypto/rand"
 	"fmt"
 	"log/slog"
 	"slices"
 	"sync"
 	"sync/atomic"
-	"testing"
 	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
 
+	"github.com/tactus-go/tactus/internal/admin"
 	"github.com/tactus-go/tactus/internal/custody"
+	"github.com/tactus-go/tactus/internal/event"
 	"github.com/tactus-go/tactus/internal/fault"
+	"github.com/tactus-go/tactus/internal/login"
 	"github.com/tactus-go/tactus/internal/mesh"
+	"github.com/tactus-go/tactus/internal/mesh/meshpb"
 	"github.com/tactus-go/tactus/internal/monitor"
+	"github.com/tactus-go/tactus/internal/patience"
+	"github.com/tactus-go/tactus/internal/player"
 	"github.com/tactus-go/tactus/internal/post"
 	"github.com/tactus-go/tactus/internal/service"
 	"github.com/tactus-go/tactus/internal/sim"
 	"github.com/tactus-go/tactus/internal/stats"
+	"github.com/tactus-go/tactus/internal/typed"
 	"github.com/tactus-go/tactus/internal/wire"
 	"github.com/tactus-go/tactus/session"
 	"github.com/tactus-go/tactus/store"
 )
-
-// maxLetters is how many letters may wait for the directory.
-const maxLetters = 1 << 16
 
 // Config sets up a node. Its values have been checked.
 type Config struct {
@@ -41,8 +39,8 @@ type Config struct {
 	Counters *stats.Counters
 	Limits   session.Limits
 	Hooks    Hooks
-	Store    store.Store  // may be nil
-	Cluster  mesh.Cluster // may be nil
+	Store    store.Store // may be nil
+	Cluster  mesh.Cluster
 	Worlds   []*sim.Kind
 	Services []*service.Kind
 	Routes   map[wire.TypeID]*service.Route
@@ -50,30 +48,23 @@ type Config struct {
 	CheckFirst func(context.Context) error
 }
 
-// Node is one server's actors.
+// Node is one server's actors, for as long as it is a member of its cluster.
 type Node struct {
-	config   Config
-	log      *slog.Logger
-	counters *stats.Counters
-	system   *actor.ActorSystem
-	routes   map[wire.TypeID]*service.Route
-	// underTest makes a panic in an actor fail the test. A game's own never get that far.
-	underTest bool
+	*event.Node
+	config      Config
+	players     *player.Config
+	membership  mesh.Membership
+	custody     *custody.Store // nil without a store
+	store       store.Store    // likewise; it is fenced
+	monitor     *monitor.Monitor
+	doorkeepers map[*sim.Kind]*shell
+	hooks       hookLines
+	records     service.RecordRate
 
-	directory, datagrams *actor.PID
-	open, closed         chan struct{} // to connections, and for good
-	serving              context.Context
-	stopServing          context.CancelFunc
-
-	member
-	custody *custody.Store // nil without a store
-	monitor *monitor.Monitor
-	started atomic.Bool   // Start has returned
-	opened  atomic.Uint64 // how many connections
-	away    atomic.Int64  // how many sessions wait for their clients
-	barred  atomic.Int64  // how many remember a kick
-	hooks   hookLines
-	records recordRate
+	open                     chan struct{} // to connections
+	started, draining        atomic.Bool
+	serving, ticking         context.Context // until Close, and until StopWorlds
+	stopServing, stopTicking context.CancelFunc
 
 	mu          sync.Mutex
 	connections map[*connection]struct{} // nil once closing
@@ -82,98 +73,103 @@ type Node struct {
 	reporter    fault.Reporter
 }
 
-// New spawns the directory and the datagram actor. Close must follow.
-func New(config Config) *Node {
-	n := &Node{
-		config: config, log: config.Log, counters: config.Counters, system: config.System, routes: config.Routes,
-		open: make(chan struct{}), closed: make(chan struct{}), underTest: testing.Testing(),
-		connections: map[*connection]struct{}{}, reporter: fault.Reporter{Log: config.Log}, monitor: monitor.New(),
-	}
-	if config.Store != nil {
-		n.custody = custody.New(config.Store, n.log, n.counters)
-		n.config.Store, n.config.Services = n.custody, append(slices.Clone(config.Services), service.Lot())
-	}
-	n.self, n.drainTurn = aloneID, make(chan struct{}, 1)
-	n.serving, n.stopServing = context.WithCancel(context.Background())
-	n.directory, n.datagrams = n.newPID("directory"), n.newPID("datagrams")
-	n.spawnWith(n.datagrams, &datagramActor{routes: map[*connection]*route{}}, newMailbox(n.log, n.counters, maxForeign).keepGoroutine())
-	n.spawn(n.directory, newDirectory(n), maxLetters)
-	return n
-}
-
-// Worlds calls each with every world that runs on this node, by kind and oldest first.
-func (n *Node) Worlds(each func(session.WorldInfo, *actor.PID)) {
-	n.inspect(func(d *directoryActor) {
-		for e := range d.index.All() {
-			if w := d.worlds[e.Address]; w != nil && !e.GetHidden() {
-				each(session.WorldInfo{
-					Kind: e.Address.Kind, Key: e.Address.Key, Labels: e.GetLabels(),
-					Players: int(e.GetPlayers()), Capacity: e.Kind.Capacity, Spectators: int(e.GetSpectators()),
-				}, w.pid)
-			}
-		}
-	})
-}
-
-// Post sends a letter.
-func (n *Node) Post(l *post.Letter) {
-	if isSubscription(l) {
-		n.later(func(d *directoryActor) { d.takeLetter(l) })
-	} else {
-		n.send(n.directory, l)
-	}
-}
-
-// Ask sends a question, or asks for a world, and waits for the answer. A refusal is a [*session.Error].
-func (n *Node) Ask(ctx context.Context, l *post.Letter) (*post.Letter, error) {
-	l.Id = rand.Text() + waiterMark + n.self
-	answer := make(chan *post.Letter, 1)
-	n.later(func(d *directoryActor) {
-		d.waiters[l.GetId()] = answer
-		d.route(l)
-	})
-	select {
-	case reply := <-answer:
-		if refusal := post.CauseOf(reply.GetRefusal()); refusal != nil {
-			return nil, refusal
-		}
-		return reply, nil
-	case <-n.closed:
-		return nil, errShutdown
-	case <-ctx.Done():
-		n.later(func(d *directoryActor) { delete(d.waiters, l.GetId()) })
-		return nil, fmt.Errorf("ask %s: %w", post.AddressOf(l.GetTo()), context.Cause(ctx))
-	}
-}
-
-// later runs a function in the directory.
-func (n *Node) later(do func(*directoryActor)) { n.send(n.directory, &inspect{do: do}) }
-
-// inspect is later that waits. It does nothing after Close.
-func (n *Node) inspect(do func(*directoryActor)) {
-	done := make(chan struct{})
-	n.later(func(d *directoryActor) {
-		defer close(done)
-		do(d)
-	})
-	select {
-	case <-done:
-	case <-n.closed:
-	}
-}
-
-func (n *Node) serviceKind(name string) *service.Kind {
-	for _, kind := range n.config.Services {
-		if kind.Name == name {
-			return kind
-		}
-	}
-	return nil
-}
-
-// report logs a fault, throttled across the node.
 func (n *Node) report(level slog.Level, message, subject string, err error, attrs ...any) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	n.reporter.Report(time.Now(), level, message, subject, err, attrs...)
+}
+
+// Monitor returns what the admin port shows of the node.
+func (n *Node) Monitor() *monitor.Monitor { return n.monitor }
+
+// Store returns the node's store, or nil.
+func (n *Node) Store() store.Store { return n.store }
+
+// Persist repeats a use of the node's store while it fails for a cause that may pass.
+func (n *Node) Persist(ctx context.Context, use func(context.Context) error) error {
+	return n.custody.Persist(ctx, use)
+}
+
+// Lost is closed if the node loses its lease or its store.
+func (n *Node) Lost() <-chan struct{} { return n.membership.Lost() }
+
+// Ready reports whether the node takes new work.
+func (n *Node) Ready() bool {
+	return n.started.Load() && !n.draining.Load() && !mesh.IsLost(n.membership)
+}
+
+// Worlds calls each with every world that runs on this node, by kind and oldest first.
+func (n *Node) Worlds(each func(session.WorldInfo, *actor.PID)) {
+	for _, w := range n.survey().Worlds {
+		if w.Actor != nil && !w.GetHidden() {
+			each(session.WorldInfo{
+				Kind: w.Address.Kind, Key: w.Address.Key, Labels: w.GetLabels(),
+				Players: int(w.GetPlayers()), Capacity: w.Kind.Capacity, Spectators: int(w.GetSpectators()),
+			}, w.Actor.Shell.(*worldActor).pid)
+		}
+	}
+}
+
+// Nodes returns the cluster's members, oldest first.
+func (n *Node) Nodes() (nodes []admin.Node) {
+	report := n.survey()
+	for _, m := range report.Members {
+		info := admin.Node{ID: m.GetId(), Address: m.GetUrl(), Self: m.GetId() == n.membership.ID(), Draining: m.GetDraining()}
+		for _, w := range report.Worlds {
+			if w.Node == m.GetId() {
+				info.Worlds, info.Players = info.Worlds+1, info.Players+int(w.GetPlayers())
+			}
+		}
+		nodes = append(nodes, info)
+	}
+	return nodes
+}
+
+// Post sends a letter.
+func (n *Node) Post(l *post.Letter) { n.send(n.Directory, l) }
+
+// Ask sends a question, or asks for a world, and waits for the answer. A refusal is a [*session.Error].
+func (n *Node) Ask(ctx context.Context, l *post.Letter) (*post.Letter, error) {
+	reply, err := n.ask(ctx, &event.Ask{Question: l})
+	if err != nil {
+		return nil, fmt.Errorf("ask %s: %w", post.AddressOf(l.GetTo()), err)
+	}
+	return reply.GetLetter(), refusalOf(reply)
+}
+
+func refusalOf(reply *meshpb.Reply) error {
+	if refusal := post.CauseOf(reply.GetRefusal()); refusal != nil {
+		return refusal
+	}
+	return nil
+}
+
+// EndSession ends a player's session on whichever node, and reports whether it had one. It tries until ctx ends.
+func (n *Node) EndSession(ctx context.Context, player, reason string) (found bool, err error) {
+	if _, err := login.Check(session.Identity{ID: player}); err != nil {
+		return false, fmt.Errorf("end a session: %w", err)
+	}
+	order := &meshpb.Oust{Player: player, Reason: cmp.Or(wire.Text(typed.Trim(reason)), "Your session was ended")}
+	for {
+		reply, err := n.ask(ctx, &event.Ask{Question: &meshpb.Envelope{Content: &meshpb.Envelope_Oust{Oust: order}}, Patience: patience.Claim})
+		if err != nil {
+			return false, fmt.Errorf("end the session of %q, which may still go on: %w", player, err)
+		}
+		if reply.GetRefusal() == nil {
+			return reply.GetFound(), nil
+		}
+		select {
+		case <-time.After(patience.Retry):
+		case <-ctx.Done():
+		}
+	}
+}
+
+// DrainNode drains a member of the cluster, which takes new work again if that fails.
+func (n *Node) DrainNode(ctx context.Context, id string) error {
+	if !slices.ContainsFunc(n.survey().Members, func(m *meshpb.Member) bool { return m.GetId() == id }) {
+		return fmt.Errorf("the cluster has no node %.64q", id)
+	}
+	reply, err := n.ask(ctx, &event.Ask{Node: id, Question: &meshpb.Envelope{Content: &meshpb.Envelope_Drain{Drain: true}}, Patience: patience.DrainReply})
+	return cmp.Or(err, refusalOf(reply))
 }

@@ -8,6 +8,8 @@ import (
 	"testing"
 	"testing/synctest"
 
+	"github.com/tactus-go/tactus/internal/host"
+	"github.com/tactus-go/tactus/internal/mesh"
 	"github.com/tactus-go/tactus/internal/stats"
 )
 
@@ -16,8 +18,11 @@ func TestAPanicInTheFrameworkFailsATestThatReadsNoLog(t *testing.T) {
 	if os.Getenv(planted) != "" {
 		synctest.Test(t, func(*testing.T) {
 			log := slog.New(slog.DiscardHandler)
-			n := New(Config{System: NewSystem(log), Log: log, Counters: new(stats.Counters)})
-			n.send(n.datagrams, &datagram{}) // it has no connection
+			n, err := Join(t.Context(), Config{System: NewSystem(log), Log: log, Counters: new(stats.Counters), Cluster: mesh.Alone{}}, "")
+			if err != nil {
+				t.Fatal(err)
+			}
+			n.send(n.Datagrams, &datagram{Datagram: host.Datagram{Conn: (*connection)(nil)}})
 			synctest.Wait()
 			_ = n.Close(0)
 		})

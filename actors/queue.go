@@ -15,11 +15,6 @@ func (q *queue[T]) len() int { return len(q.items) - q.head }
 
 func (q *queue[T]) push(item T) { q.items = append(q.items, item) }
 
-// all is valid until the queue changes.
-func (q *queue[T]) all() []T { return q.items[q.head:] }
-
-func (q *queue[T]) peek() T { return q.items[q.head] }
-
 func (q *queue[T]) pop() T {
 	var zero T
 	item := q.items[q.head]

@@ -5,14 +5,13 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/tactus-go/tactus/internal/event"
 	"github.com/tactus-go/tactus/internal/link"
+	"github.com/tactus-go/tactus/internal/patience"
 	"github.com/tactus-go/tactus/internal/transport"
 	"github.com/tactus-go/tactus/internal/wire"
 	"github.com/tactus-go/tactus/session"
 )
-
-// maxSilence is how long a client may send nothing, not even a ping.
-const maxSilence = 8 * time.Second
 
 const (
 	minWindow = 256 << 10
@@ -23,18 +22,20 @@ const (
 // Serve runs a connection, and returns when it has closed.
 func (n *Node) Serve(conn transport.Conn) {
 	<-n.open
-	limits := n.config.Limits
-	c := &connection{node: n, number: n.opened.Add(1), addr: conn.RemoteAddr(), place: transport.PassOf(conn), bound: make(chan struct{})}
-	c.relogin = make(chan struct{})
+	limits := n.Limits
+	c := &connection{
+		node: n, number: n.players.Opened.Add(1), addr: conn.RemoteAddr(), place: transport.PassOf(conn),
+		credits: make(chan struct{}, event.MaxFrames), answered: make(chan struct{}, 1),
+	}
 	maxFrame := max(limits.MaxPacket+wire.PacketOverhead, wire.MaxHello)
 	c.Link = link.New(conn, link.Config{
 		MaxFrame:   maxFrame,
 		ReadAhead:  n.window() + maxFrame + roomForReceipts,
 		MaxQueued:  limits.MaxQueuedBytes + wire.MaxServerFrame, // the session's own bound comes first
 		Rate:       link.Rate{Messages: limits.PacketRate, Bytes: limits.ByteRate},
-		MaxSilence: maxSilence,
+		MaxSilence: patience.Silence,
 		Untrusted:  true,
-		Counters:   n.counters,
+		Counters:   n.Counters,
 		OnBeat:     c.onBeat,
 		OnClose:    c.onClose,
 	})
@@ -48,13 +49,13 @@ func (n *Node) Serve(conn transport.Conn) {
 		defer n.dismiss(c)
 	}
 	cause := c.Run(c)
-	n.counters.Close(string(cause.Code))
-	n.log.Debug("connection closed", "address", c.addr.String(), "code", cause.Code, "reason", cause.Reason)
+	n.Counters.Close(string(cause.Code))
+	n.Log.Debug("connection closed", "address", c.addr.String(), "code", cause.Code, "reason", cause.Reason)
 }
 
 // window is how many bytes a client sends before it waits for a receipt: enough for its rate at a round trip
 // of 250 ms. The server reads that far ahead of a session that is held up, and so still hears the client's pings.
-func (n *Node) window() int { return max(n.config.Limits.ByteRate/4, minWindow) }
+func (n *Node) window() int { return max(n.Limits.ByteRate/4, minWindow) }
 
 func (n *Node) admit(c *connection) *session.Error {
 	n.mu.Lock()
@@ -64,7 +65,7 @@ func (n *Node) admit(c *connection) *session.Error {
 	}
 	n.connections[c] = struct{}{}
 	n.connected.Add(1)
-	n.counters.Connections.Add(1)
+	n.Counters.Connections.Add(1)
 	return nil
 }
 
@@ -72,6 +73,16 @@ func (n *Node) dismiss(c *connection) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	delete(n.connections, c)
-	n.counters.Connections.Add(-1)
+	n.Counters.Connections.Add(-1)
 	n.connected.Done()
+}
+
+func (n *Node) hangUp(cause *session.Error) {
+	n.mu.Lock()
+	connections := n.connections
+	n.connections, n.hungUp = nil, cause
+	n.mu.Unlock()
+	for c := range connections {
+		c.Close(cause)
+	}
 }

@@ -9,13 +9,11 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 
 	"github.com/tactus-go/tactus/internal/post"
+	"github.com/tactus-go/tactus/internal/service"
 )
 
-const (
-	// prefix starts the name of each of the framework's actors.
-	prefix      = "tactus/"
-	worldPrefix = prefix + "world/"
-)
+// prefix starts the name of each of the framework's actors.
+const prefix = "tactus/"
 
 // NewSystem returns an actor system that logs to log.
 func NewSystem(log *slog.Logger) *actor.ActorSystem {
@@ -42,41 +40,25 @@ func (h warningsOnly) Enabled(ctx context.Context, level slog.Level) bool {
 	return level >= slog.LevelWarn && h.Handler.Enabled(ctx, level)
 }
 
-func (n *Node) newPID(job string) *actor.PID {
-	return n.system.NewLocalPID(prefix + job + n.system.ProcessRegistry.NextID())
-}
+func (n *Node) uniqueName(job string) string { return job + n.config.System.ProcessRegistry.NextID() }
 
-func (n *Node) worldPID(address post.Address) *actor.PID {
-	return n.system.NewLocalPID(worldPrefix + address.String())
-}
-
-// spawn starts an actor for which up to limit foreign messages may wait.
-func (n *Node) spawn(pid *actor.PID, a actor.Actor, limit int) {
-	n.spawnWith(pid, a, newMailbox(n.log, n.counters, limit))
-}
-
-func (n *Node) spawnWith(pid *actor.PID, a actor.Actor, m *mailbox) {
-	m.fatal = n.underTest
-	props := actor.PropsFromProducer(func() actor.Actor { return a }, actor.WithMailbox(func() actor.Mailbox { return m }))
-	if _, err := n.system.Root.SpawnNamed(props, pid.GetId()); err != nil {
-		panic(err) // the names are ours, and unique
-	}
-}
-
-func (n *Node) send(to *actor.PID, message any) { n.system.Root.Send(to, message) }
+// worldName is the same for each life of a world, so that a plain actor's answer finds it.
+func worldName(address post.Address) string { return "world/" + address.String() }
 
 // sendToActor gives a plain actor a letter's body, and reports whether it could.
 func (n *Node) sendToActor(id string, l *post.Letter) bool {
-	_, exists := n.system.ProcessRegistry.GetLocal(id)
+	system := n.config.System
+	_, exists := system.ProcessRegistry.GetLocal(id)
 	message, err := l.GetBody().UnmarshalNew()
 	if !exists || err != nil || strings.HasPrefix(id, prefix) {
 		return false
 	}
 	var sender *actor.PID
-	if from := post.AddressOf(l.GetFrom()); from != (post.Address{}) && n.serviceKind(from.Kind) == nil {
-		sender = n.worldPID(from)
+	from := post.AddressOf(l.GetFrom())
+	if from != (post.Address{}) && !slices.ContainsFunc(n.config.Services, func(kind *service.Kind) bool { return kind.Name == from.Kind }) {
+		sender = system.NewLocalPID(prefix + worldName(from))
 	}
-	n.system.Root.RequestWithCustomSender(n.system.NewLocalPID(id), message, sender)
+	system.Root.RequestWithCustomSender(system.NewLocalPID(id), message, sender)
 	return true
 }
 

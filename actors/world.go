@@ -1,182 +1,125 @@
 package actors
 
 import (
+	"context"
 	"fmt"
 	"log/slog"
-	"time"
+	"sync/atomic"
 
 	"github.com/asynkron/protoactor-go/actor"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/tactus-go/tactus/internal/directory"
+	"github.com/tactus-go/tactus/internal/event"
 	"github.com/tactus-go/tactus/internal/fault"
+	"github.com/tactus-go/tactus/internal/host"
+	"github.com/tactus-go/tactus/internal/monitor"
 	"github.com/tactus-go/tactus/internal/post"
 	"github.com/tactus-go/tactus/internal/sim"
-	"github.com/tactus-go/tactus/internal/stats"
 	"github.com/tactus-go/tactus/internal/wire"
 )
 
-// worldActor makes the deliveries to one world.
-//
-// world_seats.go has its players, world_arrivals.go those that transfers bring,
-// world_life.go its start and end, world_keeper.go its saves, and world_move.go its moves between nodes.
-type worldActor struct {
-	node   *Node
-	handle *worldHandle
-	config sim.Config
-	core   *sim.World
-	keeper keeper
-	life
-	arrivals
-	move        *move        // asked for
-	immigration *immigration // until it starts
+// maxForeign is how many letters and messages from plain actors may wait for a world.
+const maxForeign = 4096
 
-	seats        map[string]*occupant // by player id
-	byConnection map[*connection]*occupant
-	unconfirmed  []*confirmation
-	players      int // as last added to the gauge
+// worldActor runs one game. Its ticks, its players' packets and datagrams, and its letters all come through its one mailbox.
+type worldActor struct {
+	*shell
+	*host.Host
+	watch       *monitor.World
+	started     bool
+	ticking     context.Context
+	stopTicking context.CancelFunc
+
+	game      atomic.Pointer[sim.World] // for a forced stop only
+	abandoned atomic.Bool               // shutdown has gone on without it
+}
+
+func (n *Node) startWorld(task directory.StartWorld) {
+	self := task.Actor
+	a := &worldActor{shell: n.newShell(self, worldName(self.Address), maxForeign), Host: host.New(n.Node, self, task.Config, task.Offered)}
+	a.ticking, a.stopTicking = context.WithCancel(n.ticking)
+	a.watch, a.mailbox.awaited, self.Shell = n.monitor.WatchWorld(self.Address, n.Log, a), host.Awaited, a
+	a.post(host.Begin{})
+	a.spawn(a)
 }
 
 func (a *worldActor) Receive(ctx actor.Context) {
-	a.deliver(ctx)
-	if _, ticked := ctx.Message().(*tick); ticked || a.phase != running {
-		a.moveIfDue()
-	}
-}
-
-func (a *worldActor) deliver(ctx actor.Context) {
-	a.watch(ctx.Message())
-	defer a.handle.watch.End()
+	defer a.watch.End()
 	switch m := ctx.Message().(type) {
 	case *datagram:
-		if a.datagram(m); m.kind == wire.KindReport {
-			return // it runs no game code
+		m.route.waiting.Add(-1)
+		if m.Kind == wire.KindReport {
+			a.Datagram(&m.Datagram)
+			return
 		}
-	case *actor.Started:
-		a.start()
+		a.watch.BeginPacket(m.Packet)
+		a.step(a.Host, &m.Datagram)
+	case *event.Frame:
+		a.watch.BeginPacket(m.Packet)
+		a.step(a.Host, m)
 	case *tick:
-		a.tick(m)
-		return
-	case *frame:
-		if o := a.seats[m.client.id]; o != nil {
-			a.core.Packet(o.player, m.packet, true)
+		defer func() { m.done <- struct{}{} }()
+		a.deliver("a tick", &m.Tick)
+		if a.Ticking() && !a.Still() {
+			a.watch.Ticked(m.due, m.Dropped)
 		}
-	case *join:
-		a.join(m)
-	case *connect:
-		a.connect(m.presence)
-	case *leave:
-		a.leave(m)
-	case *decline:
-		a.declined(m)
-	case *move:
-		a.move, m.approach = m, a.approach(m.url)
-	case *approached:
-		if a.move != nil {
-			delete(a.move.dialling, m.id)
-		}
-	case *saved:
-		a.saved(m)
-		a.handle.watch.Saved(m.err, a.keeper.lastSave.IsZero())
-	case shutDown:
-		a.shutdown = &m
-	case *drain:
-		delete(a.undrained, m.client.id)
-	case poke:
-		a.poking = false
-	case retire:
-		ctx.Stop(ctx.Self())
+	case *event.Enter:
+		a.deliver("a join", m)
+	case event.Leave, event.Decline:
+		a.deliver("a leave", m)
+	case event.Presence:
+		a.deliver("a drop or a return", m)
+	case host.Written:
+		stale := a.SaveIsDue()
+		a.deliver("", m)
+		a.watch.Saved(m.Err, stale)
 	case *actor.Stopped:
-		a.handle.watch.Close()
-		close(a.handle.buried)
-		return
-	case actor.AutoReceiveMessage, actor.SystemMessage, *actor.DeadLetterResponse:
-		return
-	default:
-		a.message(m, ctx.Sender())
-	}
-	a.carryOn()
-}
-
-func (a *worldActor) tick(t *tick) {
-	defer func() { t.done <- struct{}{} }()
-	if a.phase == running {
-		a.step(t)
-	}
-	a.carryOn()
-	if a.phase == running {
-		a.handle.watch.Ticked(t.due, t.dropped)
-	}
-}
-
-func (a *worldActor) step(t *tick) {
-	if a.core.Ticks()%uint64(a.config.Kind.TickRate) == 0 {
-		for c, o := range a.byConnection {
-			a.core.SetRTT(o.player, c.RTT())
-		}
-	}
-	now := time.Now()
-	if a.core.Backlogged() {
-		a.node.counters.DroppedTicks.Add(uint64(1 + t.dropped))
-		a.node.report(slog.LevelError, "a world stands still until fewer of its durable messages wait", "", nil, "world", a.handle.address.String())
-	} else {
-		a.core.Tick(now, t.dropped)
-	}
-	if (a.core.Ledger().Unsaved() || now.Sub(a.keeper.lastSave) >= a.config.Kind.CheckpointInterval) && !a.wantsToMove() {
-		a.save(now)
-	}
-	a.offerAgain(now)
-}
-
-func (a *worldActor) datagram(d *datagram) {
-	d.route.waiting.Add(-1)
-	switch o := a.byConnection[d.connection]; {
-	case o == nil:
-		a.node.counters.Drop(stats.NoWorld, 1)
-	case d.kind != wire.KindReport:
-		a.core.Packet(o.player, d.packet, false)
-	case d.report.View != o.view:
-		a.node.counters.Drop(stats.Stale, 1)
-	default:
-		if err := a.core.Report(o.player, d.report); err != nil {
-			d.connection.Close(wire.Malformed("report", err))
-		}
-	}
-}
-
-// message delivers a letter, or what a plain actor sent.
-func (a *worldActor) message(message any, sender *actor.PID) {
-	if a.phase == finished {
-		a.passOn(message)
-		return
-	}
-	switch m := message.(type) {
-	case sim.Visit:
-		m(a.core)
-	case *post.Letter:
-		a.letter(m)
+		a.watch.Close()
+		a.step(a.Host, m)
+	case *post.Letter, actor.AutoReceiveMessage, actor.SystemMessage, *actor.DeadLetterResponse:
+		a.deliver("a message", m)
 	case proto.Message:
-		l := &post.Letter{From: addressOf(sender).Proto(), To: a.handle.address.Proto()}
-		if err := fault.Call(func() { l.Body = post.Pack(m) }); err != nil {
-			a.node.report(slog.LevelError, "a message to a world could not be delivered", fmt.Sprintf("%T", m), err)
-		} else {
-			a.core.Letter(l)
-		}
+		a.fromActor(m, ctx.Sender())
 	default:
-		a.node.counters.Drop(stats.UnknownMessage, 1)
-		a.node.report(slog.LevelWarn, "ignored a message that is not protobuf", fmt.Sprintf("%T", m), nil, "world", a.handle.address.String())
+		a.deliver("", m)
+	}
+	a.follow()
+}
+
+// deliver tells the monitor what the world is busy with. Without a name, it is not timed.
+func (a *worldActor) deliver(name string, e event.Event) {
+	a.watch.Begin(name)
+	a.step(a.Host, e)
+}
+
+func (a *worldActor) fromActor(m proto.Message, sender *actor.PID) {
+	l := &post.Letter{From: addressOf(sender).Proto(), To: a.self.Address.Proto()}
+	if err := fault.Call(func() { l.Body = post.Pack(m) }); err != nil {
+		a.Report(slog.LevelError, "a message to a world could not be delivered", fmt.Sprintf("%T", m), err)
+	} else {
+		a.deliver("a message", l)
 	}
 }
 
-// passOn gives the directory a letter that came too late. It knows by now where the world has gone, or tells an asker that it has ended.
-func (a *worldActor) passOn(message any) {
-	l, ok := message.(*post.Letter)
-	if !ok || l.GetKind() == post.Durable {
-		return
+// follow keeps the mailbox and the ticker in step with the world's phase.
+func (a *worldActor) follow() {
+	a.mailbox.held = a.Still()
+	if !a.started {
+		a.game.Store(a.World())
 	}
-	address := a.handle.address
-	a.node.later(func(d *directoryActor) {
-		if l.GetKind() == post.Question || d.Owner(address).Node != "" && d.Owner(address).Node != d.Self {
-			d.relay(address, l, fromMailbox)
-		}
-	})
+	if !a.started && !a.Still() && !a.Finished() {
+		a.started = true
+		a.watch.Started(a.World())
+		go a.runTicker(a.World().Kind().TickRate)
+	}
+	if !a.Ticking() && !a.Still() {
+		a.stopTicking()
+	}
 }
+
+// Backlog is part of [monitor.Host].
+func (a *worldActor) Backlog() int { return a.mailbox.UserMessageCount() }
+
+// Stopping is part of [monitor.Host].
+func (a *worldActor) Stopping() <-chan struct{} { return a.ticking.Done() }

@@ -92,10 +92,12 @@ func TestAFencedSenderRepeatsNothing(t *testing.T) {
 		r.Advance(4 * time.Second)
 		_, _, err := r.store.Claim(t.Context(), "world/room/1")
 		must(t, err)
-		r.store.misbehave(nil)
+		r.store.always("claim world/room/1", mishap{fails: true})
 		r.Advance(30 * time.Second)
 		r.expect()
-		r.expectWorlds(1)
+		r.store.misbehave(nil) // so it is restored
+		r.Advance(30 * time.Second)
+		r.expect("desk took gem")
 	})
 }
 

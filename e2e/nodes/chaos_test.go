@@ -36,6 +36,7 @@ type storm struct {
 	*cluster
 	planned bool // nothing crashes, and no envelope is lost
 	calm    atomic.Bool
+	strikes *int // of all the seeds
 
 	lock   sync.Mutex
 	counts map[string]int    // of what happened
@@ -46,10 +47,10 @@ type storm struct {
 }
 
 func simulate(t *testing.T, planned bool, wanted ...string) {
-	counts := map[string]int{}
+	counts, strikes := map[string]int{}, 0
 	for seed := range *chaosSeeds {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			s := &storm{planned: planned, counts: counts, last: map[string]uint64{}, lines: map[string]int{}, heard: map[string]bool{}}
+			s := &storm{planned: planned, strikes: &strikes, counts: counts, last: map[string]uint64{}, lines: map[string]int{}, heard: map[string]bool{}}
 			for i := range wallets {
 				s.places = append(s.places, walletAt(fmt.Sprint(i)))
 			}
@@ -115,7 +116,9 @@ func (s *storm) blow(random *rand.Rand) {
 // strike takes a node away and brings it back, or else the registry or the store. Faults may overlap.
 func (s *storm) strike(random *rand.Rand, faults meshtest.Faults, running *sync.WaitGroup) {
 	live := s.live()
-	n, lasts, choice := live[random.IntN(len(live))], upTo(random, 3*meshtest.Lease), random.IntN(8)
+	n, lasts := live[random.IntN(len(live))], upTo(random, 3*meshtest.Lease)
+	choice := 3 * *s.strikes % 8 // in turn, so that a few seeds have every sort
+	*s.strikes++
 	if s.planned {
 		choice %= 2
 	}

@@ -22,16 +22,19 @@ func TestAnEndedWorldOnAFencedNodePaysOnce(t *testing.T) {
 		at := c.open()
 		expect(t, "host", c.hostsOf(at), "A")
 		bank, gate := c.bankOn(b), make(chan struct{})
+		var restored atomic.Bool
 		c.vault.intercept(func(n *node, call, name string) error {
 			if n == a && call == "delete" && strings.HasPrefix(name, "world") {
 				<-gate
+			} else if n == b && strings.HasPrefix(name, "world") {
+				restored.Store(true)
 			}
 			return nil
 		})
 		in(c, at, func(g *town) { g.SendDurable(bank, &testpb.Score{Points: 100}); g.End("Over") })
 		time.Sleep(4600 * time.Millisecond)
 		a.mesh.Cut(true)
-		c.until("B has the world", func() bool { return b.Stats().Worlds == 1 })
+		c.until("B has the world", restored.Load)
 		time.Sleep(200 * time.Millisecond)
 		close(gate)
 		time.Sleep(100 * time.Millisecond)

@@ -152,19 +152,17 @@ func TestRule9TheLastCheckpointOfAStuckWorldStands(t *testing.T) {
 	})
 }
 
-func TestAWorldStopsWhenAnotherServerClaimsIt(t *testing.T) {
+func TestAWorldWhoseRecordWasClaimedStopsAndIsRestoredFromThat(t *testing.T) {
 	playSaved(t, script{}, func(t *testing.T, s *stage, records *shelf) {
 		s.Advance(1500 * time.Millisecond)
-		_, theirs, err := records.Claim(t.Context(), arenaRecord)
+		before := s.game()
+		_, _, err := records.Claim(t.Context(), arenaRecord)
 		must(t, err)
-		s.Advance(time.Second)
-		expect(t, "worlds", len(s.Worlds()), 0)
-		expect(t, "failed saves", s.Stats().FailedSaves, 1)
+		s.Until("a save is refused", func() bool { return s.Stats().FailedSaves == 1 })
 		s.expectLogged("another server has claimed this world", "arena/1")
-		must(t, s.Shutdown())
-		_, now, err := records.Claim(t.Context(), arenaRecord)
-		must(t, err)
-		expect(t, "whether the record is unchanged", bytes.Equal(now, theirs), true)
+		expect(t, "the saved tick", records.checkpoint(t).Tick, 60)
+		expect(t, "whether the game is a new one", s.game() != before, true)
+		expectBetween(t, "its tick", s.game().Tick(), 60, 62)
 	})
 }
 

@@ -13,7 +13,14 @@ import (
 var (
 	errBadCount = wire.Malformed("receipt", errors.New("it counts frames that were never sent, or forgets some"))
 	errEnded    = errors.New("the session has ended")
+	errOverflow = &session.Error{Code: session.Overflow, Reason: "Connection too slow: too much was waiting to be sent"}
 )
+
+// Carrier is a link, as a channel needs it.
+type Carrier interface {
+	Send(message []byte)
+	Close(cause *session.Error)
+}
 
 // Channel is the server's end of a session. It carries the numbered frames exactly once
 // and in order, over one link after another, and keeps each frame until the peer has counted it.
@@ -22,7 +29,7 @@ type Channel struct {
 	limit int
 
 	mu              sync.Mutex
-	link            *Link
+	link            Carrier
 	retained        []byte // frames
 	confirmed, sent uint64
 	tally           tally
@@ -56,9 +63,16 @@ func (c *Channel) Send(message []byte) bool {
 	return true
 }
 
+// Deliver is Send for a channel that may be nil. A message that does not fit ends the channel.
+func (c *Channel) Deliver(message []byte) {
+	if c != nil && !c.Send(message) {
+		c.End(errOverflow)
+	}
+}
+
 // Attach moves the channel to a link whose peer has received so many frames. It
 // calls greet with its own count, and then sends again what the peer lacks.
-func (c *Channel) Attach(l *Link, peerReceived uint64, greet func(received uint64)) error {
+func (c *Channel) Attach(l Carrier, peerReceived uint64, greet func(received uint64)) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.ended {
@@ -75,21 +89,20 @@ func (c *Channel) Attach(l *Link, peerReceived uint64, greet func(received uint6
 	return nil
 }
 
-// Receive counts a frame of some size and calls deliver, unless its link is no
+// Receive counts a frame of some size, unless its link is no
 // longer the channel's: the peer will then send it again. It reports which.
-func (c *Channel) Receive(from *Link, size int, deliver func()) bool {
+func (c *Channel) Receive(from Carrier, size int) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if from != c.link {
 		return false
 	}
-	deliver()
 	c.tally.count(c.link, size)
 	return true
 }
 
 // Confirm takes a receipt from the peer.
-func (c *Channel) Confirm(from *Link, receipt *wirepb.Receipt) error {
+func (c *Channel) Confirm(from Carrier, receipt *wirepb.Receipt) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if from != c.link {
@@ -142,34 +155,18 @@ func (c *Channel) Cause() *session.Error {
 	return c.cause
 }
 
-// CloseLink closes the channel's present link, if it has one.
-func (c *Channel) CloseLink(cause *session.Error) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.link != nil {
-		c.link.Close(cause)
-	}
-}
-
-// Detach takes the channel off its link, which stays open. Nothing more is sent or counted until the next Attach.
-func (c *Channel) Detach() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.link, c.tally.unreported = nil, 0
-}
-
 // ChannelState is all that another process needs to go on with a channel.
 type ChannelState struct {
 	Confirmed, Received uint64
 	Retained            []byte
 }
 
-// Export ends a detached channel, and returns its state. It reports false if the channel had ended.
+// Export ends a channel but not its link, and returns its state. It reports false if the channel had ended.
 func (c *Channel) Export() (state ChannelState, ok bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	state, ok = ChannelState{Confirmed: c.confirmed, Received: c.tally.received, Retained: c.retained}, !c.ended
-	c.ended, c.retained = true, nil
+	c.ended, c.link, c.retained, c.tally.unreported = true, nil, nil, 0
 	return state, ok
 }
 

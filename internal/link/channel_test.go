@@ -15,15 +15,15 @@ func TestNothingPassesAChannelThatHasEnded(t *testing.T) {
 		if err := c.Attach(a.Link, 0, func(uint64) {}); err != nil {
 			t.Fatal(err)
 		}
-		c.Receive(a.Link, 1, func() {})
+		c.Receive(a.Link, 1)
 		c.End(ErrClosed)
 		c.Report() // it owes a receipt, and has no link
 
 		if c.Send([]byte{byte(wire.KindPacket)}) {
 			t.Error("it took a message")
 		}
-		if c.Receive(a.Link, 1, func() {}) {
-			t.Error("it delivered a frame")
+		if c.Receive(a.Link, 1) {
+			t.Error("it counted a frame")
 		}
 		if c.Attach(b.Link, 0, func(uint64) {}) == nil {
 			t.Error("it moved to another link")

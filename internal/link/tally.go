@@ -11,7 +11,7 @@ type tally struct {
 	unreported int // bytes
 }
 
-func (t *tally) count(from *Link, size int) {
+func (t *tally) count(from Carrier, size int) {
 	t.received++
 	t.unreported += 1 + size
 	if t.unreported >= receiptBytes {
@@ -20,7 +20,7 @@ func (t *tally) count(from *Link, size int) {
 }
 
 // report sends a receipt, if there is anything new to count.
-func (t *tally) report(to *Link) {
+func (t *tally) report(to Carrier) {
 	if t.unreported > 0 {
 		t.unreported = 0
 		to.Send(wire.Receipt(t.received))

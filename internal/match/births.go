@@ -44,7 +44,7 @@ func (b Births) Config(key string, target *storagepb.Target) sim.Config {
 func FirstListing(kind *sim.Kind, order *meshpb.Start) *meshpb.Listing {
 	target := order.GetTarget()
 	return &meshpb.Listing{
-		Labels: target.GetLabels(), Private: target.GetPrivate(), Creator: order.GetCreator(),
+		Labels: target.GetLabels(), Private: target.GetPrivate(), Creator: order.GetCreator(), Request: order.GetRequest(),
 		Hidden: target == nil && !kind.IsStanding(order.GetWorld().GetKey()),
 	}
 }

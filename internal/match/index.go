@@ -11,13 +11,11 @@ import (
 	"github.com/tidwall/btree"
 
 	"github.com/tactus-go/tactus/internal/mesh/meshpb"
+	"github.com/tactus-go/tactus/internal/patience"
 	"github.com/tactus-go/tactus/internal/post"
 	"github.com/tactus-go/tactus/internal/sim"
 	"github.com/tactus-go/tactus/internal/typed"
 )
-
-// promiseTime is how long a seat counts as taken for a player who has yet to reach its world.
-const promiseTime = 5 * time.Second
 
 // Index has every world that matchmaking knows of. No change to it, and no pick, visits them all.
 type Index struct {
@@ -29,6 +27,8 @@ type Index struct {
 	load     map[string]int // worlds and taken seats, by node
 	created  map[string]int // running worlds, by the player whose quota they count against
 	promises []promise      // oldest first
+	// answers has, by a request's id, the world that was started for it, or in which it has been promised seats.
+	answers map[string]*World
 }
 
 // World is a world's entry. Only the index changes it, and its listing is replaced, never changed.
@@ -44,8 +44,9 @@ type World struct {
 }
 
 type promise struct {
-	world *World
-	until time.Time
+	world   *World
+	request string
+	until   time.Time
 }
 
 // shelf is the worlds of one kind.
@@ -62,7 +63,7 @@ type ordered = btree.Map[uint64, *World]
 
 // NewIndex takes how many running worlds one player's joins may have created.
 func NewIndex(kinds []*sim.Kind, maxPerPlayer int) *Index {
-	x := &Index{maxPerPlayer: maxPerPlayer, worlds: map[post.Address]*World{}, load: map[string]int{}, created: map[string]int{}}
+	x := &Index{maxPerPlayer: maxPerPlayer, worlds: map[post.Address]*World{}, load: map[string]int{}, created: map[string]int{}, answers: map[string]*World{}}
 	for _, kind := range kinds {
 		x.shelves = append(x.shelves, &shelf{kind: kind, public: labelled{}, open: labelled{}})
 	}
@@ -130,16 +131,17 @@ func (x *Index) Remove(address post.Address) {
 	}
 }
 
-// Promise counts seats as taken until the world's listing has answered for them, or promiseTime has passed.
-func (x *Index) Promise(now time.Time, w *World, seats int) {
+// Promise counts a request's seats as taken until the world's listing has answered for them, or [patience.Promise] has passed.
+func (x *Index) Promise(now time.Time, w *World, request *meshpb.Match) {
+	seats, until := int(request.GetSeats()), now.Add(patience.Promise)
 	if seats == 0 || x.worlds[w.Address] != w {
 		return
 	}
-	until := now.Add(promiseTime)
 	x.count(w, -1)
 	w.promised = append(w.promised, slices.Repeat([]time.Time{until}, seats)...)
 	x.count(w, 1)
-	x.promises = append(x.promises, promise{w, until})
+	x.promises = append(x.promises, promise{w, request.GetId(), until})
+	x.remember(request.GetId(), w, 1)
 }
 
 // Load returns how many worlds and players a node has together.
@@ -151,6 +153,9 @@ func (x *Index) Load(now time.Time, node string) int {
 func (x *Index) expire(now time.Time) {
 	for len(x.promises) > 0 && now.After(x.promises[0].until) {
 		w := x.promises[0].world
+		if id := x.promises[0].request; id != w.GetRequest() {
+			x.remember(id, w, -1)
+		}
 		x.promises[0], x.promises = promise{}, x.promises[1:]
 		if x.worlds[w.Address] == w && len(w.promised) > 0 {
 			x.count(w, -1)
@@ -163,6 +168,7 @@ func (x *Index) expire(now time.Time) {
 // count adds a world as it is now to the sums and the sets or, with -1, takes it out of them.
 func (x *Index) count(w *World, sign int) {
 	add(x.load, w.Node, sign*(1+w.taken()))
+	x.remember(w.GetRequest(), w, sign)
 	if w.GetHidden() {
 		return
 	}
@@ -174,6 +180,15 @@ func (x *Index) count(w *World, sign int) {
 	w.shelf.public.count(w, sign)
 	if w.taken() < w.Kind.Capacity {
 		w.shelf.open.count(w, sign)
+	}
+}
+
+// remember notes a request's world or, with -1, forgets it.
+func (x *Index) remember(request string, w *World, sign int) {
+	if sign > 0 && request != "" {
+		x.answers[request] = w
+	} else if x.answers[request] == w {
+		delete(x.answers, request)
 	}
 }
 

@@ -79,7 +79,7 @@ func TestTheIndexAnswersAsAScanOfEveryWorldWould(t *testing.T) {
 				})
 				switch {
 				case i >= 0 && choice.Outcome == match.Matched && choice.World.Address == worlds[i].address:
-					x.Promise(now, choice.World, seats)
+					x.Promise(now, choice.World, &meshpb.Match{Seats: uint32(seats)})
 					worlds[i].promised = append(worlds[i].promised, slices.Repeat([]time.Time{now.Add(5 * time.Second)}, seats)...)
 				case i < 0 && choice.Outcome == match.Refused && (spectate || running >= arena.MaxWorlds):
 				case i < 0 && choice.Outcome == match.NeedsWorld && !spectate && running < arena.MaxWorlds:
@@ -133,7 +133,7 @@ func BenchmarkMatch(b *testing.B) {
 			request := &meshpb.Match{Target: &storagepb.Target{Kind: "arena", Labels: labels}, Seats: 1}
 			for b.Loop() {
 				now = now.Add(time.Minute)
-				x.Promise(now, x.Pick(now, request).World, 1)
+				x.Promise(now, x.Pick(now, request).World, request)
 			}
 		})
 	}

@@ -25,6 +25,8 @@ const (
 	Named
 	// Matched found the world by its listing, which may be out of date.
 	Matched
+	// Repeated has been answered before, and has its seats.
+	Repeated
 	// NeedsPermission has found none, and the game's AllowCreate must be asked. The request may then come again, allowed.
 	NeedsPermission
 	// NeedsWorld has found none, and one is to be started.
@@ -55,6 +57,8 @@ func (x *Index) Pick(now time.Time, request *meshpb.Match) Choice {
 	switch {
 	case s == nil:
 		return unknownKind(target.GetKind())
+	case x.answers[request.GetId()] != nil:
+		return Choice{Outcome: Repeated, World: x.answers[request.GetId()]}
 	case target.GetKey() != "":
 		w := x.worlds[post.Address{Kind: s.kind.Name, Key: strings.ToLower(typed.Trim(target.GetKey()))}]
 		if w == nil || w.GetHidden() {

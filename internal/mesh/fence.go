@@ -43,22 +43,23 @@ var errFenced = fmt.Errorf("%w: %w", store.ErrFenced, ErrLost)
 
 // Save does not ask the registry, so that worlds are saved while it is away. The epoch keeps it safe.
 func (f fence) Save(ctx context.Context, name string, epoch uint64, record store.Record) error {
-	if f.lost() {
+	if IsLost(f.membership) {
 		return errFenced
 	}
 	return f.Store.Save(ctx, name, epoch, record)
 }
 
 func (f fence) Delete(ctx context.Context, name string, epoch uint64) error {
-	if f.lost() {
+	if IsLost(f.membership) {
 		return errFenced
 	}
 	return f.Store.Delete(ctx, name, epoch)
 }
 
-func (f fence) lost() bool {
+// IsLost reports whether a node knows that it has no lease.
+func IsLost(m Membership) bool {
 	select {
-	case <-f.membership.Lost():
+	case <-m.Lost():
 		return true
 	default:
 		return false

@@ -26,7 +26,6 @@ type Owner struct {
 
 // Roster is one node's view of the registry. It is for one goroutine.
 type Roster struct {
-	Self     string
 	Revision int64
 	Members  []*meshpb.Member // oldest first
 
@@ -128,8 +127,11 @@ func (r *Roster) Owner(address post.Address) Owner { return r.owners[address] }
 // Listing returns a world's listing, or nil.
 func (r *Roster) Listing(address post.Address) *meshpb.Listing { return r.listings[address] }
 
-// Release returns the change that gives up an address, unless it has been claimed again.
-func (r *Roster) Release(address post.Address) Txn {
+// Release returns the change by which a node gives up an address, unless that has been claimed again.
+func (r *Roster) Release(address post.Address, node string) Txn {
+	if r.owners[address].Node != node {
+		return Txn{}
+	}
 	key := ownerPrefix + address.String()
 	return Txn{If: key, At: r.owners[address].Claim, Delete: []string{key, listingPrefix + address.String()}}
 }

@@ -7,7 +7,7 @@ import (
 	"github.com/tactus-go/tactus/internal/post"
 )
 
-// Service watches one service's deliveries. Only IsStuck and Stack may be called from another goroutine.
+// Service watches one service's deliveries. Only Stack may be called from another goroutine.
 type Service struct {
 	monitor *Monitor
 	address post.Address
@@ -15,10 +15,11 @@ type Service struct {
 	dog     watchdog
 }
 
-// WatchService allows for the time that a handler may take. Any goroutine may call backlog. Close must follow.
-func (m *Monitor) WatchService(address post.Address, log *slog.Logger, timeout time.Duration, backlog func() int) *Service {
+// WatchService allows for the time that a handler may take. Any goroutine may call the functions, which must not block. Close must follow.
+func (m *Monitor) WatchService(address post.Address, log *slog.Logger, timeout time.Duration, backlog func() int, onStuck func(bool)) *Service {
 	s := &Service{monitor: m, address: address, backlog: backlog}
 	s.dog.init(&m.stacks, log, serviceLabel, address, timeout)
+	s.dog.onStuck = onStuck
 	m.services.Store(s, nil)
 	return s
 }
@@ -42,9 +43,6 @@ func (s *Service) End() { s.dog.release() }
 func (s *Service) Handled(packet string, took time.Duration) {
 	s.monitor.timeHandler(s.address.Kind, packet, took)
 }
-
-// IsStuck reports whether the delivery under way is past its time.
-func (s *Service) IsStuck() bool { return s.dog.finding() != nil }
 
 // Stack returns where the delivery under way is, or "".
 func (s *Service) Stack() string { return s.dog.stack() }

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/tactus-go/tactus/internal/patience"
 )
 
 // stacks finds an actor's stack in the goroutine profile. Unlike [runtime.Stack],
@@ -19,7 +21,7 @@ type stacks struct {
 func (s *stacks) of(label, name string) string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if time.Since(s.taken) > StuckAfter/4 {
+	if time.Since(s.taken) > patience.Stuck/4 {
 		s.records, s.taken = profileActors(), time.Now()
 	}
 	var stack strings.Builder

@@ -8,13 +8,12 @@ import (
 	"time"
 
 	"github.com/tactus-go/tactus/internal/admin"
+	"github.com/tactus-go/tactus/internal/patience"
 	"github.com/tactus-go/tactus/internal/post"
 	"github.com/tactus-go/tactus/internal/stats"
 )
 
 const (
-	// StuckAfter is how long a delivery may take, beyond a service's Timeout, before its actor counts as stuck.
-	StuckAfter = 2 * time.Second
 	// These mark an actor's goroutine in profiles.
 	worldLabel   = "world"
 	serviceLabel = "service"
@@ -27,7 +26,8 @@ type watchdog struct {
 	stacks     *stacks
 	sort, name string          // of its actor: "world" or "service", and the address
 	labels     context.Context // marks the actor's goroutine with them
-	patience   time.Duration   // besides StuckAfter
+	allowed    time.Duration   // for a delivery
+	onStuck    func(bool)      // if set, is told of each change
 
 	mu       sync.Mutex
 	timer    *time.Timer
@@ -40,8 +40,8 @@ type watchdog struct {
 	throttle stats.Throttle
 }
 
-func (d *watchdog) init(stacks *stacks, log *slog.Logger, sort string, address post.Address, patience time.Duration) {
-	d.stacks, d.sort, d.name, d.patience = stacks, sort, address.String(), patience
+func (d *watchdog) init(stacks *stacks, log *slog.Logger, sort string, address post.Address, timeout time.Duration) {
+	d.stacks, d.sort, d.name, d.allowed = stacks, sort, address.String(), timeout+patience.Stuck
 	d.log, d.labels = log.With(sort, d.name), pprof.WithLabels(context.Background(), pprof.Labels(sort, d.name))
 }
 
@@ -56,9 +56,9 @@ func (d *watchdog) watch(in string) time.Time {
 	defer d.mu.Unlock()
 	d.in, d.since = in, time.Now()
 	if d.timer == nil {
-		d.timer = time.AfterFunc(d.patience+StuckAfter, d.check)
+		d.timer = time.AfterFunc(d.allowed, d.check)
 	} else if !d.armed {
-		d.timer.Reset(d.patience + StuckAfter)
+		d.timer.Reset(d.allowed)
 	}
 	d.armed = true
 	return d.since
@@ -68,11 +68,19 @@ func (d *watchdog) watch(in string) time.Time {
 func (d *watchdog) release() {
 	d.mu.Lock()
 	in, since, logged := d.in, d.since, d.logged
-	d.since, d.stuck, d.trace, d.logged = time.Time{}, false, "", false
+	d.since, d.trace, d.logged = time.Time{}, "", false
+	d.setStuck(false)
 	d.mu.Unlock()
 	if logged {
 		d.log.Warn("a "+d.sort+" that hung has recovered", "in", in, "after", time.Since(since).Round(time.Millisecond))
 	}
+}
+
+func (d *watchdog) setStuck(stuck bool) {
+	if d.stuck != stuck && d.onStuck != nil {
+		d.onStuck(stuck)
+	}
+	d.stuck = stuck
 }
 
 func (d *watchdog) stop() {
@@ -95,7 +103,8 @@ func (d *watchdog) check() {
 	in, due := d.in, false
 	if d.since.Equal(since) { // else it ended while the stack was taken
 		count, due = d.throttle.Occur(time.Now())
-		d.stuck, d.trace, d.logged = true, stack, due
+		d.trace, d.logged = stack, due
+		d.setStuck(true)
 	}
 	d.mu.Unlock()
 	if due {
@@ -107,7 +116,7 @@ func (d *watchdog) check() {
 func (d *watchdog) overdue() (since time.Time, overdue bool) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	left := d.patience + StuckAfter - time.Since(d.since)
+	left := d.allowed - time.Since(d.since)
 	if d.armed = !d.since.IsZero() && left > 0; d.armed {
 		d.timer.Reset(left)
 	}

@@ -46,6 +46,9 @@ func (l *Ledger) Flush(now time.Time, send func(*Letter)) {
 	})
 }
 
+// Due returns when Flush may next have something to repeat, or zero.
+func (l *Ledger) Due() time.Time { return l.nextDue }
+
 // flushOutbox has each repeat wait for a save of its own. That shows that the sender still owns its
 // record: a successor may have seen the letter through, and the receiver forgotten it.
 func (l *Ledger) flushOutbox(now time.Time, send func(*Letter)) {

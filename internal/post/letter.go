@@ -145,3 +145,13 @@ func TargetOf(t *storagepb.Target) (target session.Target, err error) {
 	}
 	return target, err
 }
+
+// PacketProto converts a player's packet for another node.
+func PacketProto(p wire.Packet) *storagepb.Packet {
+	return &storagepb.Packet{Type: uint32(p.Type), Seen: uint64(p.Seen), Payload: p.Payload, Request: p.Request}
+}
+
+// PacketOf is the inverse of [PacketProto].
+func PacketOf(p *storagepb.Packet) wire.Packet {
+	return wire.Packet{Type: wire.TypeID(p.GetType()), Seen: wire.Moment(p.GetSeen()), Payload: p.GetPayload(), Request: p.GetRequest()}
+}

@@ -15,8 +15,8 @@ import (
 	"github.com/tactus-go/tactus/session"
 )
 
-// Packet handles a player's packet or request, of a type that is routed here.
-func (s *Service) Packet(ctx context.Context, from session.Identity, packet wire.Packet) (result wire.Result) {
+// packet handles a player's packet or request, of a type that is routed here.
+func (s *Service) packet(ctx context.Context, from session.Identity, packet wire.Packet) (result wire.Result) {
 	h := s.declared.Packets[packet.Type]
 	if h.Type == nil || packet.Request && !h.Func.Answers {
 		return wire.Result{Failure: fault.Unhandled("that type of request")}
@@ -38,8 +38,8 @@ func (s *Service) Packet(ctx context.Context, from session.Identity, packet wire
 	return result
 }
 
-// Letter handles a letter from another actor. For a durable one, it returns the failure that has left it without a verdict.
-func (s *Service) Letter(ctx context.Context, l *post.Letter) error {
+// letter handles a letter from another actor. For a durable one, it returns the failure that has left it without a verdict.
+func (s *Service) letter(ctx context.Context, l *post.Letter) error {
 	s.handling = l
 	defer func() { s.handling = nil }()
 	switch l.GetKind() {
@@ -63,7 +63,7 @@ func (s *Service) takeMessage(ctx context.Context, l *post.Letter) {
 		reply.Body = answer
 	}
 	if l.GetKind() == post.Question {
-		s.config.Host.Post(reply)
+		s.config.runner.post(reply)
 	}
 }
 

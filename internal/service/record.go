@@ -34,22 +34,22 @@ type claimError struct{ error }
 
 func (e *claimError) Unwrap() error { return e.error }
 
-// Spoiled reports whether the service must be dropped and opened again: nobody knows what
+// isSpoiled reports whether the service must be dropped and opened again: nobody knows what
 // the store holds after a save has failed, or while the record is not claimed.
-func (s *Service) Spoiled() bool { return s.spoiled || s.unclaimed != nil }
+func (s *Service) isSpoiled() bool { return s.spoiled || s.unclaimed != nil }
 
-// Owes reports whether a service that is being dropped must be opened again, to
+// owes reports whether a service that is being dropped must be opened again, to
 // see its durable letters through or to put its record right.
-func (s *Service) Owes() bool { return s.unread || s.spoiled || s.mustStart() }
+func (s *Service) owes() bool { return s.unread || s.spoiled || s.mustStart() }
 
-// Claimed reports whether the service has its record, with any durable letters in it.
-func (s *Service) Claimed() bool { return s.epoch != 0 }
+// claimed reports whether the service has its record, with any durable letters in it.
+func (s *Service) claimed() bool { return s.epoch != 0 }
 
-// Flush sends the durable letters that are due, and reports whether any are still on their way.
-func (s *Service) Flush(now time.Time) bool {
-	s.ledger.Flush(now, s.config.Host.Post)
+// flush sends the durable letters that are due, and reports whether any are still on their way.
+func (s *Service) flush(now time.Time) bool {
+	s.ledger.Flush(now, s.config.runner.post)
 	if !s.spoiled && s.ledger.Unsaved() && s.save(s.state, false) == nil {
-		s.ledger.Flush(now, s.config.Host.Post)
+		s.ledger.Flush(now, s.config.runner.post)
 	}
 	return !s.ledger.Empty()
 }
@@ -133,7 +133,7 @@ func (s *Service) save(state *anypb.Any, force bool) error {
 func (s *Service) tidy() {
 	var err error
 	switch {
-	case s.unclaimed != nil || s.Flush(time.Now()) || s.epoch == 0 || s.spoiled || s.standing():
+	case s.unclaimed != nil || s.flush(time.Now()) || s.epoch == 0 || s.spoiled || s.standing():
 	case len(s.state.GetValue()) == 0 && !s.migrated:
 		err = s.write(func(ctx context.Context) error { return s.config.Store.Delete(ctx, s.recordName(), s.epoch) })
 	default:

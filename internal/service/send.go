@@ -15,11 +15,11 @@ import (
 var errAskedItself = errors.New("a service cannot ask itself: it would wait for ever")
 
 // host returns the way to other actors, which the constructor may not use.
-func (s *Service) host() Host {
+func (s *Service) host() *Runner {
 	if s.declaring {
 		panic(errors.New("tactus: a service's constructor only declares: send from OnStart or a handler"))
 	}
-	return s.config.Host
+	return s.config.runner
 }
 
 // Sender returns where the message being handled came from, or the zero address.
@@ -36,7 +36,7 @@ func (s *Service) DeliveryID() string {
 // Send sends another actor a copy of a message.
 func (s *Service) Send(to post.Address, m proto.Message) {
 	if l := s.censor.Letter(s.Address(), to, m); to != (post.Address{}) {
-		s.host().Post(l)
+		s.host().post(l)
 	}
 }
 
@@ -64,14 +64,14 @@ func (s *Service) After(delay time.Duration, m proto.Message) {
 	switch host := s.host(); {
 	case s.declared.Messages.For(l.GetBody()).Type == nil:
 		panic(fmt.Errorf("tactus: a timer's message %s has no receiver: declare one with service.Receive", proto.MessageName(m)))
-	case !host.PostAfter(delay, l):
+	case !host.postAfter(delay, l):
 		panic(fmt.Errorf("tactus: the service has %d timers set: set fewer, or raise Config.MaxQueued", s.config.Kind.MaxQueued))
 	}
 }
 
 // Subscribe starts or ends an actor's subscription to a topic.
 func (s *Service) Subscribe(topic string, subscriber post.Address, on bool) {
-	s.host().Post(post.Subscription(topic, subscriber, on))
+	s.host().post(post.Subscription(topic, subscriber, on))
 }
 
 // Ask asks another actor a question, and decodes the answer into a message.
@@ -85,4 +85,9 @@ func (s *Service) Ask(ctx context.Context, to post.Address, question, answer pro
 // OpenWorld finds or starts a world.
 func (s *Service) OpenWorld(ctx context.Context, target session.Target) (post.Address, error) {
 	return post.OpenWorld(ctx, s.host().Ask, target)
+}
+
+// EndSession ends a player's session.
+func (s *Service) EndSession(ctx context.Context, player, reason string) error {
+	return s.host().EndSession(ctx, player, reason)
 }

@@ -33,16 +33,6 @@ type Kind struct {
 	Key func(session.Identity, proto.Message) (string, error)
 }
 
-// Host is what a service needs of its actor.
-type Host interface {
-	Players
-	Post(*post.Letter)
-	// PostAfter sets a timer, unless too many are set.
-	PostAfter(time.Duration, *post.Letter) bool
-	// Ask waits for a letter's answer.
-	Ask(context.Context, *post.Letter) (*post.Letter, error)
-}
-
 // Config sets up one service.
 type Config struct {
 	Kind     *Kind
@@ -50,7 +40,8 @@ type Config struct {
 	Store    store.Store // may be nil
 	Log      *slog.Logger
 	Counters *stats.Counters
-	Host     Host
+
+	runner *Runner // nil for one that is only declared
 }
 
 // Declarations are what a service's constructor registers.
@@ -125,25 +116,25 @@ func (s *Service) Declare(what string, declare func(*Declarations) error) {
 	}
 }
 
-// Need is what a service is opened for.
-type Need int
+// need is what a service is opened for.
+type need int
 
 const (
-	// ToHandle needs a service that has started, and can save.
-	ToHandle Need = iota
-	// ToRead makes do with a store that takes no writes: the service is then good for one handler that changes nothing.
-	ToRead
-	// ToSettle needs only the ledger, and so makes do with a start hook that has failed.
-	ToSettle
+	// toHandle needs a service that has started, and can save.
+	toHandle need = iota
+	// toRead makes do with a store that takes no writes: the service is then good for one handler that changes nothing.
+	toRead
+	// toSettle needs only the ledger, and so makes do with a start hook that has failed.
+	toSettle
 )
 
-// Open loads the service's state, and runs its start hook. Owing says that its record may
-// hold durable letters, and must be read even if it has no state. Close must follow.
-func (s *Service) Open(ctx context.Context, owing bool, need Need) (err error) {
+// open loads the service's state, and runs its start hook. Owing says that its record may
+// hold durable letters, and must be read even if it has no state. close must follow.
+func (s *Service) open(ctx context.Context, owing bool, need need) (err error) {
 	if s.unread = owing; owing || s.declared.State != nil {
 		err = s.load(ctx)
 	}
-	if unclaimed, ok := errors.AsType[*claimError](err); ok && need == ToRead {
+	if unclaimed, ok := errors.AsType[*claimError](err); ok && need == toRead {
 		err = s.borrow(ctx, unclaimed)
 	}
 	if err == nil && s.declared.Start != nil {
@@ -154,13 +145,13 @@ func (s *Service) Open(ctx context.Context, owing bool, need Need) (err error) {
 	return err
 }
 
-// Serves reports whether the service, as it was opened, meets a need.
-func (s *Service) Serves(need Need) bool {
-	return s.started || need == ToSettle && s.startErr != nil && s.declared.Mail == nil && !s.Spoiled()
+// serves reports whether the service, as it was opened, meets a need.
+func (s *Service) serves(need need) bool {
+	return s.started || need == toSettle && s.startErr != nil && s.declared.Mail == nil && !s.isSpoiled()
 }
 
-// Close runs the stop hook if the service has started, and leaves the record as it should stay.
-func (s *Service) Close(ctx context.Context) {
+// close runs the stop hook if the service has started, and leaves the record as it should stay.
+func (s *Service) close(ctx context.Context) {
 	if s.started && s.declared.Stop != nil {
 		if err := s.transact(func() error { return s.declared.Stop(ctx) }, nil); err != nil {
 			s.fail("a service failed to stop", "", err)

@@ -21,17 +21,17 @@ const (
 
 var errResting = &session.Error{Code: session.Busy, Reason: "The message was not tried"}
 
-// Setbacks keeps durable letters that fail slowly from taking up their service's time. It turns
+// setbacks keeps durable letters that fail slowly from taking up their service's time. It turns
 // some attempts away: their senders go on repeating them, and then park them.
-type Setbacks struct {
+type setbacks struct {
 	failed map[string]time.Time // when each such letter last did
 	rested time.Time            // until then, none of those is tried
 	// quiet has, for a type, until when no letter of it is tried, since it may have more that will fail.
 	quiet map[protoreflect.FullName]time.Time
 }
 
-// Attempt calls try, unless the letter must wait. It returns the cause of a setback, or nil.
-func (s *Setbacks) Attempt(l *post.Letter, try func() error) *session.Error {
+// attempt calls try, unless the letter must wait. It returns the cause of a setback, or nil.
+func (s *setbacks) attempt(l *post.Letter, try func() error) *session.Error {
 	id, name, began := l.GetId(), l.GetBody().MessageName(), time.Now()
 	known := !s.failed[id].IsZero() || l.GetParked().GetSetBack()
 	if began.Before(s.quiet[name]) || known && began.Before(s.rested) {

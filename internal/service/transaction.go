@@ -31,7 +31,7 @@ type pending struct {
 }
 
 func (s *Service) postAfterSave(l *post.Letter) {
-	s.afterSave = append(s.afterSave, func() { s.config.Host.Post(l) })
+	s.afterSave = append(s.afterSave, func() { s.config.runner.post(l) })
 }
 
 // transact runs a handler. If that succeeds, its changes to the state and its
@@ -100,7 +100,7 @@ func (s *Service) encodeState() (*anypb.Any, error) {
 	case was == 0 && is > 0 && kind.ServerCreated && s.handling == nil:
 		return nil, errNoRecord
 	case was == 0 && is > 0:
-		if err := s.config.Host.MayFill(); err != nil {
+		if err := s.config.runner.mayFill(); err != nil {
 			return nil, err
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tactus-go/tactus/internal/fault"
+	"github.com/tactus-go/tactus/internal/post"
 	"github.com/tactus-go/tactus/internal/stats"
 	"github.com/tactus-go/tactus/internal/storagepb"
 	"github.com/tactus-go/tactus/internal/wire"
@@ -30,19 +31,13 @@ type packet struct {
 }
 
 func (pk *packet) proto() *storagepb.Packet {
-	return &storagepb.Packet{
-		Type: uint32(pk.Type), Seen: uint64(pk.Seen), Payload: pk.Payload,
-		Reliable: pk.reliable, Request: pk.Request, Offered: pk.offered,
-	}
+	p := post.PacketProto(pk.Packet)
+	p.Reliable, p.Offered = pk.reliable, pk.offered
+	return p
 }
 
 func packetOf(saved *storagepb.Packet) packet {
-	return packet{
-		Packet: wire.Packet{
-			Type: wire.TypeID(saved.GetType()), Seen: wire.Moment(saved.GetSeen()), Payload: saved.GetPayload(), Request: saved.GetRequest(),
-		},
-		reliable: saved.GetReliable(), offered: saved.GetOffered(), orphan: true,
-	}
+	return packet{Packet: post.PacketOf(saved), reliable: saved.GetReliable(), offered: saved.GetOffered(), orphan: true}
 }
 
 // Packet delivers one of a player's packets or requests.

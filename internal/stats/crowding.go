@@ -18,10 +18,10 @@ func (c *Counters) TurnAway(reason Drop) {
 
 // Reprieve returns how much longer to wait for a client whose timeout has run out, since it may be among
 // those that are being turned away. Ask again after that time. With zero, the wait is over.
-func (c *Counters) Reprieve(awaySince time.Time, timeout time.Duration) time.Duration {
+func (c *Counters) Reprieve(now, awaySince time.Time, timeout time.Duration) time.Duration {
 	last := c.turnedAway.Load()
 	if last == nil {
 		return 0
 	}
-	return max(0, min(crowdedTime-time.Since(*last), maxStretch*timeout-time.Since(awaySince)))
+	return max(0, min(crowdedTime-now.Sub(*last), maxStretch*timeout-now.Sub(awaySince)))
 }

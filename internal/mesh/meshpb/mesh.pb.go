@@ -118,7 +118,9 @@ type Listing struct {
 	// How many promised seats it has taken or refused, on its present node.
 	Answered uint64 `protobuf:"varint,6,opt,name=answered,proto3" json:"answered,omitempty"`
 	// The player whose quota it counts against.
-	Creator       string `protobuf:"bytes,7,opt,name=creator,proto3" json:"creator,omitempty"`
+	Creator string `protobuf:"bytes,7,opt,name=creator,proto3" json:"creator,omitempty"`
+	// As in its Start.
+	Request       string `protobuf:"bytes,8,opt,name=request,proto3" json:"request,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -198,6 +200,13 @@ func (x *Listing) GetAnswered() uint64 {
 func (x *Listing) GetCreator() string {
 	if x != nil {
 		return x.Creator
+	}
+	return ""
+}
+
+func (x *Listing) GetRequest() string {
+	if x != nil {
+		return x.Request
 	}
 	return ""
 }
@@ -386,7 +395,6 @@ type Envelope struct {
 	//	*Envelope_Drain
 	//	*Envelope_Flush
 	//	*Envelope_Cleared
-	//	*Envelope_Followed
 	//	*Envelope_Oust
 	//	*Envelope_Hooks
 	//	*Envelope_Touch
@@ -577,15 +585,6 @@ func (x *Envelope) GetCleared() *Cleared {
 	return nil
 }
 
-func (x *Envelope) GetFollowed() *storagepb.Address {
-	if x != nil {
-		if x, ok := x.Content.(*Envelope_Followed); ok {
-			return x.Followed
-		}
-	}
-	return nil
-}
-
 func (x *Envelope) GetOust() *Oust {
 	if x != nil {
 		if x, ok := x.Content.(*Envelope_Oust); ok {
@@ -671,11 +670,6 @@ type Envelope_Cleared struct {
 	Cleared *Cleared `protobuf:"bytes,17,opt,name=cleared,proto3,oneof"`
 }
 
-type Envelope_Followed struct {
-	// Its Reply comes when the players of a world that has moved there have followed it.
-	Followed *storagepb.Address `protobuf:"bytes,18,opt,name=followed,proto3,oneof"`
-}
-
 type Envelope_Oust struct {
 	Oust *Oust `protobuf:"bytes,19,opt,name=oust,proto3,oneof"`
 }
@@ -715,8 +709,6 @@ func (*Envelope_Drain) isEnvelope_Content() {}
 func (*Envelope_Flush) isEnvelope_Content() {}
 
 func (*Envelope_Cleared) isEnvelope_Content() {}
-
-func (*Envelope_Followed) isEnvelope_Content() {}
 
 func (*Envelope_Oust) isEnvelope_Content() {}
 
@@ -792,8 +784,10 @@ type Reply struct {
 	Found bool `protobuf:"varint,7,opt,name=found,proto3" json:"found,omitempty"`
 	// A Match has found no world, and the game must be asked whether the player may start one.
 	NeedsPermission bool `protobuf:"varint,8,opt,name=needs_permission,json=needsPermission,proto3" json:"needs_permission,omitempty"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	// The answer to a letter.
+	Letter        *storagepb.Letter `protobuf:"bytes,9,opt,name=letter,proto3" json:"letter,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Reply) Reset() {
@@ -882,12 +876,18 @@ func (x *Reply) GetNeedsPermission() bool {
 	return false
 }
 
+func (x *Reply) GetLetter() *storagepb.Letter {
+	if x != nil {
+		return x.Letter
+	}
+	return nil
+}
+
 // Post carries a letter. Without one, it starts the service at the address.
 type Post struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// Absent for the answer to a goroutine, which the letter's id finds.
-	To     *storagepb.Address `protobuf:"bytes,1,opt,name=to,proto3" json:"to,omitempty"`
-	Letter *storagepb.Letter  `protobuf:"bytes,2,opt,name=letter,proto3" json:"letter,omitempty"`
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	To     *storagepb.Address     `protobuf:"bytes,1,opt,name=to,proto3" json:"to,omitempty"`
+	Letter *storagepb.Letter      `protobuf:"bytes,2,opt,name=letter,proto3" json:"letter,omitempty"`
 	// The revision by which the letter was first routed.
 	Origin        int64 `protobuf:"varint,3,opt,name=origin,proto3" json:"origin,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -1140,7 +1140,9 @@ type Match struct {
 	// Absent if the server asks.
 	Player *storagepb.Identity `protobuf:"bytes,4,opt,name=player,proto3" json:"player,omitempty"`
 	// The game has agreed that the player may start a world.
-	Allowed       bool `protobuf:"varint,5,opt,name=allowed,proto3" json:"allowed,omitempty"`
+	Allowed bool `protobuf:"varint,5,opt,name=allowed,proto3" json:"allowed,omitempty"`
+	// If set, a repeat gets the same world, and no more seats.
+	Id            string `protobuf:"bytes,6,opt,name=id,proto3" json:"id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1210,13 +1212,22 @@ func (x *Match) GetAllowed() bool {
 	return false
 }
 
+func (x *Match) GetId() string {
+	if x != nil {
+		return x.Id
+	}
+	return ""
+}
+
 // Start tells a node to run a world.
 type Start struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	World *storagepb.Address     `protobuf:"bytes,1,opt,name=world,proto3" json:"world,omitempty"`
 	// Absent for a standing world, and for one that is to be restored.
-	Target        *storagepb.Target `protobuf:"bytes,2,opt,name=target,proto3" json:"target,omitempty"`
-	Creator       string            `protobuf:"bytes,3,opt,name=creator,proto3" json:"creator,omitempty"`
+	Target  *storagepb.Target `protobuf:"bytes,2,opt,name=target,proto3" json:"target,omitempty"`
+	Creator string            `protobuf:"bytes,3,opt,name=creator,proto3" json:"creator,omitempty"`
+	// The id of the Match that it is started for, if that has one.
+	Request       string `protobuf:"bytes,4,opt,name=request,proto3" json:"request,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1268,6 +1279,13 @@ func (x *Start) GetTarget() *storagepb.Target {
 func (x *Start) GetCreator() string {
 	if x != nil {
 		return x.Creator
+	}
+	return ""
+}
+
+func (x *Start) GetRequest() string {
+	if x != nil {
+		return x.Request
 	}
 	return ""
 }
@@ -1333,7 +1351,6 @@ type Offer struct {
 	// The world that a transfer has brought the player from.
 	From          *storagepb.Address  `protobuf:"bytes,2,opt,name=from,proto3" json:"from,omitempty"`
 	Identity      *storagepb.Identity `protobuf:"bytes,3,opt,name=identity,proto3" json:"identity,omitempty"`
-	Spectator     bool                `protobuf:"varint,4,opt,name=spectator,proto3" json:"spectator,omitempty"`
 	JoinedAt      int64               `protobuf:"varint,5,opt,name=joined_at,json=joinedAt,proto3" json:"joined_at,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1388,13 +1405,6 @@ func (x *Offer) GetIdentity() *storagepb.Identity {
 		return x.Identity
 	}
 	return nil
-}
-
-func (x *Offer) GetSpectator() bool {
-	if x != nil {
-		return x.Spectator
-	}
-	return false
 }
 
 func (x *Offer) GetJoinedAt() int64 {
@@ -1902,7 +1912,7 @@ const file_tactus_mesh_v1_mesh_proto_rawDesc = "" +
 	"\n" +
 	"KindsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\rR\x05value:\x028\x01\"\xa3\x02\n" +
+	"\x05value\x18\x02 \x01(\rR\x05value:\x028\x01\"\xbd\x02\n" +
 	"\aListing\x12\x18\n" +
 	"\aplayers\x18\x01 \x01(\rR\aplayers\x12\x1e\n" +
 	"\n" +
@@ -1912,7 +1922,8 @@ const file_tactus_mesh_v1_mesh_proto_rawDesc = "" +
 	"\aprivate\x18\x04 \x01(\bR\aprivate\x12\x16\n" +
 	"\x06hidden\x18\x05 \x01(\bR\x06hidden\x12\x1a\n" +
 	"\banswered\x18\x06 \x01(\x04R\banswered\x12\x18\n" +
-	"\acreator\x18\a \x01(\tR\acreator\x1a9\n" +
+	"\acreator\x18\a \x01(\tR\acreator\x12\x18\n" +
+	"\arequest\x18\b \x01(\tR\arequest\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x85\x01\n" +
@@ -1927,7 +1938,7 @@ const file_tactus_mesh_v1_mesh_proto_rawDesc = "" +
 	"\x04sent\x18\x03 \x01(\x04R\x04sent\x12\x14\n" +
 	"\x05taken\x18\x04 \x01(\x04R\x05taken\x12\x1a\n" +
 	"\benvelope\x18\x05 \x01(\fR\benvelope\x12\x18\n" +
-	"\aunheard\x18\x06 \x01(\bR\aunheard\"\xe0\x06\n" +
+	"\aunheard\x18\x06 \x01(\bR\aunheard\"\xa6\x06\n" +
 	"\bEnvelope\x12\x12\n" +
 	"\x04from\x18\x01 \x01(\tR\x04from\x12\x1a\n" +
 	"\brevision\x18\x02 \x01(\x03R\brevision\x12\x12\n" +
@@ -1946,15 +1957,14 @@ const file_tactus_mesh_v1_mesh_proto_rawDesc = "" +
 	"\adecline\x18\x0e \x01(\v2\x15.tactus.mesh.v1.OfferH\x00R\adecline\x12\x16\n" +
 	"\x05drain\x18\x0f \x01(\bH\x00R\x05drain\x12\x16\n" +
 	"\x05flush\x18\x10 \x01(\bH\x00R\x05flush\x123\n" +
-	"\acleared\x18\x11 \x01(\v2\x17.tactus.mesh.v1.ClearedH\x00R\acleared\x128\n" +
-	"\bfollowed\x18\x12 \x01(\v2\x1a.tactus.storage.v1.AddressH\x00R\bfollowed\x12*\n" +
+	"\acleared\x18\x11 \x01(\v2\x17.tactus.mesh.v1.ClearedH\x00R\acleared\x12*\n" +
 	"\x04oust\x18\x13 \x01(\v2\x14.tactus.mesh.v1.OustH\x00R\x04oust\x12\x16\n" +
 	"\x05hooks\x18\x14 \x01(\tH\x00R\x05hooks\x12\x16\n" +
 	"\x05touch\x18\x15 \x01(\bH\x00R\x05touchB\t\n" +
 	"\acontent\"5\n" +
 	"\x05Asker\x12\x12\n" +
 	"\x04node\x18\x01 \x01(\tR\x04node\x12\x18\n" +
-	"\arequest\x18\x02 \x01(\x04R\arequest\"\x90\x02\n" +
+	"\arequest\x18\x02 \x01(\x04R\arequest\"\xc3\x02\n" +
 	"\x05Reply\x12\x18\n" +
 	"\arequest\x18\x01 \x01(\x04R\arequest\x122\n" +
 	"\arefusal\x18\x02 \x01(\v2\x18.tactus.storage.v1.CauseR\arefusal\x12\x12\n" +
@@ -1963,7 +1973,8 @@ const file_tactus_mesh_v1_mesh_proto_rawDesc = "" +
 	"\x05world\x18\x05 \x01(\v2\x1a.tactus.storage.v1.AddressR\x05world\x12\x18\n" +
 	"\amatched\x18\x06 \x01(\bR\amatched\x12\x14\n" +
 	"\x05found\x18\a \x01(\bR\x05found\x12)\n" +
-	"\x10needs_permission\x18\b \x01(\bR\x0fneedsPermission\"}\n" +
+	"\x10needs_permission\x18\b \x01(\bR\x0fneedsPermission\x121\n" +
+	"\x06letter\x18\t \x01(\v2\x19.tactus.storage.v1.LetterR\x06letter\"}\n" +
 	"\x04Post\x12*\n" +
 	"\x02to\x18\x01 \x01(\v2\x1a.tactus.storage.v1.AddressR\x02to\x121\n" +
 	"\x06letter\x18\x02 \x01(\v2\x19.tactus.storage.v1.LetterR\x06letter\x12\x16\n" +
@@ -1979,27 +1990,28 @@ const file_tactus_mesh_v1_mesh_proto_rawDesc = "" +
 	"\anetwork\x18\x05 \x01(\tR\anetwork\"6\n" +
 	"\x04Oust\x12\x16\n" +
 	"\x06player\x18\x01 \x01(\tR\x06player\x12\x16\n" +
-	"\x06reason\x18\x02 \x01(\tR\x06reason\"\xbb\x01\n" +
+	"\x06reason\x18\x02 \x01(\tR\x06reason\"\xcb\x01\n" +
 	"\x05Match\x121\n" +
 	"\x06target\x18\x01 \x01(\v2\x19.tactus.storage.v1.TargetR\x06target\x12\x14\n" +
 	"\x05seats\x18\x02 \x01(\rR\x05seats\x12\x1a\n" +
 	"\bspectate\x18\x03 \x01(\bR\bspectate\x123\n" +
 	"\x06player\x18\x04 \x01(\v2\x1b.tactus.storage.v1.IdentityR\x06player\x12\x18\n" +
-	"\aallowed\x18\x05 \x01(\bR\aallowed\"\x86\x01\n" +
+	"\aallowed\x18\x05 \x01(\bR\aallowed\x12\x0e\n" +
+	"\x02id\x18\x06 \x01(\tR\x02id\"\xa0\x01\n" +
 	"\x05Start\x120\n" +
 	"\x05world\x18\x01 \x01(\v2\x1a.tactus.storage.v1.AddressR\x05world\x121\n" +
 	"\x06target\x18\x02 \x01(\v2\x19.tactus.storage.v1.TargetR\x06target\x12\x18\n" +
-	"\acreator\x18\x03 \x01(\tR\acreator\"[\n" +
+	"\acreator\x18\x03 \x01(\tR\acreator\x12\x18\n" +
+	"\arequest\x18\x04 \x01(\tR\arequest\"[\n" +
 	"\x04Move\x12=\n" +
 	"\n" +
 	"checkpoint\x18\x01 \x01(\v2\x1d.tactus.storage.v1.CheckpointR\n" +
 	"checkpoint\x12\x14\n" +
-	"\x05claim\x18\x02 \x01(\x03R\x05claim\"\xdd\x01\n" +
+	"\x05claim\x18\x02 \x01(\x03R\x05claim\"\xbf\x01\n" +
 	"\x05Offer\x120\n" +
 	"\x05world\x18\x01 \x01(\v2\x1a.tactus.storage.v1.AddressR\x05world\x12.\n" +
 	"\x04from\x18\x02 \x01(\v2\x1a.tactus.storage.v1.AddressR\x04from\x127\n" +
-	"\bidentity\x18\x03 \x01(\v2\x1b.tactus.storage.v1.IdentityR\bidentity\x12\x1c\n" +
-	"\tspectator\x18\x04 \x01(\bR\tspectator\x12\x1b\n" +
+	"\bidentity\x18\x03 \x01(\v2\x1b.tactus.storage.v1.IdentityR\bidentity\x12\x1b\n" +
 	"\tjoined_at\x18\x05 \x01(\x03R\bjoinedAt\"\xcb\x04\n" +
 	"\aSession\x127\n" +
 	"\bidentity\x18\x01 \x01(\v2\x1b.tactus.storage.v1.IdentityR\bidentity\x121\n" +
@@ -2077,8 +2089,8 @@ var file_tactus_mesh_v1_mesh_proto_goTypes = []any{
 	nil,                          // 21: tactus.mesh.v1.Listing.LabelsEntry
 	(*storagepb.Identity)(nil),   // 22: tactus.storage.v1.Identity
 	(*storagepb.Letter)(nil),     // 23: tactus.storage.v1.Letter
-	(*storagepb.Address)(nil),    // 24: tactus.storage.v1.Address
-	(*storagepb.Cause)(nil),      // 25: tactus.storage.v1.Cause
+	(*storagepb.Cause)(nil),      // 24: tactus.storage.v1.Cause
+	(*storagepb.Address)(nil),    // 25: tactus.storage.v1.Address
 	(*storagepb.Packet)(nil),     // 26: tactus.storage.v1.Packet
 	(*storagepb.Target)(nil),     // 27: tactus.storage.v1.Target
 	(*storagepb.Checkpoint)(nil), // 28: tactus.storage.v1.Checkpoint
@@ -2099,23 +2111,23 @@ var file_tactus_mesh_v1_mesh_proto_depIdxs = []int32{
 	14, // 12: tactus.mesh.v1.Envelope.offer:type_name -> tactus.mesh.v1.Offer
 	14, // 13: tactus.mesh.v1.Envelope.decline:type_name -> tactus.mesh.v1.Offer
 	8,  // 14: tactus.mesh.v1.Envelope.cleared:type_name -> tactus.mesh.v1.Cleared
-	24, // 15: tactus.mesh.v1.Envelope.followed:type_name -> tactus.storage.v1.Address
-	10, // 16: tactus.mesh.v1.Envelope.oust:type_name -> tactus.mesh.v1.Oust
-	25, // 17: tactus.mesh.v1.Reply.refusal:type_name -> tactus.storage.v1.Cause
-	24, // 18: tactus.mesh.v1.Reply.world:type_name -> tactus.storage.v1.Address
-	24, // 19: tactus.mesh.v1.Post.to:type_name -> tactus.storage.v1.Address
+	10, // 15: tactus.mesh.v1.Envelope.oust:type_name -> tactus.mesh.v1.Oust
+	24, // 16: tactus.mesh.v1.Reply.refusal:type_name -> tactus.storage.v1.Cause
+	25, // 17: tactus.mesh.v1.Reply.world:type_name -> tactus.storage.v1.Address
+	23, // 18: tactus.mesh.v1.Reply.letter:type_name -> tactus.storage.v1.Letter
+	25, // 19: tactus.mesh.v1.Post.to:type_name -> tactus.storage.v1.Address
 	23, // 20: tactus.mesh.v1.Post.letter:type_name -> tactus.storage.v1.Letter
-	24, // 21: tactus.mesh.v1.Cleared.address:type_name -> tactus.storage.v1.Address
-	24, // 22: tactus.mesh.v1.Call.to:type_name -> tactus.storage.v1.Address
+	25, // 21: tactus.mesh.v1.Cleared.address:type_name -> tactus.storage.v1.Address
+	25, // 22: tactus.mesh.v1.Call.to:type_name -> tactus.storage.v1.Address
 	22, // 23: tactus.mesh.v1.Call.identity:type_name -> tactus.storage.v1.Identity
 	26, // 24: tactus.mesh.v1.Call.packet:type_name -> tactus.storage.v1.Packet
 	27, // 25: tactus.mesh.v1.Match.target:type_name -> tactus.storage.v1.Target
 	22, // 26: tactus.mesh.v1.Match.player:type_name -> tactus.storage.v1.Identity
-	24, // 27: tactus.mesh.v1.Start.world:type_name -> tactus.storage.v1.Address
+	25, // 27: tactus.mesh.v1.Start.world:type_name -> tactus.storage.v1.Address
 	27, // 28: tactus.mesh.v1.Start.target:type_name -> tactus.storage.v1.Target
 	28, // 29: tactus.mesh.v1.Move.checkpoint:type_name -> tactus.storage.v1.Checkpoint
-	24, // 30: tactus.mesh.v1.Offer.world:type_name -> tactus.storage.v1.Address
-	24, // 31: tactus.mesh.v1.Offer.from:type_name -> tactus.storage.v1.Address
+	25, // 30: tactus.mesh.v1.Offer.world:type_name -> tactus.storage.v1.Address
+	25, // 31: tactus.mesh.v1.Offer.from:type_name -> tactus.storage.v1.Address
 	22, // 32: tactus.mesh.v1.Offer.identity:type_name -> tactus.storage.v1.Identity
 	22, // 33: tactus.mesh.v1.Session.identity:type_name -> tactus.storage.v1.Identity
 	16, // 34: tactus.mesh.v1.Session.channel:type_name -> tactus.mesh.v1.Channel
@@ -2123,11 +2135,11 @@ var file_tactus_mesh_v1_mesh_proto_depIdxs = []int32{
 	14, // 36: tactus.mesh.v1.Session.seat:type_name -> tactus.mesh.v1.Offer
 	18, // 37: tactus.mesh.v1.Session.errand:type_name -> tactus.mesh.v1.Errand
 	19, // 38: tactus.mesh.v1.Session.line:type_name -> tactus.mesh.v1.Waiting
-	25, // 39: tactus.mesh.v1.Session.bar:type_name -> tactus.storage.v1.Cause
-	25, // 40: tactus.mesh.v1.Farewell.cause:type_name -> tactus.storage.v1.Cause
-	24, // 41: tactus.mesh.v1.Errand.world:type_name -> tactus.storage.v1.Address
+	24, // 39: tactus.mesh.v1.Session.bar:type_name -> tactus.storage.v1.Cause
+	24, // 40: tactus.mesh.v1.Farewell.cause:type_name -> tactus.storage.v1.Cause
+	25, // 41: tactus.mesh.v1.Errand.world:type_name -> tactus.storage.v1.Address
 	26, // 42: tactus.mesh.v1.Waiting.packet:type_name -> tactus.storage.v1.Packet
-	25, // 43: tactus.mesh.v1.Waiting.depart:type_name -> tactus.storage.v1.Cause
+	24, // 43: tactus.mesh.v1.Waiting.depart:type_name -> tactus.storage.v1.Cause
 	14, // 44: tactus.mesh.v1.Waiting.offer:type_name -> tactus.mesh.v1.Offer
 	45, // [45:45] is the sub-list for method output_type
 	45, // [45:45] is the sub-list for method input_type
@@ -2155,7 +2167,6 @@ func file_tactus_mesh_v1_mesh_proto_init() {
 		(*Envelope_Drain)(nil),
 		(*Envelope_Flush)(nil),
 		(*Envelope_Cleared)(nil),
-		(*Envelope_Followed)(nil),
 		(*Envelope_Oust)(nil),
 		(*Envelope_Hooks)(nil),
 		(*Envelope_Touch)(nil),

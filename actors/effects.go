@@ -1,0 +1,96 @@
+package actors
+
+import (
+	"cmp"
+	"context"
+	"math"
+
+	"github.com/tactus-go/tactus/internal/directory"
+	"github.com/tactus-go/tactus/internal/event"
+	"github.com/tactus-go/tactus/internal/host"
+	"github.com/tactus-go/tactus/internal/keeper"
+	"github.com/tactus-go/tactus/internal/mesh"
+	"github.com/tactus-go/tactus/internal/mesh/meshpb"
+	"github.com/tactus-go/tactus/internal/patience"
+)
+
+// effects carries out what the cores ask for. A task that may block gets a goroutine, and its outcome is an event.
+type effects struct{ *Node }
+
+func (n *Node) send(to *event.Actor, e event.Event) { to.Shell.(inbox).post(e) }
+
+func (n effects) Send(to *event.Actor, e event.Event) { n.send(to, e) }
+
+func (n effects) Do(task event.Event) {
+	switch t := task.(type) {
+	case directory.StartSession:
+		n.startSession(t.Actor)
+	case directory.StartWorld:
+		n.startWorld(t)
+	case directory.StartService:
+		n.startService(t)
+	case directory.Tell:
+		n.unlessDelivered(t, n.membership.Send(t.Node, t.Envelope))
+	case directory.TellActor:
+		n.unlessDelivered(t, n.sendToActor(t.ID, t.Letter))
+	case directory.Commit:
+		mesh.Beside(n.membership, func() { n.commit(t) })
+	case directory.CheckLease:
+		go n.checkLease()
+	case directory.Sweep:
+		go n.sweep()
+	case directory.Draining:
+		n.draining.Store(bool(t))
+	case host.Load:
+		go func() { n.send(t.World, n.keeper().Load(n.ticking, t)) }()
+	case host.Write:
+		if !t.World.Shell.(*worldActor).abandoned.Load() {
+			go func() { n.send(t.World, n.keeper().Write(t)) }()
+		}
+	case *event.Permit:
+		n.doorkeepers[t.Kind].post(t)
+	case *event.Hook:
+		n.runHooks(t)
+	case *meshpb.Envelope:
+		if t.GetTouch() {
+			go n.touchFor(t.GetAsker())
+		} else {
+			n.reportHooks(t.GetHooks(), t.GetAsker())
+		}
+	}
+}
+
+func (n *Node) unlessDelivered(task event.Event, delivered bool) {
+	if !delivered {
+		n.send(n.Directory, directory.Undelivered{Task: task})
+	}
+}
+
+func (n *Node) commit(c directory.Commit) {
+	ctx, cancel := context.WithTimeout(n.serving, cmp.Or(c.Patience, math.MaxInt64))
+	defer cancel()
+	if err := mesh.Commit(ctx, n.membership, c.Txn); n.serving.Err() == nil {
+		n.send(n.Directory, directory.Committed{Address: c.Address, Err: err})
+	}
+}
+
+func (n *Node) checkLease() {
+	ctx, cancel := context.WithTimeout(n.serving, patience.Commit)
+	defer cancel()
+	if mesh.Commit(ctx, n.membership, mesh.Txn{}) != nil && n.serving.Err() == nil {
+		n.membership.Leave()
+	}
+}
+
+func (n *Node) keeper() keeper.Keeper { return keeper.Keeper{Store: n.store, Persist: n.Persist} }
+
+func (n *Node) sweep() {
+	var swept directory.Swept
+	if n.store != nil {
+		swept.Err = n.Persist(n.ticking, func(ctx context.Context) (err error) {
+			swept.Records, err = n.store.Active(ctx)
+			return err
+		})
+	}
+	n.send(n.Directory, swept)
+}

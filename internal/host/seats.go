@@ -1,0 +1,151 @@
+package host
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tactus-go/tactus/internal/event"
+	"github.com/tactus-go/tactus/internal/match"
+	"github.com/tactus-go/tactus/internal/post"
+	"github.com/tactus-go/tactus/internal/sim"
+	"github.com/tactus-go/tactus/internal/typed"
+	"github.com/tactus-go/tactus/internal/wire/wirepb"
+	"github.com/tactus-go/tactus/session"
+)
+
+var (
+	errFailedStart = &session.Error{Code: session.Internal, Reason: "The world failed to start"}
+	errSeated      = &session.Error{Code: session.Refused, Reason: "Already in a world: leave it first"}
+)
+
+type seats struct {
+	occupants map[string]*occupant // by player id
+	byConn    map[event.Conn]*occupant
+	players   int // as last added to the gauge
+}
+
+// occupantOf returns nil for a session that has been told that it has left.
+func (h *Host) occupantOf(session *event.Actor) *occupant {
+	if o := h.occupants[session.Address.Key]; o != nil && o.Session == session {
+		return o
+	}
+	return nil
+}
+
+// everyone returns the occupants in an order that chance has no part in.
+func (h *Host) everyone() []*occupant {
+	return slices.SortedFunc(maps.Values(h.occupants), func(a, b *occupant) int { return cmp.Compare(a.id(), b.id()) })
+}
+
+func (h *Host) find(id string) *sim.Player {
+	if h.phase >= settling {
+		return nil
+	}
+	return h.world.Find(id)
+}
+
+func (h *Host) enter(e *event.Enter) {
+	if h.phase == finished && !h.failed { // the directory knows by now where the world has gone
+		h.out.Send(h.Directory, e)
+		return
+	}
+	id := e.Session.Address.Key
+	if e.Join != nil {
+		refusal := h.admit(e)
+		h.publish(int(e.Join.GetSeats()))
+		if refusal != nil {
+			h.out.Send(e.Session, event.Entered{Refusal: refusal})
+			return
+		}
+	}
+	player, newcomer := h.find(id), h.checkIn(id)
+	if player == nil {
+		h.turnAway(e, newcomer)
+		return
+	}
+	h.out.Send(e.Session, event.Entered{World: h.self})
+	h.connect(e.Presence, player)
+	if e.Join != nil && h.occupants[id] != nil {
+		h.out.Send(e.Session, event.Handled{})
+	}
+}
+
+func (h *Host) admit(e *event.Enter) *session.Error {
+	seat := sim.Seat{Identity: post.IdentityOf(e.Join.GetPlayer()), Spectator: e.Join.GetSpectate()}
+	if e.Conn != nil {
+		seat.RTT = e.Conn.RTT()
+	}
+	switch {
+	case h.failed:
+		return errFailedStart
+	case h.phase != running:
+		return event.ErrTooLate
+	case h.world.Find(seat.Identity.ID) != nil: // the offer of its seat has yet to reach it
+		return nil
+	case e.Matched && (h.world.Listing().Private || !match.HasLabels(h.world.Listing().Labels, e.Join.GetTarget().GetLabels())):
+		return event.ErrUnmatched
+	default:
+		return h.world.Join(seat)
+	}
+}
+
+// turnAway is for a session whose seat is gone. The newcomer, if there is one, had it until then.
+func (h *Host) turnAway(e *event.Enter, newcomer *sim.Player) {
+	cause := event.ErrWorldGone
+	if newcomer != nil && newcomer.Leaving() != nil {
+		cause = newcomer.Leaving()
+		newcomer.SendHeld(e.Channel.Deliver)
+	} else if h.cause == event.ErrNodeGone {
+		cause = h.cause
+	}
+	if cause.Code == session.Kicked { // before the world knew its session
+		h.out.Send(e.Session, event.Kick{Cause: cause})
+	}
+	h.out.Send(e.Session, event.Entered{Refusal: cause})
+}
+
+func (h *Host) connect(p event.Presence, player *sim.Player) {
+	o := &occupant{Presence: p, host: h, player: player}
+	if old := h.occupants[o.id()]; old != nil && old.Session != p.Session {
+		old.Left(event.ErrReplaced)
+	} else if old != nil {
+		old.unroute()
+	}
+	h.occupants[o.id()] = o
+	var screen sim.Screen
+	if p.Conn != nil {
+		// The route comes first, so that it is there for the client's first datagram.
+		h.out.Send(h.Datagrams, event.Route{Conn: p.Conn, World: h.self, View: p.View})
+		h.byConn[p.Conn], screen = o, p.Conn
+	}
+	h.world.Connect(player, o, screen, p.View)
+}
+
+// rejoin answers the join of a player who has a seat: it is granted if that is what it asks for.
+func (h *Host) rejoin(o *occupant, j *wirepb.Join) *session.Error {
+	same := func(given, name string) bool { return strings.EqualFold(typed.Trim(given), name) }
+	picked := same(j.GetKey(), h.config.Key) || j.GetKey() == "" && match.HasLabels(h.world.Listing().Labels, j.GetLabels())
+	if same(j.GetKind(), h.config.Kind.Name) && picked && j.GetSpectate() == o.player.Spectator() && !j.GetNew() && !j.GetPrivate() {
+		return nil
+	}
+	return errSeated
+}
+
+// publish tells the directory of a change to the listing, and of so many joins answered.
+func (h *Host) publish(answered int) {
+	if h.phase < settling && (h.world.TakeRelisted() || answered+h.redeemed > 0) {
+		h.relist(answered)
+	}
+}
+
+func (h *Host) relist(answered int) {
+	var listing sim.Listing
+	if h.phase < settling {
+		listing = h.world.Listing()
+	}
+	h.Counters.Players.Add(int64(listing.Players - h.players))
+	h.out.Send(h.Directory, event.Listed{World: h.self, Listing: listing, Hidden: !h.Ticking(), Answered: answered + h.redeemed})
+	h.players, h.redeemed = listing.Players, 0
+}

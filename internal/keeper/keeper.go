@@ -1,0 +1,99 @@
+// Package keeper does a world's tasks in the store. Its functions block.
+package keeper
+
+import (
+	"context"
+	"errors"
+
+	"github.com/tactus-go/tactus/internal/host"
+	"github.com/tactus-go/tactus/internal/patience"
+	"github.com/tactus-go/tactus/internal/post"
+	"github.com/tactus-go/tactus/internal/seal"
+	"github.com/tactus-go/tactus/internal/sim"
+	"github.com/tactus-go/tactus/internal/storagepb"
+	"github.com/tactus-go/tactus/store"
+)
+
+// Keeper is a node's store.
+type Keeper struct {
+	Store store.Store
+	// Persist repeats a use of the store while it fails for a cause that may pass.
+	Persist func(context.Context, func(context.Context) error) error
+}
+
+// Load waits for the store as long as that takes, or until ctx ends.
+func (k Keeper) Load(ctx context.Context, task host.Load) (l host.Loaded) {
+	var data []byte
+	l.Err = k.Persist(ctx, func(ctx context.Context) (err error) {
+		l.Epoch, data, err = k.Store.Claim(ctx, post.RecordName(post.WorldRecord, task.World.Address))
+		return err
+	})
+	switch {
+	case errors.Is(l.Err, store.ErrDamaged):
+	case l.Err != nil:
+		l.Err = host.ErrUnloaded
+	case len(data) > 0:
+		l.Checkpoint = new(storagepb.Checkpoint)
+		l.Err = seal.Decode(data, l.Checkpoint)
+	case !task.Standing:
+		k.Write(host.Write{World: task.World, Epoch: l.Epoch}) // or the next sweep finds it again
+	}
+	return l
+}
+
+// Write gives up after [patience.Store].
+func (k Keeper) Write(w host.Write) host.Written {
+	ctx, cancel := context.WithTimeout(context.Background(), patience.Store)
+	defer cancel()
+	name := post.RecordName(post.WorldRecord, w.World.Address)
+	if w.Checkpoint == nil {
+		return host.Written{Write: w, Err: k.delete(ctx, name, w.Epoch)}
+	}
+	var data []byte
+	var err error
+	if w.Epoch == 0 {
+		w.Epoch, data, err = k.claim(ctx, name, w.Inherited)
+		// The node that the world came from may have migrated it, and never saved that.
+		w.Rows = append(sim.Replaced(data, w.Checkpoint.GetGameVersion()), w.Rows...)
+	}
+	if err == nil {
+		data, err = seal.Encode(w.Checkpoint)
+	}
+	if err == nil {
+		err = k.Store.Save(ctx, name, w.Epoch, store.Record{Data: data, Active: true, Put: w.Rows})
+	}
+	return host.Written{Write: w, Err: err}
+}
+
+// delete tells a record that an earlier attempt has deleted from one that a successor has claimed.
+func (k Keeper) delete(ctx context.Context, name string, epoch uint64) error {
+	refusal := k.Store.Delete(ctx, name, epoch)
+	if !errors.Is(refusal, store.ErrFenced) {
+		return refusal
+	}
+	epoch, _, err := k.Store.Read(ctx, name)
+	if err == nil && epoch != 0 {
+		return refusal
+	}
+	return err
+}
+
+// claim comes before a world's first save on this node. It returns what that will replace.
+func (k Keeper) claim(ctx context.Context, name string, inherited bool) (uint64, []byte, error) {
+	epoch, data, err := k.Store.Claim(ctx, name)
+	if err == nil && len(data) == 0 {
+		// If a successor came now, its sweep would not know of the world, whose letters would bounce
+		// while its checkpoint could still land. So the record is made active, and the claim checked again.
+		if err = k.Store.Save(ctx, name, epoch, store.Record{Active: true}); err == nil {
+			epoch, data, err = k.Store.Claim(ctx, name)
+		}
+	}
+	switch {
+	case err != nil:
+		return 0, nil, err
+	case len(data) > 0 && !inherited: // the key was another world's
+		return 0, nil, store.ErrFenced
+	default:
+		return epoch, data, nil
+	}
+}
