@@ -86,8 +86,8 @@ func (p *Player) leaveCall() {
 // mustGetOn reports whether the player's seat or node is to change, or the line is too full for its client to ask for that.
 func (p *Player) mustGetOn() bool {
 	changesSeat := func(item event.Event) bool {
-		f, isFrame := item.(*frame)
-		return !isFrame || f.Control.GetJoin() != nil || f.Control.GetLeave() != nil
+		f, ok := item.(*frame)
+		return !ok || f.Control.GetJoin() != nil || f.Control.GetLeave() != nil
 	}
 	return p.seating == bound || p.cluster.Draining || p.frames == event.MaxFrames || slices.ContainsFunc(p.waiting, changesSeat)
 }

@@ -65,13 +65,9 @@ func (p *Player) oust(o event.Oust) {
 	if p.call != nil {
 		p.leaveCall()
 	}
-	p.waiting = slices.DeleteFunc(p.waiting, func(item event.Event) bool {
-		_, isFrame := item.(*frame)
-		if isFrame {
-			p.release()
-		}
-		return isFrame
-	})
+	before := len(p.waiting)
+	p.waiting = slices.DeleteFunc(p.waiting, isFrame)
+	p.frames -= before - len(p.waiting)
 	if p.joining == nil {
 		p.errand = nil
 	}
@@ -83,4 +79,5 @@ func (p *Player) finish(cause *session.Error) {
 	p.endSession(cause)
 	p.setBar(nil, 0)
 	p.seat, p.withWorld, p.unsaved, p.cluster = seat{}, nil, nil, event.Cluster{}
+	p.waiting = slices.DeleteFunc(p.waiting, func(item event.Event) bool { return !isFrame(item) })
 }

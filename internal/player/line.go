@@ -29,6 +29,11 @@ type frame struct {
 	channel *link.Channel // of the session that it came in; nil if that has ended on another node
 }
 
+func isFrame(item event.Event) bool {
+	_, is := item.(*frame)
+	return is
+}
+
 func pop[T any](queue *[]T) T {
 	first := (*queue)[0]
 	*queue = slices.Delete(*queue, 0, 1)
@@ -78,8 +83,8 @@ func (p *Player) isReady() bool {
 	if len(p.waiting) == 0 || p.call != nil || p.connection == coming || p.seating != unseated && p.seating != seated {
 		return false
 	}
-	f, isFrame := p.waiting[0].(*frame)
-	return !isFrame || len(p.withWorld)+len(p.unsaved) == 0 || f.Control.GetLeave() != nil || f.Control == nil && p.Routes[f.Packet.Type] == nil
+	f, ok := p.waiting[0].(*frame)
+	return !ok || len(p.withWorld)+len(p.unsaved) == 0 || f.Control.GetLeave() != nil || f.Control == nil && p.Routes[f.Packet.Type] == nil
 }
 
 func (p *Player) take(f *frame) {
@@ -115,12 +120,22 @@ func (p *Player) toWorld(f *frame) {
 	p.out.Send(p.world, f.Frame)
 }
 
+// handled has no frame to complete if its world has come unstuck since [Player.finish], and nor has confirmed.
 func (p *Player) handled(result wire.Result) {
+	if len(p.withWorld) == 0 {
+		return
+	}
 	f := pop(&p.withWorld)
 	if result.Unsaved {
 		p.unsaved = append(p.unsaved, f)
 	} else {
 		p.complete(f, result)
+	}
+}
+
+func (p *Player) confirmed(result wire.Result) {
+	if len(p.unsaved) > 0 {
+		p.complete(pop(&p.unsaved), result)
 	}
 }
 

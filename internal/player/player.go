@@ -94,7 +94,7 @@ func (p *Player) handle(e event.Event) {
 	case event.Handled:
 		p.handled(e.Result)
 	case event.Confirmed:
-		p.complete(pop(&p.unsaved), e.Result)
+		p.confirmed(e.Result)
 	case event.LastCall, event.Offer:
 		p.waiting = append(p.waiting, e)
 	case event.Kick:
