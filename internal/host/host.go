@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/tactus-go/tactus/internal/event"
-	"github.com/tactus-go/tactus/internal/patience"
 	"github.com/tactus-go/tactus/internal/post"
 	"github.com/tactus-go/tactus/internal/sim"
 	"github.com/tactus-go/tactus/internal/stats"
@@ -58,7 +57,7 @@ type Host struct {
 func New(node *event.Node, self *event.Actor, config sim.Config, offered *storagepb.Checkpoint) *Host {
 	h := &Host{Node: node, self: self, config: config, offered: offered}
 	h.config.Log, h.config.Counters, h.config.Host = node.Log, node.Counters, h
-	h.occupants, h.byConn = map[string]*occupant{}, map[event.Conn]*occupant{}
+	h.occupants, h.byConn, h.uncalled = map[string]*occupant{}, map[event.Conn]*occupant{}, map[*event.Actor]bool{}
 	return h
 }
 
@@ -107,8 +106,8 @@ func (h *Host) Deadline() (next time.Time) {
 	if len(h.unconfirmed) > 0 {
 		deadlines = append(deadlines, h.unconfirmed[0].deadline)
 	}
-	if len(h.awaited) > 0 {
-		deadlines = append(deadlines, h.now.Add(patience.Retry))
+	for _, a := range h.awaited {
+		deadlines = append(deadlines, a.offerAt)
 	}
 	for _, d := range deadlines {
 		if d.After(h.now) {

@@ -106,10 +106,10 @@ func (h *Host) carryOn() {
 	if h.phase == stopping && !h.awaitsPlayers() {
 		h.dismiss()
 	}
-	if h.phase < settling {
+	if h.phase < settling || h.shutdown == nil { // an ended world stays for a transfer's receipt, which waits for its players
 		h.offerAgain()
-		h.publish(0)
 	}
+	h.publish(0)
 	ledger := h.world.Ledger()
 	if !h.config.Kind.Saved {
 		ledger.Saved(ledger.Version())
@@ -131,11 +131,14 @@ func (h *Host) stop() {
 		h.stopped(h.shutdown.Parting)
 	}
 	h.world.Stop(final)
-	h.uncalled = map[*event.Actor]bool{}
 	for _, o := range h.everyone() {
-		h.uncalled[o.Session] = true
-		h.out.Send(o.Session, event.LastCall{World: h.self, Session: o.Session})
+		h.lastCall(o.Session)
 	}
+}
+
+func (h *Host) lastCall(session *event.Actor) {
+	h.uncalled[session] = true
+	h.out.Send(session, event.LastCall{World: h.self, Session: session})
 }
 
 func (h *Host) stopped(cause *session.Error) {

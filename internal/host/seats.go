@@ -67,8 +67,12 @@ func (h *Host) enter(e *event.Enter) {
 	}
 	h.out.Send(e.Session, event.Entered{World: h.self})
 	h.connect(e.Presence, player)
-	if e.Join != nil && h.occupants[id] != nil {
+	switch {
+	case h.occupants[id] == nil: // a hook has kicked it
+	case e.Join != nil:
 		h.out.Send(e.Session, event.Handled{})
+	case h.phase == stopping:
+		h.lastCall(e.Session)
 	}
 }
 
