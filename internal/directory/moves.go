@@ -64,8 +64,8 @@ func (d *Directory) offerWorld(e event.Still) {
 }
 
 func (m *move) answered(d *Directory, reply *meshpb.Reply) {
-	refusal := post.CauseOf(reply.GetRefusal())
-	if refusal == nil {
+	r, refusal := d.recordOf(m.world.Actor), post.CauseOf(reply.GetRefusal())
+	if refusal == nil || r == nil { // shutdown may have given up on the world
 		d.concludeMove(m.world, true)
 		return
 	}
@@ -74,7 +74,6 @@ func (m *move) answered(d *Directory, reply *meshpb.Reply) {
 		d.concludeMove(m.world, false)
 		return
 	}
-	r := d.recordOf(m.world.Actor)
 	r.bid = &bid{replaced: m.claim}
 	d.touch(r)
 }
