@@ -72,9 +72,9 @@ func (f *fixture) change(node string, txn mesh.Txn) directory.Changes {
 	return directory.Changes{Revision: f.registry.Revision(), Changes: changes}
 }
 
-// claimBy gives a node an address, whoever has it.
-func (f *fixture) claimBy(node string, address post.Address) directory.Changes {
-	return f.change(node, mesh.Txn{Put: mesh.Claim(address, node, 0).Put})
+// claimByB gives B an address, whoever has it.
+func (f *fixture) claimByB(address post.Address) directory.Changes {
+	return f.change("B", mesh.Txn{Put: mesh.Claim(address, "B", 0).Put})
 }
 
 func (f *fixture) deathOf(node string) directory.Changes {

@@ -30,7 +30,7 @@ func (f *fixture) offerTown() (*event.Actor, *meshpb.Envelope) {
 
 // takeTown has B's world come to A, and returns the revision before that.
 func (f *fixture) takeTown() (before int64) {
-	before = f.claimBy("B", town).Revision
+	before = f.claimByB(town).Revision
 	f.Step(directory.Changes{Revision: before, Changes: f.registry.Snapshot()})
 	f.Step(f.from("B", &meshpb.Envelope{Content: &meshpb.Envelope_Move{Move: &meshpb.Move{Checkpoint: checkpoint, Claim: before}}}))
 	f.Step(event.Restored{World: eventtest.One[directory.StartWorld](f.Recorder).Actor})
@@ -45,7 +45,7 @@ func (f *fixture) rules(here bool) {
 func TestADrainEndsWhenItsWorldHasMovedAndTheOtherNodeHasFlushed(t *testing.T) {
 	f := among(t, "B")
 	world, offer := f.offerTown()
-	f.Step(f.claimBy("B", town), replyTo(offer, nil))
+	f.Step(f.claimByB(town), replyTo(offer, nil))
 	f.rules(false)
 	f.Step(event.Ended{World: world}, event.Buried{Actor: world})
 	f.Step(replyTo(f.tells("B:Flush"), nil))
@@ -85,7 +85,7 @@ func TestWithoutAnAnswerTheFirstClaimDecidesAMove(t *testing.T) {
 
 	f = among(t, "B")
 	f.offerTown()
-	f.Step(f.claimBy("B", town)).Wait(patience.Move + time.Millisecond)
+	f.Step(f.claimByB(town)).Wait(patience.Move + time.Millisecond)
 	f.rules(false)
 }
 
@@ -125,7 +125,7 @@ func TestLettersWaitOnlySoLongForTheNodeThatAWorldCameFrom(t *testing.T) {
 func TestADurableLetterCountsOnlyIfItComesStraightFromItsSendersNode(t *testing.T) {
 	f := among(t, "B", "C")
 	f.startTown()
-	f.Step(f.claimBy("B", wallet))
+	f.Step(f.claimByB(wallet))
 	for _, node := range []string{"B", "C"} {
 		durable := &post.Letter{Kind: post.Durable, From: wallet.Proto(), To: town.Proto(), Id: "1"}
 		f.Step(f.from(node, &meshpb.Envelope{Content: &meshpb.Envelope_Post{Post: &meshpb.Post{To: town.Proto(), Letter: durable}}}))

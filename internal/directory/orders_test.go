@@ -12,7 +12,7 @@ import (
 
 func TestNodesJoinOneAtATime(t *testing.T) {
 	f := newDirectory(t)
-	f.Step(f.claimBy("B", post.Address{Kind: "tactus.joining"}), order(directory.TakeTurn)).Expect("")
+	f.Step(f.claimByB(post.Address{Kind: "tactus.joining"}), order(directory.TakeTurn)).Expect("")
 	f.Step(f.deathOf("B")).Expect("asker:Report")
 }
 

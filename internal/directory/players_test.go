@@ -25,7 +25,7 @@ func TestALoginThatLosesTheClaimIsRedirected(t *testing.T) {
 	f := among(t, "B")
 	f.slow = true
 	attach, conn := login()
-	f.Step(attach, f.claimBy("B", ann))
+	f.Step(attach, f.claimByB(ann))
 	f.Step(f.commit()...).Expect("")
 	eventtest.Equal(t, "what the client hears", conn.Heard(), "Redirect")
 }
@@ -61,7 +61,7 @@ func TestTheBurialOfAPlayersLastActorLeavesItsNextAlone(t *testing.T) {
 func TestASessionIsDisownedWhenAnotherNodeHasItsPlayer(t *testing.T) {
 	f := among(t, "B")
 	actor, _ := f.startAnn()
-	f.Step(f.claimBy("B", ann))
+	f.Step(f.claimByB(ann))
 	eventtest.One[event.Disown](f.Recorder)
 	refusal := eventtest.One[event.Entered](f.Step(&event.Enter{Presence: event.Presence{Session: actor}})).Refusal
 	eventtest.Equal(t, "why it cannot enter a world", refusal, event.ErrReplaced)
@@ -70,14 +70,14 @@ func TestASessionIsDisownedWhenAnotherNodeHasItsPlayer(t *testing.T) {
 func TestTheLoginOfADeadNodesPlayerWaitsForItsSeatToBeRestored(t *testing.T) {
 	f := among(t, "B")
 	attach, _ := login()
-	f.Step(f.claimBy("B", ann), f.deathOf("B"), attach).Expect("do:Sweep")
+	f.Step(f.claimByB(ann), f.deathOf("B"), attach).Expect("do:Sweep")
 	eventtest.One[*event.Attach](f.Wait(patience.Stranded))
 }
 
 // handOff has Ann set out for a world on B, and returns the envelope that she goes in.
 func (f *fixture) handOff() (*meshpb.Envelope, *eventtest.Conn) {
 	actor, conn := f.startAnn()
-	f.Step(f.claimBy("B", town), &event.Enter{Presence: event.Presence{Session: actor}, World: town}).Expect("ann:Pack")
+	f.Step(f.claimByB(town), &event.Enter{Presence: event.Presence{Session: actor}, World: town}).Expect("ann:Pack")
 	f.Step(letter(post.Plain, ann, "")).Expect("")
 	f.Step(event.Packed{Actor: actor, Session: &meshpb.Session{Id: "hooked"}, Conn: conn})
 	f.tells("B:Session B:Post")
@@ -102,7 +102,7 @@ func TestASessionThatIsLostOnItsWayEnds(t *testing.T) {
 
 func TestASessionIsTakenOnlyInTimeAndFromItsOwner(t *testing.T) {
 	f := among(t, "B", "C")
-	f.Step(f.claimBy("B", ann))
+	f.Step(f.claimByB(ann))
 	sent := func(node string, expires int64) *meshpb.Envelope {
 		return f.from(node, &meshpb.Envelope{Content: &meshpb.Envelope_Session{Session: &meshpb.Session{Identity: &storagepb.Identity{Id: ann.Key}, Expires: expires}}})
 	}

@@ -44,7 +44,7 @@ func TestAServicesQueueIsBounded(t *testing.T) {
 
 func TestACallToAnotherNodeEndsWithThatOrWithItsPatience(t *testing.T) {
 	f := among(t, "B")
-	f.Step(f.claimBy("B", wallet), callWallet())
+	f.Step(f.claimByB(wallet), callWallet())
 	f.tells("B:Call")
 	f.Wait(callTimeout).Expect("")
 	f.Wait(patience.Call)

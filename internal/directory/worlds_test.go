@@ -31,7 +31,7 @@ func TestAMatchIsAnsweredWhenTheLeastLoadedNodeHasClaimedItsWorld(t *testing.T) 
 	f.startTown()
 	f.Step(matchFor(2))
 	f.Step(matchFor(2)).Expect("do:Tell")
-	f.Step(f.claimBy("B", post.AddressOf(f.tells("B:Start").GetStart().GetWorld())))
+	f.Step(f.claimByB(post.AddressOf(f.tells("B:Start").GetStart().GetWorld())))
 	f.answers("")
 
 	f.Step(matchFor(2), matchFor(2))
@@ -76,7 +76,7 @@ func TestAFencedWorldIsLoadedAgainAndTheLeaseChecked(t *testing.T) {
 func TestADeadNodesWorldIsRestoredAndThoseWhoHaveSeatsWaitForThat(t *testing.T) {
 	f := among(t, "B")
 	actor, _ := f.startAnn()
-	f.Step(f.claimBy("B", town), f.deathOf("B"))
+	f.Step(f.claimByB(town), f.deathOf("B"))
 	f.Step(&event.Enter{Presence: event.Presence{Session: actor}, World: town}).Expect("")
 	f.Step(directory.Swept{Records: []string{post.RecordName(post.WorldRecord, town)}}).Expect("do:StartWorld town:Enter")
 }

@@ -74,3 +74,12 @@ func TestAnEndedWorldStaysUntilItsLettersHaveArrivedAndThenDeletesItsRecord(t *t
 	f.posts(post.Release)
 	f.ended(event.Gone)
 }
+
+func TestASaveAfterADeleteThatSeemedToFailClaimsTheRecordAnew(t *testing.T) {
+	f := running(t)
+	f.Wait(checkpointInterval).Step(tick)
+	f.Step(f.written(nil), end)
+	f.Step(f.written(errBroke), &post.Letter{Kind: post.Durable, From: bank.Proto(), Id: "1"}).Wait(patience.Retry)
+	f.Step(f.written(store.ErrFenced)).Expect("do:Write")
+	eventtest.Equal(t, "its epoch", eventtest.One[host.Write](f.Recorder).Epoch, 0)
+}

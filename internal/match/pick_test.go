@@ -30,6 +30,7 @@ func TestARequestWithAnIDGetsTheWorldThatWasStartedForItWhileThatRuns(t *testing
 	request := &meshpb.Match{Id: "ours", Target: &storagepb.Target{Kind: "arena", New: true}, Seats: 1}
 	started := x.Put(arenaAt(1), "A", match.FirstListing(arena, &meshpb.Start{Target: request.GetTarget(), Request: "ours"}))
 	x.Promise(now, started, request)
+	x.Put(arenaAt(1), "A", &meshpb.Listing{Players: 1, Answered: 1, Request: "ours"})
 	now = now.Add(time.Hour)
 	eventtest.Equal(t, "the repeat", x.Pick(now, request), match.Choice{Outcome: match.Repeated, World: started})
 	x.Remove(arenaAt(1))

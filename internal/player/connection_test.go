@@ -103,3 +103,15 @@ func TestAPlayerIsNotIdleWhileItsHooksRun(t *testing.T) {
 	f.Step(start).Expect("")
 	f.Step(end).Expect("directory:Idle")
 }
+
+func TestAnOverflowEndsTheSessionButKeepsTheSeat(t *testing.T) {
+	f := inTown(t)
+	f.config.Hooks = true
+	f.Step(f.login())
+	token := f.token()
+	f.Step(event.Push(make([]byte, 1<<10)), event.Push(make([]byte, 2<<10)))
+	f.Step(f.drop(f.conn.Closed)).Expect("do:Hook town:Presence")
+	f.Step(f.resume(token, 0))
+	f.closedFor(event.ErrBadResume)
+	f.Step(f.login()).Expect("do:Hook town:Presence")
+}

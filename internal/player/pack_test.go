@@ -84,3 +84,10 @@ func TestAPlayerWithoutASeatTriesOnceToLeaveADrainingNode(t *testing.T) {
 	f.hears("")
 	inTown(t).Step(event.Cluster{Draining: true}).Expect("")
 }
+
+func TestTheLineWaitsForAClientThatIsOnItsWay(t *testing.T) {
+	f := loggedIn(t)
+	f.Step(event.Cluster{Draining: true}, f.request(1, forService))
+	f.travel().Expect("")
+	f.Step(f.resume(f.token(), 0)).Expect("directory:Ask")
+}
