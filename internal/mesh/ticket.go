@@ -10,12 +10,13 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tactus-go/tactus/internal/mesh/meshpb"
+	"github.com/tactus-go/tactus/internal/patience"
 	"github.com/tactus-go/tactus/internal/post"
 	"github.com/tactus-go/tactus/session"
 )
 
-// TicketLife is how long a ticket is good for. It also has to cover the difference between two nodes' clocks.
-const TicketLife = 15 * time.Second
+// TicketLife is how long a ticket is good for.
+const TicketLife = patience.Ticket
 
 var (
 	// ErrForgedTicket refuses a ticket that no node of this cluster has made.
