@@ -28,6 +28,8 @@ const MaxKeySize = 1024
 // Its methods may be called from many goroutines at once. A change is atomic, and has reached
 // stable storage when its call returns nil. Read, Rows, List, Due and Active write nothing,
 // fence nobody, and see every change whose call has returned.
+//
+// A change that has failed may still take effect, but never after a later change to its record.
 type Store interface {
 	// Hold keeps servers of other groups away, until the hold is released or lost, or its process
 	// dies. If one of them was first, it fails with [ErrHeld] and does not wait. The nodes of

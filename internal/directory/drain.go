@@ -95,7 +95,7 @@ func (d *Directory) advanceDrain() bool {
 	case dr.phase == movingSessions && d.living[playerClass] <= d.audience(dr.stayed...):
 		dr.phase++
 		d.touch(d.all()...)
-	case dr.phase == movingServices && d.isQuiet() && !d.hasServicesToMove():
+	case dr.phase == movingServices && d.changing() == 0 && !d.hasServicesToMove():
 		dr.phase++
 		d.flush(patience.Flush, dr)
 	default:
@@ -148,7 +148,7 @@ func (d *Directory) hasServicesToMove() bool {
 func (dr *drain) flushed(d *Directory, _ bool) {
 	switch {
 	case d.drain != dr:
-	case dr.err == nil && (dr.arrivals != d.arrivals || !d.isQuiet()):
+	case dr.err == nil && (dr.arrivals != d.arrivals || d.changing() > 0):
 		d.beginRound()
 	default:
 		d.endDrain(dr.err)

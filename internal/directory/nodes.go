@@ -7,6 +7,7 @@ import (
 	"github.com/tactus-go/tactus/internal/event"
 	"github.com/tactus-go/tactus/internal/mesh"
 	"github.com/tactus-go/tactus/internal/mesh/meshpb"
+	"github.com/tactus-go/tactus/internal/patience"
 	"github.com/tactus-go/tactus/internal/post"
 	"github.com/tactus-go/tactus/session"
 )
@@ -54,9 +55,7 @@ func (d *Directory) reshaped(gone []*meshpb.Member) {
 	for _, m := range gone {
 		d.Log.Info("a node has left the cluster", "node", m.GetId(), "url", m.GetUrl(), "drained", m.GetDraining())
 		d.unsure = true
-		if !m.GetDraining() { // or it has passed its requests on
-			d.failRequests(m.GetId())
-		}
+		d.failRequests(m.GetId(), m.GetDraining())
 		for _, r := range d.all() {
 			if r.state == elsewhere && r.node == m.GetId() {
 				d.settle(r, absent)
@@ -83,14 +82,19 @@ func (d *Directory) takeReach(r Reach) {
 func (d *Directory) lose() {
 	d.lost = true
 	for _, m := range d.Members {
-		d.failRequests(m.GetId())
+		d.failRequests(m.GetId(), false)
 	}
 }
 
-func (d *Directory) failRequests(node string) {
+// failRequests ends those to a node that has gone. One that was draining may have passed a call on, or have just answered.
+func (d *Directory) failRequests(node string, draining bool) {
 	for _, id := range slices.Sorted(maps.Keys(d.requests)) {
-		if r := d.requests[id]; r != nil && r.node == node {
+		switch r := d.requests[id]; {
+		case r == nil || r.node != node:
+		case !draining:
 			overdue{id}.do(d)
+		case !r.isCall:
+			d.after(patience.Gate, overdue{id})
 		}
 	}
 }

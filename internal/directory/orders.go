@@ -50,11 +50,12 @@ type Order struct {
 	By time.Time
 }
 
-// Report answers an Order. Only that of a Survey has Actors and Worlds.
+// Report answers an Order. Only that of a Survey has the last three fields.
 type Report struct {
 	Err     error
 	Members []*meshpb.Member // oldest first
 	Parting *session.Error   // why the node's clients must go, if it closes now
+	Waiting int              // how many things: it is zero in a cluster that has settled
 	Actors  []*event.Actor   // in no order
 	Worlds  []World          // of the whole cluster, by kind and oldest first
 }
@@ -82,9 +83,9 @@ type progress struct {
 
 func (d *Directory) isClosed() bool { return d.stage >= StopWorlds }
 
-// isQuiet reports whether no address is changing its owner, and no letter waits here or for this node.
-func (d *Directory) isQuiet() bool {
-	return d.ordering == 0 && d.counts[claiming]+d.counts[arriving]+d.counts[leaving]+d.counts[releasing]+d.counts[elsewhere] == 0
+// changing returns how many addresses are changing their owners, or have letters that wait for that here or elsewhere.
+func (d *Directory) changing() int {
+	return d.ordering + d.counts[claiming] + d.counts[arriving] + d.counts[leaving] + d.counts[releasing] + d.counts[elsewhere]
 }
 
 func (d *Directory) obey(o *Order) {
@@ -188,6 +189,7 @@ func (d *Directory) isDone() bool {
 
 func (d *Directory) survey() Report {
 	report := Report{Err: d.failure, Members: slices.Clone(d.Members), Parting: d.parting(), Actors: slices.Collect(maps.Keys(d.residents))}
+	report.Waiting = d.held + len(d.requests) + d.timers.Len() + d.queued + d.moving + d.changing()
 	for w := range d.index.All() {
 		report.Worlds = append(report.Worlds, World{World: *w})
 		if r := d.byAddress[w.Address]; r != nil && r.runs() {

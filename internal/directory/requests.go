@@ -20,7 +20,8 @@ const maxHops = 8
 // request is an Ask that has no answer yet. The directory's own have no actor, and are about a continuation.
 type request struct {
 	*event.Ask
-	node string // that it has been sent to, if any
+	node   string // that it has been sent to, if any
+	isCall bool
 }
 
 // continuation is what the directory has asked for itself.
@@ -129,7 +130,7 @@ func (t answering) do(d *Directory) {
 // tell sends another node an envelope, or passes one on.
 func (d *Directory) tell(node string, e *meshpb.Envelope) {
 	if r := d.requestOf(e.GetAsker()); r != nil {
-		r.node = node
+		r.node, r.isCall = node, e.GetCall() != nil
 	}
 	e.From, e.Revision, e.Hops = d.ID, d.Revision, e.GetHops()+1
 	if e.GetHops() > maxHops {

@@ -2,7 +2,7 @@
 //
 // A core is a plain value that holds all the rules of one kind of actor. It has no goroutine, clock,
 // channel or store: it is given events and the time, and its effects are events for others and tasks
-// for its shell. Package actors has the shells, and package simulation runs many nodes' cores without them.
+// for its shell. Package actors has the shells, and package clustersim runs many nodes' cores without them.
 package event
 
 import (
