@@ -81,6 +81,9 @@ func (d *Directory) takeReach(r Reach) {
 
 func (d *Directory) lose() {
 	d.lost = true
+	if d.stage <= Announce {
+		d.failure = mesh.ErrLost
+	}
 	for _, m := range d.Members {
 		d.failRequests(m.GetId(), false)
 	}

@@ -173,7 +173,7 @@ func (d *Directory) isDone() bool {
 	case TakeTurn:
 		return d.at(joining).stored == dormant || d.failure != nil
 	case Announce:
-		return d.Member(d.ID) != nil
+		return d.Member(d.ID) != nil || d.failure != nil
 	case Restore:
 		return !d.unsure && d.counts[claiming] == 0 && (d.restoring == 0 || d.impatient) || d.unsure && d.failure != nil || d.lost
 	case Start:

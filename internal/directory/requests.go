@@ -133,7 +133,7 @@ func (d *Directory) tell(node string, e *meshpb.Envelope) {
 		r.node, r.isCall = node, e.GetCall() != nil
 	}
 	e.From, e.Revision, e.Hops = d.ID, d.Revision, e.GetHops()+1
-	if e.GetHops() > maxHops {
+	if e.GetHops() > maxHops || e.GetAsker() != nil && d.Member(node) == nil {
 		d.undelivered(Tell{node, e})
 	} else {
 		d.out.Do(Tell{node, e})
