@@ -85,7 +85,7 @@ func (s *simulation) suffer(n *node, flag *bool, lasts time.Duration) {
 
 // replace shuts a node down, and starts this build or the old one in its place.
 func (s *simulation) replace(n *node, old bool) {
-	n.machine.next = func() { s.boot(n.machine, old && !s.healed) }
+	n.nextIsOld = old
 	n.terminate()
 }
 

@@ -29,7 +29,6 @@ var limits = session.Limits{
 type machine struct {
 	url  string
 	node *node
-	next func() // what follows its node's end
 }
 
 // node is one member of the cluster: a model of what package actors has around the cores.
@@ -38,7 +37,8 @@ type node struct {
 	s       *simulation
 	machine *machine
 	id      string
-	old     bool // it runs a build that lacks some kinds
+	// The old build lacks some kinds.
+	old, nextIsOld bool
 	membership
 	store   store.Store
 	players *player.Config
@@ -52,8 +52,8 @@ type node struct {
 }
 
 func (s *simulation) boot(m *machine, old bool) {
-	n := &node{s: s, machine: m, id: fmt.Sprintf("n%02d", len(s.nodes)), old: old, membership: newMembership()}
-	m.node, m.next, s.nodes = n, nil, append(s.nodes, n)
+	n := &node{s: s, machine: m, id: fmt.Sprintf("n%02d", len(s.nodes)), old: old, nextIsOld: old, membership: newMembership()}
+	m.node, s.nodes = n, append(s.nodes, n)
 	log := slog.New(slog.DiscardHandler)
 	if s.traced {
 		log = slog.New(slog.NewTextHandler(n, nil))
@@ -135,7 +135,7 @@ func (n *node) crash(downtime time.Duration) {
 	n.exit(downtime)
 }
 
-// exit ends the process. Unless it was told to stop for good, another follows.
+// exit ends the process. Another follows, except at the end of the run.
 func (n *node) exit(downtime time.Duration) {
 	if n.dead {
 		return
@@ -147,10 +147,8 @@ func (n *node) exit(downtime time.Duration) {
 	s.after(reachTime, s.updateReach)
 	s.stir()
 	s.after(downtime, func() {
-		if m.next != nil {
-			m.next()
-		} else if !s.resting {
-			s.boot(m, n.old && !s.healed)
+		if !s.resting {
+			s.boot(m, n.nextIsOld && !s.healed)
 		}
 	})
 }
