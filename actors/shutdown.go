@@ -106,7 +106,7 @@ func (n *Node) Close(timeout time.Duration) error {
 		n.custody.Release()
 	}
 	n.membership.Leave()
-	for _, a := range append(left, n.Datagrams, n.Directory) {
+	for _, a := range append([]*event.Actor{n.Directory, n.Datagrams}, left...) {
 		a.Shell.(interface{ stop() }).stop()
 	}
 	for _, doorkeeper := range n.doorkeepers {

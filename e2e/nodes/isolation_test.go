@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tactus-go/tactus/client"
 	"github.com/tactus-go/tactus/internal/mesh/meshtest"
 	"github.com/tactus-go/tactus/session"
 )
@@ -36,4 +37,18 @@ func TestAnIsolatedNodeGetsNoNewWorldsUntilItIsBack(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestAJoinAvoidsTheWorldsOfAnIsolatedNode(t *testing.T) {
+	run(t, setup{size: 3, town: oneTown}, func(t *testing.T, c *cluster) {
+		c.nodes[0].mesh.Isolate(true)
+		time.Sleep(meshtest.Silence + time.Second)
+		ann, err := c.dial(c.nodes[1], client.Config{Name: "Ann"}, nil)
+		must(t, err)
+		expectCause(t, ann.Join(c.within(), session.Target{Kind: "town", Key: firstTown.Key}), session.Busy, "")
+		must(t, ann.Join(c.within(), session.Target{Kind: "town"}))
+		expect(t, "the players on A", c.nodes[0].gauges().players, 0)
+		ann.expectUndisturbed()
+		c.nodes[0].mesh.Isolate(false)
+	})
 }

@@ -37,6 +37,7 @@ type clientSession struct {
 	world               post.Address        // of its view
 	joining             bool
 	lastHandled         int
+	kickedAfter         int // the last request of the run by then
 }
 
 // request is numbered among all those of the run.
@@ -137,7 +138,7 @@ func (c *client) dial(url string, ticket []byte) {
 	if n.dead || n.hungUp {
 		return
 	}
-	c.conn, c.welcomed, c.heard = &conn{node: n, client: c, number: n.players.Opened.Add(1)}, false, s.now
+	c.conn, c.welcomed, c.heard = &conn{node: n, client: c, number: n.Opened.Add(1)}, false, s.now
 	n.conns = append(n.conns, c.conn)
 	a := &event.Attach{Identity: session.Identity{ID: c.id}, ClientID: c.device, Automatic: c.loggedIn}
 	if c.clientSession != nil {

@@ -102,9 +102,13 @@ func (s *simulation) drain(n *node, _ time.Duration) {
 }
 
 func (s *simulation) kick(n *node, _ time.Duration) {
-	oust := &meshpb.Oust{Player: pick(s, s.clients).id, Reason: "Kicked"}
+	c := pick(s, s.clients)
+	oust, session := &meshpb.Oust{Player: c.id, Reason: "Kicked"}, c.clientSession
 	n.spawn(func() {
-		n.ask(&event.Ask{Question: &meshpb.Envelope{Content: &meshpb.Envelope_Oust{Oust: oust}}, Patience: patience.Claim})
+		reply := n.ask(&event.Ask{Question: &meshpb.Envelope{Content: &meshpb.Envelope_Oust{Oust: oust}}, Patience: patience.Claim})
+		if reply.GetRefusal() == nil && session != nil && !n.buried {
+			session.kickedAfter = len(s.requests)
+		}
 	})
 }
 

@@ -114,8 +114,11 @@ func (s *simulation) observeHandling(n *node, number int) {
 	if r.handled {
 		s.fail([]string{r.player}, "request %d of %s is handled twice", number, r.player)
 	}
-	if number < r.session.lastHandled && (s.gentle || !r.toService || s.now.Sub(r.sent) < callTimeout) {
+	if number < r.session.lastHandled && !n.buried && (s.gentle || !r.toService || s.now.Sub(r.sent) < callTimeout) {
 		s.fail([]string{r.player}, "request %d of %s is handled after %d", number, r.player, r.session.lastHandled)
+	}
+	if r.session.kickedAfter > 0 && number > r.session.kickedAfter && !n.buried {
+		s.fail([]string{r.player}, "request %d of %s is handled, though its session was ended before", number, r.player)
 	}
 	r.handled = true
 	if !n.buried {

@@ -53,7 +53,7 @@ func describe(s *simulation, value any) string {
 		return strings.Join(strings.Fields(prototext.MarshalOptions{}.Format(value)), " ")
 	case error:
 		return value.Error()
-	case proto.Message, event.Offer, *event.Call:
+	case proto.Message:
 	case fmt.Stringer:
 		return value.String()
 	}

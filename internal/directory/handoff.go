@@ -31,6 +31,8 @@ func (d *Directory) enter(e *event.Enter) {
 		d.holdBack(&world.early, e)
 	case node == "" || node == d.ID:
 		d.out.Send(e.Session, event.Entered{Refusal: d.whyNoWorld(e)})
+	case e.Join != nil && slices.Contains(d.unreachable, node):
+		d.out.Send(e.Session, event.Entered{Refusal: event.ErrBusy})
 	case player.state != here: // or this node's claim might land after the next one's
 		d.holdBack(&player.waiting, e)
 	default:
@@ -80,7 +82,7 @@ func (h *handoff) answered(d *Directory, reply *meshpb.Reply) {
 	if r.handoff == h && h.taken {
 		d.concludeHandoff(r)
 	} else if r.handoff == h {
-		d.settle(r, absent)
+		disappointment{r.address}.do(d)
 	}
 }
 

@@ -76,6 +76,7 @@ func (d *Directory) tellSessions(c event.Cluster) {
 
 func (d *Directory) takeReach(r Reach) {
 	d.unreachable = r.Unreachable
+	d.index.Avoid(r.Unreachable)
 	d.sweep()
 }
 

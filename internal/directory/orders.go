@@ -119,9 +119,10 @@ func (d *Directory) tellAll(c class, e event.Event) {
 		if r.actor == nil || r.actor.class != c || r.state == leaving {
 			continue
 		}
-		if c == playerClass {
+		switch c {
+		case playerClass:
 			r.actor.given++
-		} else if c == serviceClass {
+		case serviceClass:
 			d.setState(r, leaving)
 		}
 		d.out.Send(r.actor.Actor, e)

@@ -150,7 +150,14 @@ func (d *Directory) settle(r *record, to state) {
 // disappointment ends the wait for another node's claim.
 type disappointment struct{ address post.Address }
 
-func (t disappointment) do(d *Directory) { d.settle(d.at(t.address), absent) }
+// do gives up this node's own claim first, if it has one, or the other node's bid might still replace that.
+func (t disappointment) do(d *Directory) {
+	if r := d.at(t.address); d.Owner(t.address).Node == d.ID {
+		d.setState(r, releasing)
+	} else {
+		d.settle(r, absent)
+	}
+}
 
 func (d *Directory) holdBack(line *[]event.Event, work event.Event) {
 	if _, bounded := work.(*event.Enter); !bounded && d.held >= maxHeld {

@@ -109,7 +109,7 @@ func (d *Directory) decide(r *record, err error) {
 		d.settle(r, absent)
 	case r.actor.class == playerClass:
 		d.tookOver(r, owner.Node, err)
-	case r.actor.move != nil:
+	case r.actor.offer == nil:
 		d.concludeMove(r.actor, !won)
 	case won && r.state == here:
 		d.giveVerdict(r.actor, nil)

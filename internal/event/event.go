@@ -7,6 +7,7 @@ package event
 
 import (
 	"log/slog"
+	"sync/atomic"
 	"time"
 
 	"github.com/tactus-go/tactus/internal/post"
@@ -45,6 +46,9 @@ type Node struct {
 	Directory, Datagrams *Actor
 	// Report logs a fault, throttled across the node.
 	Report func(level slog.Level, message, subject string, err error, attrs ...any)
+
+	Opened       atomic.Uint64 // how many connections it has had
+	Away, Barred atomic.Int64  // how many of its players are
 }
 
 // What every actor may get, or send.

@@ -23,6 +23,7 @@ type Index struct {
 	shelves      []*shelf
 	worlds       map[post.Address]*World
 	lastAge      uint64
+	avoided      []string // nodes
 
 	load     map[string]int // worlds and taken seats, by node
 	created  map[string]int // running worlds, by the player whose quota they count against
@@ -87,6 +88,9 @@ func (x *Index) shelf(name string) *shelf {
 	}
 	return nil
 }
+
+// Avoid names the nodes whose worlds are found only by their keys.
+func (x *Index) Avoid(nodes []string) { x.avoided = nodes }
 
 // Find returns a world's entry, or nil.
 func (x *Index) Find(address post.Address) *World { return x.worlds[address] }

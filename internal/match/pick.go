@@ -2,6 +2,7 @@ package match
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -66,7 +67,7 @@ func (x *Index) Pick(now time.Time, request *meshpb.Match) Choice {
 		}
 		return Choice{Outcome: Named, World: w}
 	case request.GetSpectate():
-		return s.pickToWatch(target)
+		return x.pickToWatch(s, target)
 	case wantsNew(target):
 		return x.create(s, request)
 	}
@@ -75,20 +76,20 @@ func (x *Index) Pick(now time.Time, request *meshpb.Match) Choice {
 		candidates = s.public
 	}
 	for w := range candidates.with(target.GetLabels()) {
-		if w.taken()+int(request.GetSeats()) <= s.kind.Capacity {
+		if w.taken()+int(request.GetSeats()) <= s.kind.Capacity && !slices.Contains(x.avoided, w.Node) {
 			return Choice{Outcome: Matched, World: w}
 		}
 	}
 	return x.create(s, request)
 }
 
-func (s *shelf) pickToWatch(target *storagepb.Target) Choice {
+func (x *Index) pickToWatch(s *shelf, target *storagepb.Target) Choice {
 	refusal := refuse(session.UnknownWorld, "There is no %q world to watch", s.kind.Name)
 	if wantsNew(target) {
 		return refusal
 	}
 	for w := range s.public.with(target.GetLabels()) {
-		if int(w.GetSpectators()) < s.kind.MaxSpectators {
+		if int(w.GetSpectators()) < s.kind.MaxSpectators && !slices.Contains(x.avoided, w.Node) {
 			return Choice{Outcome: Matched, World: w}
 		}
 		refusal = refuse(session.WorldFull, "No %q world has room for another spectator", s.kind.Name)

@@ -53,12 +53,12 @@ type attachment struct {
 
 func (p *Player) setConnection(to connection) {
 	if p.connection == away {
-		p.away.Add(-1)
+		p.Away.Add(-1)
 	}
 	p.connection, p.conn, p.since, p.until = to, nil, p.now, time.Time{}
 	switch to {
 	case away:
-		p.away.Add(1)
+		p.Away.Add(1)
 		p.until = p.now.Add(p.Limits.ResumeTimeout)
 	case coming:
 		p.until = p.now.Add(patience.Follow)
@@ -144,7 +144,7 @@ func (p *Player) disconnected(d event.Disconnected) {
 	switch code := d.Cause.Code; {
 	case code != session.Lost && code != session.Overflow, p.Limits.ResumeTimeout < 0:
 		p.end(d.Cause)
-	case p.away.Load() >= int64(p.Limits.MaxAway):
+	case p.Away.Load() >= int64(p.Limits.MaxAway):
 		p.Counters.Drop(stats.AwayFull, 1)
 		p.end(d.Cause)
 	default:

@@ -25,11 +25,11 @@ func (b bar) refuses(login *event.Attach) bool {
 // setBar lifts the bar if cause is nil.
 func (p *Player) setBar(cause *session.Error, d time.Duration) {
 	if p.bar.cause != nil {
-		p.barred.Add(-1)
+		p.Barred.Add(-1)
 	}
 	p.bar = bar{}
 	if cause != nil {
-		p.barred.Add(1)
+		p.Barred.Add(1)
 		p.bar = bar{cause, p.Opened.Load(), p.now, p.now.Add(d)}
 	}
 }
@@ -50,7 +50,7 @@ func (p *Player) barTime() time.Duration {
 
 // end ends the session, and gives up the seat after the frames that came before.
 func (p *Player) end(cause *session.Error) {
-	if cause.Code == session.Kicked && p.bar.cause == nil && p.barred.Load() < int64(p.Limits.MaxAway) {
+	if cause.Code == session.Kicked && p.bar.cause == nil && p.Barred.Load() < int64(p.Limits.MaxAway) {
 		p.setBar(cause, p.Limits.ResumeTimeout)
 	}
 	p.endSession(cause)

@@ -6,7 +6,6 @@ package player
 
 import (
 	"slices"
-	"sync/atomic"
 	"time"
 
 	"github.com/tactus-go/tactus/internal/event"
@@ -25,10 +24,6 @@ type Config struct {
 	Tickets *mesh.Tickets
 	Window  int  // for welcomes
 	Hooks   bool // the game has some for sessions
-	// Opened counts the node's connections.
-	Opened atomic.Uint64
-
-	away, barred atomic.Int64 // how many players are
 }
 
 // Player is one player on one node.
@@ -117,6 +112,7 @@ func (p *Player) handle(e event.Event) {
 	case event.Unpack:
 		p.unpack(e)
 	case event.Disown:
+		p.setBar(nil, 0) // no login comes here any more
 		p.end(event.ErrReplaced)
 	case event.Finish:
 		p.finish(e.Cause)
