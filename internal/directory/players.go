@@ -91,15 +91,15 @@ func (d *Directory) sessionAt(r *record, to state) *resident {
 // toSession gives a player a node even if it seems to have no session. The claim finds one that this node
 // has yet to hear of, and otherwise brings here a login that is under way, and a seat that is being restored.
 func (d *Directory) toSession(player string, e *meshpb.Envelope, local event.Event) {
-	if d.stage >= FinishSessions {
-		d.answer(e.GetAsker(), new(meshpb.Reply))
-		return
-	}
 	r := d.at(playerAddress(player))
-	if node := d.place(r, e); node == d.ID {
-		d.give(d.sessionAt(r, here), local)
-	} else if node != "" {
+	switch node := d.place(r, e); {
+	case node == "":
+	case node != d.ID:
 		d.tell(node, e)
+	case d.stage >= FinishSessions:
+		d.answer(e.GetAsker(), new(meshpb.Reply))
+	default:
+		d.give(d.sessionAt(r, here), local)
 	}
 }
 
