@@ -9,8 +9,10 @@ import (
 	"net"
 	"net/http"
 	"time"
+	"unicode/utf8"
 
 	"github.com/tactus-go/tactus/internal/stats"
+	"github.com/tactus-go/tactus/internal/wire"
 	"github.com/tactus-go/tactus/session"
 	"github.com/tactus-go/tactus/store"
 )
@@ -40,6 +42,9 @@ type Config struct {
 	TrustedProxies []string
 	// Handler serves every HTTP request whose path is not under /tactus/.
 	Handler http.Handler
+
+	// GameVersion names this build of the game, in up to 64 bytes. Each client is told it at its login.
+	GameVersion string
 
 	// Store, if set, keeps the worlds' checkpoints and the services' state, and the
 	// server restores them when it starts. The server closes it.
@@ -86,6 +91,8 @@ func (c Config) check() error {
 		return errors.New("Config.Addr and Config.UDP are both set: choose one")
 	case c.UDP == nil && c.TCP != nil:
 		return errors.New("Config.TCP needs Config.UDP")
+	case len(c.GameVersion) > wire.MaxGameVersion || !utf8.ValidString(c.GameVersion):
+		return fmt.Errorf("Config.GameVersion must be text of up to %d bytes", wire.MaxGameVersion)
 	}
 	return errors.Join(
 		positive("Config.Limits.HandshakeTimeout", c.Limits.HandshakeTimeout),

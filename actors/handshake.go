@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/tactus-go/tactus/internal/event"
@@ -84,19 +85,27 @@ func (n *Node) checkTicket(sealed []byte) (*meshpb.Ticket, error) {
 	return ticket, nil
 }
 
+func (c *connection) Welcome(w *wirepb.Welcome) {
+	w.Version, w.GameVersion = wire.Version, c.node.config.GameVersion
+	if c.DialsAhead() {
+		w.Features = append(w.Features, wire.FeatureApproach)
+	}
+	c.Send(wire.Control(&wirepb.Control{Message: &wirepb.Control_Welcome{Welcome: w}}))
+}
+
 func (c *connection) Bind(session *event.Actor, channel *link.Channel) {
 	c.binding.Store(&binding{session, channel})
 	c.answered <- struct{}{}
 	c.Ping()
 }
 
-// Refuse closes the connection, unless the cause is a bad resume and the client can log in instead.
+// Refuse closes the connection, unless the cause is a bad resume: the client then logs in instead.
 func (c *connection) Refuse(cause *session.Error) {
-	if cause == event.ErrBadResume && c.hello.GetTakesRelogin() {
+	if cause == event.ErrBadResume {
 		c.answered <- struct{}{}
 	} else {
 		c.Close(cause)
 	}
 }
 
-func (c *connection) DialsAhead() bool { return c.hello.GetDialsAhead() }
+func (c *connection) DialsAhead() bool { return slices.Contains(c.hello.GetFeatures(), wire.FeatureApproach) }

@@ -44,6 +44,8 @@ type Config struct {
 	Worlds   []*sim.Kind
 	Services []*service.Kind
 	Routes   map[wire.TypeID]*service.Route
+	// GameVersion goes in each welcome.
+	GameVersion string
 	// CheckFirst may refuse a node that is about to take a store that no other node has. It must not write.
 	CheckFirst func(context.Context) error
 }

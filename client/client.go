@@ -125,6 +125,13 @@ func (c *Client) Identity() session.Identity {
 	return session.Identity{ID: c.welcome.GetPlayerId(), Name: c.welcome.GetName()}
 }
 
+// ServerGameVersion returns the GameVersion of the server that last welcomed the client.
+func (c *Client) ServerGameVersion() string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.welcome.GetGameVersion()
+}
+
 // GuestKey returns the secret with which a later client can be the same guest.
 func (c *Client) GuestKey() string { return c.config.GuestKey }
 

@@ -26,6 +26,8 @@ type Config struct {
 	// GuestKey is a secret of at least 16 characters that makes a guest the same player
 	// each time. The default is a random one: see [Client.GuestKey].
 	GuestKey string
+	// GameVersion names this build of the game, in up to 64 bytes, for the server's authenticator.
+	GameVersion string
 	// ReconnectTimeout is how long the client tries to get a lost connection back.
 	// The default is a minute; a negative value does not try. A server
 	// that is busy makes it start again, up to four times as long in all.

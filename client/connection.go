@@ -82,7 +82,7 @@ func (c *Client) greet(ctx context.Context, a *attempt, resume bool, onRelogin f
 }
 
 func (r *connection) sayHello(ticket []byte) {
-	hello := &wirepb.Hello{Version: wire.Version, Ticket: ticket, TakesWait: true, DialsAhead: true, TakesRelogin: r.resuming}
+	hello := &wirepb.Hello{Version: wire.Version, Ticket: ticket, Features: []string{wire.FeatureApproach}}
 	c := r.client
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -92,7 +92,7 @@ func (r *connection) sayHello(ticket []byte) {
 	} else {
 		r.channel = link.NewClientChannel(maxQueued)
 		hello.Name, hello.Token, hello.GuestKey = wire.Text(c.config.Name), wire.Text(c.config.Token), wire.Text(c.config.GuestKey)
-		hello.ClientId, hello.Automatic = c.id, c.welcome != nil
+		hello.ClientId, hello.Automatic, hello.GameVersion = c.id, c.welcome != nil, wire.Text(c.config.GameVersion)
 	}
 	r.Send(wire.Control(&wirepb.Control{Message: &wirepb.Control_Hello{Hello: hello}}))
 }

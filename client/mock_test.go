@@ -92,7 +92,7 @@ func TestABadHandshakeIsConnectsError(t *testing.T) {
 		code   session.Code
 		reason string
 	}{
-		{[][]byte{welcome(wire.Version + 1)}, session.WrongVersion, "the client speaks 1 and the server speaks 2"},
+		{[][]byte{welcome(wire.Version + 1)}, session.WrongVersion, "the client speaks 2 and the server speaks 3"},
 		{[][]byte{notesView(60)}, session.ProtocolError, "must be a welcome"},
 		{[][]byte{[]byte("HTTP/1.1 400")}, session.ProtocolError, "kind 72 is not expected"},
 		{nil, session.Lost, "fell silent"},

@@ -85,7 +85,8 @@ func TestAPlayerIsBackWithinTenSecondsOfAKill(t *testing.T) {
 			case time.Now().Before(leaseEnd):
 				g.redirect(nodeA)
 			case g.hello.GetResume() != nil:
-				g.close(session.BadResume)
+				g.askForLogin()
+				g.welcome()
 			default:
 				g.welcome()
 			}

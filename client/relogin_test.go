@@ -33,13 +33,13 @@ func TestARefusedResumeGoesOnAsALoginOnItsConnection(t *testing.T) {
 	inCluster(t, func(_ *testing.T, k *cluster) {
 		k.node(nodeA, restarts(func(g *guest) {
 			hello := g.askForLogin()
-			k.note("%t: %s, automatic: %t", g.hello.GetTakesRelogin(), hello.GetToken(), hello.GetAutomatic())
+			k.note("%s, automatic: %t", hello.GetToken(), hello.GetAutomatic())
 			g.welcome()
 		}))
 		c := k.dial(nodeA)
 		c.SetToken("renewed")
 		frames(c, time.Second, nil)
-		k.expect(nodeA+": login []", "drop: lost", nodeA+": resume 0 []", "true: renewed, automatic: true", "back: false")
+		k.expect(nodeA+": login []", "drop: lost", nodeA+": resume 0 []", "renewed, automatic: true", "back: false")
 	})
 }
 

@@ -149,10 +149,6 @@ func (s *search) greet(ctx context.Context, a *attempt) (*connection, error) {
 	case cause.Code == session.BadTicket && a.ticket != nil:
 		s.badTicket = cause
 		s.follow(ctx, lead{node: a.node, kind: a.kind})
-	case cause.Code == session.BadResume && s.resume:
-		s.giveUpSession()
-		s.nodes.putFirst(a.node)
-		s.next.Reset(jitter(firstPause))
 	case cause.Code == session.Lost && s.client.fallback.canReplace(r):
 		s.onSetback()
 		s.race.abandon()

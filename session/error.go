@@ -15,7 +15,7 @@ const (
 	Timeout       Code = "timeout"        // a deadline passed
 	OverLimit     Code = "over_limit"     // the session went past one of its [Limits]
 	Replaced      Code = "replaced"       // the player logged in elsewhere
-	BadResume     Code = "bad_resume"     // the session to resume is unknown; clients then start a new one
+	BadResume     Code = "bad_resume"     // the session to resume is unknown; the server then asks for a login, and does not close
 	Overflow      Code = "overflow"       // the client fell too far behind; clients then start a new session
 	BadToken      Code = "bad_token"      // the login's token is missing or not valid
 	ExpiredToken  Code = "expired_token"  // the login's token was valid once

@@ -28,6 +28,8 @@ type Login struct {
 	Guest Identity
 	// Addr is the client's network address.
 	Addr net.Addr
+	// GameVersion is what the client says that its build of the game is, or empty. It has up to 64 bytes.
+	GameVersion string
 }
 
 // Authenticator decides who a client is. It runs on a goroutine of its own and may

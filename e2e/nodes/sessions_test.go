@@ -48,7 +48,7 @@ func TestAMadeUpResumeGetsOneAnswerWhereverItsPlayerIs(t *testing.T) {
 		}
 		ann, spy := c.answerTo(a, new(wirepb.Hello)).GetWelcome(), c.answerTo(b, new(wirepb.Hello)).GetWelcome()
 		want := resume(a, "nobody", "made up")
-		expectCause(t, wire.Error(want.GetClose()), session.BadResume, "")
+		expect(t, "whether it is asked to log in", want.GetRelogin() != nil, true)
 		for _, n := range c.nodes {
 			for _, token := range []string{"", "made up", spy.GetResumeToken(), ann.GetResumeToken()[1:]} {
 				if got := resume(n, ann.GetPlayerId(), token); !proto.Equal(got, want) {

@@ -57,7 +57,8 @@ func TestABadFrameClosesOnlyItsConnectionAndNamesTheCause(t *testing.T) {
 		code   session.Code
 		reason string
 	}{
-		{frames(hello(99, "Eve")), session.WrongVersion, "the client speaks 99 and the server speaks 1"},
+		{frames(hello(99, "Eve")), session.WrongVersion, "the client speaks 99 and the server speaks 2"},
+		{frames(hello(1, "Eve")), session.WrongVersion, "Wrong protocol version: the client speaks 1 and the server speaks 2"},
 		{frames(hello(wire.Version, strings.Repeat("é", 65))), session.OverLimit, "Name too long: the limit is 64"},
 		{frames(joinArena()), session.ProtocolError, "must be a hello"},
 		{frames(packet(&testpb.Note{})), session.ProtocolError, "must be a hello"},

@@ -12,7 +12,7 @@ import (
 // askedToLogIn returns a puppet whose resume has been refused, and whose connection is open.
 func (s *stage) askedToLogIn(resume *wirepb.Resume) *puppet {
 	s.t.Helper()
-	p := s.greet(&wirepb.Hello{Resume: resume, TakesRelogin: true})
+	p := s.greet(&wirepb.Hello{Resume: resume})
 	expect(s.t, "the answer", string(p.heard), string(wire.Control(&wirepb.Control{Message: &wirepb.Control_Relogin{Relogin: new(wirepb.Relogin)}})))
 	return p
 }
@@ -34,7 +34,7 @@ func TestARefusedResumeMayGoOnAsALoginWhetherOrNotItsPlayerIsOnline(t *testing.T
 func TestOnlyALoginMayFollowARefusedResume(t *testing.T) {
 	play(t, script{}, func(t *testing.T, s *stage) {
 		again := s.askedToLogIn(new(wirepb.Resume))
-		again.sayHello(&wirepb.Hello{Resume: new(wirepb.Resume), TakesRelogin: true})
+		again.sayHello(&wirepb.Hello{Resume: new(wirepb.Resume)})
 		expectCause(t, again.cause, session.ProtocolError, "must be a login")
 
 		eager := s.askedToLogIn(new(wirepb.Resume))
@@ -49,7 +49,7 @@ func TestTheLoginAfterARefusedResumeHasATimeoutOfItsOwn(t *testing.T) {
 		p := s.dial()
 		p.run(3 * time.Second)
 		expect(t, "bytes before the hello", len(p.heard), 0)
-		p.sayHello(&wirepb.Hello{Resume: new(wirepb.Resume), TakesRelogin: true})
+		p.sayHello(&wirepb.Hello{Resume: new(wirepb.Resume)})
 		p.run(4 * time.Second)
 		must(t, p.cause)
 		p.run(time.Second)
@@ -62,7 +62,6 @@ func TestAReplacedSessionsResumeIsNotAskedToLogIn(t *testing.T) {
 		const key = "the guest key of Ann"
 		resume := resumeOf(s.greet(&wirepb.Hello{GuestKey: key}).welcome)
 		s.greet(&wirepb.Hello{GuestKey: key})
-		resume.TakesRelogin = true
 		expectCause(t, s.greet(resume).cause, session.Replaced)
 	})
 }

@@ -42,7 +42,7 @@ func TestAGuessedResumeIsRefusedAndDisturbsNobody(t *testing.T) {
 			{PlayerId: "nobody", Token: token},
 			{PlayerId: id, Token: token, Received: 1000},
 		} {
-			expectCause(t, s.greet(&wirepb.Hello{Resume: guess}).cause, session.BadResume, "unknown, used or expired")
+			s.askedToLogIn(guess)
 		}
 		ann.run(period)
 		must(t, ann.cause)
@@ -58,11 +58,11 @@ func TestAResumeTokenLastsUntilTheNextWelcomeIsKnownToHaveArrived(t *testing.T) 
 		lost := s.resume(first)
 		second := s.resume(first)
 		must(t, second.cause)
-		expectCause(t, s.resume(lost.welcome).cause, session.BadResume)
+		s.askedToLogIn(resumeOf(lost.welcome).GetResume())
 
 		second.send(wire.Receipt(0))
 		second.run(period)
-		expectCause(t, s.resume(first).cause, session.BadResume)
+		s.askedToLogIn(resumeOf(first).GetResume())
 		second.run(period)
 		must(t, second.cause)
 		must(t, s.resume(second.welcome).cause)
@@ -73,7 +73,7 @@ func TestAResumeTokenEndsWithItsSession(t *testing.T) {
 	play(t, script{}, func(t *testing.T, s *stage) {
 		ann := s.seat("Ann")
 		s.Advance(40 * time.Second)
-		expectCause(t, s.resume(ann.welcome).cause, session.BadResume)
+		s.askedToLogIn(resumeOf(ann.welcome).GetResume())
 		expectEvents(t, s.seen("return", "leave"), "leave Ann: lost")
 	})
 }

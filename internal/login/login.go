@@ -58,7 +58,7 @@ type Login struct {
 // client is: this node's session actor can only refuse the logins that this node has begun.
 func (l Login) Run(hello *wirepb.Hello, vouched *storagepb.Identity) (identity session.Identity, err error) {
 	timeout := l.Limits.LoginTimeout
-	if hello.GetTakesWait() && (l.Authenticate != nil && vouched == nil || len(l.Checks) > 0) {
+	if l.Authenticate != nil && vouched == nil || len(l.Checks) > 0 {
 		l.Link.Send(wire.Control(&wirepb.Control{Message: &wirepb.Control_Wait{Wait: &wirepb.Wait{Milliseconds: uint64(timeout.Milliseconds())}}}))
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), timeout)
@@ -83,6 +83,9 @@ func (l Login) identify(ctx context.Context, hello *wirepb.Hello) (session.Ident
 	if utf8.RuneCountInString(name) > maxNameLength {
 		return session.Identity{}, errLongName
 	}
+	if len(hello.GetGameVersion()) > wire.MaxGameVersion {
+		return session.Identity{}, wire.TooLarge("Game version", uint64(len(hello.GetGameVersion())), wire.MaxGameVersion)
+	}
 	if len(key) < minGuestKeyLength {
 		return session.Identity{}, errWeakGuestKey
 	}
@@ -95,7 +98,7 @@ func (l Login) identify(ctx context.Context, hello *wirepb.Hello) (session.Ident
 
 	var identity session.Identity
 	err := l.consult(ctx, "the authenticator", hello.GetToken(), func() (err error) {
-		if identity, err = l.Authenticate(ctx, session.Login{Token: hello.GetToken(), Guest: guest, Addr: l.Addr}); err == nil {
+		if identity, err = l.Authenticate(ctx, session.Login{Token: hello.GetToken(), Guest: guest, Addr: l.Addr, GameVersion: hello.GetGameVersion()}); err == nil {
 			identity, err = Check(identity)
 		}
 		return err

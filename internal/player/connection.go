@@ -14,7 +14,6 @@ import (
 	"github.com/tactus-go/tactus/internal/patience"
 	"github.com/tactus-go/tactus/internal/post"
 	"github.com/tactus-go/tactus/internal/stats"
-	"github.com/tactus-go/tactus/internal/wire"
 	"github.com/tactus-go/tactus/internal/wire/wirepb"
 	"github.com/tactus-go/tactus/session"
 )
@@ -75,10 +74,10 @@ func (p *Player) attach(a *event.Attach) {
 	}
 	token := p.Tickets.ResumeToken(p.identity.ID)
 	err := p.channel.Attach(a.Conn, a.Resume.GetReceived(), func(received uint64) {
-		a.Conn.Send(wire.Control(&wirepb.Control{Message: &wirepb.Control_Welcome{Welcome: &wirepb.Welcome{
-			Version: wire.Version, PlayerId: p.identity.ID, Name: p.identity.Name, MaxPacket: uint32(p.Limits.MaxPacket),
+		a.Conn.Welcome(&wirepb.Welcome{
+			PlayerId: p.identity.ID, Name: p.identity.Name, MaxPacket: uint32(p.Limits.MaxPacket),
 			ResumeToken: token, Received: received, Seated: p.hasSeat(), Nodes: p.cluster.Others, Window: uint32(p.Window),
-		}}}))
+		})
 	})
 	if err != nil {
 		a.Conn.Refuse(event.ErrBadResume)

@@ -39,7 +39,7 @@ type message struct {
 func eachRecording(t *testing.T, test func(*testing.T, *netsim.Network, transport.Kind, *recording)) {
 	for _, kind := range []transport.Kind{transport.QUIC, transport.WebSocket} {
 		t.Run(string(kind), func(t *testing.T) {
-			path, r := "testdata/wire-v1-"+string(kind)+".json", new(recording)
+			path, r := "testdata/wire-v2-"+string(kind)+".json", new(recording)
 			if *update {
 				simulate(t, func(t *testing.T, network *netsim.Network) { record(t, network, kind, path) })
 			}
@@ -64,7 +64,7 @@ func simulate(t *testing.T, test func(*testing.T, *netsim.Network)) {
 	})
 }
 
-func TestTodaysServerUnderstandsAClientOfVersion1(t *testing.T) {
+func TestTodaysServerUnderstandsAClientOfVersion2(t *testing.T) {
 	eachRecording(t, func(t *testing.T, network *netsim.Network, kind transport.Kind, r *recording) {
 		heard := new(diary)
 		stop := serve(t, network, serverAddr, heard)
@@ -85,7 +85,7 @@ func TestTodaysServerUnderstandsAClientOfVersion1(t *testing.T) {
 	})
 }
 
-func TestTodaysClientUnderstandsAServerOfVersion1(t *testing.T) {
+func TestTodaysClientUnderstandsAServerOfVersion2(t *testing.T) {
 	eachRecording(t, func(t *testing.T, network *netsim.Network, kind transport.Kind, r *recording) {
 		defer accept(t, network, func(conn transport.Conn) {
 			go listen(conn, nil)

@@ -16,7 +16,13 @@ import (
 )
 
 // Version is the version of the protocol.
-const Version = 1
+const Version = 2
+
+// FeatureApproach is listed by a client that answers an Approach. Package lane has the other features.
+const FeatureApproach = "approach"
+
+// MaxGameVersion is the most bytes in a game's own version.
+const MaxGameVersion = 64
 
 // MaxServerFrame is the longest frame that a client accepts.
 const MaxServerFrame = 16 << 20

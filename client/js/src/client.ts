@@ -64,6 +64,11 @@ export class Client {
     return this.#guestKey;
   }
 
+  /** The `GameVersion` of the server that last welcomed the client. */
+  get serverGameVersion(): string {
+    return this.#session.welcome?.gameVersion ?? "";
+  }
+
   /** The one in use. It may be another after a reconnect. */
   get transport(): Transport {
     return this.#session.link?.connection.transport ?? "websocket";

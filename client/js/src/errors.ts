@@ -10,7 +10,7 @@ export type Code =
   | "timeout" // a deadline passed
   | "over_limit" // the session went past a limit
   | "replaced" // the player logged in elsewhere
-  | "bad_resume" // the session to resume is unknown; the client then starts a new one
+  | "bad_resume" // the session to resume is unknown; the server then asks for a login, and does not close
   | "overflow" // the client fell too far behind; it then starts a new session
   | "bad_token" // the login's token is missing or not valid
   | "expired_token" // the login's token was valid once

@@ -18,6 +18,7 @@ export interface Login {
   token: string;
   guestKey: string;
   clientId: string;
+  gameVersion: string;
   /** The player did not ask for it, so it replaces only a session of the same client. */
   automatic: boolean;
 }
@@ -63,9 +64,9 @@ export async function greet(
   });
   const hangUp = () => link.abort(session.cause ?? lost()); // after any other cause, the server would give up the seat
   const sayHello = (hello: MessageInitShape<typeof HelloSchema>) =>
-    link.send(encodeControl({ case: "hello", value: Object.assign({ version, takesWait: true, dialsAhead: true }, hello) }));
+    link.send(encodeControl({ case: "hello", value: Object.assign({ version, features: ["approach"] }, hello) }));
   try {
-    const hello = login ?? { resume: { ...session.resume, received: BigInt(session.channel.state.received) }, takesRelogin: true };
+    const hello = login ?? { resume: { ...session.resume, received: BigInt(session.channel.state.received) } };
     sayHello({ ...hello, ticket });
     const failure = await abortable(outcome.promise, signal);
     if (failure) hangUp();

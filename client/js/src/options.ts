@@ -31,6 +31,8 @@ export interface ConnectOptions extends Cancellable {
   token?: string | (() => string | undefined | Promise<string | undefined>);
   /** A secret of at least 16 characters that makes a guest the same player each time. The default is a random one. */
   guestKey?: string;
+  /** Names this build of the game, in up to 64 bytes, for the server's authenticator. */
+  gameVersion?: string;
   /**
    * How long the client tries to get a lost connection back, in milliseconds. The default is a minute; 0 or less
    * does not try. A server that is busy makes it start again, up to four times as long in all.

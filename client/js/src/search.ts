@@ -167,7 +167,7 @@ export class Search {
     } else if (answer.code === "bad_ticket" && lead.ticket) {
       this.badTicket = answer;
       this.#follow({ node: lead.node, transport: connection.transport });
-    } else if (this.#resume && (answer.code === "bad_resume" || (this.#isFirst && ["overflow", "replaced"].includes(answer.code)))) {
+    } else if (this.#resume && this.#isFirst && ["overflow", "replaced"].includes(answer.code)) {
       if (await this.#giveUpSession(signal)) this.#start({ node: lead.node });
       this.#pause();
     } else if (answer.code === "lost" && this.#route.fallback.unanswered(connection)) {

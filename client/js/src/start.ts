@@ -19,13 +19,14 @@ export async function start(session: Session, route: Omit<Route, "login">, optio
   const firstToken = await abortable(askToken(), signal);
   const [randomKey, randomId] = [random(), random()];
   const memory = remember && inPage() ? new Memory(session, describe(options, firstToken), randomKey, randomId) : undefined;
+  const gameVersion = options.gameVersion ?? "";
   const guestKey = options.guestKey?.length ? options.guestKey : (memory?.guestKey ?? randomKey);
   const clientId = memory?.clientId ?? randomId;
 
   async function login(): Promise<Login> {
     const token = await askToken();
     if (memory) memory.login = describe(options, token);
-    return { name, token, guestKey, clientId, automatic: true };
+    return { name, token, guestKey, clientId, gameVersion, automatic: true };
   }
 
   stayConnected(session, { ...route, login }, Math.max(reconnectTimeout, 0));
@@ -35,7 +36,7 @@ export async function start(session: Session, route: Omit<Route, "login">, optio
   });
   try {
     const automatic = memory?.interrupted ?? false;
-    const first = { ...route, login: () => Promise.resolve({ name, token: firstToken, guestKey, clientId, automatic }) };
+    const first = { ...route, login: () => Promise.resolve({ name, token: firstToken, guestKey, clientId, gameVersion, automatic }) };
     await new Search(session, first, route.given, session.resume !== undefined).run(signal);
   } catch (error) {
     session.onUnlink = undefined;

@@ -41,7 +41,7 @@ export class FakeNetwork {
   }
 
   /** Has later servers refuse to resume, and welcome a login. */
-  forget(code = "bad_resume", welcome = {}): void {
+  forget(code = "relogin", welcome = {}): void {
     this.greet = ({ resume }) => (resume ? code : welcome);
   }
 }

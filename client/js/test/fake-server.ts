@@ -58,7 +58,7 @@ export const arena = {
 
 /** The other end of a connection, which answers the handshake, joins and pings, and records the rest. */
 export class FakeServer {
-  version = 1;
+  version = 2;
   resumeToken = "";
   /** Returns what to add to the welcome, a code to close with, "relogin", or where to redirect to. */
   greet: ((hello: Hello) => MessageInitShape<typeof WelcomeSchema> | string | URL | undefined) | undefined;

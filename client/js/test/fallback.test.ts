@@ -100,7 +100,7 @@ test.for([
 
 test("quick restarts in a row do not lead to WebSocket", async () => {
   const network = new Network();
-  network.greet = ({ resume }) => (resume ? "bad_resume" : undefined);
+  network.greet = ({ resume }) => (resume ? "relogin" : undefined);
   await network.connect();
   for (let i = 0; i < 4; i++) await network.interrupt("up", 0);
   expect(network.transports).not.toContain("websocket");

@@ -145,7 +145,7 @@ test.for([
   let tokens = 0;
   const { network, client, told } = await seated({ name: "Ann", token: () => Promise.resolve(`token-${++tokens}`) });
   const failure = client.request(NoteSchema, NoteSchema).catch((error: unknown) => error);
-  network.forget("bad_resume", { seated: isSeated });
+  network.forget("relogin", { seated: isSeated });
   network.server.listener.end();
   client.send(NoteSchema, { number: 1 });
   await play(client, 200);

@@ -96,7 +96,7 @@ test("a player is back within 10 s of a kill", async () => {
   const { client, told } = await seated();
   network.server.mute = true;
   network.nodes.set(a, "dead").set(c, "dead");
-  network.nodes.set(b, ({ resume }) => (performance.now() < 6000 ? new URL(a) : resume ? "bad_resume" : { seated: true }));
+  network.nodes.set(b, ({ resume }) => (performance.now() < 6000 ? new URL(a) : resume ? "relogin" : { seated: true }));
   await play(client, 9000);
   expect([told, tried()[1], new Set(tried())]).toEqual([["drop lost", "new session"], a, new Set([a, b, c])]);
   expect(Math.max(...steps(network.attempts.slice(1).map(({ time }) => time)))).toBeLessThanOrEqual(1000);

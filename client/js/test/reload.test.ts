@@ -100,7 +100,7 @@ test("the token and a given guest key are never stored, yet must be the same", a
   expect(await arrive({ ...secrets, token: () => secrets.token })).toBe("resume-1");
 });
 
-test.for(["bad_resume", "replaced"])("after %s the reloaded page logs in as the same guest", async (code) => {
+test.for(["relogin", "replaced"])("after %s the reloaded page logs in as the same guest", async (code) => {
   const first = await arrive();
   tab.reload();
   network.forget(code);
@@ -109,7 +109,7 @@ test.for(["bad_resume", "replaced"])("after %s the reloaded page logs in as the 
 
 test("a reloaded page's login is automatic and of the same client, unless that had ended", async () => {
   await arrive();
-  for (const code of ["bad_resume", "replaced"]) {
+  for (const code of ["relogin", "replaced"]) {
     tab.reload();
     network.forget(code);
     await arrive();

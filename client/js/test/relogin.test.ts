@@ -27,7 +27,7 @@ test("a refused resume goes on as a login on its connection, with a token that i
   const token = vi.fn(() => `after ${network.hellos.length} hellos`);
   const { client, told } = await orphan({ token });
   await play(client, 100);
-  expect(network.hellos.slice(1)).toMatchObject([{ takesRelogin: true, token: "" }, { automatic: true, token: "after 2 hellos" }]);
+  expect(network.hellos.slice(1)).toMatchObject([{ resume: {}, token: "" }, { automatic: true, token: "after 2 hellos" }]);
   expect([network.attempts.length, told, network.server.numbers]).toEqual([2, ["new session"], []]);
 });
 

@@ -3,17 +3,25 @@ import { expect, test, vi } from "vitest";
 import { SessionError } from "../src/index.js";
 import { Kind } from "../src/wire/message.js";
 import { encodePacket, typeOf } from "../src/wire/packet.js";
+import { FakeNetwork } from "./fake-network.js";
 import { FakeServer, joined, useVirtualTime } from "./fake-server.js";
 import { NoteSchema, ScoreSchema } from "./gen/tactus/test/v1/test_pb.js";
 
 useVirtualTime();
 
+test("the game's versions go both ways", async () => {
+  const network = new FakeNetwork();
+  network.greet = () => ({ gameVersion: "1.5" });
+  const client = await network.connect({ gameVersion: "1.4" });
+  expect([network.hellos[0]?.gameVersion, client.serverGameVersion]).toEqual(["1.4", "1.5"]);
+});
+
 test("a server of another version is refused, and nothing is left running", async () => {
   const server = new FakeServer();
-  server.version = 2;
+  server.version = 1;
   await expect(server.connect()).rejects.toMatchObject({
     code: "wrong_version",
-    reason: "Wrong protocol version: the client speaks 1 and the server speaks 2",
+    reason: "Wrong protocol version: the client speaks 2 and the server speaks 1",
   });
   expect([server.hungUp, vi.getTimerCount()]).toEqual([true, 0]);
 });
@@ -36,10 +44,10 @@ test.for([
   setInterval(() => server.send(Uint8Array.of(Kind.ping, 1)), 1000);
   const connecting = server.connect().then(({ identity }) => identity.id, (error: unknown) => (error as { code: string }).code);
   await vi.advanceTimersByTimeAsync(0);
-  expect(server.controls).toMatchObject([{ case: "hello", value: { takesWait: true } }]);
+  expect(server.controls).toMatchObject([{ case: "hello", value: { version: 2 } }]);
   server.control({ case: "wait", value: { milliseconds: 30_000n } });
   await vi.advanceTimersByTimeAsync(time);
-  server.control({ case: "welcome", value: { version: 1, playerId: "p1" } });
+  server.control({ case: "welcome", value: { version: 2, playerId: "p1" } });
   expect(await connecting).toBe(outcome);
 });
 

@@ -28,7 +28,7 @@ async function approaching(...addresses: string[]) {
 
 test("a redirect's hello is said on the spare, and the answer is numbered like any frame", async () => {
   const { client, first, told } = await approaching(b);
-  expect([network.hellos[0]?.dialsAhead, answers(first), network.server.controls]).toEqual([true, 1, []]);
+  expect([network.hellos[0]?.features, answers(first), network.server.controls]).toEqual([["approach"], 1, []]);
   client.send(NoteSchema, { number: 1 });
   network.server.greet = () => ({ received: 1n });
   first.redirect(b);

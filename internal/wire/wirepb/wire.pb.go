@@ -447,12 +447,10 @@ type Hello struct {
 	ClientId string `protobuf:"bytes,7,opt,name=client_id,json=clientId,proto3" json:"client_id,omitempty"`
 	// For a login that the player did not ask for. It replaces only a session of the same client.
 	Automatic bool `protobuf:"varint,8,opt,name=automatic,proto3" json:"automatic,omitempty"`
-	// The client takes a Wait before the welcome.
-	TakesWait bool `protobuf:"varint,9,opt,name=takes_wait,json=takesWait,proto3" json:"takes_wait,omitempty"`
-	// The client takes an Approach, and answers it.
-	DialsAhead bool `protobuf:"varint,10,opt,name=dials_ahead,json=dialsAhead,proto3" json:"dials_ahead,omitempty"`
-	// For a resume: the client takes a Relogin in place of a close with the code "bad_resume".
-	TakesRelogin  bool `protobuf:"varint,11,opt,name=takes_relogin,json=takesRelogin,proto3" json:"takes_relogin,omitempty"`
+	// What the client can do beyond the core of its version. A name that the server does not know is ignored.
+	Features []string `protobuf:"bytes,12,rep,name=features,proto3" json:"features,omitempty"`
+	// The version of the game's client, of up to 64 bytes, for the server's authenticator.
+	GameVersion   string `protobuf:"bytes,13,opt,name=game_version,json=gameVersion,proto3" json:"game_version,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -543,25 +541,18 @@ func (x *Hello) GetAutomatic() bool {
 	return false
 }
 
-func (x *Hello) GetTakesWait() bool {
+func (x *Hello) GetFeatures() []string {
 	if x != nil {
-		return x.TakesWait
+		return x.Features
 	}
-	return false
+	return nil
 }
 
-func (x *Hello) GetDialsAhead() bool {
+func (x *Hello) GetGameVersion() string {
 	if x != nil {
-		return x.DialsAhead
+		return x.GameVersion
 	}
-	return false
-}
-
-func (x *Hello) GetTakesRelogin() bool {
-	if x != nil {
-		return x.TakesRelogin
-	}
-	return false
+	return ""
 }
 
 // Relogin refuses a resume, and asks for a login on the same connection. It is not numbered, and comes at most once.
@@ -601,7 +592,7 @@ func (*Relogin) Descriptor() ([]byte, []int) {
 	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{2}
 }
 
-// Wait says that a login is being checked. It is not numbered, and goes only to a client whose hello allows it.
+// Wait says that a login is being checked. It is not numbered.
 type Wait struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// How long the check may take.
@@ -727,7 +718,13 @@ type Welcome struct {
 	// The addresses of the cluster's other nodes, to try if this one is lost.
 	Nodes []string `protobuf:"bytes,8,rep,name=nodes,proto3" json:"nodes,omitempty"`
 	// The client sends a numbered message only while fewer bytes of them than this lack a receipt. Zero is no limit.
-	Window        uint32 `protobuf:"varint,9,opt,name=window,proto3" json:"window,omitempty"`
+	Window uint32 `protobuf:"varint,9,opt,name=window,proto3" json:"window,omitempty"`
+	// Those of the hello's features that hold on this connection.
+	Features []string `protobuf:"bytes,10,rep,name=features,proto3" json:"features,omitempty"`
+	// The version of the game's server.
+	GameVersion string `protobuf:"bytes,11,opt,name=game_version,json=gameVersion,proto3" json:"game_version,omitempty"`
+	// Present if one of the features is a lane's, which names its cipher.
+	Lane          *Lane `protobuf:"bytes,12,opt,name=lane,proto3" json:"lane,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -825,6 +822,99 @@ func (x *Welcome) GetWindow() uint32 {
 	return 0
 }
 
+func (x *Welcome) GetFeatures() []string {
+	if x != nil {
+		return x.Features
+	}
+	return nil
+}
+
+func (x *Welcome) GetGameVersion() string {
+	if x != nil {
+		return x.GameVersion
+	}
+	return ""
+}
+
+func (x *Welcome) GetLane() *Lane {
+	if x != nil {
+		return x.Lane
+	}
+	return nil
+}
+
+// Lane offers a way for unreliable messages beside the connection, for as long as that lasts.
+type Lane struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The SSRC of its packets, in both directions.
+	Id uint32 `protobuf:"fixed32,1,opt,name=id,proto3" json:"id,omitempty"`
+	// For what each end sends: an SRTP master key, and then the master salt.
+	ClientKey []byte `protobuf:"bytes,2,opt,name=client_key,json=clientKey,proto3" json:"client_key,omitempty"`
+	ServerKey []byte `protobuf:"bytes,3,opt,name=server_key,json=serverKey,proto3" json:"server_key,omitempty"`
+	// Where the client sends, as a host and port or a URL. Without a host it is the connection's, and if empty so is the port.
+	Address       string `protobuf:"bytes,4,opt,name=address,proto3" json:"address,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Lane) Reset() {
+	*x = Lane{}
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Lane) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Lane) ProtoMessage() {}
+
+func (x *Lane) ProtoReflect() protoreflect.Message {
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Lane.ProtoReflect.Descriptor instead.
+func (*Lane) Descriptor() ([]byte, []int) {
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *Lane) GetId() uint32 {
+	if x != nil {
+		return x.Id
+	}
+	return 0
+}
+
+func (x *Lane) GetClientKey() []byte {
+	if x != nil {
+		return x.ClientKey
+	}
+	return nil
+}
+
+func (x *Lane) GetServerKey() []byte {
+	if x != nil {
+		return x.ServerKey
+	}
+	return nil
+}
+
+func (x *Lane) GetAddress() string {
+	if x != nil {
+		return x.Address
+	}
+	return ""
+}
+
 // Nodes replaces the list of a welcome, when the cluster's nodes have changed.
 type Nodes struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -835,7 +925,7 @@ type Nodes struct {
 
 func (x *Nodes) Reset() {
 	*x = Nodes{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[6]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -847,7 +937,7 @@ func (x *Nodes) String() string {
 func (*Nodes) ProtoMessage() {}
 
 func (x *Nodes) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[6]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -860,7 +950,7 @@ func (x *Nodes) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Nodes.ProtoReflect.Descriptor instead.
 func (*Nodes) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{6}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Nodes) GetAddresses() []string {
@@ -884,7 +974,7 @@ type Redirect struct {
 
 func (x *Redirect) Reset() {
 	*x = Redirect{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[7]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -896,7 +986,7 @@ func (x *Redirect) String() string {
 func (*Redirect) ProtoMessage() {}
 
 func (x *Redirect) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[7]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -909,7 +999,7 @@ func (x *Redirect) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Redirect.ProtoReflect.Descriptor instead.
 func (*Redirect) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{7}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Redirect) GetAddress() string {
@@ -927,7 +1017,7 @@ func (x *Redirect) GetTicket() []byte {
 }
 
 // Approach says that a redirect is likely to come soon, so that the client can connect ahead of it.
-// It goes only to a client whose hello allows it.
+// It goes only to a client with the feature "approach".
 type Approach struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The node's URL, as the redirect will give it.
@@ -938,7 +1028,7 @@ type Approach struct {
 
 func (x *Approach) Reset() {
 	*x = Approach{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[8]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -950,7 +1040,7 @@ func (x *Approach) String() string {
 func (*Approach) ProtoMessage() {}
 
 func (x *Approach) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[8]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -963,7 +1053,7 @@ func (x *Approach) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Approach.ProtoReflect.Descriptor instead.
 func (*Approach) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{8}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Approach) GetAddress() string {
@@ -982,7 +1072,7 @@ type Approached struct {
 
 func (x *Approached) Reset() {
 	*x = Approached{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[9]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -994,7 +1084,7 @@ func (x *Approached) String() string {
 func (*Approached) ProtoMessage() {}
 
 func (x *Approached) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[9]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1007,7 +1097,7 @@ func (x *Approached) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Approached.ProtoReflect.Descriptor instead.
 func (*Approached) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{9}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{10}
 }
 
 // Receipt says how many numbered frames its sender has received, so that the other end may forget them.
@@ -1020,7 +1110,7 @@ type Receipt struct {
 
 func (x *Receipt) Reset() {
 	*x = Receipt{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[10]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1032,7 +1122,7 @@ func (x *Receipt) String() string {
 func (*Receipt) ProtoMessage() {}
 
 func (x *Receipt) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[10]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1045,7 +1135,7 @@ func (x *Receipt) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Receipt.ProtoReflect.Descriptor instead.
 func (*Receipt) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{10}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Receipt) GetReceived() uint64 {
@@ -1068,7 +1158,7 @@ type Cause struct {
 
 func (x *Cause) Reset() {
 	*x = Cause{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[11]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1080,7 +1170,7 @@ func (x *Cause) String() string {
 func (*Cause) ProtoMessage() {}
 
 func (x *Cause) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[11]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1093,7 +1183,7 @@ func (x *Cause) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Cause.ProtoReflect.Descriptor instead.
 func (*Cause) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{11}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Cause) GetCode() string {
@@ -1132,7 +1222,7 @@ type Join struct {
 
 func (x *Join) Reset() {
 	*x = Join{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[12]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1144,7 +1234,7 @@ func (x *Join) String() string {
 func (*Join) ProtoMessage() {}
 
 func (x *Join) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[12]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1157,7 +1247,7 @@ func (x *Join) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Join.ProtoReflect.Descriptor instead.
 func (*Join) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{12}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Join) GetRequest() uint32 {
@@ -1235,7 +1325,7 @@ type List struct {
 
 func (x *List) Reset() {
 	*x = List{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[13]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1247,7 +1337,7 @@ func (x *List) String() string {
 func (*List) ProtoMessage() {}
 
 func (x *List) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[13]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1260,7 +1350,7 @@ func (x *List) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use List.ProtoReflect.Descriptor instead.
 func (*List) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{13}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *List) GetRequest() uint32 {
@@ -1294,7 +1384,7 @@ type WorldList struct {
 
 func (x *WorldList) Reset() {
 	*x = WorldList{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[14]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1306,7 +1396,7 @@ func (x *WorldList) String() string {
 func (*WorldList) ProtoMessage() {}
 
 func (x *WorldList) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[14]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1319,7 +1409,7 @@ func (x *WorldList) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WorldList.ProtoReflect.Descriptor instead.
 func (*WorldList) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{14}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *WorldList) GetWorlds() []*ListedWorld {
@@ -1344,7 +1434,7 @@ type ListedWorld struct {
 
 func (x *ListedWorld) Reset() {
 	*x = ListedWorld{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[15]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1356,7 +1446,7 @@ func (x *ListedWorld) String() string {
 func (*ListedWorld) ProtoMessage() {}
 
 func (x *ListedWorld) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[15]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1369,7 +1459,7 @@ func (x *ListedWorld) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListedWorld.ProtoReflect.Descriptor instead.
 func (*ListedWorld) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{15}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *ListedWorld) GetKind() string {
@@ -1427,7 +1517,7 @@ type Request struct {
 
 func (x *Request) Reset() {
 	*x = Request{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[16]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1439,7 +1529,7 @@ func (x *Request) String() string {
 func (*Request) ProtoMessage() {}
 
 func (x *Request) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[16]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1452,7 +1542,7 @@ func (x *Request) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Request.ProtoReflect.Descriptor instead.
 func (*Request) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{16}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Request) GetRequest() uint32 {
@@ -1493,7 +1583,7 @@ type Leave struct {
 
 func (x *Leave) Reset() {
 	*x = Leave{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[17]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1505,7 +1595,7 @@ func (x *Leave) String() string {
 func (*Leave) ProtoMessage() {}
 
 func (x *Leave) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[17]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1518,7 +1608,7 @@ func (x *Leave) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Leave.ProtoReflect.Descriptor instead.
 func (*Leave) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{17}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *Leave) GetRequest() uint32 {
@@ -1538,7 +1628,7 @@ type Flush struct {
 
 func (x *Flush) Reset() {
 	*x = Flush{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[18]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1550,7 +1640,7 @@ func (x *Flush) String() string {
 func (*Flush) ProtoMessage() {}
 
 func (x *Flush) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[18]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1563,7 +1653,7 @@ func (x *Flush) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Flush.ProtoReflect.Descriptor instead.
 func (*Flush) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{18}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *Flush) GetRequest() uint32 {
@@ -1588,7 +1678,7 @@ type Reply struct {
 
 func (x *Reply) Reset() {
 	*x = Reply{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[19]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1600,7 +1690,7 @@ func (x *Reply) String() string {
 func (*Reply) ProtoMessage() {}
 
 func (x *Reply) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[19]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1613,7 +1703,7 @@ func (x *Reply) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Reply.ProtoReflect.Descriptor instead.
 func (*Reply) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{19}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Reply) GetRequest() uint32 {
@@ -1664,7 +1754,7 @@ type View struct {
 
 func (x *View) Reset() {
 	*x = View{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[20]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1676,7 +1766,7 @@ func (x *View) String() string {
 func (*View) ProtoMessage() {}
 
 func (x *View) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[20]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1689,7 +1779,7 @@ func (x *View) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use View.ProtoReflect.Descriptor instead.
 func (*View) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{20}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *View) GetNumber() uint32 {
@@ -1769,7 +1859,7 @@ type Table struct {
 
 func (x *Table) Reset() {
 	*x = Table{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[21]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1781,7 +1871,7 @@ func (x *Table) String() string {
 func (*Table) ProtoMessage() {}
 
 func (x *Table) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[21]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1794,7 +1884,7 @@ func (x *Table) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Table.ProtoReflect.Descriptor instead.
 func (*Table) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{21}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Table) GetName() string {
@@ -1834,7 +1924,7 @@ type Field struct {
 
 func (x *Field) Reset() {
 	*x = Field{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[22]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1846,7 +1936,7 @@ func (x *Field) String() string {
 func (*Field) ProtoMessage() {}
 
 func (x *Field) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[22]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1859,7 +1949,7 @@ func (x *Field) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Field.ProtoReflect.Descriptor instead.
 func (*Field) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{22}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Field) GetNumber() uint32 {
@@ -1931,7 +2021,7 @@ const file_tactus_wire_v1_wire_proto_rawDesc = "" +
 	"approached\x18\x11 \x01(\v2\x1a.tactus.wire.v1.ApproachedH\x00R\n" +
 	"approached\x123\n" +
 	"\arelogin\x18\x12 \x01(\v2\x17.tactus.wire.v1.ReloginH\x00R\areloginB\t\n" +
-	"\amessage\"\xd0\x02\n" +
+	"\amessage\"\xb0\x02\n" +
 	"\x05Hello\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\rR\aversion\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x14\n" +
@@ -1940,20 +2030,16 @@ const file_tactus_wire_v1_wire_proto_rawDesc = "" +
 	"\x06resume\x18\x05 \x01(\v2\x16.tactus.wire.v1.ResumeR\x06resume\x12\x16\n" +
 	"\x06ticket\x18\x06 \x01(\fR\x06ticket\x12\x1b\n" +
 	"\tclient_id\x18\a \x01(\tR\bclientId\x12\x1c\n" +
-	"\tautomatic\x18\b \x01(\bR\tautomatic\x12\x1d\n" +
-	"\n" +
-	"takes_wait\x18\t \x01(\bR\ttakesWait\x12\x1f\n" +
-	"\vdials_ahead\x18\n" +
-	" \x01(\bR\n" +
-	"dialsAhead\x12#\n" +
-	"\rtakes_relogin\x18\v \x01(\bR\ftakesRelogin\"\t\n" +
+	"\tautomatic\x18\b \x01(\bR\tautomatic\x12\x1a\n" +
+	"\bfeatures\x18\f \x03(\tR\bfeatures\x12!\n" +
+	"\fgame_version\x18\r \x01(\tR\vgameVersionJ\x04\b\t\x10\f\"\t\n" +
 	"\aRelogin\"*\n" +
 	"\x04Wait\x12\"\n" +
 	"\fmilliseconds\x18\x01 \x01(\x04R\fmilliseconds\"W\n" +
 	"\x06Resume\x12\x1b\n" +
 	"\tplayer_id\x18\x01 \x01(\tR\bplayerId\x12\x14\n" +
 	"\x05token\x18\x02 \x01(\tR\x05token\x12\x1a\n" +
-	"\breceived\x18\x03 \x01(\x04R\breceived\"\xf8\x01\n" +
+	"\breceived\x18\x03 \x01(\x04R\breceived\"\xe1\x02\n" +
 	"\aWelcome\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\rR\aversion\x12\x1b\n" +
 	"\tplayer_id\x18\x02 \x01(\tR\bplayerId\x12\x12\n" +
@@ -1964,7 +2050,18 @@ const file_tactus_wire_v1_wire_proto_rawDesc = "" +
 	"\breceived\x18\x06 \x01(\x04R\breceived\x12\x16\n" +
 	"\x06seated\x18\a \x01(\bR\x06seated\x12\x14\n" +
 	"\x05nodes\x18\b \x03(\tR\x05nodes\x12\x16\n" +
-	"\x06window\x18\t \x01(\rR\x06window\"%\n" +
+	"\x06window\x18\t \x01(\rR\x06window\x12\x1a\n" +
+	"\bfeatures\x18\n" +
+	" \x03(\tR\bfeatures\x12!\n" +
+	"\fgame_version\x18\v \x01(\tR\vgameVersion\x12(\n" +
+	"\x04lane\x18\f \x01(\v2\x14.tactus.wire.v1.LaneR\x04lane\"n\n" +
+	"\x04Lane\x12\x0e\n" +
+	"\x02id\x18\x01 \x01(\aR\x02id\x12\x1d\n" +
+	"\n" +
+	"client_key\x18\x02 \x01(\fR\tclientKey\x12\x1d\n" +
+	"\n" +
+	"server_key\x18\x03 \x01(\fR\tserverKey\x12\x18\n" +
+	"\aaddress\x18\x04 \x01(\tR\aaddress\"%\n" +
 	"\x05Nodes\x12\x1c\n" +
 	"\taddresses\x18\x01 \x03(\tR\taddresses\"<\n" +
 	"\bRedirect\x12\x18\n" +
@@ -2074,7 +2171,7 @@ func file_tactus_wire_v1_wire_proto_rawDescGZIP() []byte {
 }
 
 var file_tactus_wire_v1_wire_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_tactus_wire_v1_wire_proto_msgTypes = make([]protoimpl.MessageInfo, 26)
+var file_tactus_wire_v1_wire_proto_msgTypes = make([]protoimpl.MessageInfo, 27)
 var file_tactus_wire_v1_wire_proto_goTypes = []any{
 	(Encoding)(0),       // 0: tactus.wire.v1.Encoding
 	(*Control)(nil),     // 1: tactus.wire.v1.Control
@@ -2083,60 +2180,62 @@ var file_tactus_wire_v1_wire_proto_goTypes = []any{
 	(*Wait)(nil),        // 4: tactus.wire.v1.Wait
 	(*Resume)(nil),      // 5: tactus.wire.v1.Resume
 	(*Welcome)(nil),     // 6: tactus.wire.v1.Welcome
-	(*Nodes)(nil),       // 7: tactus.wire.v1.Nodes
-	(*Redirect)(nil),    // 8: tactus.wire.v1.Redirect
-	(*Approach)(nil),    // 9: tactus.wire.v1.Approach
-	(*Approached)(nil),  // 10: tactus.wire.v1.Approached
-	(*Receipt)(nil),     // 11: tactus.wire.v1.Receipt
-	(*Cause)(nil),       // 12: tactus.wire.v1.Cause
-	(*Join)(nil),        // 13: tactus.wire.v1.Join
-	(*List)(nil),        // 14: tactus.wire.v1.List
-	(*WorldList)(nil),   // 15: tactus.wire.v1.WorldList
-	(*ListedWorld)(nil), // 16: tactus.wire.v1.ListedWorld
-	(*Request)(nil),     // 17: tactus.wire.v1.Request
-	(*Leave)(nil),       // 18: tactus.wire.v1.Leave
-	(*Flush)(nil),       // 19: tactus.wire.v1.Flush
-	(*Reply)(nil),       // 20: tactus.wire.v1.Reply
-	(*View)(nil),        // 21: tactus.wire.v1.View
-	(*Table)(nil),       // 22: tactus.wire.v1.Table
-	(*Field)(nil),       // 23: tactus.wire.v1.Field
-	nil,                 // 24: tactus.wire.v1.Join.LabelsEntry
-	nil,                 // 25: tactus.wire.v1.List.LabelsEntry
-	nil,                 // 26: tactus.wire.v1.ListedWorld.LabelsEntry
+	(*Lane)(nil),        // 7: tactus.wire.v1.Lane
+	(*Nodes)(nil),       // 8: tactus.wire.v1.Nodes
+	(*Redirect)(nil),    // 9: tactus.wire.v1.Redirect
+	(*Approach)(nil),    // 10: tactus.wire.v1.Approach
+	(*Approached)(nil),  // 11: tactus.wire.v1.Approached
+	(*Receipt)(nil),     // 12: tactus.wire.v1.Receipt
+	(*Cause)(nil),       // 13: tactus.wire.v1.Cause
+	(*Join)(nil),        // 14: tactus.wire.v1.Join
+	(*List)(nil),        // 15: tactus.wire.v1.List
+	(*WorldList)(nil),   // 16: tactus.wire.v1.WorldList
+	(*ListedWorld)(nil), // 17: tactus.wire.v1.ListedWorld
+	(*Request)(nil),     // 18: tactus.wire.v1.Request
+	(*Leave)(nil),       // 19: tactus.wire.v1.Leave
+	(*Flush)(nil),       // 20: tactus.wire.v1.Flush
+	(*Reply)(nil),       // 21: tactus.wire.v1.Reply
+	(*View)(nil),        // 22: tactus.wire.v1.View
+	(*Table)(nil),       // 23: tactus.wire.v1.Table
+	(*Field)(nil),       // 24: tactus.wire.v1.Field
+	nil,                 // 25: tactus.wire.v1.Join.LabelsEntry
+	nil,                 // 26: tactus.wire.v1.List.LabelsEntry
+	nil,                 // 27: tactus.wire.v1.ListedWorld.LabelsEntry
 }
 var file_tactus_wire_v1_wire_proto_depIdxs = []int32{
 	2,  // 0: tactus.wire.v1.Control.hello:type_name -> tactus.wire.v1.Hello
 	6,  // 1: tactus.wire.v1.Control.welcome:type_name -> tactus.wire.v1.Welcome
-	12, // 2: tactus.wire.v1.Control.close:type_name -> tactus.wire.v1.Cause
-	13, // 3: tactus.wire.v1.Control.join:type_name -> tactus.wire.v1.Join
-	18, // 4: tactus.wire.v1.Control.leave:type_name -> tactus.wire.v1.Leave
-	20, // 5: tactus.wire.v1.Control.reply:type_name -> tactus.wire.v1.Reply
-	21, // 6: tactus.wire.v1.Control.view:type_name -> tactus.wire.v1.View
-	12, // 7: tactus.wire.v1.Control.left:type_name -> tactus.wire.v1.Cause
-	19, // 8: tactus.wire.v1.Control.flush:type_name -> tactus.wire.v1.Flush
-	11, // 9: tactus.wire.v1.Control.receipt:type_name -> tactus.wire.v1.Receipt
-	17, // 10: tactus.wire.v1.Control.request:type_name -> tactus.wire.v1.Request
-	14, // 11: tactus.wire.v1.Control.list:type_name -> tactus.wire.v1.List
-	8,  // 12: tactus.wire.v1.Control.redirect:type_name -> tactus.wire.v1.Redirect
-	7,  // 13: tactus.wire.v1.Control.nodes:type_name -> tactus.wire.v1.Nodes
+	13, // 2: tactus.wire.v1.Control.close:type_name -> tactus.wire.v1.Cause
+	14, // 3: tactus.wire.v1.Control.join:type_name -> tactus.wire.v1.Join
+	19, // 4: tactus.wire.v1.Control.leave:type_name -> tactus.wire.v1.Leave
+	21, // 5: tactus.wire.v1.Control.reply:type_name -> tactus.wire.v1.Reply
+	22, // 6: tactus.wire.v1.Control.view:type_name -> tactus.wire.v1.View
+	13, // 7: tactus.wire.v1.Control.left:type_name -> tactus.wire.v1.Cause
+	20, // 8: tactus.wire.v1.Control.flush:type_name -> tactus.wire.v1.Flush
+	12, // 9: tactus.wire.v1.Control.receipt:type_name -> tactus.wire.v1.Receipt
+	18, // 10: tactus.wire.v1.Control.request:type_name -> tactus.wire.v1.Request
+	15, // 11: tactus.wire.v1.Control.list:type_name -> tactus.wire.v1.List
+	9,  // 12: tactus.wire.v1.Control.redirect:type_name -> tactus.wire.v1.Redirect
+	8,  // 13: tactus.wire.v1.Control.nodes:type_name -> tactus.wire.v1.Nodes
 	4,  // 14: tactus.wire.v1.Control.wait:type_name -> tactus.wire.v1.Wait
-	9,  // 15: tactus.wire.v1.Control.approach:type_name -> tactus.wire.v1.Approach
-	10, // 16: tactus.wire.v1.Control.approached:type_name -> tactus.wire.v1.Approached
+	10, // 15: tactus.wire.v1.Control.approach:type_name -> tactus.wire.v1.Approach
+	11, // 16: tactus.wire.v1.Control.approached:type_name -> tactus.wire.v1.Approached
 	3,  // 17: tactus.wire.v1.Control.relogin:type_name -> tactus.wire.v1.Relogin
 	5,  // 18: tactus.wire.v1.Hello.resume:type_name -> tactus.wire.v1.Resume
-	24, // 19: tactus.wire.v1.Join.labels:type_name -> tactus.wire.v1.Join.LabelsEntry
-	25, // 20: tactus.wire.v1.List.labels:type_name -> tactus.wire.v1.List.LabelsEntry
-	16, // 21: tactus.wire.v1.WorldList.worlds:type_name -> tactus.wire.v1.ListedWorld
-	26, // 22: tactus.wire.v1.ListedWorld.labels:type_name -> tactus.wire.v1.ListedWorld.LabelsEntry
-	12, // 23: tactus.wire.v1.Reply.error:type_name -> tactus.wire.v1.Cause
-	22, // 24: tactus.wire.v1.View.tables:type_name -> tactus.wire.v1.Table
-	23, // 25: tactus.wire.v1.Table.fields:type_name -> tactus.wire.v1.Field
-	0,  // 26: tactus.wire.v1.Field.encoding:type_name -> tactus.wire.v1.Encoding
-	27, // [27:27] is the sub-list for method output_type
-	27, // [27:27] is the sub-list for method input_type
-	27, // [27:27] is the sub-list for extension type_name
-	27, // [27:27] is the sub-list for extension extendee
-	0,  // [0:27] is the sub-list for field type_name
+	7,  // 19: tactus.wire.v1.Welcome.lane:type_name -> tactus.wire.v1.Lane
+	25, // 20: tactus.wire.v1.Join.labels:type_name -> tactus.wire.v1.Join.LabelsEntry
+	26, // 21: tactus.wire.v1.List.labels:type_name -> tactus.wire.v1.List.LabelsEntry
+	17, // 22: tactus.wire.v1.WorldList.worlds:type_name -> tactus.wire.v1.ListedWorld
+	27, // 23: tactus.wire.v1.ListedWorld.labels:type_name -> tactus.wire.v1.ListedWorld.LabelsEntry
+	13, // 24: tactus.wire.v1.Reply.error:type_name -> tactus.wire.v1.Cause
+	23, // 25: tactus.wire.v1.View.tables:type_name -> tactus.wire.v1.Table
+	24, // 26: tactus.wire.v1.Table.fields:type_name -> tactus.wire.v1.Field
+	0,  // 27: tactus.wire.v1.Field.encoding:type_name -> tactus.wire.v1.Encoding
+	28, // [28:28] is the sub-list for method output_type
+	28, // [28:28] is the sub-list for method input_type
+	28, // [28:28] is the sub-list for extension type_name
+	28, // [28:28] is the sub-list for extension extendee
+	0,  // [0:28] is the sub-list for field type_name
 }
 
 func init() { file_tactus_wire_v1_wire_proto_init() }
@@ -2170,7 +2269,7 @@ func file_tactus_wire_v1_wire_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tactus_wire_v1_wire_proto_rawDesc), len(file_tactus_wire_v1_wire_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   26,
+			NumMessages:   27,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

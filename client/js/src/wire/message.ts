@@ -5,7 +5,7 @@ import { decoding, malformed, type SessionError } from "../errors.js";
 import { ControlSchema, type Control } from "../gen/tactus/wire/v1/wire_pb.js";
 import { Writer } from "./writer.js";
 
-export const version = 1;
+export const version = 2;
 /** The longest message that goes in a datagram. */
 export const maxDatagram = 1100;
 

@@ -12,7 +12,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file tactus/wire/v1/wire.proto.
  */
 export const file_tactus_wire_v1_wire: GenFile = /*@__PURE__*/
-  fileDesc("Chl0YWN0dXMvd2lyZS92MS93aXJlLnByb3RvEg50YWN0dXMud2lyZS52MSKBBgoHQ29udHJvbBImCgVoZWxsbxgBIAEoCzIVLnRhY3R1cy53aXJlLnYxLkhlbGxvSAASKgoHd2VsY29tZRgCIAEoCzIXLnRhY3R1cy53aXJlLnYxLldlbGNvbWVIABImCgVjbG9zZRgDIAEoCzIVLnRhY3R1cy53aXJlLnYxLkNhdXNlSAASJAoEam9pbhgEIAEoCzIULnRhY3R1cy53aXJlLnYxLkpvaW5IABImCgVsZWF2ZRgFIAEoCzIVLnRhY3R1cy53aXJlLnYxLkxlYXZlSAASJgoFcmVwbHkYBiABKAsyFS50YWN0dXMud2lyZS52MS5SZXBseUgAEiQKBHZpZXcYByABKAsyFC50YWN0dXMud2lyZS52MS5WaWV3SAASJQoEbGVmdBgIIAEoCzIVLnRhY3R1cy53aXJlLnYxLkNhdXNlSAASJgoFZmx1c2gYCSABKAsyFS50YWN0dXMud2lyZS52MS5GbHVzaEgAEioKB3JlY2VpcHQYCiABKAsyFy50YWN0dXMud2lyZS52MS5SZWNlaXB0SAASKgoHcmVxdWVzdBgLIAEoCzIXLnRhY3R1cy53aXJlLnYxLlJlcXVlc3RIABIkCgRsaXN0GAwgASgLMhQudGFjdHVzLndpcmUudjEuTGlzdEgAEiwKCHJlZGlyZWN0GA0gASgLMhgudGFjdHVzLndpcmUudjEuUmVkaXJlY3RIABImCgVub2RlcxgOIAEoCzIVLnRhY3R1cy53aXJlLnYxLk5vZGVzSAASJAoEd2FpdBgPIAEoCzIULnRhY3R1cy53aXJlLnYxLldhaXRIABIsCghhcHByb2FjaBgQIAEoCzIYLnRhY3R1cy53aXJlLnYxLkFwcHJvYWNoSAASMAoKYXBwcm9hY2hlZBgRIAEoCzIaLnRhY3R1cy53aXJlLnYxLkFwcHJvYWNoZWRIABIqCgdyZWxvZ2luGBIgASgLMhcudGFjdHVzLndpcmUudjEuUmVsb2dpbkgAQgkKB21lc3NhZ2Ui5gEKBUhlbGxvEg8KB3ZlcnNpb24YASABKA0SDAoEbmFtZRgCIAEoCRINCgV0b2tlbhgDIAEoCRIRCglndWVzdF9rZXkYBCABKAkSJgoGcmVzdW1lGAUgASgLMhYudGFjdHVzLndpcmUudjEuUmVzdW1lEg4KBnRpY2tldBgGIAEoDBIRCgljbGllbnRfaWQYByABKAkSEQoJYXV0b21hdGljGAggASgIEhIKCnRha2VzX3dhaXQYCSABKAgSEwoLZGlhbHNfYWhlYWQYCiABKAgSFQoNdGFrZXNfcmVsb2dpbhgLIAEoCCIJCgdSZWxvZ2luIhwKBFdhaXQSFAoMbWlsbGlzZWNvbmRzGAEgASgEIjwKBlJlc3VtZRIRCglwbGF5ZXJfaWQYASABKAkSDQoFdG9rZW4YAiABKAkSEAoIcmVjZWl2ZWQYAyABKAQipgEKB1dlbGNvbWUSDwoHdmVyc2lvbhgBIAEoDRIRCglwbGF5ZXJfaWQYAiABKAkSDAoEbmFtZRgDIAEoCRISCgptYXhfcGFja2V0GAQgASgNEhQKDHJlc3VtZV90b2tlbhgFIAEoCRIQCghyZWNlaXZlZBgGIAEoBBIOCgZzZWF0ZWQYByABKAgSDQoFbm9kZXMYCCADKAkSDgoGd2luZG93GAkgASgNIhoKBU5vZGVzEhEKCWFkZHJlc3NlcxgBIAMoCSIrCghSZWRpcmVjdBIPCgdhZGRyZXNzGAEgASgJEg4KBnRpY2tldBgCIAEoDCIbCghBcHByb2FjaBIPCgdhZGRyZXNzGAEgASgJIgwKCkFwcHJvYWNoZWQiGwoHUmVjZWlwdBIQCghyZWNlaXZlZBgBIAEoBCIlCgVDYXVzZRIMCgRjb2RlGAEgASgJEg4KBnJlYXNvbhgCIAEoCSLoAQoESm9pbhIPCgdyZXF1ZXN0GAEgASgNEgwKBGtpbmQYAiABKAkSCwoDa2V5GAMgASgJEjAKBmxhYmVscxgEIAMoCzIgLnRhY3R1cy53aXJlLnYxLkpvaW4uTGFiZWxzRW50cnkSEwoLcGFyYW1zX3R5cGUYBSABKAkSDgoGcGFyYW1zGAYgASgMEgsKA25ldxgHIAEoCBIPCgdwcml2YXRlGAggASgIEhAKCHNwZWN0YXRlGAkgASgIGi0KC0xhYmVsc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAEihgEKBExpc3QSDwoHcmVxdWVzdBgBIAEoDRIMCgRraW5kGAIgASgJEjAKBmxhYmVscxgDIAMoCzIgLnRhY3R1cy53aXJlLnYxLkxpc3QuTGFiZWxzRW50cnkaLQoLTGFiZWxzRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4ASI4CglXb3JsZExpc3QSKwoGd29ybGRzGAEgAygLMhsudGFjdHVzLndpcmUudjEuTGlzdGVkV29ybGQixwEKC0xpc3RlZFdvcmxkEgwKBGtpbmQYASABKAkSCwoDa2V5GAIgASgJEjcKBmxhYmVscxgDIAMoCzInLnRhY3R1cy53aXJlLnYxLkxpc3RlZFdvcmxkLkxhYmVsc0VudHJ5Eg8KB3BsYXllcnMYBCABKA0SEAoIY2FwYWNpdHkYBSABKA0SEgoKc3BlY3RhdG9ycxgGIAEoDRotCgtMYWJlbHNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBIkcKB1JlcXVlc3QSDwoHcmVxdWVzdBgBIAEoDRIMCgR0eXBlGAIgASgHEgwKBHNlZW4YAyABKAQSDwoHcGF5bG9hZBgEIAEoDCIYCgVMZWF2ZRIPCgdyZXF1ZXN0GAEgASgNIhgKBUZsdXNoEg8KB3JlcXVlc3QYASABKA0iXQoFUmVwbHkSDwoHcmVxdWVzdBgBIAEoDRIkCgVlcnJvchgCIAEoCzIVLnRhY3R1cy53aXJlLnYxLkNhdXNlEgwKBHR5cGUYAyABKAcSDwoHcGF5bG9hZBgEIAEoDCK9AQoEVmlldxIOCgZudW1iZXIYASABKA0SDAoEa2luZBgCIAEoCRILCgNrZXkYAyABKAkSEQoJdGlja19yYXRlGAQgASgNEhUKDXNuYXBzaG90X3JhdGUYBSABKA0SEgoKaW5wdXRfcmF0ZRgGIAEoDRISCgppbnB1dF90eXBlGAcgASgJEiUKBnRhYmxlcxgIIAMoCzIVLnRhY3R1cy53aXJlLnYxLlRhYmxlEhEKCXNwZWN0YXRvchgJIAEoCCJKCgVUYWJsZRIMCgRuYW1lGAEgASgJEgwKBHR5cGUYAiABKAkSJQoGZmllbGRzGAMgAygLMhUudGFjdHVzLndpcmUudjEuRmllbGQiegoFRmllbGQSDgoGbnVtYmVyGAEgASgNEioKCGVuY29kaW5nGAIgASgOMhgudGFjdHVzLndpcmUudjEuRW5jb2RpbmcSDAoEYml0cxgDIAEoDRILCgNtaW4YBCABKAESCwoDbWF4GAUgASgBEg0KBWFuZ2xlGAYgASgIKrgBCghFbmNvZGluZxIYChRFTkNPRElOR19VTlNQRUNJRklFRBAAEhMKD0VOQ09ESU5HX1ZBUklOVBABEhQKEEVOQ09ESU5HX0ZJWEVEMzIQAhIUChBFTkNPRElOR19GSVhFRDY0EAMSEgoORU5DT0RJTkdfRkxPQVQQBBITCg9FTkNPRElOR19ET1VCTEUQBRISCg5FTkNPRElOR19CWVRFUxAGEhQKEEVOQ09ESU5HX1JFQ09SRFMQB0IyWjBnaXRodWIuY29tL3RhY3R1cy1nby90YWN0dXMvaW50ZXJuYWwvd2lyZS93aXJlcGJiBnByb3RvMw");
+  fileDesc("Chl0YWN0dXMvd2lyZS92MS93aXJlLnByb3RvEg50YWN0dXMud2lyZS52MSKBBgoHQ29udHJvbBImCgVoZWxsbxgBIAEoCzIVLnRhY3R1cy53aXJlLnYxLkhlbGxvSAASKgoHd2VsY29tZRgCIAEoCzIXLnRhY3R1cy53aXJlLnYxLldlbGNvbWVIABImCgVjbG9zZRgDIAEoCzIVLnRhY3R1cy53aXJlLnYxLkNhdXNlSAASJAoEam9pbhgEIAEoCzIULnRhY3R1cy53aXJlLnYxLkpvaW5IABImCgVsZWF2ZRgFIAEoCzIVLnRhY3R1cy53aXJlLnYxLkxlYXZlSAASJgoFcmVwbHkYBiABKAsyFS50YWN0dXMud2lyZS52MS5SZXBseUgAEiQKBHZpZXcYByABKAsyFC50YWN0dXMud2lyZS52MS5WaWV3SAASJQoEbGVmdBgIIAEoCzIVLnRhY3R1cy53aXJlLnYxLkNhdXNlSAASJgoFZmx1c2gYCSABKAsyFS50YWN0dXMud2lyZS52MS5GbHVzaEgAEioKB3JlY2VpcHQYCiABKAsyFy50YWN0dXMud2lyZS52MS5SZWNlaXB0SAASKgoHcmVxdWVzdBgLIAEoCzIXLnRhY3R1cy53aXJlLnYxLlJlcXVlc3RIABIkCgRsaXN0GAwgASgLMhQudGFjdHVzLndpcmUudjEuTGlzdEgAEiwKCHJlZGlyZWN0GA0gASgLMhgudGFjdHVzLndpcmUudjEuUmVkaXJlY3RIABImCgVub2RlcxgOIAEoCzIVLnRhY3R1cy53aXJlLnYxLk5vZGVzSAASJAoEd2FpdBgPIAEoCzIULnRhY3R1cy53aXJlLnYxLldhaXRIABIsCghhcHByb2FjaBgQIAEoCzIYLnRhY3R1cy53aXJlLnYxLkFwcHJvYWNoSAASMAoKYXBwcm9hY2hlZBgRIAEoCzIaLnRhY3R1cy53aXJlLnYxLkFwcHJvYWNoZWRIABIqCgdyZWxvZ2luGBIgASgLMhcudGFjdHVzLndpcmUudjEuUmVsb2dpbkgAQgkKB21lc3NhZ2Ui1AEKBUhlbGxvEg8KB3ZlcnNpb24YASABKA0SDAoEbmFtZRgCIAEoCRINCgV0b2tlbhgDIAEoCRIRCglndWVzdF9rZXkYBCABKAkSJgoGcmVzdW1lGAUgASgLMhYudGFjdHVzLndpcmUudjEuUmVzdW1lEg4KBnRpY2tldBgGIAEoDBIRCgljbGllbnRfaWQYByABKAkSEQoJYXV0b21hdGljGAggASgIEhAKCGZlYXR1cmVzGAwgAygJEhQKDGdhbWVfdmVyc2lvbhgNIAEoCUoECAkQDCIJCgdSZWxvZ2luIhwKBFdhaXQSFAoMbWlsbGlzZWNvbmRzGAEgASgEIjwKBlJlc3VtZRIRCglwbGF5ZXJfaWQYASABKAkSDQoFdG9rZW4YAiABKAkSEAoIcmVjZWl2ZWQYAyABKAQi8gEKB1dlbGNvbWUSDwoHdmVyc2lvbhgBIAEoDRIRCglwbGF5ZXJfaWQYAiABKAkSDAoEbmFtZRgDIAEoCRISCgptYXhfcGFja2V0GAQgASgNEhQKDHJlc3VtZV90b2tlbhgFIAEoCRIQCghyZWNlaXZlZBgGIAEoBBIOCgZzZWF0ZWQYByABKAgSDQoFbm9kZXMYCCADKAkSDgoGd2luZG93GAkgASgNEhAKCGZlYXR1cmVzGAogAygJEhQKDGdhbWVfdmVyc2lvbhgLIAEoCRIiCgRsYW5lGAwgASgLMhQudGFjdHVzLndpcmUudjEuTGFuZSJLCgRMYW5lEgoKAmlkGAEgASgHEhIKCmNsaWVudF9rZXkYAiABKAwSEgoKc2VydmVyX2tleRgDIAEoDBIPCgdhZGRyZXNzGAQgASgJIhoKBU5vZGVzEhEKCWFkZHJlc3NlcxgBIAMoCSIrCghSZWRpcmVjdBIPCgdhZGRyZXNzGAEgASgJEg4KBnRpY2tldBgCIAEoDCIbCghBcHByb2FjaBIPCgdhZGRyZXNzGAEgASgJIgwKCkFwcHJvYWNoZWQiGwoHUmVjZWlwdBIQCghyZWNlaXZlZBgBIAEoBCIlCgVDYXVzZRIMCgRjb2RlGAEgASgJEg4KBnJlYXNvbhgCIAEoCSLoAQoESm9pbhIPCgdyZXF1ZXN0GAEgASgNEgwKBGtpbmQYAiABKAkSCwoDa2V5GAMgASgJEjAKBmxhYmVscxgEIAMoCzIgLnRhY3R1cy53aXJlLnYxLkpvaW4uTGFiZWxzRW50cnkSEwoLcGFyYW1zX3R5cGUYBSABKAkSDgoGcGFyYW1zGAYgASgMEgsKA25ldxgHIAEoCBIPCgdwcml2YXRlGAggASgIEhAKCHNwZWN0YXRlGAkgASgIGi0KC0xhYmVsc0VudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAEihgEKBExpc3QSDwoHcmVxdWVzdBgBIAEoDRIMCgRraW5kGAIgASgJEjAKBmxhYmVscxgDIAMoCzIgLnRhY3R1cy53aXJlLnYxLkxpc3QuTGFiZWxzRW50cnkaLQoLTGFiZWxzRW50cnkSCwoDa2V5GAEgASgJEg0KBXZhbHVlGAIgASgJOgI4ASI4CglXb3JsZExpc3QSKwoGd29ybGRzGAEgAygLMhsudGFjdHVzLndpcmUudjEuTGlzdGVkV29ybGQixwEKC0xpc3RlZFdvcmxkEgwKBGtpbmQYASABKAkSCwoDa2V5GAIgASgJEjcKBmxhYmVscxgDIAMoCzInLnRhY3R1cy53aXJlLnYxLkxpc3RlZFdvcmxkLkxhYmVsc0VudHJ5Eg8KB3BsYXllcnMYBCABKA0SEAoIY2FwYWNpdHkYBSABKA0SEgoKc3BlY3RhdG9ycxgGIAEoDRotCgtMYWJlbHNFbnRyeRILCgNrZXkYASABKAkSDQoFdmFsdWUYAiABKAk6AjgBIkcKB1JlcXVlc3QSDwoHcmVxdWVzdBgBIAEoDRIMCgR0eXBlGAIgASgHEgwKBHNlZW4YAyABKAQSDwoHcGF5bG9hZBgEIAEoDCIYCgVMZWF2ZRIPCgdyZXF1ZXN0GAEgASgNIhgKBUZsdXNoEg8KB3JlcXVlc3QYASABKA0iXQoFUmVwbHkSDwoHcmVxdWVzdBgBIAEoDRIkCgVlcnJvchgCIAEoCzIVLnRhY3R1cy53aXJlLnYxLkNhdXNlEgwKBHR5cGUYAyABKAcSDwoHcGF5bG9hZBgEIAEoDCK9AQoEVmlldxIOCgZudW1iZXIYASABKA0SDAoEa2luZBgCIAEoCRILCgNrZXkYAyABKAkSEQoJdGlja19yYXRlGAQgASgNEhUKDXNuYXBzaG90X3JhdGUYBSABKA0SEgoKaW5wdXRfcmF0ZRgGIAEoDRISCgppbnB1dF90eXBlGAcgASgJEiUKBnRhYmxlcxgIIAMoCzIVLnRhY3R1cy53aXJlLnYxLlRhYmxlEhEKCXNwZWN0YXRvchgJIAEoCCJKCgVUYWJsZRIMCgRuYW1lGAEgASgJEgwKBHR5cGUYAiABKAkSJQoGZmllbGRzGAMgAygLMhUudGFjdHVzLndpcmUudjEuRmllbGQiegoFRmllbGQSDgoGbnVtYmVyGAEgASgNEioKCGVuY29kaW5nGAIgASgOMhgudGFjdHVzLndpcmUudjEuRW5jb2RpbmcSDAoEYml0cxgDIAEoDRILCgNtaW4YBCABKAESCwoDbWF4GAUgASgBEg0KBWFuZ2xlGAYgASgIKrgBCghFbmNvZGluZxIYChRFTkNPRElOR19VTlNQRUNJRklFRBAAEhMKD0VOQ09ESU5HX1ZBUklOVBABEhQKEEVOQ09ESU5HX0ZJWEVEMzIQAhIUChBFTkNPRElOR19GSVhFRDY0EAMSEgoORU5DT0RJTkdfRkxPQVQQBBITCg9FTkNPRElOR19ET1VCTEUQBRISCg5FTkNPRElOR19CWVRFUxAGEhQKEEVOQ09ESU5HX1JFQ09SRFMQB0IyWjBnaXRodWIuY29tL3RhY3R1cy1nby90YWN0dXMvaW50ZXJuYWwvd2lyZS93aXJlcGJiBnByb3RvMw");
 
 /**
  * Control is the body of a control frame. One whose member is unknown is ignored.
@@ -200,25 +200,18 @@ export type Hello = Message<"tactus.wire.v1.Hello"> & {
   automatic: boolean;
 
   /**
-   * The client takes a Wait before the welcome.
+   * What the client can do beyond the core of its version. A name that the server does not know is ignored.
    *
-   * @generated from field: bool takes_wait = 9;
+   * @generated from field: repeated string features = 12;
    */
-  takesWait: boolean;
+  features: string[];
 
   /**
-   * The client takes an Approach, and answers it.
+   * The version of the game's client, of up to 64 bytes, for the server's authenticator.
    *
-   * @generated from field: bool dials_ahead = 10;
+   * @generated from field: string game_version = 13;
    */
-  dialsAhead: boolean;
-
-  /**
-   * For a resume: the client takes a Relogin in place of a close with the code "bad_resume".
-   *
-   * @generated from field: bool takes_relogin = 11;
-   */
-  takesRelogin: boolean;
+  gameVersion: string;
 };
 
 /**
@@ -244,7 +237,7 @@ export const ReloginSchema: GenMessage<Relogin> = /*@__PURE__*/
   messageDesc(file_tactus_wire_v1_wire, 2);
 
 /**
- * Wait says that a login is being checked. It is not numbered, and goes only to a client whose hello allows it.
+ * Wait says that a login is being checked. It is not numbered.
  *
  * @generated from message tactus.wire.v1.Wait
  */
@@ -359,6 +352,27 @@ export type Welcome = Message<"tactus.wire.v1.Welcome"> & {
    * @generated from field: uint32 window = 9;
    */
   window: number;
+
+  /**
+   * Those of the hello's features that hold on this connection.
+   *
+   * @generated from field: repeated string features = 10;
+   */
+  features: string[];
+
+  /**
+   * The version of the game's server.
+   *
+   * @generated from field: string game_version = 11;
+   */
+  gameVersion: string;
+
+  /**
+   * Present if one of the features is a lane's, which names its cipher.
+   *
+   * @generated from field: tactus.wire.v1.Lane lane = 12;
+   */
+  lane?: Lane | undefined;
 };
 
 /**
@@ -367,6 +381,46 @@ export type Welcome = Message<"tactus.wire.v1.Welcome"> & {
  */
 export const WelcomeSchema: GenMessage<Welcome> = /*@__PURE__*/
   messageDesc(file_tactus_wire_v1_wire, 5);
+
+/**
+ * Lane offers a way for unreliable messages beside the connection, for as long as that lasts.
+ *
+ * @generated from message tactus.wire.v1.Lane
+ */
+export type Lane = Message<"tactus.wire.v1.Lane"> & {
+  /**
+   * The SSRC of its packets, in both directions.
+   *
+   * @generated from field: fixed32 id = 1;
+   */
+  id: number;
+
+  /**
+   * For what each end sends: an SRTP master key, and then the master salt.
+   *
+   * @generated from field: bytes client_key = 2;
+   */
+  clientKey: Uint8Array;
+
+  /**
+   * @generated from field: bytes server_key = 3;
+   */
+  serverKey: Uint8Array;
+
+  /**
+   * Where the client sends, as a host and port or a URL. Without a host it is the connection's, and if empty so is the port.
+   *
+   * @generated from field: string address = 4;
+   */
+  address: string;
+};
+
+/**
+ * Describes the message tactus.wire.v1.Lane.
+ * Use `create(LaneSchema)` to create a new message.
+ */
+export const LaneSchema: GenMessage<Lane> = /*@__PURE__*/
+  messageDesc(file_tactus_wire_v1_wire, 6);
 
 /**
  * Nodes replaces the list of a welcome, when the cluster's nodes have changed.
@@ -385,7 +439,7 @@ export type Nodes = Message<"tactus.wire.v1.Nodes"> & {
  * Use `create(NodesSchema)` to create a new message.
  */
 export const NodesSchema: GenMessage<Nodes> = /*@__PURE__*/
-  messageDesc(file_tactus_wire_v1_wire, 6);
+  messageDesc(file_tactus_wire_v1_wire, 7);
 
 /**
  * Redirect sends the client to another node of a cluster. It may come in place of a
@@ -414,11 +468,11 @@ export type Redirect = Message<"tactus.wire.v1.Redirect"> & {
  * Use `create(RedirectSchema)` to create a new message.
  */
 export const RedirectSchema: GenMessage<Redirect> = /*@__PURE__*/
-  messageDesc(file_tactus_wire_v1_wire, 7);
+  messageDesc(file_tactus_wire_v1_wire, 8);
 
 /**
  * Approach says that a redirect is likely to come soon, so that the client can connect ahead of it.
- * It goes only to a client whose hello allows it.
+ * It goes only to a client with the feature "approach".
  *
  * @generated from message tactus.wire.v1.Approach
  */
@@ -436,7 +490,7 @@ export type Approach = Message<"tactus.wire.v1.Approach"> & {
  * Use `create(ApproachSchema)` to create a new message.
  */
 export const ApproachSchema: GenMessage<Approach> = /*@__PURE__*/
-  messageDesc(file_tactus_wire_v1_wire, 8);
+  messageDesc(file_tactus_wire_v1_wire, 9);
 
 /**
  * Approached answers an Approach, once the connection is open or has failed.
@@ -451,7 +505,7 @@ export type Approached = Message<"tactus.wire.v1.Approached"> & {
  * Use `create(ApproachedSchema)` to create a new message.
  */
 export const ApproachedSchema: GenMessage<Approached> = /*@__PURE__*/
-  messageDesc(file_tactus_wire_v1_wire, 9);
+  messageDesc(file_tactus_wire_v1_wire, 10);
 
 /**
  * Receipt says how many numbered frames its sender has received, so that the other end may forget them.
@@ -470,7 +524,7 @@ export type Receipt = Message<"tactus.wire.v1.Receipt"> & {
  * Use `create(ReceiptSchema)` to create a new message.
  */
 export const ReceiptSchema: GenMessage<Receipt> = /*@__PURE__*/
-  messageDesc(file_tactus_wire_v1_wire, 10);
+  messageDesc(file_tactus_wire_v1_wire, 11);
 
 /**
  * Cause says why a session or a stay in a world ended, or why a request failed.
@@ -498,7 +552,7 @@ export type Cause = Message<"tactus.wire.v1.Cause"> & {
  * Use `create(CauseSchema)` to create a new message.
  */
 export const CauseSchema: GenMessage<Cause> = /*@__PURE__*/
-  messageDesc(file_tactus_wire_v1_wire, 11);
+  messageDesc(file_tactus_wire_v1_wire, 12);
 
 /**
  * Join asks for a seat in a world.
@@ -565,7 +619,7 @@ export type Join = Message<"tactus.wire.v1.Join"> & {
  * Use `create(JoinSchema)` to create a new message.
  */
 export const JoinSchema: GenMessage<Join> = /*@__PURE__*/
-  messageDesc(file_tactus_wire_v1_wire, 12);
+  messageDesc(file_tactus_wire_v1_wire, 13);
 
 /**
  * List asks for the public worlds of a kind that have all the labels. The reply's payload is a WorldList.
@@ -594,7 +648,7 @@ export type List = Message<"tactus.wire.v1.List"> & {
  * Use `create(ListSchema)` to create a new message.
  */
 export const ListSchema: GenMessage<List> = /*@__PURE__*/
-  messageDesc(file_tactus_wire_v1_wire, 13);
+  messageDesc(file_tactus_wire_v1_wire, 14);
 
 /**
  * WorldList holds up to 200 worlds, oldest first.
@@ -613,7 +667,7 @@ export type WorldList = Message<"tactus.wire.v1.WorldList"> & {
  * Use `create(WorldListSchema)` to create a new message.
  */
 export const WorldListSchema: GenMessage<WorldList> = /*@__PURE__*/
-  messageDesc(file_tactus_wire_v1_wire, 14);
+  messageDesc(file_tactus_wire_v1_wire, 15);
 
 /**
  * ListedWorld describes a running world.
@@ -657,7 +711,7 @@ export type ListedWorld = Message<"tactus.wire.v1.ListedWorld"> & {
  * Use `create(ListedWorldSchema)` to create a new message.
  */
 export const ListedWorldSchema: GenMessage<ListedWorld> = /*@__PURE__*/
-  messageDesc(file_tactus_wire_v1_wire, 15);
+  messageDesc(file_tactus_wire_v1_wire, 16);
 
 /**
  * Request is a reliable packet that gets a reply.
@@ -691,7 +745,7 @@ export type Request = Message<"tactus.wire.v1.Request"> & {
  * Use `create(RequestSchema)` to create a new message.
  */
 export const RequestSchema: GenMessage<Request> = /*@__PURE__*/
-  messageDesc(file_tactus_wire_v1_wire, 16);
+  messageDesc(file_tactus_wire_v1_wire, 17);
 
 /**
  * Leave gives up the client's seat, if it has one.
@@ -710,7 +764,7 @@ export type Leave = Message<"tactus.wire.v1.Leave"> & {
  * Use `create(LeaveSchema)` to create a new message.
  */
 export const LeaveSchema: GenMessage<Leave> = /*@__PURE__*/
-  messageDesc(file_tactus_wire_v1_wire, 17);
+  messageDesc(file_tactus_wire_v1_wire, 18);
 
 /**
  * Flush is answered once the client's earlier reliable packets have completed.
@@ -729,7 +783,7 @@ export type Flush = Message<"tactus.wire.v1.Flush"> & {
  * Use `create(FlushSchema)` to create a new message.
  */
 export const FlushSchema: GenMessage<Flush> = /*@__PURE__*/
-  messageDesc(file_tactus_wire_v1_wire, 18);
+  messageDesc(file_tactus_wire_v1_wire, 19);
 
 /**
  * Reply ends the request with the same number. With number zero, it says that a plain packet failed.
@@ -767,7 +821,7 @@ export type Reply = Message<"tactus.wire.v1.Reply"> & {
  * Use `create(ReplySchema)` to create a new message.
  */
 export const ReplySchema: GenMessage<Reply> = /*@__PURE__*/
-  messageDesc(file_tactus_wire_v1_wire, 19);
+  messageDesc(file_tactus_wire_v1_wire, 20);
 
 /**
  * View resets the client's copy of the world, and describes what will fill it.
@@ -830,7 +884,7 @@ export type View = Message<"tactus.wire.v1.View"> & {
  * Use `create(ViewSchema)` to create a new message.
  */
 export const ViewSchema: GenMessage<View> = /*@__PURE__*/
-  messageDesc(file_tactus_wire_v1_wire, 20);
+  messageDesc(file_tactus_wire_v1_wire, 21);
 
 /**
  * Table describes the entities of one table.
@@ -863,7 +917,7 @@ export type Table = Message<"tactus.wire.v1.Table"> & {
  * Use `create(TableSchema)` to create a new message.
  */
 export const TableSchema: GenMessage<Table> = /*@__PURE__*/
-  messageDesc(file_tactus_wire_v1_wire, 21);
+  messageDesc(file_tactus_wire_v1_wire, 22);
 
 /**
  * Field describes how one field is written in an entry.
@@ -909,7 +963,7 @@ export type Field = Message<"tactus.wire.v1.Field"> & {
  * Use `create(FieldSchema)` to create a new message.
  */
 export const FieldSchema: GenMessage<Field> = /*@__PURE__*/
-  messageDesc(file_tactus_wire_v1_wire, 22);
+  messageDesc(file_tactus_wire_v1_wire, 23);
 
 /**
  * Encoding is the form of a value in an entry.
