@@ -8,10 +8,12 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"strings"
 	"time"
 	"unicode/utf8"
 
 	"github.com/tactus-go/tactus/internal/stats"
+	"github.com/tactus-go/tactus/internal/transport"
 	"github.com/tactus-go/tactus/internal/wire"
 	"github.com/tactus-go/tactus/session"
 	"github.com/tactus-go/tactus/store"
@@ -25,6 +27,12 @@ type Config struct {
 	// The server closes them.
 	UDP net.PacketConn
 	TCP net.Listener
+	// NoLane keeps every client's unreliable messages on its connection. By default a native
+	// client moves them to the lane: encrypted packets on the same UDP port, which cost far less.
+	NoLane bool
+	// LaneAddr is the host and port at which clients reach the UDP socket, if their connections go
+	// elsewhere, as to a proxy on another machine. In a cluster the default is the node's own address.
+	LaneAddr string
 
 	// CertFile and KeyFile name PEM files, which are read again when they change.
 	// With neither them nor TLS the server is in development, and makes its own certificate.
@@ -95,6 +103,7 @@ func (c Config) check() error {
 		return fmt.Errorf("Config.GameVersion must be text of up to %d bytes", wire.MaxGameVersion)
 	}
 	return errors.Join(
+		checkLaneAddr(c.LaneAddr),
 		positive("Config.Limits.HandshakeTimeout", c.Limits.HandshakeTimeout),
 		positive("Config.Limits.LoginTimeout", c.Limits.LoginTimeout),
 		// The defaults of these four are the transport's, which knows who is on loopback.
@@ -113,6 +122,16 @@ func (c Config) check() error {
 		within("Config.Limits.MaxQueuedBytes", c.Limits.MaxQueuedBytes, 256<<10, 1<<30),
 		positive("Config.ShutdownTimeout", c.ShutdownTimeout),
 	)
+}
+
+func checkLaneAddr(addr string) error {
+	if addr == "" {
+		return nil
+	}
+	if _, err := transport.ParseNodes(addr); err != nil || strings.Contains(addr, ",") {
+		return fmt.Errorf("Config.LaneAddr is %q, and must be one host and port, such as game.example:4433", addr)
+	}
+	return nil
 }
 
 func within(name string, value, lowest, highest int) error {

@@ -44,6 +44,12 @@ func (c *Config) ParseFlags(flags *flag.FlagSet, args []string) error {
 func (c *Config) addFlags(flags *flag.FlagSet) {
 	define(flags, c, "addr", "the `host:port` to listen on, for UDP and TCP", readAddr,
 		func(c *Config) *string { return &c.Addr })
+	flags.BoolFunc("no-lane", "keep every client's unreliable messages on its connection", func(text string) (err error) {
+		c.NoLane, err = typed.Bool(text)
+		return err
+	})
+	define(flags, c, "lane-addr", "the `host:port` at which clients reach the UDP socket, if their connections go elsewhere", readText,
+		func(c *Config) *string { return &c.LaneAddr })
 	define(flags, c, "cert", "the certificate's PEM `file`; without one the server makes its own", readText,
 		func(c *Config) *string { return &c.CertFile })
 	define(flags, c, "key", "the private key's PEM `file`, unless it is in the certificate's", readText,

@@ -21,6 +21,7 @@ import (
 	"github.com/tactus-go/tactus/actors"
 	"github.com/tactus-go/tactus/internal/blueprint"
 	"github.com/tactus-go/tactus/internal/journal"
+	"github.com/tactus-go/tactus/internal/lane"
 	"github.com/tactus-go/tactus/internal/mesh"
 	"github.com/tactus-go/tactus/internal/post"
 	"github.com/tactus-go/tactus/internal/sim"
@@ -53,6 +54,7 @@ type Server struct {
 	ready   atomic.Bool
 	node    atomic.Pointer[actors.Node]
 	folders []*journal.Folder
+	lanes   *lane.Port // nil until it listens, or with NoLane
 }
 
 // Listening says where a server can be reached.
@@ -148,6 +150,7 @@ func (s *Server) serve(ctx context.Context) error {
 	defer listener.Close()
 	defer open()
 
+	settings.Lanes, settings.LaneAddr = s.lanes, s.laneAddr
 	node, err := s.join(ctx, settings, listener)
 	if err != nil {
 		return err
@@ -200,6 +203,9 @@ func (s *Server) release() error {
 	s.system.Shutdown()
 	if s.config.UDP != nil {
 		_ = s.config.UDP.Close() // it may be closed already
+	}
+	if s.lanes != nil {
+		s.lanes.Close()
 	}
 	if s.config.TCP != nil {
 		_ = s.config.TCP.Close()

@@ -10,6 +10,9 @@ import (
 type Stats struct {
 	// Sessions counts the players who are connected, or may still come back. Players counts those in worlds.
 	Connections, Sessions, Players, Worlds, Services int
+	// Lanes counts the connections whose unreliable messages take the lane now, and LaneFallbacks the times that one fell silent.
+	Lanes         int
+	LaneFallbacks uint64
 	// DroppedTicks were skipped after a stall. FailedTicks ended in a panic.
 	Ticks, DroppedTicks, FailedTicks uint64
 	// FailedHandlers counts the errors and panics of handlers, receivers and hooks.
@@ -39,6 +42,8 @@ func (s *Server) Stats() Stats {
 		FailedStoreCalls: c.FailedStoreCalls.Load(),
 		StoreFailure:     cmp.Or(c.StoreOutage.Load(), new(stats.Outage)).Cause,
 		Connections:      int(c.Connections.Load()),
+		Lanes:            int(c.Lanes.Load()),
+		LaneFallbacks:    c.LaneFallbacks.Load(),
 		Sessions:         int(c.Sessions.Load()),
 		Services:         int(c.Services.Load()),
 		Worlds:           int(c.Worlds.Load()),

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tactus-go/tactus/internal/event"
 	"github.com/tactus-go/tactus/internal/host"
+	"github.com/tactus-go/tactus/internal/lane"
 	"github.com/tactus-go/tactus/internal/link"
 	"github.com/tactus-go/tactus/internal/stats"
 	"github.com/tactus-go/tactus/internal/transport"
@@ -24,6 +25,7 @@ type connection struct {
 	node      *Node
 	number    uint64 // in the order of opening
 	addr      net.Addr
+	transport transport.Kind
 	place     *transport.Pass
 	handshake *time.Timer
 	credits   chan struct{} // holds one for each frame that it may pass on
@@ -31,8 +33,9 @@ type connection struct {
 
 	binding  atomic.Pointer[binding]
 	answered chan struct{} // gets one when a hello is accepted, or may be followed by another
-	// These belong to the goroutine that reads the stream. Others read hello only once that has handed it over.
+	// These belong to the goroutine that reads the stream. Others read the first two only once that has handed them over.
 	hello     *wirepb.Hello
+	offer     lane.Offer // zero without a lane
 	confirmed bool
 }
 

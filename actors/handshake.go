@@ -52,6 +52,7 @@ func (c *connection) greet(hello *wirepb.Hello) error {
 	if err != nil {
 		return err
 	}
+	c.openLane()
 	c.node.send(c.node.Directory, a)
 	select {
 	case <-c.answered:
@@ -66,6 +67,14 @@ func (c *connection) greet(hello *wirepb.Hello) error {
 	c.place.Await()
 	c.Send(wire.Control(&wirepb.Control{Message: &wirepb.Control_Relogin{Relogin: new(wirepb.Relogin)}}))
 	return nil
+}
+
+// openLane opens one for the first hello that asks. Nobody has its keys until the welcome.
+func (c *connection) openLane() {
+	if port := c.node.config.Lanes; port != nil && c.offer.Lane == nil {
+		c.offer = port.Open(c.hello.GetFeatures(), c.LaneOwner(c))
+		c.UseLane(c.offer.Lane)
+	}
 }
 
 // checkTicket opens a hello's ticket, if it has one, and waits until the node knows what its issuer knew.
@@ -90,6 +99,10 @@ func (c *connection) Welcome(w *wirepb.Welcome) {
 	if c.DialsAhead() {
 		w.Features = append(w.Features, wire.FeatureApproach)
 	}
+	if c.offer.Lane != nil {
+		w.Features, w.Lane = append(w.Features, c.offer.Feature), c.offer.Terms
+		w.Lane.Address = c.node.config.LaneAddr(c.transport, c.node.membership.URL())
+	}
 	c.Send(wire.Control(&wirepb.Control{Message: &wirepb.Control_Welcome{Welcome: w}}))
 }
 
@@ -108,4 +121,6 @@ func (c *connection) Refuse(cause *session.Error) {
 	}
 }
 
-func (c *connection) DialsAhead() bool { return slices.Contains(c.hello.GetFeatures(), wire.FeatureApproach) }
+func (c *connection) DialsAhead() bool {
+	return slices.Contains(c.hello.GetFeatures(), wire.FeatureApproach)
+}

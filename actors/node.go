@@ -16,6 +16,7 @@ import (
 	"github.com/tactus-go/tactus/internal/custody"
 	"github.com/tactus-go/tactus/internal/event"
 	"github.com/tactus-go/tactus/internal/fault"
+	"github.com/tactus-go/tactus/internal/lane"
 	"github.com/tactus-go/tactus/internal/login"
 	"github.com/tactus-go/tactus/internal/mesh"
 	"github.com/tactus-go/tactus/internal/mesh/meshpb"
@@ -26,6 +27,7 @@ import (
 	"github.com/tactus-go/tactus/internal/service"
 	"github.com/tactus-go/tactus/internal/sim"
 	"github.com/tactus-go/tactus/internal/stats"
+	"github.com/tactus-go/tactus/internal/transport"
 	"github.com/tactus-go/tactus/internal/typed"
 	"github.com/tactus-go/tactus/internal/wire"
 	"github.com/tactus-go/tactus/session"
@@ -46,6 +48,9 @@ type Config struct {
 	Routes   map[wire.TypeID]*service.Route
 	// GameVersion goes in each welcome.
 	GameVersion string
+	// Lanes is nil if the server offers none. LaneAddr returns where a client is to send, given the node's URL.
+	Lanes    *lane.Port
+	LaneAddr func(over transport.Kind, url string) string
 	// CheckFirst may refuse a node that is about to take a store that no other node has. It must not write.
 	CheckFirst func(context.Context) error
 }

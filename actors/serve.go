@@ -24,7 +24,7 @@ func (n *Node) Serve(conn transport.Conn) {
 	<-n.open
 	limits := n.Limits
 	c := &connection{
-		node: n, number: n.Opened.Add(1), addr: conn.RemoteAddr(), place: transport.PassOf(conn),
+		node: n, number: n.Opened.Add(1), addr: conn.RemoteAddr(), transport: conn.Kind(), place: transport.PassOf(conn),
 		credits: make(chan struct{}, event.MaxFrames), answered: make(chan struct{}, 1),
 	}
 	maxFrame := max(limits.MaxPacket+wire.PacketOverhead, wire.MaxHello)

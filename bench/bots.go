@@ -22,13 +22,14 @@ func bots(ctx context.Context, flags *flag.FlagSet, args []string) error {
 		warmup    = define(flags, "warmup", "2", "the `seconds` of play before measuring", readSeconds)
 		seconds   = define(flags, "seconds", "10", "the `seconds` to measure", readSeconds)
 		verify    = flags.Bool("verify", false, "decode on every bot, and at the end compare each copy with the server's state")
+		lane      = flags.Bool("lane", true, "move snapshots and inputs to the lane; with -lane=false the connection carries everything")
 		sweep     = flags.Bool("sweep", false, "fall one frame behind while measuring, so that inputs meet the tick at every phase")
 	)
 	if err := parse(flags, args); err != nil {
 		return err
 	}
 	s, err := swarm.Connect(ctx, swarm.Config{
-		Scenario: *scenario, Addrs: *addrs, Transport: *transport,
+		Scenario: *scenario, Addrs: *addrs, Transport: *transport, NoLane: !*lane,
 		Clients: cmp.Or(*clients, scenario.Clients()), Decode: *verify, Sweep: *sweep,
 	})
 	if err != nil {

@@ -15,12 +15,12 @@ import (
 	"github.com/tactus-go/tactus/bench/results"
 )
 
-const serverNames = "quic, webtransport, websocket, saving, colyseus, floor"
+const serverNames = "lane, quic, webtransport, websocket, saving, colyseus, floor"
 
 func compare(ctx context.Context, flags *flag.FlagSet, args []string) error {
 	var (
 		scenarios = define(flags, "scenario", "all", "the scenario's `name`: crowd, field, rooms or all", readScenarios)
-		servers   = define(flags, "servers", "quic,websocket,colyseus,floor", "the servers' `names`, from "+serverNames, readServers)
+		servers   = define(flags, "servers", "lane,quic,websocket,colyseus,floor", "the servers' `names`, from "+serverNames, readServers)
 		sendHz    = sendHzFlag(flags)
 		runs      = define(flags, "runs", "5", "the `number` of runs of each server", between(1, 1000))
 		seconds   = define(flags, "seconds", "10", "the `seconds` to measure in each run", between(1, 3600))

@@ -85,7 +85,7 @@ func checkBots(t *testing.T, args ...string) {
 		t.Fatalf("the bots printed %q, want one line of JSON", output)
 	}
 	keys := strings.Fields("bytesPerClientSec checked clients closeReasons frameLagP99Ms gapP99Ms inputAckP50Ms inputAckP99Ms " +
-		"inputHz maxGapMs mismatches rewoundTicks sendHz tickHz")
+		"inputHz lane maxGapMs mismatches rewoundTicks sendHz tickHz")
 	if !slices.Equal(slices.Sorted(maps.Keys(report)), keys) {
 		t.Errorf("got %s, want the keys %v", output, keys)
 	}

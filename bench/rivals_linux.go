@@ -58,6 +58,10 @@ func prepareRival(ctx context.Context, name, dir string) (rival, error) {
 		return findColyseus(ctx)
 	case "floor":
 		return buildFloor(ctx, dir)
+	case "lane":
+		return rival{"Tactus, lane", true, func(ctx context.Context, t trial) (results.Figures, error) {
+			return runTactus(ctx, t, client.QUIC, true)
+		}}, nil
 	case "saving":
 		return rival{"Tactus, saved and recorded", true, func(ctx context.Context, t trial) (results.Figures, error) {
 			files, err := os.MkdirTemp(dir, "run-") // no run may restore the one before
@@ -65,17 +69,17 @@ func prepareRival(ctx context.Context, name, dir string) (rival, error) {
 				return nil, err
 			}
 			defer os.RemoveAll(files)
-			return runTactus(ctx, t, client.QUIC, "-store", filepath.Join(files, "bench.db"), "-record", files)
+			return runTactus(ctx, t, client.QUIC, false, "-store", filepath.Join(files, "bench.db"), "-record", files)
 		}}, nil
 	default:
 		label := map[string]string{"quic": "QUIC", "webtransport": "WebTransport", "websocket": "WebSocket"}[name]
 		return rival{"Tactus, " + label, true, func(ctx context.Context, t trial) (results.Figures, error) {
-			return runTactus(ctx, t, client.Transport(name))
+			return runTactus(ctx, t, client.Transport(name), false)
 		}}, nil
 	}
 }
 
-func runTactus(ctx context.Context, t trial, transport client.Transport, serveFlags ...string) (results.Figures, error) {
+func runTactus(ctx context.Context, t trial, transport client.Transport, lane bool, serveFlags ...string) (results.Figures, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return nil, err
@@ -90,7 +94,7 @@ func runTactus(ctx context.Context, t trial, transport client.Transport, serveFl
 	if err != nil {
 		return nil, err
 	}
-	load, err := start(ctx, "taskset", "-c", "1", self, "bots", "-sweep",
+	load, err := start(ctx, "taskset", "-c", "1", self, "bots", "-sweep", "-lane="+strconv.FormatBool(lane),
 		"-scenario", t.scenario.String(), "-addr", addr, "-transport", string(transport), "-seconds", strconv.Itoa(t.seconds))
 	if err != nil {
 		return nil, err

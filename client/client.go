@@ -161,6 +161,8 @@ func (c *Client) Connected() bool {
 type Stats struct {
 	// RTT is the smoothed round-trip time, or zero before it is first measured.
 	RTT time.Duration
+	// Lane says that snapshots, inputs and unreliable packets take the lane at this moment.
+	Lane bool
 	// Bytes are counted above the transport: stream and datagrams together.
 	BytesSent, BytesReceived uint64
 	// Snapshots counts the ticks for which one arrived, and Inputs those sent.
@@ -174,7 +176,8 @@ type Stats struct {
 
 // Stats returns the client's figures now.
 func (c *Client) Stats() Stats {
-	s := Stats{RTT: c.latest().RTT(), BytesSent: c.counters.BytesSent.Load(), BytesReceived: c.counters.BytesReceived.Load()}
+	r := c.latest()
+	s := Stats{RTT: r.RTT(), Lane: r.OnLane(), BytesSent: c.counters.BytesSent.Load(), BytesReceived: c.counters.BytesReceived.Load()}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	s.Snapshots, s.Inputs = c.snapshots, c.inputs

@@ -35,6 +35,9 @@ type Config struct {
 
 	// Transport is the one to use. The default is QUIC, or WebSocket if UDP is blocked.
 	Transport Transport
+	// NoLane keeps snapshots, inputs and unreliable packets on the connection. By default they move
+	// to the lane whenever that works: encrypted UDP beside any transport, which costs a server far less.
+	NoLane bool
 
 	// TLS says which servers to trust. By default a server on loopback is trusted
 	// whatever its certificate, and any other must have one that the system trusts.

@@ -3,9 +3,12 @@ package client
 import (
 	"context"
 	"errors"
+	"net"
+	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/tactus-go/tactus/internal/lane"
 	"github.com/tactus-go/tactus/internal/link"
 	"github.com/tactus-go/tactus/internal/transport"
 	"github.com/tactus-go/tactus/internal/wire"
@@ -36,6 +39,7 @@ type connection struct {
 	*link.Link
 	client    *Client
 	node      transport.Node
+	peer      net.Addr
 	transport Transport
 	opened    time.Time
 	// These two may change until the welcome.
@@ -49,6 +53,7 @@ type connection struct {
 
 	approaches chan string // addresses
 
+	laneWork sync.WaitGroup
 	finished chan struct{}
 	redirect *lead            // valid once finished
 	listed   []transport.Node // likewise
@@ -62,7 +67,7 @@ type connection struct {
 // While it waits, onRelogin is called if a login takes the place of the resume. With an error, the connection has finished.
 func (c *Client) greet(ctx context.Context, a *attempt, resume bool, onRelogin func()) (*connection, error) {
 	r := &connection{
-		client: c, node: a.node, transport: Transport(a.conn.Kind()), resuming: resume, onRelogin: onRelogin, opened: time.Now(),
+		client: c, node: a.node, peer: a.conn.RemoteAddr(), transport: Transport(a.conn.Kind()), resuming: resume, onRelogin: onRelogin, opened: time.Now(),
 		overdue: time.NewTimer(handshakeTimeout), welcomed: make(chan struct{}), approaches: make(chan string), finished: make(chan struct{}),
 	}
 	r.Link = link.New(a.conn, link.Config{
@@ -72,6 +77,7 @@ func (c *Client) greet(ctx context.Context, a *attempt, resume bool, onRelogin f
 	go func() {
 		defer close(r.finished)
 		_ = r.Run(r) // its cause is the link's
+		r.laneWork.Wait()
 	}()
 	err := r.awaitWelcome(ctx)
 	if err != nil {
@@ -86,6 +92,9 @@ func (r *connection) sayHello(ticket []byte) {
 	c := r.client
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if !c.config.NoLane {
+		hello.Features = append(hello.Features, lane.FeatureGCM)
+	}
 	if r.resuming {
 		r.channel = c.channel
 		hello.Resume = &wirepb.Resume{PlayerId: c.welcome.GetPlayerId(), Token: c.welcome.GetResumeToken(), Received: c.channel.Received()}
@@ -145,6 +154,9 @@ func (r *connection) takeWelcome(welcome *wirepb.Welcome) error {
 		return wire.WrongVersion(wire.Version, welcome.GetVersion())
 	}
 	if err := r.channel.Attach(r.Link, welcome); err != nil {
+		return err
+	}
+	if err := r.takeLane(welcome); err != nil {
 		return err
 	}
 	r.Ping()

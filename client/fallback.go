@@ -36,7 +36,7 @@ func (f *fallback) lost(r *connection) {
 	now := time.Now()
 	repeats := r.opened.Sub(f.suspectedAt) < shortGap
 	f.acquit()
-	if !r.HasDatagrams() || now.Sub(r.opened) >= shortLife {
+	if r.transport == WebSocket || now.Sub(r.opened) >= shortLife {
 		return
 	}
 	f.suspectedAt = now
@@ -49,7 +49,7 @@ func (f *fallback) lost(r *connection) {
 func (f *fallback) unanswered() { f.until = time.Now().Add(shortGap) }
 
 // canReplace reports whether WebSocket is yet to be tried in place of a connection.
-func (f *fallback) canReplace(r *connection) bool { return r.HasDatagrams() && f.kind() == "" }
+func (f *fallback) canReplace(r *connection) bool { return r.transport != WebSocket && f.kind() == "" }
 
 // acquit notes that the losses have another cause: the server is out of reach, or has restarted.
 func (f *fallback) acquit() { f.suspectedAt, f.until = time.Time{}, time.Time{} }

@@ -19,12 +19,14 @@ type Link struct {
 	// Latency is the one-way delay. Jitter adds up to that much more to each packet.
 	Latency, Jitter time.Duration
 	// Loss, Reorder and Duplicate are each packet's chances, from 0 to 1.
-	// Over WebSocket, loss shows as delay.
+	// On a WebSocket, loss shows as delay. The lane beside it loses packets.
 	Loss, Reorder, Duplicate float64
 	// Down is an outage. BlockUDP is a firewall that lets only WebSocket through.
 	Down, BlockUDP bool
 	// Bandwidth is in bytes a second, and MTU is the largest IPv6 packet that passes. Zero is no limit.
 	Bandwidth, MTU int
+	// Queue is how long a datagram may wait for the bandwidth before it is lost. The default is 200 ms.
+	Queue time.Duration
 }
 
 // faults gives even a perfect link some latency, so that nothing arrives until time passes.

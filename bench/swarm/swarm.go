@@ -19,6 +19,7 @@ type Config struct {
 	// Addrs holds at least one address. Each is tried when the one before it fails.
 	Addrs     []string
 	Transport client.Transport
+	NoLane    bool
 	// Clients is the number of bots, at least one.
 	Clients int
 	// Decode has every bot keep a typed copy of its world, which [Swarm.Verify] needs.
@@ -45,6 +46,7 @@ type Swarm struct {
 // Report is what the bots saw. bench/README.md explains each key.
 type Report struct {
 	Clients           int            `json:"clients"`
+	Lane              int            `json:"lane"`
 	TickHz            float64        `json:"tickHz"`
 	SendHz            float64        `json:"sendHz"`
 	InputHz           float64        `json:"inputHz"`
@@ -175,6 +177,7 @@ func (s *Swarm) Report() Report {
 	s.each(func(b *bot) { rewound = max(rewound, b.rewinds.furthest) })
 	return Report{
 		Clients:           s.Connected(),
+		Lane:              s.count(func(b *bot) bool { return b.seated && b.client.Stats().Lane }),
 		TickHz:            r.TickHz,
 		SendHz:            r.SnapshotHz,
 		InputHz:           r.InputHz,

@@ -55,6 +55,18 @@ func playAndVerify(ctx context.Context, s *Swarm) {
 	s.Verify(ctx)
 }
 
+func TestTheReportCountsTheBotsOnTheLane(t *testing.T) {
+	serve(t, smallField(), 60, func(t *testing.T, s *tactustest.Server, config Config) {
+		for noLane, want := range map[bool]int{false: 3, true: 0} {
+			config.NoLane = noLane
+			report := run(t, s, config, func(ctx context.Context, s *Swarm) { s.Measure(ctx, time.Second/2) })
+			if report.Lane != want {
+				t.Errorf("with NoLane %v, %d are on the lane", noLane, report.Lane)
+			}
+		}
+	})
+}
+
 func TestEveryScenarioVerifiesOverALossyLink(t *testing.T) {
 	for _, scenario := range arena.Scenarios() {
 		t.Run(scenario.Name, func(t *testing.T) {

@@ -160,7 +160,7 @@ func TestTheInspectorShowsEachPlayersOwnLossAndRTT(t *testing.T) {
 	play(t, script{world: oneStanding, update: restless}, func(t *testing.T, s *stage) {
 		s.Join("arena", "Ann")
 		s.Join("arena", "Bob").SetLink(tactustest.Link{Latency: 10 * time.Millisecond, Loss: 0.2})
-		must(t, s.login(client.Config{Name: "Cy", Transport: client.WebSocket}).Join(session.Target{Kind: "arena"}))
+		must(t, s.login(client.Config{Name: "Cy", Transport: client.WebSocket, NoLane: true}).Join(session.Target{Kind: "arena"}))
 		s.Advance(10 * time.Second)
 
 		players := s.inspect("").Contents.Players

@@ -15,7 +15,6 @@ import (
 )
 
 func TestALargePacketOnASlowLinkIsNotTakenForSilence(t *testing.T) {
-	const megabit = 125_000
 	for _, c := range []struct{ bandwidth, packets, size int }{
 		{megabit, 1, 512 << 10},
 		{megabit, 32, 16 << 10},

@@ -87,7 +87,7 @@ func (d doorbell) DialTCP(ctx context.Context, addr string) (net.Conn, error) {
 func TestAttemptsAreJitteredAtMostTwoSecondsApartAndEndAfterAMinute(t *testing.T) {
 	playOnEachTransport(t, script{}, func(t *testing.T, s *stage) {
 		bell := doorbell{s.Network(linkUp), make(chan time.Time, 1000)}
-		c, err := client.Connect(t.Context(), tactustest.Addr, client.Config{Transport: s.transport, Network: bell})
+		c, err := client.Connect(t.Context(), tactustest.Addr, client.Config{Transport: s.transport, Network: bell, NoLane: true})
 		must(t, err)
 		<-bell.rung
 		s.Crash()

@@ -75,6 +75,7 @@ type overview struct {
 	Now           float64  `json:"now"` // Unix time
 	Ready         bool     `json:"ready"`
 	Connections   int64    `json:"connections"`
+	Lanes         int64    `json:"lanes"`
 	Players       int64    `json:"players"`
 	Services      int64    `json:"services"`
 	DroppedTicks  uint64   `json:"droppedTicks"`
@@ -95,7 +96,7 @@ func (a *routes) server(r *http.Request) (any, error) {
 	c, worlds := a.Counters, a.worlds()
 	o := overview{
 		Now: unixNow(), Ready: a.Ready(), WorldCount: len(worlds), Worlds: []Status{}, StoreOutage: a.outage(),
-		Connections: c.Connections.Load(), Players: c.Players.Load(), Services: c.Services.Load(),
+		Connections: c.Connections.Load(), Lanes: c.Lanes.Load(), Players: c.Players.Load(), Services: c.Services.Load(),
 		DroppedTicks: c.DroppedTicks.Load(), FailedTicks: c.FailedTicks.Load(),
 		BytesSent: c.BytesSent.Load(), BytesReceived: c.BytesReceived.Load(),
 	}

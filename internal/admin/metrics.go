@@ -43,6 +43,8 @@ type scrape chan<- prometheus.Metric
 
 func (s scrape) totals(c *stats.Counters) {
 	s.gauge("connections", "Open connections.", c.Connections.Load())
+	s.gauge("lanes", "Connections whose unreliable messages take the lane.", c.Lanes.Load())
+	s.counter("lane_fallbacks", "Times that a lane fell silent, and its connection took over.", c.LaneFallbacks.Load())
 	s.gauge("sessions", "Players who are connected, or may still come back.", c.Sessions.Load())
 	s.gauge("players", "Players in worlds.", c.Players.Load())
 	s.gauge("worlds", "Running worlds.", c.Worlds.Load())

@@ -103,6 +103,7 @@ type Player struct {
 	Spectator bool    `json:"spectator"`
 	Away      bool    `json:"away"`
 	RTTMs     float32 `json:"rttMs"`
+	Lane      bool    `json:"lane"` // its snapshots take the lane
 	// Loss is the share of snapshot datagrams lost lately, or nil on a connection without datagrams.
 	Loss  *float32 `json:"loss"`
 	Bytes uint64   `json:"bytes"` // of snapshots, in the last second

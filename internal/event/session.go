@@ -23,6 +23,8 @@ type Conn interface {
 	// Cause returns why it has closed, or nil.
 	Cause() *session.Error
 	RTT() time.Duration
+	// OnLane reports whether its unreliable messages take the lane at this moment.
+	OnLane() bool
 	// DialsAhead reports whether its client takes an Approach.
 	DialsAhead() bool
 	// Refuse turns down its hello.

@@ -56,6 +56,12 @@ func (h *Host) HasDatagrams(player string) bool {
 	return o != nil && o.Conn != nil && o.Conn.HasDatagrams()
 }
 
+// OnLane reports whether a player's snapshots take the lane.
+func (h *Host) OnLane(player string) bool {
+	o := h.occupants[player]
+	return o != nil && o.Conn != nil && o.Conn.OnLane()
+}
+
 func (h *Host) updateRTTs() {
 	for _, p := range h.world.Everyone() {
 		if o := h.occupants[p.Identity().ID]; o != nil && o.Conn != nil {

@@ -10,12 +10,17 @@ import (
 	"github.com/tactus-go/tactus/session"
 )
 
-const pingInterval = time.Second
+const (
+	pingInterval = time.Second
+	// maxConnectionSilence is how long a lane may hide that its connection has died. Pings never take the lane.
+	maxConnectionSilence = 8 * time.Second
+)
 
 // heart pings the peer, to measure the round trip and to notice silence.
 type heart struct {
 	epoch time.Time
-	heard atomic.Int64 // when, since epoch
+	// When the peer was last heard, since epoch: in any way, and on the connection itself.
+	heard, heardConnection atomic.Int64
 	// deaf is set while the receiver holds up the stream. Silence then says nothing
 	// of the peer, and only the transport can tell that the connection is broken.
 	deaf, broken atomic.Bool
@@ -63,9 +68,10 @@ func (l *Link) checkPulse() bool {
 	now := time.Since(h.epoch)
 	deaf := h.deaf.Load()
 	if deaf || h.finished.Load() {
-		h.hear()
+		h.hearConnection()
 	}
-	deadline := time.Duration(h.heard.Load()) + l.config.MaxSilence
+	deadline := min(time.Duration(h.heard.Load())+l.config.MaxSilence,
+		time.Duration(h.heardConnection.Load())+max(l.config.MaxSilence, maxConnectionSilence))
 	if now >= deadline || deaf && h.broken.Load() {
 		l.Abort(&session.Error{Code: session.Lost, Reason: "Connection lost: the other end fell silent"})
 		return false
@@ -98,6 +104,12 @@ func (l *Link) startBeating() {
 }
 
 func (h *heart) hear() { h.heard.Store(int64(time.Since(h.epoch))) }
+
+func (h *heart) hearConnection() {
+	now := int64(time.Since(h.epoch))
+	h.heard.Store(now)
+	h.heardConnection.Store(now)
+}
 
 // Ping measures the round trip now, rather than at the next beat.
 func (l *Link) Ping() { l.SendUnreliable(stamped(wire.KindPing, l.heart.stamp())) }

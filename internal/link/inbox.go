@@ -25,7 +25,7 @@ type Receiver interface {
 	// is read no further than Config.ReadAhead; they must return once the link is closing.
 	Control(*wirepb.Control) error
 	Reliable(kind wire.Kind, body []byte) error
-	// Unreliable may be called on two goroutines at once, and must not block.
+	// Unreliable may be called on several goroutines at once, and must not block.
 	Unreliable(kind wire.Kind, body []byte) error
 }
 
@@ -41,6 +41,7 @@ func (l *Link) Run(receiver Receiver) *session.Error {
 	l.readStream(receiver)
 
 	l.Abort(ErrLost)
+	l.lane.Load().Close()
 	running.Wait()
 	l.linger.Stop()
 	l.heart.stop()
@@ -160,7 +161,7 @@ func (l *Link) isClosing() bool {
 func (l *Link) received(size int) {
 	l.config.Counters.BytesReceived.Add(uint64(size))
 	l.heart.spoken.Store(true)
-	l.heart.hear()
+	l.heart.hearConnection()
 }
 
 // meter reads the stream, and counts what arrives.

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/tactus-go/tactus/internal/lane"
 	"github.com/tactus-go/tactus/internal/stats"
 	"github.com/tactus-go/tactus/internal/transport"
 	"github.com/tactus-go/tactus/internal/wire"
@@ -42,7 +43,8 @@ type Config struct {
 // Link is one end of a connection. Any goroutine may call its methods; only Run blocks.
 type Link struct {
 	conn         transport.Conn
-	hasDatagrams bool
+	hasDatagrams bool // the connection itself
+	lane         atomic.Pointer[lane.Lane]
 	config       Config
 	heart        heart
 	pace         pace
@@ -75,8 +77,9 @@ func New(conn transport.Conn, config Config) *Link {
 	return l
 }
 
-// HasDatagrams reports whether unreliable messages really are.
-func (l *Link) HasDatagrams() bool { return l.hasDatagrams }
+// HasDatagrams reports whether unreliable messages may be lost. With a lane they may, even while
+// the stream stands in for it, so that a view lasts through every change between the two.
+func (l *Link) HasDatagrams() bool { return l.hasDatagrams || l.lane.Load() != nil }
 
 // Close sends what is queued, then the cause, and ends the link. The first cause stands.
 func (l *Link) Close(cause *session.Error) {

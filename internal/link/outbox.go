@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/tactus-go/tactus/internal/lane"
 	"github.com/tactus-go/tactus/internal/stats"
 	"github.com/tactus-go/tactus/internal/transport"
 	"github.com/tactus-go/tactus/internal/wire"
@@ -76,7 +77,7 @@ func (l *Link) Send(message []byte) {
 	}
 }
 
-// SendUnreliable queues a copy of an unreliable message, or drops it if the link is behind.
+// SendUnreliable queues a copy of an unreliable message for the connection, or drops it if the link is behind.
 // A datagram replaces those that have gone stale.
 func (l *Link) SendUnreliable(message []byte) {
 	l.mu.Lock()
@@ -84,13 +85,17 @@ func (l *Link) SendUnreliable(message []byte) {
 	l.sendUnreliable(message)
 }
 
-// SendUnreliablePacket is SendUnreliable for the message of a reliable packet.
+// SendUnreliablePacket is SendUnreliable for the message of a reliable packet. It takes the lane if it can.
 func (l *Link) SendUnreliablePacket(packet []byte) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.sequence++
 	l.scratch = wire.AppendUnreliablePacket(recycle(l.scratch), l.sequence, packet)
-	l.sendUnreliable(l.scratch)
+	if ln := l.workingLane(); ln != nil && len(l.scratch) <= transport.MaxDatagram {
+		l.sendPacket(ln, l.scratch)
+	} else {
+		l.sendUnreliable(l.scratch)
+	}
 }
 
 func (l *Link) sendUnreliable(message []byte) {
@@ -110,31 +115,35 @@ func (l *Link) sendUnreliable(message []byte) {
 	}
 }
 
-// offer queues an unreliable message if its lane has room, and reports whether it did.
-func (l *Link) offer(lane *[]byte, message []byte) bool {
-	if len(*lane) > maxUnreliableBacklog {
+// offer queues an unreliable message if its queue has room, and reports whether it did.
+func (l *Link) offer(queue *[]byte, message []byte) bool {
+	if len(*queue) > maxUnreliableBacklog {
 		l.config.Counters.Drop(stats.SlowLink, 1)
 		return false
 	}
 	if !l.admit(len(message)) {
 		return false
 	}
-	*lane = wire.AppendFrame(*lane, message)
+	*queue = wire.AppendFrame(*queue, message)
 	l.wakeWriter()
 	return true
 }
 
 // SendReport queues a copy of one report, as frames that each go in a datagram. Call WithdrawReport first.
-// Without datagrams nothing is repeated, so the frames go on the stream and are never dropped.
+// Where nothing else takes them, the frames go on the stream and are never dropped.
 func (l *Link) SendReport(frames []byte) {
+	if ln := l.workingLane(); ln != nil {
+		l.sendState(ln, frames)
+		return
+	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	lane := &l.queued.stream
+	queue := &l.queued.stream
 	if l.hasDatagrams {
-		lane = &l.queued.report
+		queue = &l.queued.report
 	}
 	if l.admit(len(frames)) {
-		*lane = append(*lane, frames...)
+		*queue = append(*queue, frames...)
 		l.wakeWriter()
 	}
 }
@@ -151,19 +160,33 @@ func (l *Link) WithdrawReport() bool {
 // SendSnapshot queues a copy of one snapshot: frames for the stream, and frames
 // that each go in a datagram.
 func (l *Link) SendSnapshot(stream, datagrams []byte) {
+	if ln := l.workingLane(); ln != nil {
+		l.sendState(ln, datagrams)
+		datagrams = nil
+	}
+	if len(stream)+len(datagrams) == 0 {
+		return
+	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.admit(len(stream)) {
 		l.queued.stream = append(l.queued.stream, stream...)
-		l.queued.datagrams = append(l.queued.datagrams, datagrams...)
+		if l.hasDatagrams {
+			l.queued.datagrams = append(l.queued.datagrams, datagrams...)
+		} else {
+			l.queued.stream = append(l.queued.stream, datagrams...)
+		}
 		l.queued.hasSnapshot = true
 		l.behind.Store(true)
 		l.wakeWriter()
 	}
 }
 
-// Behind reports whether the last snapshot is still waiting for the transport.
-func (l *Link) Behind() bool { return l.behind.Load() }
+// Behind reports whether the last snapshot is still waiting for the transport, or the lane has no room for another.
+func (l *Link) Behind() bool {
+	ln := l.workingLane()
+	return l.behind.Load() || ln != nil && !ln.Affords(lane.State)
+}
 
 // admit reports whether size more bytes may be queued.
 func (l *Link) admit(size int) bool {

@@ -22,6 +22,8 @@ type Host interface {
 	Stopping() <-chan struct{}
 	// HasDatagrams reports whether a player is connected, with datagrams.
 	HasDatagrams(player string) bool
+	// OnLane reports whether a player's snapshots take the lane.
+	OnLane(player string) bool
 	// SaveSoon makes a checkpoint due.
 	SaveSoon()
 }

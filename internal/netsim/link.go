@@ -1,6 +1,7 @@
 package netsim
 
 import (
+	"cmp"
 	"math/rand/v2"
 	"net/netip"
 	"time"
@@ -10,9 +11,8 @@ const (
 	minReorderDelay   = 20 * time.Millisecond  // more than a 60 Hz tick, so that a packet is overtaken
 	minRetransmission = 200 * time.Millisecond // Linux's least retransmission timeout
 	maxRetransmits    = 8
-	// maxBacklog is how long a datagram may wait for a link's bandwidth. A router's queue would be full beyond it.
-	maxBacklog = 200 * time.Millisecond
-	udpHeaders = 40 + 8 // with IPv6
+	defaultQueue      = 200 * time.Millisecond
+	udpHeaders        = 40 + 8 // with IPv6
 )
 
 // Faults describes a link, in each direction alike. The zero value is a perfect link.
@@ -27,10 +27,12 @@ type Faults struct {
 	Down bool
 	// BlockUDP loses UDP only, as a firewall would.
 	BlockUDP bool
-	// Bandwidth is in bytes a second, for UDP and TCP each. Zero is no limit.
+	// Bandwidth is in bytes a second, for UDP and TCP together. Zero is no limit.
 	Bandwidth int
 	// MTU is the largest IPv6 packet that passes. UDP beyond it is lost, with no notice. Zero is no limit.
 	MTU int
+	// Queue is how long a datagram may wait for the bandwidth before it is lost. The default is 200 ms.
+	Queue time.Duration
 }
 
 // Link is one client's path to every server.
@@ -40,6 +42,7 @@ type Link struct {
 	faults  Faults
 
 	udpUp, udpDown, tcpUp, tcpDown path
+	free                           [2]time.Time // up and down
 }
 
 // Set changes the link's faults for whatever is sent from now on.
@@ -63,8 +66,8 @@ func (l *Link) Set(faults Faults) {
 type path struct {
 	faults *Faults
 	random *rand.Rand
-	last   time.Time // the latest arrival of a datagram that kept its place
-	free   time.Time // when all that was sent so far will have left
+	last   time.Time  // the latest arrival of a datagram that kept its place
+	free   *time.Time // when all that was sent so far in this direction will have left
 }
 
 func (p *path) chance(probability float64) bool {
@@ -83,14 +86,14 @@ func (p *path) depart(size int) time.Time {
 	if p.faults.Bandwidth <= 0 {
 		return time.Now()
 	}
-	p.free = later(p.free, time.Now()).Add(time.Duration(size) * time.Second / time.Duration(p.faults.Bandwidth))
-	return p.free
+	*p.free = later(*p.free, time.Now()).Add(time.Duration(size) * time.Second / time.Duration(p.faults.Bandwidth))
+	return *p.free
 }
 
 // datagramCopies returns how many copies of the next datagram arrive.
 func (p *path) datagramCopies(size int) int {
 	switch {
-	case p.faults.MTU > 0 && udpHeaders+size > p.faults.MTU, time.Until(p.free) > maxBacklog:
+	case p.faults.MTU > 0 && udpHeaders+size > p.faults.MTU, time.Until(*p.free) > cmp.Or(p.faults.Queue, defaultQueue):
 		return 0
 	case p.faults.Down || p.faults.BlockUDP || p.chance(p.faults.Loss):
 		return 0

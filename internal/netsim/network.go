@@ -79,7 +79,7 @@ func (n *Network) NewLinkFrom(ip netip.Addr, faults Faults) *Link {
 		faults:  faults,
 	}
 	for i, p := range []*path{&l.udpUp, &l.udpDown, &l.tcpUp, &l.tcpDown} {
-		*p = path{faults: &l.faults, random: rand.New(rand.NewPCG(n.seed, uint64(id)<<2|uint64(i)))}
+		*p = path{faults: &l.faults, free: &l.free[i%2], random: rand.New(rand.NewPCG(n.seed, uint64(id)<<2|uint64(i)))}
 	}
 	return l
 }

@@ -97,6 +97,7 @@ func play(t *testing.T, network *netsim.Network, addr string, transport client.T
 	ctx, saw := t.Context(), new(diary)
 	c, err := client.Connect(ctx, addr, client.Config{
 		Name: "Ann", GuestKey: "a key of sixteen", Transport: transport, Network: network.NewLink(latency), ReconnectTimeout: -1,
+		NoLane: true, // it would go round the relay
 	})
 	if err != nil {
 		t.Fatal(err)

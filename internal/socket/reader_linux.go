@@ -24,6 +24,7 @@ type reader struct {
 	socket  syscall.RawConn
 	bell    *bell
 	emptied bool
+	sieve   Sieve // may be nil
 
 	// The present call. A closure in their place would be allocated each time.
 	headers         [readBatch]header
@@ -48,7 +49,15 @@ func newReader(socket syscall.RawConn, bell *bell) *reader {
 }
 
 // ReadBatch waits for at least one packet. Each message must have one buffer.
-func (r *reader) ReadBatch(messages []ipv4.Message, _ int) (int, error) {
+func (r *reader) ReadBatch(messages []ipv4.Message, _ int) (n int, err error) {
+	for n == 0 && err == nil {
+		n, err = r.read(messages)
+	}
+	return n, err
+}
+
+// read returns none if the sieve takes them all.
+func (r *reader) read(messages []ipv4.Message) (int, error) {
 	if r.emptied {
 		time.Sleep(pause)
 	}
@@ -61,12 +70,19 @@ func (r *reader) ReadBatch(messages []ipv4.Message, _ int) (int, error) {
 	} else if err != nil {
 		return 0, net.ErrClosed
 	}
+	left := 0
 	for i := range r.got {
-		h, m := &r.headers[i], &messages[i]
-		m.N, m.NN, m.Flags, m.Addr = int(h.length), int(h.Controllen), int(h.Flags), r.envelopes[i].sender()
+		h, e, m := &r.headers[i], &r.envelopes[i], &messages[left]
+		payload, control := messages[i].Buffers[0][:h.length], messages[i].OOB[:h.Controllen]
+		if r.sieve != nil && r.sieve(payload, e.path(control)) {
+			continue
+		}
+		// The caller knows its buffers by their places, so it is the bytes that move up.
+		m.N, m.NN, m.Flags, m.Addr = copy(m.Buffers[0], payload), copy(m.OOB, control), int(h.Flags), e.sender()
+		left++
 	}
 	r.emptied = r.got < r.wanted
-	return r.got, r.failure
+	return left, r.failure
 }
 
 func (r *reader) receive(fd uintptr) {

@@ -16,6 +16,9 @@ type Counters struct {
 	FailedHandlers, HeldFrames                       atomic.Uint64
 	BytesSent, BytesReceived                         atomic.Uint64
 
+	Lanes         atomic.Int64 // that are working
+	LaneFallbacks atomic.Uint64
+
 	Parked           atomic.Int64
 	FailedStoreCalls atomic.Uint64
 	StoreOutage      atomic.Pointer[Outage] // nil while the store works
@@ -57,6 +60,7 @@ const (
 	RecordRate                  // a packet that would have filled a service's empty record too soon after others
 	Subscription                // a subscription, or its end, that was refused
 	RegistryFull                // a change to the registry for which etcd had no room
+	BadLanePacket               // a packet for the lane that is forged, replayed or cut, or for a lane that is not here
 )
 
 var dropNames = [...]string{
@@ -85,6 +89,7 @@ var dropNames = [...]string{
 	RecordRate:      "record_rate",
 	Subscription:    "subscription",
 	RegistryFull:    "registry_full",
+	BadLanePacket:   "bad_lane_packet",
 }
 
 // Drop counts n discarded messages.

@@ -68,7 +68,7 @@ func expectError(t *testing.T, err error, want string) {
 }
 
 func TestEveryExampleInTheDocumentIsAVector(t *testing.T) {
-	vectors := readFile(t, "testdata/messages.json") + readFile(t, "testdata/encoded.json")
+	vectors := readFile(t, "testdata/messages.json") + readFile(t, "testdata/encoded.json") + readFile(t, "testdata/lane.json")
 	examples := regexp.MustCompile("(?s)```hex\n(.*?)```").FindAllStringSubmatch(readFile(t, "../../docs/protocol.md"), -1)
 	if len(examples) == 0 {
 		t.Fatal("the document has no examples")

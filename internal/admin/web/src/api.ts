@@ -27,6 +27,7 @@ export interface Overview {
   now: number;
   ready: boolean;
   connections: number;
+  lanes: number;
   players: number;
   services: number;
   droppedTicks: number;
@@ -56,6 +57,7 @@ export interface Player {
   spectator: boolean;
   away: boolean;
   rttMs: number;
+  lane: boolean;
   loss: number | null;
   bytes: number;
 }

@@ -92,6 +92,7 @@ export function showOverview(server: Overview, chosen: string | null): void {
   ];
   showTotals([
     ["Connections", server.connections.toLocaleString("en")],
+    ["On the lane", server.lanes.toLocaleString("en")],
     ["Players", server.players.toLocaleString("en")],
     ["Worlds", server.worldCount.toLocaleString("en")],
     ["Services", server.services.toLocaleString("en")],

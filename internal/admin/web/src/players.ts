@@ -33,7 +33,7 @@ const showRows = list<Player>(
     return {
       element: make("tr", "", make("td", "", make("bdi", "", player.name), state), id, rtt, loss, bytes, make("td", "number", button)),
       show(player) {
-        write(state, (player.spectator ? " spectator" : "") + (player.away ? " away" : ""));
+        write(state, (player.spectator ? " spectator" : "") + (player.away ? " away" : "") + (player.lane ? " lane" : ""));
         write(rtt, player.away ? "–" : duration(player.rttMs));
         write(loss, player.loss === null ? "–" : `${(100 * player.loss).toFixed(1)}%`);
         write(bytes, rate(player.bytes));

@@ -1,0 +1,54 @@
+package link
+
+import (
+	"bytes"
+
+	"github.com/tactus-go/tactus/internal/lane"
+	"github.com/tactus-go/tactus/internal/stats"
+	"github.com/tactus-go/tactus/internal/wire"
+)
+
+// LaneOwner returns what a lane needs to deliver to the receiver that the link runs with.
+func (l *Link) LaneOwner(receiver Receiver) lane.Owner {
+	return lane.Owner{Counters: l.config.Counters, Receive: func(message []byte) {
+		l.config.Counters.BytesReceived.Add(uint64(len(message)))
+		l.heart.hear()
+		l.check(l.deliverUnreliable(receiver, bytes.Clone(message)))
+	}}
+}
+
+// UseLane has unreliable messages take a lane whenever it works. Only the receiver's Control
+// may call it, before there is a view. The lane is closed when Run returns.
+func (l *Link) UseLane(ln *lane.Lane) { l.lane.Store(ln) }
+
+// OnLane reports whether unreliable messages take the lane at this moment.
+func (l *Link) OnLane() bool { return l.lane.Load().Working() }
+
+// workingLane returns the lane if messages should take it, and else nil.
+func (l *Link) workingLane() *lane.Lane {
+	if ln := l.lane.Load(); ln.Working() && !l.isClosing() {
+		return ln
+	}
+	return nil
+}
+
+// sendState sends the frames of a snapshot or a report, each in a packet.
+func (l *Link) sendState(ln *lane.Lane, frames []byte) {
+	sent := 0
+	for r := wire.NewReader(frames); r.Len() > 0; {
+		message := r.Bytes(r.Varint())
+		ln.Send(lane.State, message)
+		sent += len(message)
+	}
+	l.config.Counters.BytesSent.Add(uint64(sent))
+}
+
+// sendPacket sends an unreliable packet, or drops it if the path has no room.
+func (l *Link) sendPacket(ln *lane.Lane, message []byte) {
+	if !ln.Affords(lane.Packets) {
+		l.config.Counters.Drop(stats.SlowLink, 1)
+		return
+	}
+	ln.Send(lane.Packets, message)
+	l.config.Counters.BytesSent.Add(uint64(len(message)))
+}
