@@ -94,7 +94,7 @@ func (n *Node) checkTicket(sealed []byte) (*meshpb.Ticket, error) {
 	return ticket, nil
 }
 
-func (c *connection) Welcome(w *wirepb.Welcome) {
+func (c *connection) SendWelcome(w *wirepb.Welcome) {
 	w.Version, w.GameVersion = wire.Version, c.node.config.GameVersion
 	if c.DialsAhead() {
 		w.Features = append(w.Features, wire.FeatureApproach)

@@ -29,8 +29,8 @@ type Conn interface {
 	DialsAhead() bool
 	// Refuse turns down its hello.
 	Refuse(*session.Error)
-	// Welcome sends a welcome, with the versions and the features added.
-	Welcome(*wirepb.Welcome)
+	// SendWelcome sends a welcome, with the versions and the features added.
+	SendWelcome(*wirepb.Welcome)
 	// Bind accepts its hello. From then on it tells a session of its frames and its end.
 	Bind(session *Actor, channel *link.Channel)
 	// Allow lets it pass on that many more frames.

@@ -74,7 +74,7 @@ func (p *Player) attach(a *event.Attach) {
 	}
 	token := p.Tickets.ResumeToken(p.identity.ID)
 	err := p.channel.Attach(a.Conn, a.Resume.GetReceived(), func(received uint64) {
-		a.Conn.Welcome(&wirepb.Welcome{
+		a.Conn.SendWelcome(&wirepb.Welcome{
 			PlayerId: p.identity.ID, Name: p.identity.Name, MaxPacket: uint32(p.Limits.MaxPacket),
 			ResumeToken: token, Received: received, Seated: p.hasSeat(), Nodes: p.cluster.Others, Window: uint32(p.Window),
 		})

@@ -64,6 +64,14 @@ func (c *Conn) Allow(frames int) {
 // Bind does nothing.
 func (*Conn) Bind(*event.Actor, *link.Channel) {}
 
+// SendWelcome sends it as it is.
+func (c *Conn) SendWelcome(w *wirepb.Welcome) {
+	c.Send(wire.Control(&wirepb.Control{Message: &wirepb.Control_Welcome{Welcome: w}}))
+}
+
+// OnLane is false.
+func (*Conn) OnLane() bool { return false }
+
 // DialsAhead is true.
 func (*Conn) DialsAhead() bool { return true }
 
