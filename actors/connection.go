@@ -9,7 +9,6 @@ import (
 	"google.golang.org/protobuf/reflect/protoregistry"
 
 	"github.com/tactus-go/tactus/internal/event"
-	"github.com/tactus-go/tactus/internal/host"
 	"github.com/tactus-go/tactus/internal/lane"
 	"github.com/tactus-go/tactus/internal/link"
 	"github.com/tactus-go/tactus/internal/stats"
@@ -137,12 +136,12 @@ func (c *connection) screen(f *event.Frame) error {
 }
 
 func (c *connection) Unreliable(kind wire.Kind, body []byte) (err error) {
-	d := &datagram{Datagram: host.Datagram{Conn: c, Kind: kind}}
+	d := newDatagram(c, kind, body)
 	switch kind {
 	case wire.KindReport:
-		d.Report, err = wire.ParseReport(body)
+		d.Report, err = wire.ParseReport(d.body)
 	case wire.KindUnreliablePacket:
-		if d.sequence, d.Packet, err = wire.ParseUnreliablePacket(body); err == nil {
+		if d.sequence, d.Packet, err = wire.ParseUnreliablePacket(d.body); err == nil {
 			err = c.checkSize(d.Packet)
 		}
 	default:

@@ -1,6 +1,7 @@
 package actors
 
 import (
+	"sync"
 	"sync/atomic"
 
 	"github.com/asynkron/protoactor-go/actor"
@@ -17,8 +18,24 @@ const maxDatagrams = 256
 // datagram is a report or an unreliable packet, on its way to a world.
 type datagram struct {
 	host.Datagram
+	body     []byte // which the report or the packet points into
 	sequence uint64
 	route    *route // nil until the datagram actor has passed it on
+}
+
+// spentReports have been delivered. A packet is never among them, since a game may put off its handling.
+var spentReports = sync.Pool{New: func() any { return new(datagram) }}
+
+// newDatagram copies the body.
+func newDatagram(c *connection, kind wire.Kind, body []byte) *datagram {
+	d := spentReports.Get().(*datagram)
+	d.Conn, d.Kind, d.body = c, kind, append(d.body, body...)
+	return d
+}
+
+func (d *datagram) recycle() {
+	*d = datagram{body: d.body[:0]}
+	spentReports.Put(d)
 }
 
 // canWait is true of a report to a world, which needs none before its next tick.

@@ -51,6 +51,7 @@ func (a *worldActor) Receive(ctx actor.Context) {
 		m.route.waiting.Add(-1)
 		if m.Kind == wire.KindReport {
 			a.Datagram(&m.Datagram)
+			m.recycle()
 			return
 		}
 		a.watch.BeginPacket(m.Packet)

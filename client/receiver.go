@@ -1,6 +1,7 @@
 package client
 
 import (
+	"bytes"
 	"time"
 
 	"github.com/tactus-go/tactus/internal/replica"
@@ -139,7 +140,7 @@ func (r *connection) Unreliable(kind wire.Kind, body []byte) error {
 	case wire.KindSnapshot:
 		return r.snapshot(body, kind)
 	case wire.KindUnreliablePacket:
-		sequence, packet, err := wire.ParseUnreliablePacket(body)
+		sequence, packet, err := wire.ParseUnreliablePacket(bytes.Clone(body))
 		r.client.mu.Lock()
 		defer r.client.mu.Unlock()
 		if err == nil && sequence > r.newestUnreliable && r.client.inbox.size < maxInbox/2 {

@@ -19,13 +19,13 @@ var (
 	ErrClosed = &session.Error{Code: session.Closed, Reason: "The client closed the connection"}
 )
 
-// Receiver takes the peer's messages, and may keep their bytes. An error closes the link.
+// Receiver takes the peer's messages. An error closes the link.
 type Receiver interface {
 	// Control and Reliable are called in order, one at a time. While they block, the stream
-	// is read no further than Config.ReadAhead; they must return once the link is closing.
+	// is read no further than Config.ReadAhead; they must return once the link is closing. They may keep the bytes.
 	Control(*wirepb.Control) error
 	Reliable(kind wire.Kind, body []byte) error
-	// Unreliable may be called on several goroutines at once, and must not block.
+	// Unreliable may be called on several goroutines at once, and must not block or keep the bytes.
 	Unreliable(kind wire.Kind, body []byte) error
 }
 

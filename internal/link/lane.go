@@ -1,8 +1,6 @@
 package link
 
 import (
-	"bytes"
-
 	"github.com/tactus-go/tactus/internal/lane"
 	"github.com/tactus-go/tactus/internal/stats"
 	"github.com/tactus-go/tactus/internal/wire"
@@ -13,7 +11,7 @@ func (l *Link) LaneOwner(receiver Receiver) lane.Owner {
 	return lane.Owner{Counters: l.config.Counters, Receive: func(message []byte) {
 		l.config.Counters.BytesReceived.Add(uint64(len(message)))
 		l.heart.hear()
-		l.check(l.deliverUnreliable(receiver, bytes.Clone(message)))
+		l.check(l.deliverUnreliable(receiver, message))
 	}}
 }
 

@@ -60,11 +60,11 @@ func (p *Player) save() *storagepb.Player {
 }
 
 func inputProto(in wire.Input) *storagepb.Input {
-	return &storagepb.Input{Number: in.Number, Seen: uint64(in.Seen), Payload: in.Payload}
+	return &storagepb.Input{Number: in.Number, Seen: uint64(in.Seen), Payload: bytes.Clone(in.Payload)}
 }
 
 func inputOf(in *storagepb.Input) wire.Input {
-	return wire.Input{Number: in.GetNumber(), Seen: wire.Moment(in.GetSeen()), Payload: in.GetPayload()}
+	return wire.Input{Number: in.GetNumber(), Seen: wire.Moment(in.GetSeen()), Payload: bytes.Clone(in.GetPayload())}
 }
 
 // Restore puts a new world in the state of a checkpoint, which it may change. After an error the world is unusable.

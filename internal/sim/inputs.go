@@ -68,7 +68,7 @@ func (in *Inputs) Due(m proto.Message, yield func(*Player) bool) {
 	}
 }
 
-// Report delivers a player's ack and inputs. It fails if the ack cannot be true.
+// Report delivers a player's ack and inputs. It fails if the ack cannot be true, and does not keep the bytes.
 func (w *World) Report(p *Player, report wire.Report) error {
 	if err := p.viewer.Ack(report.Ack, w.clock); err != nil {
 		return err
@@ -91,7 +91,7 @@ func (w *World) input(p *Player, input wire.Input) {
 	if len(q.waiting) == maxQueuedInputs {
 		p.discardInputs(1)
 	}
-	q.newest = input.Number
+	q.newest, input.Payload = input.Number, append(q.takeSpare(), input.Payload...)
 	q.waiting = append(q.waiting, input)
 }
 
@@ -100,11 +100,19 @@ func (w *World) input(p *Player, input wire.Input) {
 // that is applied in a hurry as far as the player is owed time, and else discarded.
 type inputQueue struct {
 	waiting []wire.Input
+	spare   [][]byte // the payloads of finished inputs, to be filled again
 	newest  uint64
 	due     int // how many of the waiting belong to this tick
 	owed    int // inputs for which time has passed
 	slack   int // the fewest left waiting by a tick since the last review
 	hurry   int // the backlog still to apply
+}
+
+func (q *inputQueue) takeSpare() (buffer []byte) {
+	if last := len(q.spare) - 1; last >= 0 {
+		buffer, q.spare = q.spare[last], q.spare[:last]
+	}
+	return buffer
 }
 
 func (w *World) scheduleInputs(droppedTicks int) {
@@ -148,6 +156,9 @@ func (p *Player) discardInputs(n int) {
 func (p *Player) finishInputs(n int) {
 	if q := &p.inputs; n > 0 {
 		p.viewer.Input = q.waiting[n-1].Number
+		for _, input := range q.waiting[:n] {
+			q.spare = append(q.spare, input.Payload[:0])
+		}
 		q.waiting = slices.Delete(q.waiting, 0, n)
 	}
 }
