@@ -15,7 +15,7 @@ import (
 	"github.com/tactus-go/tactus/bench/results"
 )
 
-const serverNames = "lane, quic, webtransport, websocket, saving, colyseus, floor"
+const serverNames = "lane, quic, webtransport, websocket, saving, colyseus, floor, sealed"
 
 func compare(ctx context.Context, flags *flag.FlagSet, args []string) error {
 	var (

@@ -57,7 +57,9 @@ func prepareRival(ctx context.Context, name, dir string) (rival, error) {
 	case "colyseus":
 		return findColyseus(ctx)
 	case "floor":
-		return buildFloor(ctx, dir)
+		return buildFloor(ctx, dir, "bare quic-go", false)
+	case "sealed":
+		return buildFloor(ctx, dir, "bare sealed UDP", true)
 	case "lane":
 		return rival{"Tactus, lane", true, func(ctx context.Context, t trial) (results.Figures, error) {
 			return runTactus(ctx, t, client.QUIC, true)
@@ -149,13 +151,13 @@ func goCommand(ctx context.Context, args ...string) (string, error) {
 	return strings.TrimSpace(string(output)), nil
 }
 
-func buildFloor(ctx context.Context, dir string) (rival, error) {
+func buildFloor(ctx context.Context, dir, name string, sealed bool) (rival, error) {
 	program := filepath.Join(dir, "floor")
 	_, err := goCommand(ctx, "build", "-o", program, benchPackage+"/floor")
 	// The size of a snapshot in each scenario, as the workload defines it.
 	sizes := map[string]string{"crowd": "700", "field": "250", "rooms": "70"}
-	return rival{"bare quic-go", false, func(ctx context.Context, t trial) (results.Figures, error) {
-		return runAlone(ctx, program, "-clients", strconv.Itoa(t.scenario.Clients()), "-bytes", sizes[t.scenario.Name],
+	return rival{name, false, func(ctx context.Context, t trial) (results.Figures, error) {
+		return runAlone(ctx, program, "-sealed="+strconv.FormatBool(sealed), "-clients", strconv.Itoa(t.scenario.Clients()), "-bytes", sizes[t.scenario.Name],
 			"-send-hz", strconv.Itoa(t.sendHz), "-seconds", strconv.Itoa(t.seconds))
 	}}, err
 }

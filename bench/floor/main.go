@@ -1,6 +1,6 @@
 //go:build linux
 
-// Floor measures what bare quic-go costs a server for a game's traffic, with no game:
+// Floor measures what bare quic-go, or with -sealed bare SRTP, costs a server for a game's traffic, with no game:
 // each client sends a 16-byte datagram at 60 Hz and receives one of -bytes at -send-hz.
 // It prints one JSON line. Linux, two cores: server on core 0, clients on core 1.
 package main
@@ -28,6 +28,7 @@ import (
 
 const (
 	inputPeriod = time.Second / 60
+	inputSize   = 16
 	warmUp      = 2 * time.Second
 )
 
@@ -36,6 +37,7 @@ var (
 	size    = flag.Int("bytes", 300, "bytes in each datagram to a client")
 	sendHz  = flag.Int("send-hz", 60, "datagrams to each client per second")
 	seconds = flag.Int("seconds", 10, "seconds measured")
+	sealed  = flag.Bool("sealed", false, "use sealed UDP in batches, as the lane does, in place of QUIC")
 	role    = flag.String("role", "", "set by the parent process: server, or the server's address")
 
 	config = &quic.Config{EnableDatagrams: true}
@@ -57,7 +59,11 @@ func main() {
 	case "server":
 		serve()
 	default:
-		play(*role)
+		if *sealed {
+			playSealed(*role)
+		} else {
+			playQUIC(*role)
+		}
 	}
 }
 
@@ -70,18 +76,26 @@ func launch(core, role string) (*exec.Cmd, *bufio.Scanner) {
 	return cmd, output
 }
 
-func serve() {
+// serveQUIC returns once every client has connected.
+func serveQUIC(inputs, rounds *atomic.Int64) {
 	listener := must(quic.ListenAddr("127.0.0.1:0", selfSigned(), config))
 	fmt.Println(listener.Addr())
 
-	var inputs, rounds atomic.Int64
 	conns := make([]*quic.Conn, *clients)
 	for i := range conns {
 		conns[i] = must(listener.Accept(ctx))
-		go drain(conns[i], &inputs)
+		go drain(conns[i], inputs)
 	}
-	go broadcast(conns, make([]byte, *size), time.Second/time.Duration(*sendHz), &rounds)
+	go broadcast(conns, make([]byte, *size), time.Second/time.Duration(*sendHz), rounds)
+}
 
+func serve() {
+	var inputs, rounds atomic.Int64
+	if *sealed {
+		serveSealed(&inputs, &rounds)
+	} else {
+		serveQUIC(&inputs, &rounds)
+	}
 	time.Sleep(warmUp)
 	inputs.Store(0)
 	rounds.Store(0)
@@ -94,7 +108,7 @@ func serve() {
 		sent, sent*float64(*size), residentMiB())
 }
 
-func play(addr string) {
+func playQUIC(addr string) {
 	tlsConfig := &tls.Config{InsecureSkipVerify: true, NextProtos: []string{"floor"}}
 	conns := make([]*quic.Conn, *clients)
 	for i := range conns {
@@ -102,7 +116,7 @@ func play(addr string) {
 		conns[i] = must(quic.Dial(ctx, socket, must(net.ResolveUDPAddr("udp4", addr)), tlsConfig, config))
 		go drain(conns[i], new(atomic.Int64))
 	}
-	broadcast(conns, make([]byte, 16), inputPeriod, new(atomic.Int64))
+	broadcast(conns, make([]byte, inputSize), inputPeriod, new(atomic.Int64))
 }
 
 func broadcast(conns []*quic.Conn, payload []byte, period time.Duration, rounds *atomic.Int64) {
