@@ -34,6 +34,8 @@ func (r *received) report(now time.Duration) feedback {
 // sent is what has gone to the peer, and what it has said of that.
 type sent struct {
 	next uint64
+	// oldest is the first whose ack counts. One from before an outage does not show that the outage is over.
+	oldest uint64
 	// The last packet that wants an ack.
 	asked   uint16
 	askedAt time.Duration
@@ -67,7 +69,8 @@ type news struct {
 
 // acknowledge reports false if nothing more has arrived at the peer.
 func (s *sent) acknowledge(now time.Duration, f feedback) (news, bool) {
-	if f.count == s.count {
+	last := s.next - 1
+	if f.count == s.count || last-uint64(uint16(last)-f.newest) < s.oldest {
 		return news{}, false
 	}
 	rtt := max(0, int16(stampOf(now)-f.echo)) // each end rounds

@@ -79,6 +79,12 @@ func (b *budget) spend(now time.Duration, class Class, body int) {
 	b.credit[class] -= size
 }
 
+// resume keeps the rate through a time in which the lane did not work. It returns the news without what was lost then.
+func (b *budget) resume(now time.Duration, n news) news {
+	b.round, b.passed, b.lost, n.passed = round{began: now}, 0, 0, n.arrived
+	return n
+}
+
 func (b *budget) learn(now time.Duration, n news) {
 	r := &b.round
 	if !b.measured || n.rtt < b.baseRTT {

@@ -21,6 +21,7 @@ const (
 // Client is a client's end of a lane.
 type Client struct {
 	*Lane
+	closed chan struct{}
 	// These belong to Run.
 	buffer   [maxPacket + 1]byte
 	arriving packet
@@ -41,7 +42,7 @@ func Accept(welcome *wirepb.Welcome, owner Owner) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Client{Lane: l, pause: firstPause}
+	c := &Client{Lane: l, closed: make(chan struct{}), pause: firstPause}
 	l.end = c
 	return c, nil
 }
@@ -58,11 +59,12 @@ func (c *Client) Run(conn net.PacketConn, server *net.UDPAddr) {
 		if conn.SetReadDeadline(due) != nil {
 			return
 		}
-		switch err := c.read(); {
-		case errors.Is(err, net.ErrClosed):
-			return
-		case !errors.Is(err, os.ErrDeadlineExceeded): // it may pass: Windows fails a read for a packet that is too large
-			time.Sleep(time.Until(due))
+		if err := c.read(); errors.Is(err, os.ErrDeadlineExceeded) {
+			continue
+		}
+		select { // another error may pass: Windows fails a read for a packet that is too large
+		case <-c.closed:
+		case <-time.After(time.Until(due)):
 		}
 	}
 }
@@ -120,6 +122,7 @@ func (c *Client) arrived(now time.Duration, p *packet, _ socket.Path) bool {
 }
 
 func (c *Client) release() {
+	close(c.closed)
 	if c.conn != nil {
 		_ = c.conn.Close()
 	}

@@ -129,6 +129,9 @@ func (l *Lane) open(sealed []byte, p *packet, from socket.Path) bool {
 		return true // its feedback is old
 	}
 	if news, ok := l.sent.acknowledge(now, p.feedback); ok {
+		if !l.Working() {
+			news = l.budget.resume(now, news)
+		}
 		l.budget.learn(now, news)
 		l.setWorking(reachable)
 	}
@@ -140,6 +143,7 @@ func (l *Lane) sweep(now time.Duration) {
 	rtt := l.budget.baseRTT
 	if l.Working() && l.sent.waiting && now-l.sent.waitingSince >= giveUpAfter+rtt {
 		l.setWorking(false)
+		l.sent.oldest = l.sent.next
 		l.owner.Counters.LaneFallbacks.Add(1)
 	}
 	switch {

@@ -110,7 +110,9 @@ func TestTheServerStopsWhenAcksDoAndGoesOnWhenTheyAreBack(t *testing.T) {
 		}
 		time.Sleep(time.Minute)
 		s.link.Set(netsim.Faults{Latency: 10 * time.Millisecond})
-		s.push(lastPause+time.Second, 1)
+		for !s.server.Working() {
+			s.push(100*time.Millisecond, 1)
+		}
 		expectBetween(t, "kB/s afterwards", s.push(time.Second, 1)[State], 58, 62)
 	})
 }

@@ -42,7 +42,8 @@ func readAll(t *testing.T, conn net.PacketConn, count int) (all string) {
 		batch[i].Buffers = [][]byte{make([]byte, 100)}
 	}
 	for count > 0 {
-		n, err := 1, error(nil)
+		var err error
+		n := 1
 		if batched, ok := conn.(interface {
 			ReadBatch([]ipv4.Message, int) (int, error)
 		}); ok {
