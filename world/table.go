@@ -63,8 +63,9 @@ func (t *Table[T]) Len() int { return t.core.Len() }
 // does not visit what it spawns.
 func (t *Table[T]) All() iter.Seq2[ID, T] {
 	return func(yield func(ID, T) bool) {
-		for e := range t.core.All() {
-			if !yield(e.ID(), post.As[T](e.Message)) {
+		// A game's package cannot inline the core's iterator, and so would allocate for each loop.
+		for _, e := range t.core.Entities() {
+			if !e.Dead() && !yield(e.ID(), post.As[T](e.Message)) {
 				return
 			}
 		}

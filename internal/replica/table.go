@@ -69,6 +69,12 @@ func (t *Table) All() iter.Seq[*Entity] {
 	}
 }
 
+// Entities is All as a slice, which has the dead too. It must not be changed.
+func (t *Table) Entities() []*Entity { return t.entities }
+
+// Dead reports whether the entity has been despawned.
+func (e *Entity) Dead() bool { return e.dead }
+
 // Spawn adds an entity that keeps m as its state.
 func (t *Table) Spawn(m proto.Message) *Entity { return t.add(t.source.nextSerial(), m) }
 
