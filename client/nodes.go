@@ -38,9 +38,8 @@ func (r *rota) add(nodes ...transport.Node) {
 	}
 }
 
-// putFirst makes a node the next, and putLast the one with the longest to wait.
-func (r *rota) putFirst(node transport.Node) { *r = slices.Insert(r.without(node), 0, node) }
-func (r *rota) putLast(node transport.Node)  { *r = append(r.without(node), node) }
+// putLast makes a node the one with the longest to wait.
+func (r *rota) putLast(node transport.Node) { *r = append(r.without(node), node) }
 
 // without leaves room for one more, however many nodes the redirects name.
 func (r *rota) without(node transport.Node) rota {
