@@ -32,6 +32,7 @@ func (c *conn) SendSnapshot(_, _ []byte)    {}
 func (c *conn) Behind() bool                { return true }
 func (c *conn) RTT() time.Duration          { return 0 }
 func (c *conn) DialsAhead() bool            { return true }
+func (c *conn) OnLane() bool                { return false }
 func (c *conn) Cause() *session.Error       { return c.cause }
 func (c *conn) Refuse(cause *session.Error) { c.Close(cause) }
 
@@ -60,6 +61,10 @@ func (c *conn) Send(message []byte) {
 		}
 		return true
 	})
+}
+
+func (c *conn) SendWelcome(w *wirepb.Welcome) {
+	c.Send(wire.Control(&wirepb.Control{Message: &wirepb.Control_Welcome{Welcome: w}}))
 }
 
 func (c *conn) Close(cause *session.Error) {
