@@ -9,6 +9,7 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/tactus-go/tactus/internal/crew"
 	"github.com/tactus-go/tactus/internal/directory"
 	"github.com/tactus-go/tactus/internal/event"
 	"github.com/tactus-go/tactus/internal/fault"
@@ -37,6 +38,7 @@ type worldActor struct {
 
 func (n *Node) startWorld(task directory.StartWorld) {
 	self := task.Actor
+	task.Config.Workers = new(crew.Crew)
 	a := &worldActor{shell: n.newShell(self, worldName(self.Address), maxForeign), Host: host.New(n.Node, self, task.Config, task.Offered)}
 	a.ticking, a.stopTicking = context.WithCancel(n.ticking)
 	a.watch, a.mailbox.awaited, self.Shell = n.monitor.WatchWorld(self.Address, n.Log, a), host.Awaited, a

@@ -13,6 +13,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tactus-go/tactus/bench/pb"
+	"github.com/tactus-go/tactus/internal/crew"
 	"github.com/tactus-go/tactus/internal/replica"
 	"github.com/tactus-go/tactus/internal/sim"
 	"github.com/tactus-go/tactus/internal/stats"
@@ -23,9 +24,16 @@ import (
 
 // BenchmarkWarmTick measures the server's side of one tick of one full world, with no
 // socket or actor: every player's ack and input, the game, and every player's snapshot.
+// With -cpu 1,2 it shows what a second core gains.
 func BenchmarkWarmTick(b *testing.B) {
-	for _, scenario := range Scenarios() {
-		b.Run(scenario.Name, func(b *testing.B) {
+	large, err := Find("field:1000")
+	must(b, err)
+	for _, scenario := range append(Scenarios(), large) {
+		name := scenario.Name
+		if scenario == large {
+			name = large.String()
+		}
+		b.Run(name, func(b *testing.B) {
 			r := newRig(b, scenario, nil)
 			for range 10 * TickRate {
 				r.serve(b)
@@ -69,7 +77,7 @@ func newRig(b *testing.B, s Scenario, newJournal func(string) sim.Journal) *rig 
 		},
 		NewJournal: newJournal,
 	}
-	w, err := sim.New(sim.Config{Kind: kind, Log: slog.Default(), Counters: new(stats.Counters)})
+	w, err := sim.New(sim.Config{Kind: kind, Log: slog.Default(), Counters: new(stats.Counters), Workers: new(crew.Crew)})
 	must(b, err)
 	r.world = w
 	w.Record()

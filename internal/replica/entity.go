@@ -10,7 +10,6 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tactus-go/tactus/internal/wire"
-	"github.com/tactus-go/tactus/internal/wire/wirepb"
 )
 
 // maxEntity is the size of the largest entity, in bytes of protobuf.
@@ -22,18 +21,15 @@ type Entity struct {
 	key     uint64 // sorts by table, then by age; its low 32 bits are the id
 	owner   *Viewer
 	changed [2]uint64 // by audience: the last tick with a change; zero until first captured
+	index   int       // in table.entities
 	x, y    float32
 	dead    bool
 	jumping bool
 	handed  bool // to a new owner since the last capture, which may hold the old owner's secrets
 	shadow  shadow
 
-	// What the last viewer needed of it. In a crowd, the next nearly always needs the same.
-	last delta
-
 	Message proto.Message
 	table   *Table
-	index   int // in table.entities
 
 	encoded []byte // Message, as last captured
 	cells   []cell
@@ -41,17 +37,6 @@ type Entity struct {
 	jumped  uint64    // the tick of the latest teleport
 	past    track[[]byte]
 	hash    uint64 // its part of the digest
-
-	cachedAt uint64
-	cached   int // counting from 1, its newest in the source's cache
-}
-
-// delta is what a client that holds an entity at base lacks of it at a tick.
-type delta struct {
-	tick, base, mask uint64
-	hold             uint64 // as on the wire; zero if there is none
-	audience         audience
-	span             // of its values in the source's arena
 }
 
 // cell is the captured state of one field.
@@ -65,14 +50,6 @@ type span struct{ start, end uint32 }
 
 func (s span) of(b []byte) []byte { return b[s.start:s.end] }
 func (s span) size() int          { return int(s.end - s.start) }
-
-// cachedValues locates an entry's values in the source's arena.
-type cachedValues struct {
-	mask     uint64
-	audience audience
-	span
-	next int // the entity's next older one, as in Entity.cached
-}
 
 // ID returns the entity's id.
 func (e *Entity) ID() uint32 { return uint32(e.key) }
@@ -237,60 +214,4 @@ func (s *Source) split(schema *schema, encoded []byte) []span {
 		start += size
 	}
 	return spans
-}
-
-// changedSince returns the mask of fields that a client holding the entity at base lacks.
-func (e *Entity) changedSince(base uint64, a audience) (mask uint64) {
-	if base == 0 {
-		return e.table.schema.masks[a]
-	}
-	for i := range e.cells {
-		if e.cells[i].changed[a] > base {
-			mask |= 1 << i
-		}
-	}
-	return mask
-}
-
-// prepare makes e.last what a client holding the entity at base lacks.
-func (e *Entity) prepare(base uint64, a audience, tick uint64) {
-	d := &e.last
-	d.tick, d.base, d.audience, d.mask, d.hold = tick, base, a, e.changedSince(base, a), 0
-	d.span = e.values(d.mask, a)
-	switch {
-	case base == 0:
-	case e.jumped > base:
-		d.hold = (tick-e.jumped)<<1 | 1
-	case e.rested[a] > base && len(e.table.floats) > 0:
-		d.hold = (tick - e.rested[a]) << 1
-	}
-}
-
-// values locates the masked fields' values. They are encoded once for each snapshot tick.
-func (e *Entity) values(mask uint64, a audience) span {
-	s := e.table.source
-	if e.cachedAt != s.tick {
-		e.cachedAt, e.cached = s.tick, 0
-	}
-	for i := e.cached; i > 0; i = s.cache[i-1].next {
-		if c := &s.cache[i-1]; c.mask == mask && c.audience == a {
-			return c.span
-		}
-	}
-	start := len(s.arena)
-	for rest := mask; rest != 0; rest &= rest - 1 {
-		i := bits.TrailingZeros64(rest)
-		switch f, c := &e.table.schema.fields[i], &e.cells[i]; {
-		case f.bits > 0 && a == others:
-			s.arena = wire.AppendFixed(s.arena, uint64(c.quantized), f.size())
-		case f.encoding == wirepb.Encoding_ENCODING_RECORDS:
-			s.sifted = e.table.appendSifted(s.sifted[:0], c.of(e.encoded), a)
-			s.arena = f.appendExact(s.arena, s.sifted)
-		default:
-			s.arena = f.appendExact(s.arena, c.of(e.encoded))
-		}
-	}
-	s.cache = append(s.cache, cachedValues{mask, a, span{uint32(start), uint32(len(s.arena))}, e.cached})
-	e.cached = len(s.cache)
-	return s.cache[e.cached-1].span
 }

@@ -66,9 +66,9 @@ func (w *entryWriter) begin(kind wire.Kind, numbers ...uint64) {
 	}
 }
 
-// write appends the last delta of a sight's entity, whose values are in the arena.
-func (w *entryWriter) write(s *sight, arena []byte) {
-	d, h := &s.entity.last, &w.previous
+// write appends a delta of a sight's entity, whose values are in the arena.
+func (w *entryWriter) write(s *sight, d *delta, arena []byte) {
+	h := &w.previous
 	id, table, age := uint32(s.key), int(s.key>>serialBits), d.tick-d.base
 	if d.base == 0 {
 		age = 0

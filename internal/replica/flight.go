@@ -27,6 +27,7 @@ const (
 type flight struct {
 	sequence uint64 // of the last datagram sent
 	sent     []sentDatagram
+	applied  []sentDatagram // acknowledged since the last snapshot, which leaves the work to its builder
 	spare    [][]uint64
 	lag      time.Duration // close to the shortest time that an ack has taken lately
 }
@@ -62,7 +63,9 @@ func (f *flight) launch(tick uint64, now time.Time, room int) *sentDatagram {
 
 func (f *flight) retire(n int) {
 	for _, d := range f.sent[:n] {
-		f.spare = append(f.spare, d.keys[:0])
+		if d.keys != nil {
+			f.spare = append(f.spare, d.keys[:0])
+		}
 	}
 	f.sent = slices.Delete(f.sent, 0, n)
 }
@@ -78,7 +81,7 @@ func (v *Viewer) Ack(ack wire.Ack, now time.Time) error {
 	for ; covered < len(f.sent) && f.sent[covered].sequence <= ack.Newest; covered++ {
 		d := &f.sent[covered]
 		if ack.Applied>>(ack.Newest-d.sequence)&1 != 0 {
-			v.view.advance(d)
+			f.applied, d.keys = append(f.applied, *d), nil
 			v.tally.Applied++
 		} else {
 			v.tally.Lost++
@@ -90,6 +93,15 @@ func (v *Viewer) Ack(ack wire.Ack, now time.Time) error {
 	}
 	f.retire(covered)
 	return nil
+}
+
+func (v *view) takeAcks() {
+	f := &v.flight
+	for i := range f.applied {
+		v.advance(&f.applied[i])
+		f.spare = append(f.spare, f.applied[i].keys[:0])
+	}
+	f.applied = f.applied[:0]
 }
 
 // advance raises the base of each entity in a datagram that the client has applied.

@@ -12,45 +12,64 @@ const sightsBlock = 256
 // look brings a viewer's sights up to date, and lists the entities that its client must drop.
 // Both the old sights and the candidates are sorted by key, so one merge finds
 // what enters, stays and leaves.
-func (b *builder) look(tables []*Table, v *Viewer) {
+func (b *builder) look(s *Source, v *Viewer) {
+	view := &v.view
+	settled := view.roster == s.roster // what is in view is still alive, and has the same role
+	if settled && !s.selective {
+		return
+	}
+	view.roster = s.roster
 	v.UpdateViewpoint()
-	before := v.view.sights
-	b.sights = b.sights[:0]
+	before, after := view.sights, b.sights[:0]
 	entities := 0
-	for _, t := range tables {
+	for _, t := range s.replicated {
 		entities += len(t.entities)
 		b.findCandidates(t, v)
+		unchecked := settled && t.Filter == nil
 		for word, candidates := range b.candidates {
 			for ; candidates != 0; candidates &= candidates - 1 {
 				e := t.entities[word<<6|bits.TrailingZeros64(candidates)]
-				for ; len(before) > 0 && before[0].key <= e.key && before[0].entity != e; before = before[1:] {
-					b.drop(before[0])
+				for ; len(before) > 0 && before[0].entity != e && before[0].key <= e.key; before = before[1:] {
+					view.drop(before[0])
 				}
-				stays := len(before) > 0 && before[0].key == e.key
-				if !t.shows(e, v, stays) {
-					continue
-				}
-				if stays {
-					b.sights, before = append(b.sights, before[0]), before[1:]
-				} else {
-					b.sights = append(b.sights, sight{key: e.key, entity: e})
-				}
-				if s, role := &b.sights[len(b.sights)-1], v.roleOf(e); role != s.role {
-					s.role, s.base = role, 0
+				stays := len(before) > 0 && before[0].entity == e
+				switch {
+				case stays && unchecked:
+					after, before = append(after, before[0]), before[1:]
+				case !t.shows(e, v, stays):
+				case stays:
+					after, before = append(after, before[0].castFor(v)), before[1:]
+				default:
+					after = append(after, sight{key: e.key, entity: e}.castFor(v))
 				}
 			}
 		}
 	}
 	for _, s := range before {
-		b.drop(s)
+		view.drop(s)
 	}
-	room := min((len(b.sights)/sightsBlock+1)*sightsBlock, entities)
-	v.view.sights = append(slices.Grow(v.view.sights[:0], room), b.sights...)
+	room := min((len(after)/sightsBlock+1)*sightsBlock, entities)
+	view.sights, b.sights = append(slices.Grow(view.sights[:0], room), after...), after
 }
 
-func (b *builder) drop(s sight) {
+// castFor returns the sight with the entity's present role. In a new one, the client needs all of it.
+func (s sight) castFor(v *Viewer) sight {
+	if role := v.roleOf(s.entity); role != s.role {
+		s.role, s.base = role, 0
+	}
+	return s
+}
+
+func (v *view) drop(s sight) {
 	if s.held {
-		b.left = append(b.left, uint32(s.key))
+		v.left = append(v.left, uint32(s.key))
+	}
+}
+
+// placeEntities brings the grid up to date, if a radius needs it.
+func (t *Table) placeEntities() {
+	if t.Radius > 0 && t.grid.stale {
+		t.grid.fill(t.entities, t.Radius+t.Hysteresis)
 	}
 }
 
@@ -64,9 +83,7 @@ func (b *builder) findCandidates(t *Table, v *Viewer) {
 			b.candidates[word] = 1<<(len(t.entities)-word<<6) - 1
 		}
 	case v.placed:
-		if t.grid.stale {
-			t.grid.fill(t.entities, t.Radius+t.Hysteresis)
-		}
+		t.placeEntities()
 		t.grid.mark(b.candidates, v.x, v.y, t.Radius+t.Hysteresis)
 	}
 	for _, e := range v.owned {

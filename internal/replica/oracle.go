@@ -48,7 +48,7 @@ func (t *Table) viewOf(e *Entity, v *Viewer) proto.Message {
 	if e.owner == v {
 		a = owner
 	}
-	return Project(t.decode(t.appendSifted(nil, e.encoded, a)), a == owner)
+	return Project(t.decode(t.appendSifted(&t.source.Sieve, nil, e.encoded, a)), a == owner)
 }
 
 // mayAndMustShow differ for an entity in the band of hysteresis.

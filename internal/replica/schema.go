@@ -12,7 +12,7 @@ import (
 )
 
 // audience is the side of an entity's ownership that a player is on.
-type audience int
+type audience uint8
 
 const (
 	others audience = iota

@@ -15,6 +15,8 @@ const (
 	maxDatagramValues = wire.MaxDatagram - (1 + 5 + 3*8) - maxHead
 	// streamBurst is the credit that the stream can save up, so that a view fills quickly.
 	streamBurst = 64 << 10
+	// fillingSnapshots is the most that a new view takes to fill. Each of them looks at all of it.
+	fillingSnapshots = 8
 	// typicalHead is what an entry's head is reckoned at before it is written.
 	typicalHead = 2
 	// reserveShare keeps a viewer's own entities from starving the rest: each role gets
@@ -34,17 +36,19 @@ const (
 	postponed
 )
 
-// update is an entry that a client needs. Its content is the entity's last delta.
+// update is an entry that a client needs.
 type update struct {
 	sight *sight
+	delta *delta
 	lane  lane
 }
 
-// builder is the scratch space for one snapshot.
+// builder makes snapshots, one at a time. It changes only itself and the viewer, so several can work at once.
 type builder struct {
+	deltas
+
 	candidates []uint64
 	sights     []sight
-	left       []uint32
 	updates    []update
 	ranked     []*update
 
@@ -56,34 +60,47 @@ type builder struct {
 // the stream, and frames that each go in a datagram. Both may be empty. They are
 // valid until the next call, and the stream's must be delivered.
 func (s *Source) Snapshot(v *Viewer, now time.Time) (stream, datagrams []byte) {
-	b, view := &s.builder, &v.view
-	if s.tick == 0 || !view.flight.clear(now) {
+	if !s.mayBeSent(v, now) {
 		return nil, nil
 	}
+	s.builders[0].look(s, v)
+	return s.builders[0].build(s, v, now)
+}
+
+func (s *Source) mayBeSent(v *Viewer, now time.Time) bool {
+	return s.tick > 0 && v.view.flight.clear(now)
+}
+
+// build is the part of Snapshot that follows look. It runs none of the game's code.
+func (b *builder) build(s *Source, v *Viewer, now time.Time) (stream, datagrams []byte) {
+	view := &v.view
 	if view.input != v.Input {
 		view.input, view.inputChanged = v.Input, s.tick
 	}
+	first := view.lastSent.IsZero() // it goes on the stream, since a join waits for it
+	size := b.collect(s, view)
+	if first {
+		view.filling = min(size[onStream]/fillingSnapshots+1, maxBudget)
+	}
 	// Credit carries over for one snapshot, since entries in a run turn out much smaller than reckoned.
 	view.credit[inDatagram] = min(view.credit[inDatagram]+s.budget, 2*s.budget)
-	view.credit[onStream] = min(view.credit[onStream]+s.budget, max(s.budget, streamBurst))
-
-	if b.left = b.left[:0]; s.selective || view.roster != s.roster {
-		view.roster = s.roster
-		b.look(s.replicated, v)
-	}
-	if size := b.collect(s, view); size[inDatagram] > view.credit[inDatagram] || size[onStream] > view.credit[onStream] {
+	earned := max(s.budget, view.filling)
+	view.credit[onStream] = min(view.credit[onStream]+earned, max(earned, streamBurst))
+	if size[inDatagram] > view.credit[inDatagram] || size[onStream] > view.credit[onStream] {
 		b.ration(v)
 	}
 	due := now.Sub(view.lastSent) >= heartbeat
-	first := view.lastSent.IsZero() // it goes on the stream, since a join waits for it
 	b.writeChanges(view, s, first || due && !view.hasDatagrams)
 	if b.datagrams = b.datagrams[:0]; view.hasDatagrams {
 		b.writeDatagrams(view, s, now, due && len(b.stream) == 0)
 	}
+	if view.filling > 0 && !slices.ContainsFunc(b.updates, func(u update) bool { return !u.sight.held }) {
+		view.filling = 0
+	}
 	if size := len(b.stream) + len(b.datagrams); size > 0 {
 		view.lastSent = now
 		if v.tally.Bytes += uint64(size); s.usage != nil {
-			s.usage.add(b.updates, size)
+			s.usage.add(b.updates, b.arena, size)
 		}
 	}
 	return b.stream, b.datagrams
@@ -91,7 +108,9 @@ func (s *Source) Snapshot(v *Viewer, now time.Time) (stream, datagrams []byte) {
 
 // collect lists the entries that the client needs, and returns their size by lane.
 func (b *builder) collect(source *Source, v *view) (size [2]int) {
-	updates, tick := b.updates[:0], source.tick
+	b.deltas.turnTo(source)
+	v.takeAcks()
+	updates := b.updates[:0]
 	for i := range v.sights {
 		s := &v.sights[i]
 		e, a := s.entity, s.role.audience()
@@ -99,15 +118,16 @@ func (b *builder) collect(source *Source, v *view) (size [2]int) {
 		if e.changed[a] <= s.base && (s.role != avatar || v.inputChanged <= s.base) {
 			continue
 		}
-		if d := &e.last; d.tick != tick || d.base != s.base || d.audience != a {
-			e.prepare(s.base, a, tick)
+		d := &b.latest[s.key>>serialBits][e.index]
+		if d.tick != b.tick || d.base != s.base || d.audience != a {
+			b.prepare(d, e, s.base, a)
 		}
 		via := inDatagram
-		if s.base == 0 || e.last.size() > maxDatagramValues {
+		if s.base == 0 || d.size() > maxDatagramValues {
 			via = onStream
 		}
-		size[via] += typicalHead + e.last.size()
-		updates = append(updates, update{s, via})
+		size[via] += typicalHead + d.size()
+		updates = append(updates, update{s, d, via})
 	}
 	b.updates = updates
 	return size
@@ -139,7 +159,7 @@ func (b *builder) ration(v *Viewer) {
 			}
 		}
 		if credit[u.lane] > 0 {
-			credit[u.lane] -= typicalHead + u.sight.entity.last.size()
+			credit[u.lane] -= typicalHead + u.delta.size()
 		} else {
 			u.lane = postponed
 		}
@@ -147,16 +167,17 @@ func (b *builder) ration(v *Viewer) {
 }
 
 func (b *builder) writeChanges(v *view, source *Source, evenIfEmpty bool) {
-	b.begin(wire.KindChanges, source.tick, v.input, uint64(len(b.left)))
+	b.begin(wire.KindChanges, source.tick, v.input, uint64(len(v.left)))
 	empty := len(b.message)
-	for _, id := range b.left {
+	for _, id := range v.left {
 		b.message = binary.AppendUvarint(b.message, uint64(id))
 	}
+	v.left = v.left[:0]
 	var sizes [2]int
 	for _, u := range b.updates {
 		if u.lane == onStream || u.lane == inDatagram && !v.hasDatagrams {
 			before := len(b.message)
-			b.write(u.sight, source.arena)
+			b.write(u.sight, u.delta, b.arena)
 			sizes[u.lane] += len(b.message) - before
 			u.sight.base, u.sight.held = source.tick, true // the stream cannot lose it
 		}
@@ -192,10 +213,10 @@ func (b *builder) writeDatagrams(v *view, source *Source, now time.Time, evenIfE
 		if u.lane != inDatagram {
 			continue
 		}
-		if sent == nil || len(b.message)+maxHead+u.sight.entity.last.size() > wire.MaxDatagram {
+		if sent == nil || len(b.message)+maxHead+u.delta.size() > wire.MaxDatagram {
 			begin()
 		}
-		b.write(u.sight, source.arena)
+		b.write(u.sight, u.delta, b.arena)
 		sent.keys = append(sent.keys, u.sight.key)
 	}
 	finish()

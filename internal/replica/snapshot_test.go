@@ -34,7 +34,7 @@ func TestValuesAreEncodedOnceForAllWhoNeedThem(t *testing.T) {
 		stir()
 		r.step(1)
 		r.wantConverged()
-		return len(r.arena)
+		return len(r.builders[0].arena)
 	}
 	if one, many := encoded(1), encoded(30); one == 0 || many != one {
 		t.Errorf("%d bytes were encoded for one client, and %d for many", one, many)

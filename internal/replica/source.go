@@ -21,6 +21,8 @@ type Source struct {
 	Sieve wire.Sieve
 	// OnRepair, unless nil, is told of an entity that is sent or saved with its text repaired.
 	OnRepair func(*Entity)
+	// Workers, unless nil, build a large world's snapshots on several cores.
+	Workers Workers
 
 	budget     int
 	tables     []*Table
@@ -32,25 +34,24 @@ type Source struct {
 	// table is selective, a view stays the same until it does.
 	roster    uint64
 	selective bool
+	filtered  bool // a table has a filter
 
 	tick, previous uint64 // of the last two captures
-	arena          []byte // the values encoded for this tick
-	cache          []cachedValues
 
 	digest *digest // nil unless the world is recorded or replayed
 	usage  *Usage  // nil unless somebody is looking
 
 	// Scratch space.
 	marshalled []byte
-	sifted     []byte
 	spans      [maxFields]span
-	builder    builder
+	builders   []*builder // by worker
+	round      round
 }
 
 // NewSource returns a source whose snapshots take on average at most budget bytes
 // of datagrams, and as much again on the stream.
 func NewSource(budget int) *Source {
-	return &Source{budget: min(budget, maxBudget), byID: map[uint32]*Entity{}}
+	return &Source{budget: min(budget, maxBudget), byID: map[uint32]*Entity{}, builders: []*builder{{}}}
 }
 
 // NewTable adds a table. It fails if the field options of its type make no sense.
@@ -74,6 +75,7 @@ func (s *Source) NewTable(config TableConfig) (*Table, error) {
 	if config.Visibility != ServerOnly {
 		s.replicated = append(s.replicated, t)
 		s.selective = s.selective || config.Radius > 0 || config.Filter != nil
+		s.filtered = s.filtered || config.Filter != nil
 	}
 	return t, nil
 }
@@ -98,7 +100,6 @@ func (s *Source) Describe() []*wirepb.Table {
 // and clients keep what they had of it.
 func (s *Source) Capture(tick uint64, fault func(*Entity, error)) {
 	s.tick, s.previous = tick, s.tick
-	s.arena, s.cache = s.arena[:0], s.cache[:0]
 	for _, t := range s.tables {
 		t.capture(fault)
 	}

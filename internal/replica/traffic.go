@@ -62,14 +62,14 @@ func (u *Usage) Fields(t *Table, each func(name string, bytes uint64)) {
 }
 
 // add counts one snapshot. It finds the values' sizes by reading them as a client would.
-func (u *Usage) add(updates []update, size int) {
+func (u *Usage) add(updates []update, arena []byte, size int) {
 	u.Total += uint64(size)
 	for _, sent := range updates {
 		if sent.lane == postponed {
 			continue
 		}
-		t, d := sent.sight.entity.table, &sent.sight.entity.last
-		r := wire.NewReader(d.of(t.source.arena))
+		t, d := sent.sight.entity.table, sent.delta
+		r := wire.NewReader(d.of(arena))
 		for rest := d.mask; rest != 0; rest &= rest - 1 {
 			i, before := bits.TrailingZeros64(rest), r.Len()
 			t.schema.fields[i].read(&r, sent.sight.role.audience())

@@ -38,8 +38,10 @@ type Viewer struct {
 type view struct {
 	number       uint32
 	hasDatagrams bool
-	sights       []sight // sorted by key
-	roster       uint64  // the source's, when sights was made
+	sights       []sight  // sorted by key
+	roster       uint64   // the source's, when sights was made
+	left         []uint32 // the entities that the next snapshot takes from the client
+	filling      int      // the stream's credit for each snapshot, until the first entities have all entered
 	flight       flight
 	credit       [2]int // by lane: bytes that may be sent
 	lastSent     time.Time

@@ -46,6 +46,8 @@ type Config struct {
 	Log      *slog.Logger
 	Counters *stats.Counters
 	Host     Host // nil sends nothing
+	// Workers, if set, build the snapshots of a large world on several cores.
+	Workers replica.Workers
 	// OnBroadcast, if set, sees each broadcast packet's message.
 	OnBroadcast func(message []byte)
 }
@@ -91,6 +93,7 @@ type World struct {
 	reporter  fault.Reporter
 	censor    post.Censor
 	scratch   []byte
+	viewers   []*replica.Viewer // scratch
 }
 
 // New runs the game's constructor. It fails if that panics or makes a mistake in its declarations.
@@ -108,7 +111,7 @@ func New(config Config) (*World, error) {
 	}
 	w.reporter.Log = config.Log.With("world", w.Address().String())
 	w.censor.Sieve.Log, w.entities.Sieve.Log = w.reporter.Log, w.reporter.Log
-	w.entities.OnRepair = w.reportRepair
+	w.entities.OnRepair, w.entities.Workers = w.reportRepair, config.Workers
 	w.random = rand.New(w.chacha)
 	if err := w.declare(); err != nil {
 		return nil, err
@@ -189,14 +192,16 @@ func (w *World) share(rate int) int {
 
 // replicate sends each player what it lacks of the last snapshot tick. It changes nothing that a game can see.
 func (w *World) replicate() {
+	w.viewers = w.viewers[:0]
 	for _, p := range w.players {
-		if p.screen == nil || p.screen.Behind() {
-			continue
-		}
-		if stream, datagrams := w.entities.Snapshot(&p.viewer, w.clock); len(stream)+len(datagrams) > 0 {
-			p.screen.SendSnapshot(stream, datagrams)
+		if p.screen != nil && !p.screen.Behind() {
+			w.viewers = append(w.viewers, &p.viewer)
 		}
 	}
+	w.entities.Snapshots(w.viewers, w.clock, func(v *replica.Viewer, stream, datagrams []byte) {
+		PlayerOf(v).screen.SendSnapshot(stream, datagrams)
+	})
+	clear(w.viewers)
 }
 
 func (w *World) endIfEmpty() {
