@@ -59,6 +59,9 @@ func BenchmarkWarmTick(b *testing.B) {
 	}
 }
 
+// maxDecoding is how many clients keep a copy of their view. More would fill the caches that the server is measured with.
+const maxDecoding = 200
+
 // rig is a world and its clients, stepped by hand.
 type rig struct {
 	world *sim.World
@@ -87,7 +90,7 @@ func newRig(b *testing.B, s Scenario, newJournal func(string) sim.Journal) *rig 
 		if refusal := w.Join(sim.Seat{Identity: session.Identity{ID: name, Name: name}}); refusal != nil {
 			b.Fatal(refusal)
 		}
-		p.player = w.Find(name)
+		p.player, p.skims = w.Find(name), i >= maxDecoding
 		w.Connect(p.player, p, p, 1)
 		r.peers = append(r.peers, p)
 	}
@@ -128,6 +131,7 @@ type peer struct {
 	player *sim.Player
 	frames []byte
 	copy   *replica.Copy
+	skims  bool // it acknowledges snapshots without applying them
 
 	random    *rand.Rand
 	untilTurn int
@@ -155,9 +159,15 @@ func (p *peer) receive() (size int) {
 	for rest := p.frames; len(rest) > 0; {
 		length, n := binary.Uvarint(rest)
 		message := rest[n:][:length]
-		if wire.Kind(message[0]) == wire.KindChanges {
+		switch changes := wire.Kind(message[0]) == wire.KindChanges; {
+		case p.skims && changes:
+		case p.skims:
+			r := wire.NewReader(message[1:])
+			r.Varint() // the view
+			p.copy.Ack, p.copy.Tick = wire.Ack{Newest: r.Varint(), Applied: math.MaxUint32}, r.Varint()
+		case changes:
 			must(p.b, p.copy.ApplyChanges(message[1:]))
-		} else {
+		default:
 			must(p.b, p.copy.ApplySnapshot(message[1:]))
 		}
 		size, rest = size+len(message), rest[n+len(message):]

@@ -14,6 +14,7 @@ type delta struct {
 	hold             uint64 // as on the wire; zero if there is none
 	span                    // of its values in the arena
 	audience         audience
+	maskSize         uint8
 	cached           int32 // counting from 1, the entity's newest in the cache
 }
 
@@ -55,7 +56,7 @@ func extend[T any](s []T, n int) []T { return slices.Grow(s, max(0, n-len(s)))[:
 // prepare makes an entity's latest delta what a client holding it at base lacks.
 func (ds *deltas) prepare(d *delta, e *Entity, base uint64, a audience) {
 	if d.tick != ds.tick {
-		d.cached = 0
+		d.cached, d.maskSize = 0, uint8(maskSize(len(e.cells)))
 	}
 	d.tick, d.base, d.audience, d.mask, d.hold = ds.tick, base, a, e.changedSince(base, a), 0
 	d.span = ds.values(d, e)

@@ -89,7 +89,7 @@ func (w *entryWriter) write(s *sight, d *delta, arena []byte) {
 
 	switch {
 	case first != nextID:
-		w.message, w.runAt = h.appendTo(w.message, first, len(s.entity.cells)), 0
+		w.message, w.runAt = h.appendTo(w.message, first, int(d.maskSize)), 0
 	case w.runAt == 0 || w.message[w.runAt] == nextID-1: // the run is full
 		w.message, w.runAt = append(w.message, nextID), len(w.message)
 	case w.message[w.runAt] == nextID:
@@ -101,8 +101,8 @@ func (w *entryWriter) write(s *sight, d *delta, arena []byte) {
 	s.priority = 0
 }
 
-// appendTo appends first, and the parts that its flags name, for a table with so many fields.
-func (h *head) appendTo(b []byte, first uint64, fields int) []byte {
+// appendTo appends first, and the parts that its flags name.
+func (h *head) appendTo(b []byte, first uint64, maskSize int) []byte {
 	b = binary.AppendUvarint(b, first)
 	if first&hasTable != 0 {
 		b = binary.AppendUvarint(b, uint64(h.table)<<roleBits|uint64(h.role))
@@ -111,7 +111,7 @@ func (h *head) appendTo(b []byte, first uint64, fields int) []byte {
 		b = binary.AppendUvarint(b, h.age)
 	}
 	if first&hasMask != 0 {
-		b = wire.AppendFixed(b, h.mask, maskSize(fields))
+		b = wire.AppendFixed(b, h.mask, maskSize)
 	}
 	if first&hasHold != 0 {
 		b = binary.AppendUvarint(b, h.hold)
