@@ -35,7 +35,7 @@ func (s *Server) join(ctx context.Context, settings actors.Config, listener *tra
 	return node, nil
 }
 
-// keepRunning waits until ctx ends, and replaces each node that loses its lease. It returns the one to shut down, if any.
+// keepRunning waits until ctx ends, and replaces each node that is buried. It returns the one to shut down, if any.
 // A lone server that has lost its store to another stops.
 func (s *Server) keepRunning(ctx context.Context, settings actors.Config, listener *transport.Server) (*actors.Node, error) {
 	for node := s.node.Load(); node != nil; node = s.rejoin(ctx, settings, listener) {
@@ -48,7 +48,7 @@ func (s *Server) keepRunning(ctx context.Context, settings actors.Config, listen
 			s.ready.Store(false)
 			return nil, errors.Join(custody.ErrOusted, s.discard(node))
 		}
-		s.config.Log.Error("this node has lost its lease: its worlds stop here, and it joins the cluster afresh")
+		s.config.Log.Error("the other nodes have taken this one for dead: its worlds stop here, and it joins the cluster afresh")
 		if err := s.discard(node); err != nil {
 			return nil, err
 		}

@@ -35,8 +35,8 @@ func (n effects) Do(task event.Event) {
 		n.unlessDelivered(t, n.sendToActor(t.ID, t.Letter))
 	case directory.Commit:
 		mesh.Beside(n.membership, func() { n.commit(t) })
-	case directory.CheckLease:
-		go n.checkLease()
+	case directory.CheckStay:
+		go n.checkStay()
 	case directory.Sweep:
 		go n.sweep()
 	case directory.Draining:
@@ -74,7 +74,7 @@ func (n *Node) commit(c directory.Commit) {
 	}
 }
 
-func (n *Node) checkLease() {
+func (n *Node) checkStay() {
 	ctx, cancel := context.WithTimeout(n.serving, patience.Commit)
 	defer cancel()
 	if mesh.Commit(ctx, n.membership, mesh.Txn{}) != nil && n.serving.Err() == nil {

@@ -97,7 +97,7 @@ func (n *Node) Persist(ctx context.Context, use func(context.Context) error) err
 	return n.custody.Persist(ctx, use)
 }
 
-// Lost is closed if the node loses its lease or its store.
+// Lost is closed if the node is buried, or loses its store.
 func (n *Node) Lost() <-chan struct{} { return n.membership.Lost() }
 
 // Ready reports whether the node takes new work.

@@ -19,7 +19,7 @@ func (n *Node) Evacuate(timeout time.Duration) {
 	_, _ = n.ask(context.Background(), &event.Ask{Question: event.Evacuate{Timeout: timeout}}) // the directory logs how it went
 }
 
-// Abandon sends the clients of a node that has lost its lease to look for their seats elsewhere.
+// Abandon sends the clients of a node that has been buried to look for their seats elsewhere.
 func (n *Node) Abandon() {
 	n.send(n.Directory, directory.Lost{})
 	n.hangUp(event.ErrNodeGone)

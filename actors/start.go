@@ -74,10 +74,10 @@ func (n *Node) startActors(d *directoryActor, tickets *mesh.Tickets) {
 		Node: n.Node, ID: n.membership.ID(), URL: n.membership.URL(), Tickets: tickets, Worlds: c.Worlds, Services: c.Services, HasStore: c.Store != nil,
 	})
 	d.spawn(d)
-	go n.watchLease()
+	go n.watchStay()
 }
 
-func (n *Node) watchLease() {
+func (n *Node) watchStay() {
 	var ousted <-chan struct{}
 	if n.custody != nil {
 		ousted = n.custody.Ousted()

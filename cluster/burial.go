@@ -9,7 +9,7 @@ import (
 
 	clientv3 "go.etcd.io/etcd/client/v3"
 
-	"github.com/tactus-go/tactus/internal/mesh"
+	"github.com/tactus-go/tactus/internal/patience"
 )
 
 const (
@@ -49,7 +49,7 @@ func (m *membership) buryTheDead(own clientv3.LeaseID) {
 
 // bury ends a node's stay, unless that has a lease again, or this node has lost its own.
 func (m *membership) bury(id string, own clientv3.LeaseID) {
-	ctx, cancel := context.WithTimeout(m.alive, mesh.CommitTimeout)
+	ctx, cancel := context.WithTimeout(m.alive, patience.Commit)
 	defer cancel()
 	// etcd revokes leases one after another, but renews none that has run out.
 	err := m.etcd.try(ctx, func(ctx context.Context, etcd *clientv3.Client) error {

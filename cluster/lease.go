@@ -10,7 +10,7 @@ import (
 	clientv3 "go.etcd.io/etcd/client/v3"
 	"google.golang.org/grpc"
 
-	"github.com/tactus-go/tactus/internal/mesh"
+	"github.com/tactus-go/tactus/internal/patience"
 )
 
 const (
@@ -51,7 +51,7 @@ func (m *membership) keepLeased(current lease) {
 
 // regain puts the node's peer key under a new lease. If the node has been buried, it ends the membership.
 func (m *membership) regain() (lease, error) {
-	ctx, cancel := context.WithTimeout(m.alive, mesh.CommitTimeout)
+	ctx, cancel := context.WithTimeout(m.alive, patience.Commit)
 	defer cancel()
 	id, err := m.grant(ctx)
 	if err != nil {

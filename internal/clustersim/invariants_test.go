@@ -161,7 +161,7 @@ type account struct {
 func (s *simulation) observeSave(n *node, name string, epoch uint64, data []byte) {
 	owner, address := post.ParseRecordName(name)
 	if s.stale[epoch] {
-		s.fail([]string{address.String()}, "%s saves %s, which it claimed after it had lost its lease", n.id, name)
+		s.fail([]string{address.String()}, "%s saves %s, which it claimed after it had been buried", n.id, name)
 	}
 	var a account
 	var state []byte

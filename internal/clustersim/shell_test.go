@@ -148,7 +148,7 @@ func (n *node) Do(task event.Event) {
 		n.tell(t)
 	case directory.Commit:
 		n.spawn(func() { n.Send(n.Directory, directory.Committed{Address: t.Address, Err: n.commit(t.Txn, t.Patience)}) })
-	case directory.CheckLease:
+	case directory.CheckStay:
 		n.spawn(n.checkLease)
 	case directory.Sweep:
 		n.spawn(n.sweep)

@@ -173,7 +173,7 @@ func (d *Directory) takeEnvelope(e *meshpb.Envelope) {
 	case *meshpb.Envelope_Flush:
 		d.answer(e.GetAsker(), new(meshpb.Reply))
 	default:
-		// A node that has lost its lease has no worlds or sessions to give, and what its asker has given up on is not done late.
+		// A node that has been buried has no worlds or sessions to give, and what its asker has given up on is not done late.
 		if (e.GetFrom() == "" || d.Member(e.GetFrom()) != nil) && (e.GetAsker().GetNode() != d.ID || d.requestOf(e.GetAsker()) != nil) {
 			d.takeFromMember(e)
 		}

@@ -43,9 +43,9 @@ type (
 		Txn      mesh.Txn
 		Patience time.Duration
 	}
-	// CheckLease leaves the cluster unless the registry confirms the lease. A node that is cut off
+	// CheckStay leaves the cluster unless the registry confirms the stay. A node that is cut off
 	// from the registry would never hear that it has none, and would keep its clients from the worlds' new nodes.
-	CheckLease struct{}
+	CheckStay struct{}
 	// Sweep lists the store's active records, and waits for a store that is away. Swept follows.
 	Sweep struct{}
 	// Draining says whether the node takes no new work.
@@ -61,7 +61,7 @@ type (
 	}
 	// Reach is from [mesh.Node.OnReach].
 	Reach struct{ Unreachable []string }
-	// Lost says that the node has no lease.
+	// Lost says that the node's stay has ended.
 	Lost struct{}
 	// Committed ends a Commit.
 	Committed struct {

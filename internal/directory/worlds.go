@@ -86,8 +86,8 @@ func (d *Directory) ended(e event.Ended) {
 	case ran && owner == d.ID && e.Fate != event.Gone:
 		r.stored = dormant
 	}
-	if e.Fate == event.Fenced { // of this node and the one that has its record, one has no lease
-		d.out.Do(CheckLease{})
+	if e.Fate == event.Fenced { // of this node and the one that has its record, one has been buried
+		d.out.Do(CheckStay{})
 		d.startHere(&meshpb.Envelope{Content: &meshpb.Envelope_Start{Start: &meshpb.Start{World: r.address.Proto()}}})
 	}
 }

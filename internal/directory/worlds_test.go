@@ -69,7 +69,7 @@ func TestADormantWorldStaysClaimedAndItsDurableLettersDoNotBounce(t *testing.T) 
 func TestAFencedWorldIsLoadedAgainAndTheLeaseChecked(t *testing.T) {
 	f := among(t)
 	world := f.startTown()
-	f.Step(event.Ended{World: world, Fate: event.Fenced}).Expect("town:Retire do:CheckLease")
+	f.Step(event.Ended{World: world, Fate: event.Fenced}).Expect("town:Retire do:CheckStay")
 	f.Step(event.Buried{Actor: world}).Expect("do:StartWorld")
 }
 

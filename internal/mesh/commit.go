@@ -4,15 +4,17 @@ import (
 	"context"
 	"errors"
 	"time"
+
+	"github.com/tactus-go/tactus/internal/patience"
 )
 
-// CommitTimeout bounds one attempt at a change to the registry, and commitPause paces the attempts.
-const CommitTimeout, commitPause = 2 * time.Second, 100 * time.Millisecond
+// commitPause paces the attempts at a change to the registry.
+const commitPause = 100 * time.Millisecond
 
-// Commit repeats a change to the registry until its outcome is known, or ctx or the lease ends.
+// Commit repeats a change to the registry until its outcome is known, or ctx or the stay ends.
 func Commit(ctx context.Context, m Membership, txn Txn) error {
 	for {
-		attempt, cancel := context.WithTimeout(ctx, CommitTimeout)
+		attempt, cancel := context.WithTimeout(ctx, patience.Commit)
 		err := m.Commit(attempt, txn)
 		if cancel(); err == nil || errors.Is(err, ErrLost) {
 			return err

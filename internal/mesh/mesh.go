@@ -1,5 +1,5 @@
 // Package mesh is the seam between a node's actors and its cluster: a registry of
-// keys under leases that every node watches, and envelopes between nodes.
+// keys that every node watches, and envelopes between nodes.
 // Package cluster implements it on etcd and Proto.Actor remote.
 package mesh
 
@@ -12,10 +12,10 @@ import (
 	"github.com/tactus-go/tactus/internal/stats"
 )
 
-// ErrLost means that the node's lease has run out, and with it all that the node owned.
-var ErrLost = errors.New("the node has lost its lease")
+// ErrLost means that the node's stay has ended, and with it all that the node owned: it has left, or another has buried it.
+var ErrLost = errors.New("the node has lost its place in the cluster")
 
-// Cluster lets a server join, and join again after it has lost its lease.
+// Cluster lets a server join, and join again after it has been buried.
 type Cluster interface {
 	// Join returns once the node has been given the whole registry.
 	Join(context.Context, Node) (Membership, error)
@@ -47,7 +47,7 @@ type Change struct {
 	Revision int64
 }
 
-// Txn is an atomic change to the registry. What it puts lasts as long as the node's lease.
+// Txn is an atomic change to the registry. What it puts lasts as long as the node's stay.
 type Txn struct {
 	// If names a key that must have been last written at revision At or, with zero, be absent.
 	// Otherwise nothing happens. Empty sets no condition.
@@ -66,14 +66,14 @@ type Membership interface {
 	// Secret is 32 bytes that all the nodes share.
 	Secret() []byte
 	// Commit returns once OnChanges has been given the outcome, whether or not the condition held.
-	// It fails with [ErrLost] without a lease. After any other error, the change may yet happen.
+	// It fails with [ErrLost] once the stay has ended. After any other error, the change may yet happen.
 	Commit(context.Context, Txn) error
 	// Await returns once OnChanges has reached a revision.
 	Await(ctx context.Context, revision int64) error
 	// Send queues a copy of an envelope, or reports that it cannot. It does not block.
 	Send(node string, e *meshpb.Envelope) bool
-	// Lost is closed when the node learns that its lease has run out.
+	// Lost is closed when the node learns that it has been buried.
 	Lost() <-chan struct{}
-	// Leave sends what is queued, and gives up the lease. It closes Lost, and may be called again.
+	// Leave sends what is queued, and ends the stay. It closes Lost, and may be called again.
 	Leave()
 }
