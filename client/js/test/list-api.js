@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { stdout } from "node:process";
 import ts from "typescript";
 
-const entries = ["index", "node"].map((name) => [name, join(import.meta.dirname, "../dist", `${name}.d.ts`)]);
+const entries = ["index", "node", "walls/index"].map((name) => [name, join(import.meta.dirname, "../dist", `${name}.d.ts`)]);
 const program = ts.createProgram(entries.map(([, path]) => path), { module: ts.ModuleKind.NodeNext, strict: true });
 const checker = program.getTypeChecker();
 const show = (type) => checker.typeToString(type, undefined, ts.TypeFormatFlags.NoTruncation | ts.TypeFormatFlags.UseAliasDefinedOutsideCurrentScope);
@@ -11,7 +11,7 @@ const isOurs = (member) => member.declarations.some((d) => !d.getSourceFile().fi
 const isPublic = ({ declaration }) => declaration && !(ts.getCombinedModifierFlags(declaration) & ts.ModifierFlags.NonPublicAccessibilityModifier);
 
 function describe(symbol) {
-  if (symbol.flags & ts.SymbolFlags.Function) return [`: ${show(checker.getTypeOfSymbol(symbol))}`];
+  if (symbol.flags & (ts.SymbolFlags.Function | ts.SymbolFlags.Variable)) return [`: ${show(checker.getTypeOfSymbol(symbol))}`];
   const type = checker.getDeclaredTypeOfSymbol(symbol);
   if (type.isUnion()) return type.types.map((alternative) => ` may be ${show(alternative)}`);
   const constructors = symbol.flags & ts.SymbolFlags.Class ? checker.getTypeOfSymbol(symbol).getConstructSignatures() : [];
