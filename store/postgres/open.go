@@ -28,6 +28,7 @@ func Open(ctx context.Context, url string) (*Store, error) {
 func openHosts(ctx context.Context, hosts []host) (*Store, error) {
 	life := driver.NewLife()
 	s := &Store{life: life, primary: &primary{hosts: hosts, life: life}}
+	s.writer = driver.Writer{Engine: "postgres", Commit: s.commit}
 	err := s.primary.start(ctx)
 	if err == nil {
 		err = s.transact(ctx, func(tx pgx.Tx) error { return create(ctx, tx) })

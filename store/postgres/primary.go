@@ -55,7 +55,7 @@ func (p *primary) call(ctx context.Context, attempt func(*pool) (gone bool, err 
 	first := p.pool.Load()
 	gone, err := attempt(first)
 	switch {
-	case !gone || errors.Is(ctx.Err(), context.Canceled):
+	case !gone || errors.Is(context.Cause(ctx), context.Canceled):
 		return err
 	case ctx.Err() != nil || errors.Is(err, errInDoubt):
 		p.doubted.Store(true)

@@ -64,6 +64,7 @@ func open(path string) (*Store, error) {
 	}
 	readers.SetMaxOpenConns(maxReaders)
 	s := &Store{path: path, db: db, readers: readers, life: driver.NewLife()}
+	s.writer = driver.Writer{Engine: "sqlite", Commit: s.commit}
 	s.keepConnections(version != 1) // or another server's Hold would take this one for an older Tactus
 	defer s.keepConnections(true)
 	err = enableWAL(db)

@@ -41,6 +41,7 @@ func Run(t *testing.T, open func(t *testing.T) store.Store) {
 		{"ALongKeyChangesNothing", aLongKeyChangesNothing},
 		{"AFencedOwnerChangesNoRow", aFencedOwnerChangesNoRow},
 		{"RacingOwnersKeepHeadAndRowsTogether", racingOwnersKeepHeadAndRowsTogether},
+		{"ChangesAtOnceFailApart", changesAtOnceFailApart},
 		{"AHoldKeepsOtherGroupsAway", aHoldKeepsOtherGroupsAway},
 		{"AGroupHoldsUntilItsLastRelease", aGroupHoldsUntilItsLastRelease},
 		{"AHoldOutlastsItsContext", aHoldOutlastsItsContext},
