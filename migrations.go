@@ -16,7 +16,7 @@ func (s *Server) checkStore(ctx context.Context, check func(context.Context, upg
 	if s.plan.Store == nil {
 		return nil
 	}
-	records := custody.New(s.plan.Store, s.config.Log, s.counters)
+	records := custody.New(s.plan.Store, nil, s.config.Log, s.counters)
 	defer records.Release()
 	return check(ctx, upgrade.Store{Store: records, Persist: records.Persist})
 }

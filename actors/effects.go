@@ -44,9 +44,9 @@ func (n effects) Do(task event.Event) {
 	case host.Load:
 		go func() { n.send(t.World, n.keeper().Load(n.ticking, t)) }()
 	case host.Write:
-		if !t.World.Shell.(*worldActor).abandoned.Load() {
-			go func() { n.send(t.World, n.keeper().Write(t)) }()
-		}
+		t.World.Shell.(*worldActor).write(t)
+	case host.Hurry:
+		t.World.Shell.(*worldActor).hurry()
 	case *event.Permit:
 		n.doorkeepers[t.Kind].post(t)
 	case *event.Hook:
@@ -87,10 +87,7 @@ func (n *Node) keeper() keeper.Keeper { return keeper.Keeper{Store: n.store, Per
 func (n *Node) sweep() {
 	var swept directory.Swept
 	if n.store != nil {
-		swept.Err = n.Persist(n.ticking, func(ctx context.Context) (err error) {
-			swept.Records, err = n.store.Active(ctx)
-			return err
-		})
+		swept.Records, swept.Err = n.keeper().Sweep(n.ticking)
 	}
 	n.send(n.Directory, swept)
 }

@@ -60,8 +60,8 @@ func (n *Node) startActors(d *directoryActor, tickets *mesh.Tickets) {
 	n.serving, n.stopServing = context.WithCancel(context.Background())
 	n.ticking, n.stopTicking = context.WithCancel(n.serving)
 	if c.Store != nil {
-		n.custody = custody.New(c.Store, n.Log, n.Counters)
-		n.store, c.Services = mesh.Fence(n.custody, n.membership), append(slices.Clone(c.Services), service.Lot())
+		n.custody = custody.New(c.Store, mesh.Lease{Membership: n.membership}, n.Log, n.Counters)
+		n.store, c.Services = n.custody, append(slices.Clone(c.Services), service.Lot())
 	}
 	n.players = &player.Config{Node: n.Node, Routes: c.Routes, Tickets: tickets, Window: n.window(), Hooks: len(c.Hooks.Started)+len(c.Hooks.Ended) > 0}
 	n.startDatagrams()

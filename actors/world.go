@@ -31,6 +31,7 @@ type worldActor struct {
 	started     bool
 	ticking     context.Context
 	stopTicking context.CancelFunc
+	hurry       context.CancelFunc // its last write
 
 	game      atomic.Pointer[sim.World] // for a forced stop only
 	abandoned atomic.Bool               // shutdown has gone on without it
@@ -103,6 +104,21 @@ func (a *worldActor) fromActor(m proto.Message, sender *actor.PID) {
 	} else {
 		a.deliver("a message", l)
 	}
+}
+
+func (a *worldActor) write(w host.Write) {
+	n := a.node
+	unhurried, hurry := context.WithCancel(n.serving)
+	if a.hurry = hurry; a.abandoned.Load() {
+		return
+	}
+	go func() {
+		defer hurry()
+		if w.Routine {
+			defer n.custody.Yield(unhurried)()
+		}
+		n.send(w.World, n.keeper().Write(w))
+	}()
 }
 
 // follow keeps the mailbox and the ticker in step with the world's phase.

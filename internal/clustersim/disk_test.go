@@ -94,3 +94,12 @@ func (d disk) Active(context.Context) ([]string, error) {
 	})
 	return names, err
 }
+
+func (d disk) List(_ context.Context, r store.Range) ([]string, error) {
+	var names []string
+	err := d.call("", func() (err error) {
+		names, err = d.Store.List(context.Background(), r)
+		return err
+	})
+	return names, err
+}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tactus-go/tactus/internal/custody"
 	"github.com/tactus-go/tactus/internal/directory"
 	"github.com/tactus-go/tactus/internal/event"
 	"github.com/tactus-go/tactus/internal/mesh"
@@ -62,7 +63,7 @@ func (s *simulation) boot(m *machine, old bool) {
 	n.Report = func(_ slog.Level, message, _ string, err error, attrs ...any) {
 		s.note(n.id, "%s: %v %v", message, err, attrs)
 	}
-	n.store = mesh.Fence(disk{s.store, n}, lessee{node: n})
+	n.store = custody.Fence(disk{s.store, n}, mesh.Lease{Membership: lessee{node: n}})
 	tickets, _ := mesh.NewTickets(lessee{node: n}) // the secret is of the right size
 	worlds, services, routes := n.game()
 	n.players = &player.Config{Node: n.Node, Routes: routes, Tickets: tickets, Hooks: true}

@@ -15,7 +15,7 @@ var plant = flag.Bool("plant", false, "build the simulation with each planted fa
 
 // planted are faults that the simulation must find. Each replaces a piece of a file under internal.
 var planted = []struct{ name, file, right, wrong string }{
-	{"no fence", "mesh/fence.go", "err := Commit(ctx, f.membership, Txn{})", "var err error"},
+	{"no fence", "mesh/lease.go", "err := Commit(ctx, l.Membership, Txn{})", "var err error"},
 	{"a forgotten receipt", "post/ledger.go", "return l.receipts.get(letter.GetId()) != nil", "return false"},
 	{"a letter sent before its save", "post/flush.go", "case e.version > l.saved:", "case false:"},
 	{"a gate opened early", "directory/gate.go", "d.after(patience.Gate, opening", "d.after(0, opening"},

@@ -152,7 +152,7 @@ func (n *node) Do(task event.Event) {
 		n.spawn(n.checkLease)
 	case directory.Sweep:
 		n.spawn(n.sweep)
-	case directory.Draining:
+	case directory.Draining, host.Hurry:
 	case host.Load:
 		n.spawn(func() { n.Send(t.World, n.keeper().Load(context.Background(), t)) })
 	case host.Write:
@@ -171,10 +171,7 @@ func (n *node) keeper() keeper.Keeper { return keeper.Keeper{Store: n.store, Per
 
 func (n *node) sweep() {
 	var swept directory.Swept
-	swept.Err = n.persist(context.Background(), func(ctx context.Context) (err error) {
-		swept.Records, err = n.store.Active(ctx)
-		return err
-	})
+	swept.Records, swept.Err = n.keeper().Sweep(context.Background())
 	n.Send(n.Directory, swept)
 }
 

@@ -15,6 +15,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/tactus-go/tactus/internal/stats"
 	"github.com/tactus-go/tactus/store"
 )
@@ -37,9 +39,12 @@ var (
 		"must pass on every field of a Record, and answer Read and Rows to match (see CHANGELOG.md)")
 )
 
-// Store is the store of one node. Nothing may be claimed before Take.
+// Store is the store of one node, through which its worlds and services all write. Nothing may be claimed before Take.
 type Store struct {
-	*watched
+	store.Store
+	routine
+	unfenced *watched
+
 	group, term string
 	epoch       uint64
 
@@ -50,10 +55,13 @@ type Store struct {
 	keeper      sync.WaitGroup
 }
 
-// New wraps a store. Release must follow.
-func New(s store.Store, log *slog.Logger, counters *stats.Counters) *Store {
-	ousted := make(chan struct{})
-	return &Store{watched: watch(s, log, counters), ousted: ousted, oust: sync.OnceFunc(func() { close(ousted) }), stopKeeping: func() {}}
+// New wraps a store for the holder of a lease, which may be nil if the store is only read. Release must follow.
+func New(records store.Store, lease Title, log *slog.Logger, counters *stats.Counters) *Store {
+	s := &Store{unfenced: watch(records, log, counters), ousted: make(chan struct{}), stopKeeping: func() {}}
+	s.turns, s.oust = semaphore.NewWeighted(maxRoutine), sync.OnceFunc(func() { close(s.ousted) })
+	confirm := func(ctx context.Context) error { return lease.Confirm(ctx) }
+	s.Store = Fence(s.unfenced, title{lease: lease, confirmed: share(confirm), term: share(s.checkTerm)})
+	return s
 }
 
 // Take holds the store for a group. It joins the term of a cluster that is running or, with "", begins
@@ -135,7 +143,7 @@ func (s *Store) Persist(ctx context.Context, use func(context.Context) error) er
 			return err
 		}
 		if ctx.Err() == nil {
-			s.log.Warn("waiting for the store", "error", err)
+			s.unfenced.log.Warn("waiting for the store", "error", err)
 		}
 		select {
 		case <-time.After(retryPause):
@@ -162,11 +170,11 @@ func (s *Store) hold(ctx context.Context) (hold store.Hold, err error) {
 
 // beginTerm writes the term as a row too, and reads both back. So a store that drops rows is refused before it can lose any.
 func (s *Store) beginTerm(ctx context.Context) (err error) {
-	if s.epoch, _, err = s.watched.Claim(ctx, termRecord); err != nil {
+	if s.epoch, _, err = s.unfenced.Claim(ctx, termRecord); err != nil {
 		return err
 	}
 	term := []byte(s.term)
-	if err := s.watched.Save(ctx, termRecord, s.epoch, store.Record{Data: term, Put: []store.Row{{Key: markRow, Value: term}}}); err != nil {
+	if err := s.unfenced.Save(ctx, termRecord, s.epoch, store.Record{Data: term, Put: []store.Row{{Key: markRow, Value: term}}}); err != nil {
 		return err
 	}
 	_, data, err := s.Read(ctx, termRecord)
@@ -211,7 +219,7 @@ func (s *Store) isOusted() bool {
 // keep takes the hold again whenever it is lost, until ctx ends or the node is ousted.
 func (s *Store) keep(ctx context.Context, hold store.Hold) {
 	for s.await(ctx, hold) {
-		s.log.Warn("the server has lost its hold on the store, and takes it again")
+		s.unfenced.log.Warn("the server has lost its hold on the store, and takes it again")
 		var err error
 		if hold, err = s.hold(ctx); err != nil {
 			if ctx.Err() == nil {
@@ -244,47 +252,10 @@ func (s *Store) check(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, callTimeout)
 	defer cancel()
 	err := s.checkTerm(ctx)
-	if outage := s.counters.StoreOutage.Load(); err != nil || outage == nil || time.Since(outage.Last) < 2*callTimeout {
+	if outage := s.unfenced.counters.StoreOutage.Load(); err != nil || outage == nil || time.Since(outage.Last) < 2*callTimeout {
 		return
 	}
-	if epoch, _, err := s.Claim(ctx, probeRecord); err == nil && s.Touch(ctx) == nil {
+	if epoch, _, err := s.unfenced.Claim(ctx, probeRecord); err == nil && s.Touch(ctx) == nil {
 		_ = s.Delete(ctx, probeRecord, epoch)
 	}
-}
-
-// Claim checks the term beforehand, so as not to disturb a successor, and afterwards,
-// since a server can be paused in between: a term that is still there has had no successor.
-func (s *Store) Claim(ctx context.Context, name string) (epoch uint64, data []byte, err error) {
-	if err = s.checkTerm(ctx); err == nil {
-		epoch, data, err = s.watched.Claim(ctx, name)
-	}
-	if err == nil {
-		err = s.checkTerm(ctx)
-	}
-	if err != nil {
-		return 0, nil, err
-	}
-	return epoch, data, nil
-}
-
-// Save checks the term beforehand. If the server is paused after that, the epoch keeps it safe.
-func (s *Store) Save(ctx context.Context, name string, epoch uint64, record store.Record) error {
-	return s.asOwner(ctx, func() error { return s.watched.Save(ctx, name, epoch, record) })
-}
-
-// Delete is checked as Save is.
-func (s *Store) Delete(ctx context.Context, name string, epoch uint64) error {
-	return s.asOwner(ctx, func() error { return s.watched.Delete(ctx, name, epoch) })
-}
-
-// asOwner changes nothing under another's term, not even a record that the successor has yet to claim.
-func (s *Store) asOwner(ctx context.Context, change func() error) error {
-	if err := s.checkTerm(ctx); err != nil {
-		return err
-	}
-	err := change()
-	if errors.Is(err, store.ErrFenced) && errors.Is(s.checkTerm(ctx), ErrOusted) {
-		return ErrOusted
-	}
-	return err
 }

@@ -98,6 +98,10 @@ func (w *watched) List(ctx context.Context, r store.Range) ([]string, error) {
 	return read(ctx, w, func(ctx context.Context) ([]string, error) { return w.Store.List(ctx, r) })
 }
 
+func (w *watched) Due(ctx context.Context, until time.Time, limit int) ([]string, error) {
+	return read(ctx, w, func(ctx context.Context) ([]string, error) { return w.Store.Due(ctx, until, limit) })
+}
+
 func (w *watched) Active(ctx context.Context) ([]string, error) { return read(ctx, w, w.Store.Active) }
 
 func read[T any](ctx context.Context, w *watched, do func(context.Context) (T, error)) (T, error) {

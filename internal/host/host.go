@@ -88,6 +88,7 @@ func (h *Host) Step(now time.Time, e event.Event, out event.Effects) {
 	h.now, h.out = now, out
 	h.handle(e)
 	h.carryOn()
+	h.hurry()
 	if h.move != nil {
 		_, ticked := e.(*Tick)
 		h.moveIfDue(ticked)

@@ -44,9 +44,12 @@ type (
 		Checkpoint *storagepb.Checkpoint
 		Epoch      uint64 // zero if the record must be claimed first
 		Inherited  bool   // it may then have data that is this world's
+		Routine    bool   // nobody waits for it, so it yields to other writes
 		Rows       []store.Row
 		version    uint64 // of the ledger
 	}
+	// Hurry says that a routine write has come to be waited for.
+	Hurry struct{ World *event.Actor }
 	// Written has the Write, with the epoch and the rows that a claim has added.
 	Written struct {
 		Write
@@ -61,6 +64,8 @@ type saves struct {
 	inherited   bool
 	epoch       uint64 // zero until the record is claimed
 	writing     bool
+	routine     bool // the write in flight is, and has not been hurried
+	asked       bool // by SaveSoon
 	lastSave    time.Time
 	retryAt     time.Time
 	current     bool        // a checkpoint has been taken since the players went
@@ -80,23 +85,37 @@ type confirmation struct {
 }
 
 // SaveSoon makes a checkpoint due.
-func (h *Host) SaveSoon() { h.lastSave = time.Time{} }
+func (h *Host) SaveSoon() { h.lastSave, h.asked = time.Time{}, true }
 
 // SaveIsDue reports whether no checkpoint has been taken since SaveSoon, or since a save has failed.
 func (h *Host) SaveIsDue() bool { return h.lastSave.IsZero() }
+
+// saveIsAwaited reports whether more than the clock asks for the next save.
+func (h *Host) saveIsAwaited() bool {
+	return h.asked || h.inherited || h.phase != running || h.move != nil || h.world.Ledger().Unsaved()
+}
+
+// hurry keeps a save that is waited for from standing behind a routine one.
+func (h *Host) hurry() {
+	if h.routine && h.saveIsAwaited() {
+		h.routine = false
+		h.out.Do(Hurry{World: h.self})
+	}
+}
 
 // save takes a checkpoint and has it written, unless the store is busy or has just failed.
 func (h *Host) save() {
 	if !h.config.Kind.Saved || h.writing || h.now.Before(h.retryAt) {
 		return
 	}
-	h.writing, h.lastSave, h.current = true, h.now, true
+	h.routine = !h.saveIsAwaited()
+	h.writing, h.lastSave, h.current, h.asked = true, h.now, true, false
 	h.replaced = append(h.replaced, h.world.TakeReplaced()...)
-	h.out.Do(Write{World: h.self, Checkpoint: h.world.Save(), Epoch: h.epoch, Inherited: h.inherited, Rows: h.replaced, version: h.world.Ledger().Version()})
+	h.out.Do(Write{World: h.self, Checkpoint: h.world.Save(), Epoch: h.epoch, Inherited: h.inherited, Routine: h.routine, Rows: h.replaced, version: h.world.Ledger().Version()})
 }
 
 func (h *Host) written(w Written) {
-	h.writing, h.epoch, h.replaced = false, w.Epoch, w.Rows
+	h.writing, h.routine, h.epoch, h.replaced = false, false, w.Epoch, w.Rows
 	taken, deleted := errors.Is(w.Err, store.ErrFenced), w.Checkpoint == nil
 	switch {
 	case w.Err == nil:

@@ -30,6 +30,14 @@ func TestADurableLetterAndItsRequestsReplyWaitForASave(t *testing.T) {
 	f.Step(f.written(nil)).Expect("ann:Confirmed directory:Letter")
 }
 
+func TestOnlyASaveThatNobodyWaitsForYields(t *testing.T) {
+	f := running(t)
+	eventtest.Equal(t, "whether it is routine", eventtest.One[host.Write](f.Wait(checkpointInterval).Step(tick)).Routine, true)
+	written := f.written(nil)
+	f.Step(&post.Letter{Kind: post.Durable, From: bank.Proto(), Id: "1"}, tick).Expect("do:Hurry")
+	eventtest.Equal(t, "whether the next is routine", eventtest.One[host.Write](f.Step(written, tick)).Routine, false)
+}
+
 func TestAReplyWaitsOnlySoLongForItsSave(t *testing.T) {
 	f := withAnn(t)
 	f.Step(payment, tick)

@@ -4,6 +4,7 @@ package keeper
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/tactus-go/tactus/internal/host"
 	"github.com/tactus-go/tactus/internal/patience"
@@ -19,6 +20,24 @@ type Keeper struct {
 	Store store.Store
 	// Persist repeats a use of the store while it fails for a cause that may pass.
 	Persist func(context.Context, func(context.Context) error) error
+}
+
+// Sweep returns the names of the records whose owners must run, sorted. It waits as Load does.
+//
+// A world's record counts from its claim on. Otherwise a successor that came between that and the
+// first save would not know of the world, whose letters would bounce while its checkpoint could still land.
+func (k Keeper) Sweep(ctx context.Context) (names []string, err error) {
+	err = k.Persist(ctx, func(ctx context.Context) error {
+		active, err := k.Store.Active(ctx)
+		if err != nil {
+			return err
+		}
+		worlds, err := k.Store.List(ctx, store.Prefix(post.WorldRecord+"/"))
+		names = slices.Concat(active, worlds)
+		return err
+	})
+	slices.Sort(names)
+	return slices.Compact(names), err
 }
 
 // Load waits for the store as long as that takes, or until ctx ends.
@@ -81,13 +100,6 @@ func (k Keeper) delete(ctx context.Context, name string, epoch uint64) error {
 // claim comes before a world's first save on this node. It returns what that will replace.
 func (k Keeper) claim(ctx context.Context, name string, inherited bool) (uint64, []byte, error) {
 	epoch, data, err := k.Store.Claim(ctx, name)
-	if err == nil && len(data) == 0 {
-		// If a successor came now, its sweep would not know of the world, whose letters would bounce
-		// while its checkpoint could still land. So the record is made active, and the claim checked again.
-		if err = k.Store.Save(ctx, name, epoch, store.Record{Active: true}); err == nil {
-			epoch, data, err = k.Store.Claim(ctx, name)
-		}
-	}
 	switch {
 	case err != nil:
 		return 0, nil, err
