@@ -5,6 +5,7 @@ modules:
   - path: cmd/demo/proto
   - path: examples/minimal/proto
   - path: examples/skirmish/proto
+  - path: examples/tables/proto
   - path: bench/proto
 lint:
   use:

@@ -3,6 +3,8 @@ package tactus
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -10,6 +12,7 @@ import (
 
 	"github.com/tactus-go/tactus/internal/post"
 	core "github.com/tactus-go/tactus/internal/service"
+	"github.com/tactus-go/tactus/internal/table"
 	"github.com/tactus-go/tactus/internal/wire"
 	"github.com/tactus-go/tactus/service"
 	"github.com/tactus-go/tactus/world"
@@ -33,6 +36,7 @@ func (s *Server) AddService(kind string, declare func(*service.Service), config 
 		MaxServices:   cmp.Or(config.MaxServices, 100_000),
 		MaxPerPlayer:  cmp.Or(config.MaxPerPlayer, 64),
 		ServerCreated: config.ServerCreated,
+		Standing:      slices.Clone(config.Standing),
 	}
 	s.names.Rename(added.Name, kind)
 	if declare != nil {
@@ -57,7 +61,24 @@ func (s *Server) checkService(kind *core.Kind) (*core.Service, error) {
 	if err != nil {
 		return nil, err
 	}
-	return core.New(core.Config{Kind: kind, Store: s.plan.Store, Log: s.config.Log, Counters: s.counters})
+	config := core.Config{Kind: kind, Store: s.plan.Store, Log: s.config.Log, Counters: s.counters}
+	declared, err := core.New(config)
+	for i := 0; err == nil && i < len(kind.Standing); i++ { // each may have a schedule of its own
+		config.Key = kind.Standing[i]
+		if _, err = core.New(config); err != nil {
+			err = fmt.Errorf("standing service %q: %w", config.Key, err)
+		}
+	}
+	return declared, err
+}
+
+// ServiceKeys returns a page of the keys of a kind of service, as [service.Service.Keys] does.
+func (s *Server) ServiceKeys(ctx context.Context, kind string, r service.Range) (keys []string, next string, err error) {
+	node := s.node.Load()
+	if node == nil {
+		return nil, "", errNotRunning
+	}
+	return core.Keys(ctx, node.Store(), &s.names, kind, table.Range(r))
 }
 
 // Send sends a copy of a message to a world, a service, a [world.Client] or a

@@ -39,6 +39,8 @@ func (n effects) Do(task event.Event) {
 		go n.checkStay()
 	case directory.Sweep:
 		go n.sweep()
+	case directory.Poll:
+		go n.poll(t)
 	case directory.Draining:
 		n.draining.Store(bool(t))
 	case host.Load:
@@ -83,6 +85,13 @@ func (n *Node) checkStay() {
 }
 
 func (n *Node) keeper() keeper.Keeper { return keeper.Keeper{Store: n.store, Persist: n.Persist} }
+
+func (n *Node) poll(p directory.Poll) {
+	ctx, cancel := context.WithTimeout(n.ticking, patience.Store)
+	defer cancel()
+	records, err := n.store.Due(ctx, p.Until, p.Limit)
+	n.send(n.Directory, directory.Polled{Poll: p, Records: records, Err: err})
+}
 
 func (n *Node) sweep() {
 	var swept directory.Swept

@@ -15,7 +15,8 @@ import (
 // for years, so the hook must go on covering every older version.
 //
 // Whatever change to a message protobuf reads rightly needs no migration. After any other the server
-// tries the hook before it starts, so it should change only the record.
+// tries the hook before it starts, so it should change only the record. It runs again for each batch of
+// rows and saved timers, so no conversion may depend on another.
 func (s *Service) OnMigrate(migrate func(*Saved) error) {
 	s.core().Declare("OnMigrate", func(d *core.Declarations) error {
 		if migrate == nil {
@@ -37,7 +38,7 @@ func (s *Saved) core() *core.Saved { return (*core.Saved)(s) }
 // Version returns the version of the kind that saved it.
 func (s *Saved) Version() uint32 { return s.core().Version() }
 
-// Convert replaces each message of type Old in the record: its state, unless that is empty, and the durable
+// Convert replaces each message of type Old in the record: its state, unless that is empty, its rows, its saved timers and the durable
 // messages on their way. New may be the same type. It fails if Old would misread a field as it was saved.
 func Convert[Old, New proto.Message](s *Saved, convert func(Old) (New, error)) error {
 	return s.core().Convert(shape.Converted(post.TypeOf[Old](), post.TypeOf[New](), convert))

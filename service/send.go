@@ -50,7 +50,7 @@ func (s *Service) Sender() world.Address { return s.current(s.core().Sender()) }
 func (s *Service) DeliveryID() string { return s.core().DeliveryID() }
 
 // After sends the service a copy of a message after a delay, and keeps it from going
-// idle until then. The timer does not survive a restart or a failed save: set it again in OnStart.
+// idle until then. The timer costs no write, and does not survive a restart or a failed save: [Service.SetTimer] does.
 func (s *Service) After(delay time.Duration, message proto.Message) { s.core().After(delay, message) }
 
 // Subscribe has the messages sent to a [world.Topic] delivered to a subscriber: this

@@ -9,6 +9,9 @@
 //   - Hear from worlds and other services: [Receive], [ReceiveQuestion].
 //   - Talk to them, or to a player: [Service.Send], [Ask], [Service.Subscribe].
 //   - Keep state across restarts: [NewState], [Service.OnMigrate].
+//   - Keep more than fits in one message: [NewTable], [NewIndex].
+//   - Act later, even after a restart: [Service.SetTimer], [Service.OnSchedule], [Config.Standing].
+//   - Find the services of a kind: [Service.Keys].
 //   - Hand over something of value: [Service.SendDurable], [OnBounce].
 package service
 
@@ -49,8 +52,12 @@ type Config struct {
 	// it further is undone and refused. The default is 1 MiB.
 	MaxState int
 	// ServerCreated keeps players from adding records to the store: only a receiver may
-	// fill a state that is empty. Any other handler or hook that does is undone and refused.
+	// fill one that has no state, row or saved timer. Any other handler or hook that does is undone and refused.
 	ServerCreated bool
+
+	// Standing has the keys of services that start with the server, and never go idle. In a
+	// cluster each runs on one node, and is started on another when that goes.
+	Standing []string
 
 	// Version is that of the kind's records. Raise it for a change that old ones need [Service.OnMigrate] for.
 	Version uint32
@@ -89,7 +96,7 @@ func Refuse(reason string) error { return world.Refuse(reason) }
 // returns it. It is filled before OnStart and the first handler, and is empty if the
 // store has none. An empty state takes no record.
 //
-// Each handler is a transaction. If it returns nil, its changes to the state, its
+// Each handler is a transaction. If it returns nil, its changes to the state, to tables and saved timers, its
 // durable sends and the receipt of its durable message are saved together, before its
 // answer goes. If it fails, they are undone; its ordinary sends have gone already.
 // Undoing replaces what is nested in the state, so keep no pointer into it between handlers.

@@ -27,6 +27,7 @@ func TestAMistakeStopsTheServerAndNamesItsRemedy(t *testing.T) {
 		}
 	}
 	hook := func(context.Context) error { return nil }
+	run := func(context.Context, time.Time) error { return nil }
 	for want, setup := range map[string]func(*tactus.Server){
 		`service kind "desk": its constructor is nil`: declaring(nil),
 		"panic: boom": declaring(func(*service.Service) { panic("boom") }),
@@ -39,6 +40,23 @@ func TestAMistakeStopsTheServerAndNamesItsRemedy(t *testing.T) {
 			service.NewState[*note](s)
 			service.NewState[*item](s)
 		}),
+
+		`OnSchedule "a": the schedule "61 * * * *"`: declaring(func(s *service.Service) { s.OnSchedule("a", "61 * * * *", "UTC", run) }),
+		"OnSchedule needs a store":                  declaring(func(s *service.Service) { s.OnSchedule("a", "@daily", "UTC", run) }),
+		`NewTable "": its name`:                     declaring(func(s *service.Service) { service.NewTable[*item](s, "") }),
+		`Item has no field "height"`:                declaring(func(s *service.Service) { service.NewIndex(service.NewTable[*item](s, "a"), "height") }),
+		"only declares: use the store from OnStart": declaring(func(s *service.Service) { service.NewTable[*item](s, "a").Len() }),
+		"give each table its own": declaring(func(s *service.Service) {
+			service.NewTable[*item](s, "a")
+			service.NewTable[*note](s, "a")
+		}),
+		`standing service "Atlantis": OnSchedule "a": the time zone "Atlantis" is unknown`: func(s *tactus.Server) {
+			s.AddService("desk", func(s *service.Service) {
+				if s.Key() != "" {
+					s.OnSchedule("a", "@daily", s.Key(), run)
+				}
+			}, service.Config{Standing: []string{"Atlantis"}})
+		},
 
 		"Timeout is -1s, and must be positive":     setting(service.Config{Timeout: -time.Second}),
 		"IdleTimeout is -1s, and must be positive": setting(service.Config{IdleTimeout: -time.Second}),

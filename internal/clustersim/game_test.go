@@ -53,6 +53,7 @@ func (n *node) game() (worlds []*sim.Kind, services []*core.Kind, routes map[wir
 			},
 		})
 	}
+	services[0].Standing = []string{wallets[0].Key}
 	item := post.TypeOf[*testpb.Item]()
 	routes = map[wire.TypeID]*core.Route{wire.TypeOf(item.Descriptor().FullName()): {Kind: services[0], Packet: item}}
 	if n.old {
@@ -170,11 +171,12 @@ func (g *place) hear(note *testpb.Note) error {
 func (n *node) newWallet(s *service.Service) {
 	gold := service.NewState[*testpb.Score](s)
 	p := purse{n, func() *testpb.Score { return gold }}
+	aside := newEscrow(s, p)
 	service.Receive(s, func(_ context.Context, gold *testpb.Score) error { return p.earn(gold) })
 	service.OnBounce(s, func(_ context.Context, gold *testpb.Score, _ *session.Error) error { return p.earn(gold) })
-	service.HandleRequest(s, func(_ context.Context, _ session.Identity, item *testpb.Item) (*testpb.Item, error) {
+	service.HandleRequest(s, func(ctx context.Context, _ session.Identity, item *testpb.Item) (*testpb.Item, error) {
 		n.s.observeHandling(n, int(item.GetWeight()))
 		s.SendDurable(p.payee(), p.spend())
-		return item, nil
+		return item, aside.turnOver(ctx)
 	})
 }

@@ -173,7 +173,7 @@ func (s *simulation) observeSave(n *node, name string, epoch uint64, data []byte
 	} else if seal.Decode(data, service) == nil && address != post.Lot {
 		a.ledger, state = service.GetLedger(), service.GetState().GetValue()
 	}
-	a.held = pointsOf(state)
+	a.held = pointsOf(state) + s.goldInRows(name)
 	s.accounts[name] = a
 	if data == nil {
 		delete(s.accounts, name)
@@ -225,6 +225,7 @@ func (s *simulation) checkGold(changed post.Address) {
 // checkSettled checks that every queue is empty, and that all agree on who is where.
 func (s *simulation) checkSettled() {
 	for _, name := range slices.Sorted(maps.Keys(s.accounts)) {
+		s.checkTimersHaveFired(name)
 		if a := s.accounts[name]; len(a.ledger.GetOutbox())+len(a.ledger.GetReceipts()) > 0 {
 			_, address := post.ParseRecordName(name)
 			s.fail([]string{address.String()}, "%s has not settled: %s", name, a)
@@ -266,6 +267,9 @@ func (s *simulation) checkRunning(running map[post.Address]bool) {
 		if owner, address := post.ParseRecordName(name); owner == post.WorldRecord && !running[address] {
 			s.fail([]string{address.String()}, "%s is in the store, and does not run", address)
 		}
+	}
+	if !running[wallets[0]] {
+		s.fail([]string{wallets[0].String()}, "the standing service does not run")
 	}
 	for _, key := range s.registry.Keys() {
 		name, isOwner := strings.CutPrefix(key, "owner/")

@@ -152,6 +152,8 @@ func (n *node) Do(task event.Event) {
 		n.spawn(n.checkLease)
 	case directory.Sweep:
 		n.spawn(n.sweep)
+	case directory.Poll:
+		n.spawn(func() { n.poll(t) })
 	case directory.Draining, host.Hurry:
 	case host.Load:
 		n.spawn(func() { n.Send(t.World, n.keeper().Load(context.Background(), t)) })

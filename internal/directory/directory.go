@@ -36,6 +36,7 @@ type Directory struct {
 	records
 	membership
 	recovery
+	waking
 	progress
 	drain *drain // under way
 
@@ -78,7 +79,7 @@ func (d *Directory) Step(now time.Time, e event.Event, out event.Effects) {
 }
 
 // Deadline is part of [event.Core].
-func (d *Directory) Deadline() time.Time { return d.timers.Deadline() }
+func (d *Directory) Deadline() time.Time { return event.Earliest(d.timers.Deadline(), d.nextPoll) }
 
 // after has an event handled later, in place of an equal one.
 func (d *Directory) after(delay time.Duration, e event.Event) { d.timers.Set(e, d.now.Add(delay), e) }
@@ -93,6 +94,9 @@ func (d *Directory) handle(e event.Event) {
 	case event.Wake:
 		for due := d.timers.Take(d.now); due != nil; due = d.timers.Take(d.now) {
 			d.handle(due)
+		}
+		if event.Due(d.now, d.nextPoll) {
+			d.poll()
 		}
 
 	case *post.Letter:
@@ -145,6 +149,8 @@ func (d *Directory) handle(e event.Event) {
 		d.lose()
 	case Swept:
 		d.swept(e)
+	case Polled:
+		d.polled(e)
 	case *Order:
 		d.obey(e)
 	}

@@ -20,7 +20,7 @@ func TestAStartWaitsForTheStoresWorldsButNotForEver(t *testing.T) {
 	restoring := func() (*fixture, *event.Actor) {
 		f := newDirectory(t)
 		f.Step(&directory.Order{From: asker, Stage: directory.Announce, Run: "1"})
-		f.Step(order(directory.Restore), directory.Swept{Records: []string{post.RecordName(post.WorldRecord, town)}}).Expect("do:Sweep do:StartWorld")
+		f.Step(order(directory.Restore), directory.Swept{Records: []string{post.RecordName(post.WorldRecord, town)}}).Expect("do:Sweep do:Poll do:StartWorld")
 		return f, eventtest.One[directory.StartWorld](f.Recorder).Actor
 	}
 	f, world := restoring()

@@ -44,7 +44,7 @@ func (d *Directory) swept(s Swept) {
 	}
 }
 
-// recover starts the standing worlds, and the owners of the store's active records, that have no node.
+// recover starts the standing worlds and services, and the owners of the store's active records, that have no node.
 func (d *Directory) recover(records []string) {
 	d.unsure = false
 	for _, r := range d.all() {
@@ -60,6 +60,12 @@ func (d *Directory) recover(records []string) {
 			d.restore(d.at(address))
 		}
 	}
+	for _, kind := range d.Services {
+		for _, key := range kind.Standing {
+			d.restore(d.at(post.Address{Kind: kind.Name, Key: key}))
+		}
+	}
+	d.pollAfresh()
 	for _, name := range records {
 		owner, address := post.ParseRecordName(name)
 		switch r, class := d.at(address), d.classOf(address); {

@@ -48,6 +48,11 @@ type (
 	CheckStay struct{}
 	// Sweep lists the store's active records, and waits for a store that is away. Swept follows.
 	Sweep struct{}
+	// Poll lists the store's records that are due. Polled follows.
+	Poll struct {
+		Until time.Time
+		Limit int
+	}
 	// Draining says whether the node takes no new work.
 	Draining bool
 )
@@ -70,6 +75,12 @@ type (
 	}
 	// Swept ends a Sweep.
 	Swept struct {
+		Records []string
+		Err     error
+	}
+	// Polled ends a Poll.
+	Polled struct {
+		Poll
 		Records []string
 		Err     error
 	}

@@ -61,6 +61,18 @@ const (
 	Restore = 10 * time.Second
 )
 
+// For saved timers.
+const (
+	// Poll paces the looks at the store for services that will soon be due.
+	Poll = 5 * time.Second
+	// PollAgain is the pause after a look that has found as many as it could take.
+	PollAgain = 100 * time.Millisecond
+	// Foresight is how long before it is due a service is woken, at most, and stays though it is idle.
+	Foresight = 2 * Poll
+	// Wake is how long a woken service may stay due, before it no longer counts among those being woken.
+	Wake = Foresight + Poll
+)
+
 // For a game's code.
 const (
 	// Stuck is how long a delivery may take, beyond a service's Timeout, before its actor counts as stuck.

@@ -6,7 +6,7 @@ import "cmp"
 // that builds with either name agree on every address. A nil Names knows of none.
 type Names struct{ stored, current map[string]string }
 
-// Rename says that the game has a new name for a kind.
+// Rename adds a kind of service, for which the game may have a new name.
 func (n *Names) Rename(stored, current string) {
 	if n.stored == nil {
 		n.stored, n.current = map[string]string{}, map[string]string{}
@@ -28,4 +28,10 @@ func (n *Names) Current(a Address) Address {
 		a.Kind = cmp.Or(n.current[a.Kind], a.Kind)
 	}
 	return a
+}
+
+// Service takes either name of a kind of service, and returns the stored one, if the game has that kind.
+func (n *Names) Service(kind string) (stored string, ok bool) {
+	stored = n.Stored(Address{Kind: kind}).Kind
+	return stored, n != nil && n.current[stored] != ""
 }

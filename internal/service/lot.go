@@ -11,6 +11,7 @@ import (
 	"google.golang.org/protobuf/types/known/emptypb"
 
 	"github.com/tactus-go/tactus/internal/fault"
+	"github.com/tactus-go/tactus/internal/patience"
 	"github.com/tactus-go/tactus/internal/post"
 	"github.com/tactus-go/tactus/internal/shape"
 	"github.com/tactus-go/tactus/internal/stats"
@@ -31,7 +32,7 @@ const (
 // Lot returns the kind of [post.Lot].
 func Lot() *Kind {
 	return &Kind{
-		Name: post.Lot.Kind, Declare: declareLot, Timeout: storeTimeout, IdleTimeout: 2 * roundInterval, MaxQueued: 4096, MaxServices: 1,
+		Name: post.Lot.Kind, Declare: declareLot, Timeout: patience.Store, IdleTimeout: 2 * roundInterval, MaxQueued: 4096, MaxServices: 1,
 	}
 }
 

@@ -4,12 +4,14 @@ import (
 	"fmt"
 
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/known/anypb"
 
 	"github.com/tactus-go/tactus/internal/post"
 	"github.com/tactus-go/tactus/internal/seal"
 	"github.com/tactus-go/tactus/internal/shape"
 	"github.com/tactus-go/tactus/internal/storagepb"
+	"github.com/tactus-go/tactus/internal/table"
 	"github.com/tactus-go/tactus/store"
 )
 
@@ -21,27 +23,29 @@ type heritage struct {
 	replaced []store.Row // for the next save to keep
 }
 
-// Saved is a record of an older version, on its way through a migration.
+// Saved is a record of an older version, or some of its rows, on the way through a migration.
 type Saved struct {
-	record *storagepb.Service
-	reader *shape.Reader
+	version uint32
+	slots   []shape.Slot
+	reader  *shape.Reader
 }
 
 // Version returns the version that saved the record.
-func (s *Saved) Version() uint32 { return s.record.GetVersion() }
+func (s *Saved) Version() uint32 { return s.version }
 
 // Convert replaces every stored message of one type with one of another.
-func (s *Saved) Convert(c shape.Conversion) error { return s.reader.Convert(slotsOf(s.record), c) }
+func (s *Saved) Convert(c shape.Conversion) error { return s.reader.Convert(s.slots, c) }
 
 func slotsOf(r *storagepb.Service) []shape.Slot {
-	return append(shape.Outbox(r.GetLedger()), shape.State(r.GetState()))
+	return append(append(shape.Outbox(r.GetLedger()), shape.State(r.GetState())), table.Slots(r.GetTables())...)
 }
 
 // encode seals the service's record.
-func (s *Service) encode(state *anypb.Any) ([]byte, error) {
+func (s *Service) encode(state *anypb.Any, b bookings) ([]byte, error) {
 	r := &storagepb.Service{
 		State: state, Ledger: s.ledger.Proto(),
 		Version: s.config.Kind.Version, Dealings: s.dealings + s.ledger.Dealings(), Migrated: s.migrated,
+		Tables: s.tables.Head(), Schedules: b.schedules, Due: b.due,
 	}
 	r.Shapes = s.book.Shapes(slotsOf(r))
 	return seal.Encode(r)
@@ -71,7 +75,7 @@ func (s *Service) unseal(data []byte) (*storagepb.Service, error) {
 	if len(r.GetState().GetValue()) == 0 {
 		r.State = nil
 	}
-	if r.GetState() == nil && len(r.GetLedger().GetOutbox()) == 0 && !r.GetMigrated() {
+	if r.GetState() == nil && len(r.GetLedger().GetOutbox())+len(r.GetTables().GetTables()) == 0 && !r.GetMigrated() {
 		r.Version = s.config.Kind.Version
 	}
 	return r, nil
@@ -80,18 +84,31 @@ func (s *Service) unseal(data []byte) (*storagepb.Service, error) {
 func (s *Service) upgrade(r *storagepb.Service, strictness shape.Strictness) error {
 	reader := shape.NewReader(&s.book, r.GetShapes(), strictness)
 	if version := s.config.Kind.Version; r.GetVersion() != version {
-		if err := shape.Migrate(&Saved{r, reader}, version, s.declared.Migrate); err != nil {
+		err := table.Migrate(r.GetTables(), r.GetVersion(), r.GetShapes(), func() error {
+			return shape.Migrate(&Saved{r.GetVersion(), slotsOf(r), reader}, version, s.declared.Migrate)
+		})
+		if err != nil {
 			return err
 		}
 	}
 	if err := reader.Check(slotsOf(r)); err != nil {
 		return err
 	}
-	return s.fill(r.GetState())
+	return s.fill(r)
 }
 
-func (s *Service) fill(saved *anypb.Any) error {
-	state := s.declared.State
+// convertRows is a [table.Converter]. The record's own migration has checked the shapes.
+func (s *Service) convertRows(version uint32, shapes []*storagepb.Shape, slots []shape.Slot) error {
+	return shape.Migrate(&Saved{version, slots, shape.NewReader(&s.book, shapes, shape.ByValue)}, s.config.Kind.Version, s.declared.Migrate)
+}
+
+// fill fills the state, if the record has the types that are declared.
+func (s *Service) fill(r *storagepb.Service) error {
+	const remedy = "raise Config.Version, and in OnMigrate call service.Renamed or service.Convert"
+	if err := s.tables.CheckTypes(r.GetTables()); err != nil {
+		return fmt.Errorf("%w: %s", err, remedy)
+	}
+	state, saved := s.declared.State, r.GetState()
 	if state == nil {
 		return nil
 	}
@@ -100,21 +117,28 @@ func (s *Service) fill(saved *anypb.Any) error {
 	}
 	err := saved.UnmarshalTo(state)
 	if err != nil && !saved.MessageIs(state) {
-		return fmt.Errorf("%w: raise Config.Version, and in OnMigrate call service.Renamed or service.Convert", err)
+		return fmt.Errorf("%w: %s", err, remedy)
 	}
 	return err
 }
 
 // Describe returns the kind's entry for the store's catalog.
 func (s *Service) Describe() *storagepb.Catalog_Entry {
-	kind := s.config.Kind
-	if s.declared.State == nil {
-		return &storagepb.Catalog_Entry{Kind: kind.Name}
+	entry, sample := &storagepb.Catalog_Entry{Kind: s.config.Kind.Name}, &storagepb.Service{Version: s.config.Kind.Version}
+	add := func(message protoreflect.MessageDescriptor) {
+		entry.Sample, sample.Shapes = sample, append(sample.Shapes, shape.Of(message))
+		entry.Fingerprint += shape.Fingerprint(message)
 	}
-	state := s.declared.State.ProtoReflect().Descriptor()
-	return &storagepb.Catalog_Entry{Kind: kind.Name, Fingerprint: shape.Fingerprint(state), Sample: &storagepb.Service{
-		Version: kind.Version, State: &anypb.Any{TypeUrl: post.TypeURL(state.FullName())}, Shapes: []*storagepb.Shape{shape.Of(state)},
-	}}
+	if state := s.declared.State; state != nil {
+		sample.State = &anypb.Any{TypeUrl: post.TypeURL(proto.MessageName(state))}
+		add(state.ProtoReflect().Descriptor())
+	}
+	for _, t := range s.tables.Declared() {
+		rows := &storagepb.RowTable{Name: t.Name, Types: []string{string(t.Type.Descriptor().FullName())}}
+		sample.Tables = &storagepb.Tables{Tables: append(sample.GetTables().GetTables(), rows)}
+		add(t.Type.Descriptor())
+	}
+	return entry
 }
 
 // Vet returns why the kind could not read a stored record. The service has only been declared, and is never opened.
@@ -143,7 +167,7 @@ func (s *Service) vet(key string, r *storagepb.Service, strictness shape.Strictn
 		}
 		return fresh.upgrade(r, strictness)
 	case err == nil && r.GetVersion() == config.Kind.Version:
-		return s.fill(r.GetState())
+		return s.fill(r)
 	default:
 		return err
 	}

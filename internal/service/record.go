@@ -10,18 +10,19 @@ import (
 
 	"google.golang.org/protobuf/types/known/anypb"
 
+	"github.com/tactus-go/tactus/internal/patience"
 	"github.com/tactus-go/tactus/internal/post"
+	"github.com/tactus-go/tactus/internal/table"
 	"github.com/tactus-go/tactus/store"
 )
 
-const storeTimeout = 10 * time.Second
-
-// record is what a service keeps in the store. Its state and its ledger are one
+// record is what a service keeps in the store. Its state, its tables and its ledger are one
 // record, so a durable letter's effect and its receipt are saved together.
 type record struct {
 	epoch   uint64     // zero until claimed
 	state   *anypb.Any // as last saved
 	ledger  *post.Ledger
+	tables  *table.Set
 	active  bool // as last saved
 	unread  bool // it may hold durable letters, and has not been claimed
 	spoiled bool
@@ -39,8 +40,8 @@ func (e *claimError) Unwrap() error { return e.error }
 func (s *Service) isSpoiled() bool { return s.spoiled || s.unclaimed != nil }
 
 // owes reports whether a service that is being dropped must be opened again, to
-// see its durable letters through or to put its record right.
-func (s *Service) owes() bool { return s.unread || s.spoiled || s.mustStart() }
+// see its durable letters through, to put its record right or to keep an appointment.
+func (s *Service) owes() bool { return s.unread || s.spoiled || s.mustStart() || s.isNeededSoon() }
 
 // claimed reports whether the service has its record, with any durable letters in it.
 func (s *Service) claimed() bool { return s.epoch != 0 }
@@ -94,7 +95,9 @@ func (s *Service) restore(data []byte) error {
 		return fmt.Errorf("its record cannot be read, and is left as it is: %w", err)
 	}
 	s.state, s.ledger = saved.GetState(), post.NewLedger(saved.GetLedger())
-	s.active = s.mustStart()
+	s.active, s.booked = s.mustStart(), bookings{saved.GetSchedules(), saved.GetDue()}
+	s.schedules = cloneSchedules(saved.GetSchedules())
+	s.tables.Open(saved.GetTables())
 	if s.replaced != nil && s.unclaimed == nil {
 		s.ledger.WantSave() // so that no answer rests on a migration that will run again
 	}
@@ -108,22 +111,28 @@ func (s *Service) standing() bool { return s.declared.Standing != nil && s.decla
 
 // save writes the record if it has changed, or if forced.
 func (s *Service) save(state *anypb.Any, force bool) error {
+	bookings := s.plan(state)
+	force = force || s.tables.Changed() || s.claimed() && !bookings.equal(s.booked)
 	if !force && !s.ledger.Unsaved() && len(s.put)+len(s.dropped) == 0 && bytes.Equal(state.GetValue(), s.state.GetValue()) {
 		return nil
 	}
 	if s.config.Store != nil {
 		err := s.write(func(ctx context.Context) error {
-			data, err := s.encode(state)
+			data, err := s.encode(state, bookings)
 			if err != nil {
 				return err
 			}
-			return s.config.Store.Save(ctx, s.recordName(), s.epoch, store.Record{Data: data, Active: s.mustStart(), Put: append(s.put, s.replaced...), Drop: s.dropped})
+			record := store.Record{Data: data, Active: s.mustStart(), Due: timeOf(bookings.due), Put: append(s.put, s.replaced...), Drop: s.dropped}
+			s.tables.AddChanges(&record)
+			return s.config.Store.Save(ctx, s.recordName(), s.epoch, record)
 		})
 		if err != nil {
 			return err
 		}
 	}
 	s.state, s.active, s.replaced = state, s.mustStart(), nil
+	s.booked, s.schedules = bookings, cloneSchedules(bookings.schedules)
+	s.tables.Saved()
 	s.ledger.Saved(s.ledger.Version())
 	return nil
 }
@@ -134,7 +143,7 @@ func (s *Service) tidy() {
 	var err error
 	switch {
 	case s.unclaimed != nil || s.flush(time.Now()) || s.epoch == 0 || s.spoiled || s.standing():
-	case len(s.state.GetValue()) == 0 && !s.migrated:
+	case len(s.state.GetValue()) == 0 && !s.migrated && table.IsEmpty(s.tables.Head()) && s.booked.due == 0:
 		err = s.write(func(ctx context.Context) error { return s.config.Store.Delete(ctx, s.recordName(), s.epoch) })
 	default:
 		err = s.save(s.state, s.active)
@@ -144,9 +153,16 @@ func (s *Service) tidy() {
 	}
 }
 
+// rest is tidy for a service that is idle, and stays.
+func (s *Service) rest() {
+	if s.active && !s.mustStart() && !s.isSpoiled() {
+		_ = s.save(s.state, true) // a failure spoils it, and it is opened again
+	}
+}
+
 // write makes a change to the store, which goes on even if the handler's time is up.
 func (s *Service) write(change func(context.Context) error) error {
-	ctx, cancel := context.WithTimeout(context.Background(), storeTimeout)
+	ctx, cancel := context.WithTimeout(context.Background(), patience.Store)
 	defer cancel()
 	err := s.unclaimed
 	if err == nil {

@@ -8,11 +8,15 @@ import (
 	"github.com/tactus-go/tactus/internal/event"
 	"github.com/tactus-go/tactus/internal/fault"
 	"github.com/tactus-go/tactus/internal/mesh/meshpb"
+	"github.com/tactus-go/tactus/internal/patience"
 	"github.com/tactus-go/tactus/internal/post"
 	"github.com/tactus-go/tactus/internal/stats"
 	"github.com/tactus-go/tactus/internal/wire"
 	"github.com/tactus-go/tactus/store"
 )
+
+// longestWait bounds the wait for a chore, since that is due by the wall clock, which may be set meanwhile.
+const longestWait = time.Minute
 
 // Shell is what a runner needs of its actor.
 type Shell interface {
@@ -45,6 +49,7 @@ type Runner struct {
 	taken    int // of the events that the directory counts
 
 	due, idleAt time.Time
+	chore       time.Time     // of the open service
 	owing       bool          // its record may hold durable letters, so it must be opened again
 	pause       time.Duration // before the last attempt at that
 }
@@ -55,7 +60,7 @@ func NewRunner(node *event.Node, self *event.Actor, kind *Kind, records store.St
 }
 
 // Deadline is part of [event.Core].
-func (r *Runner) Deadline() time.Time { return event.Earliest(r.due, r.alarms.Deadline()) }
+func (r *Runner) Deadline() time.Time { return event.Earliest(r.due, r.chore, r.alarms.Deadline()) }
 
 // Step is part of [event.Core]. ShutDown is its last.
 func (r *Runner) Step(now time.Time, e event.Event, out event.Effects) {
@@ -68,12 +73,16 @@ func (r *Runner) Step(now time.Time, e event.Event, out event.Effects) {
 		r.taken++
 		if patience := time.Duration(e.Letter.GetPatience()); patience > 0 && now.Sub(e.Queued) > patience {
 			r.node.Counters.Drop(stats.Stalled, 1) // its asker has stopped waiting
+		} else if e.Letter == nil {
+			r.rouse()
 		} else {
 			r.letter(e.Letter)
 		}
 	case event.Wake:
 		if alarm, ok := r.alarms.Take(now).(*post.Letter); ok {
 			r.letter(alarm)
+		} else if event.Due(now, r.chore) {
+			r.doChores(now)
 		} else if !event.Due(now, r.due) {
 			return
 		} else if r.owing {
@@ -115,15 +124,32 @@ func (r *Runner) call(c *event.Call) {
 	r.out.Send(r.node.Directory, event.Reply{Asker: c.GetAsker(), Reply: reply})
 }
 
+// rouse opens the service for the sake of its record. It may have been started already, without reading that.
+func (r *Runner) rouse() {
+	if r.service == nil || !r.service.claimed() && r.store != nil {
+		r.close()
+		r.owing = true
+		_ = r.open(toSettle) // it is logged, and tried again
+	}
+}
+
+// doChores fires one timer and makes one step of upkeep, so that the mailbox has its turns in between.
+func (r *Runner) doChores(now time.Time) {
+	if event.Due(now, r.service.nextUpkeep()) {
+		ctx, cancel := r.Within(patience.Store)
+		defer cancel()
+		r.service.upkeep(ctx)
+	}
+	if r.service.started && !r.service.isSpoiled() && event.Due(now, r.service.nextFiring()) {
+		ctx, cancel := r.Within(r.kind.Timeout)
+		defer cancel()
+		r.service.fire(ctx)
+	}
+}
+
 func (r *Runner) letter(l *post.Letter) {
 	defer r.worked()
 	switch kind := l.GetKind(); {
-	case l == nil:
-		if r.service == nil || !r.service.claimed() { // it may have been started already, without reading its record
-			r.close()
-			r.owing = true
-			_ = r.open(toSettle) // it is logged, and tried again
-		}
 	case kind == post.Durable && !l.GetParked().GetRecalled():
 		if cause := r.setbacks.attempt(l, func() error { return r.deliver(l, toHandle) }); cause != nil {
 			r.post(post.Reply(l, post.Setback, cause))
@@ -178,13 +204,15 @@ func (r *Runner) open(need need) error {
 func (r *Runner) carryOn() (working bool) {
 	now := time.Now()
 	busy := r.service != nil && !r.service.isSpoiled() && r.service.flush(now)
-	if r.service != nil && r.service.isSpoiled() {
-		r.drop()
-	} else if busy {
+	if r.service != nil {
+		r.review(now)
+	}
+	if busy && r.service != nil {
 		r.pause, r.due = 0, now.Add(post.RetryInterval)
 		return true
 	}
-	idle := r.alarms.Len() == 0 && !now.Before(r.idleAt)
+	needed := r.alarms.Len() > 0 || r.service != nil && r.service.isNeededSoon()
+	idle := !needed && !now.Before(r.idleAt)
 	if idle {
 		r.close()
 	}
@@ -192,10 +220,27 @@ func (r *Runner) carryOn() (working bool) {
 	if r.owing {
 		r.pause = post.NextPause(r.pause)
 		r.due = time.Now().Add(r.pause)
-	} else if !idle && r.alarms.Len() == 0 {
+	} else if now.Before(r.idleAt) {
 		r.due = r.idleAt
 	}
 	return r.owing || !idle
+}
+
+// review lets go of an open service that cannot go on as it is, or else notes its next chore.
+func (r *Runner) review(now time.Time) {
+	if !now.Before(r.idleAt) && r.service.isNeededSoon() {
+		r.service.rest()
+	}
+	switch next := r.service.nextChore(); {
+	case r.service.isSpoiled():
+		r.drop()
+	case r.service.awaitsStart():
+		r.close()
+	case next.Sub(now) > longestWait:
+		r.chore = now.Add(longestWait)
+	default:
+		r.chore = next
+	}
 }
 
 func (r *Runner) close() {
@@ -208,7 +253,9 @@ func (r *Runner) close() {
 }
 
 // drop forgets the open service. Its timers go too, or the next OnStart would double them.
-func (r *Runner) drop() { r.service, r.owing, r.alarms = nil, r.service.owes(), event.Timers{} }
+func (r *Runner) drop() {
+	r.service, r.owing, r.alarms, r.chore = nil, r.service.owes(), event.Timers{}, time.Time{}
+}
 
 func (r *Runner) post(l *post.Letter) { r.out.Send(r.node.Directory, l) }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/tactus-go/tactus/internal/fault"
 	"github.com/tactus-go/tactus/internal/post"
 	"github.com/tactus-go/tactus/internal/stats"
+	"github.com/tactus-go/tactus/internal/table"
 	"github.com/tactus-go/tactus/session"
 	"github.com/tactus-go/tactus/store"
 )
@@ -29,6 +30,7 @@ type Kind struct {
 	MaxServices          int
 	MaxPerPlayer         int
 	ServerCreated        bool
+	Standing             []string // keys
 	// Key may be nil.
 	Key func(session.Identity, proto.Message) (string, error)
 }
@@ -46,13 +48,14 @@ type Config struct {
 
 // Declarations are what a service's constructor registers.
 type Declarations struct {
-	Start    func(context.Context) error
-	Stop     func(context.Context) error
-	Migrate  func(*Saved) error
-	State    proto.Message
-	Packets  post.Handlers[PacketHandler]
-	Messages post.Handlers[MessageHandler]
-	Bounces  post.Handlers[func(context.Context, proto.Message, *session.Error) error]
+	Start     func(context.Context) error
+	Stop      func(context.Context) error
+	Migrate   func(*Saved) error
+	State     proto.Message
+	Packets   post.Handlers[PacketHandler]
+	Messages  post.Handlers[MessageHandler]
+	Schedules []Schedule
+	Bounces   post.Handlers[func(context.Context, proto.Message, *session.Error) error]
 
 	// These are for the framework's own services. Mail takes durable letters, receipts and setbacks
 	// in place of the handlers. Standing reports whether the service must start with the server.
@@ -80,6 +83,7 @@ type Service struct {
 	mistakes  []error
 	record
 	heritage
+	agenda
 	pending
 
 	started  bool
@@ -94,16 +98,33 @@ func New(config Config) (*Service, error) {
 	s := &Service{config: config, declaring: true}
 	s.reporter.Log = config.Log.With("service", s.Address().String())
 	s.censor.Sieve.Log = s.reporter.Log
-	s.ledger = post.NewLedger(nil)
+	s.ledger, s.tables = post.NewLedger(nil), table.NewSet(s.readRows)
 	err := fault.Call(func() { config.Kind.Declare(s) })
 	s.declaring = false
 	if s.declared.State != nil {
 		s.book.Declare(s.declared.State.ProtoReflect().Descriptor())
 	}
-	if s.declared.State != nil && config.Store == nil {
-		s.mistakes = append(s.mistakes, errors.New("NewState needs a store: set tactus.Config.Store"))
+	for _, t := range s.tables.Declared() {
+		s.book.Declare(t.Type.Descriptor())
+	}
+	if needy := s.needsStore(); needy != "" && config.Store == nil {
+		s.mistakes = append(s.mistakes, fmt.Errorf("%s needs a store: set tactus.Config.Store", needy))
 	}
 	return s, errors.Join(append(s.mistakes, err)...)
+}
+
+// needsStore names a declaration that needs the record, or returns "".
+func (s *Service) needsStore() string {
+	switch {
+	case s.declared.State != nil:
+		return "NewState"
+	case len(s.tables.Declared()) > 0:
+		return "NewTable"
+	case len(s.declared.Schedules) > 0:
+		return "OnSchedule"
+	default:
+		return ""
+	}
 }
 
 // Declare makes a declaration. An error from it fails the service's construction.
@@ -131,11 +152,14 @@ const (
 // open loads the service's state, and runs its start hook. Owing says that its record may
 // hold durable letters, and must be read even if it has no state. close must follow.
 func (s *Service) open(ctx context.Context, owing bool, need need) (err error) {
-	if s.unread = owing; owing || s.declared.State != nil {
+	if s.unread = owing; owing || s.needsStore() != "" {
 		err = s.load(ctx)
 	}
 	if unclaimed, ok := errors.AsType[*claimError](err); ok && need == toRead {
 		err = s.borrow(ctx, unclaimed)
+	}
+	if err == nil && s.claimed() {
+		err = s.catchUp(ctx)
 	}
 	if err == nil && s.declared.Start != nil {
 		err = s.transact(func() error { return s.declared.Start(ctx) }, nil)

@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"google.golang.org/protobuf/types/known/anypb"
 
 	"github.com/tactus-go/tactus/internal/fault"
+	"github.com/tactus-go/tactus/internal/patience"
 	"github.com/tactus-go/tactus/internal/post"
 	"github.com/tactus-go/tactus/internal/wire"
 	"github.com/tactus-go/tactus/session"
@@ -28,19 +30,20 @@ type pending struct {
 	put       []store.Row
 	dropped   []string // keys of rows
 	afterSave []func()
+	doomed    error // why a change has failed, which the handler may not have heeded
 }
 
 func (s *Service) postAfterSave(l *post.Letter) {
 	s.afterSave = append(s.afterSave, func() { s.config.runner.post(l) })
 }
 
-// transact runs a handler. If that succeeds, its changes to the state and its
+// transact runs a handler. If that succeeds, its changes to the state, its rows and its
 // durable letters are saved together; if not, they are undone. Settle, which may
 // be nil, is given the handler's error, and may change the ledger before the save.
 func (s *Service) transact(handler func() error, settle func(error)) error {
 	var state *anypb.Any
 	err := fault.Try(func() (err error) {
-		if err = handler(); err == nil {
+		if err = cmp.Or(handler(), s.doomed, s.tables.Failure()); err == nil {
 			state, err = s.prepare()
 		}
 		return err
@@ -65,7 +68,7 @@ func (s *Service) transact(handler func() error, settle func(error)) error {
 // prepare returns the state that a handler has left, and moves its durable letters to the ledger.
 func (s *Service) prepare() (*anypb.Any, error) {
 	if len(s.sending) > 0 {
-		ctx, cancel := context.WithTimeout(context.Background(), storeTimeout)
+		ctx, cancel := context.WithTimeout(context.Background(), patience.Store)
 		defer cancel()
 		if err := s.load(ctx); err != nil {
 			return nil, err
@@ -75,6 +78,9 @@ func (s *Service) prepare() (*anypb.Any, error) {
 		}
 	}
 	state, err := s.encodeState()
+	if err == nil {
+		err = s.checkFilling(state)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -97,18 +103,26 @@ func (s *Service) encodeState() (*anypb.Any, error) {
 	case is > max(was, kind.MaxState):
 		s.reporter.Report(time.Now(), slog.LevelWarn, "refused a change that makes the state larger than Config.MaxState", "", nil, "bytes", is)
 		return nil, errNoRoom
-	case was == 0 && is > 0 && kind.ServerCreated && s.handling == nil:
-		return nil, errNoRecord
-	case was == 0 && is > 0:
-		if err := s.config.runner.mayFill(); err != nil {
-			return nil, err
-		}
 	}
 	return &anypb.Any{TypeUrl: post.TypeURL(proto.MessageName(state)), Value: value}, nil
 }
 
+// checkFilling may refuse a transaction that fills a record which held nothing.
+func (s *Service) checkFilling(state *anypb.Any) error {
+	hadRows, hasRows := s.tables.Filled()
+	switch {
+	case hadRows || len(s.state.GetValue()) > 0, !hasRows && len(state.GetValue()) == 0:
+		return nil
+	case s.config.Kind.ServerCreated && s.handling == nil:
+		return errNoRecord
+	default:
+		return s.config.runner.mayFill()
+	}
+}
+
 func (s *Service) undo() {
 	s.pending = pending{}
+	s.tables.Undo()
 	if s.declared.State != nil {
 		_ = proto.Unmarshal(s.state.GetValue(), s.declared.State) // it was read or written before
 	}

@@ -1157,7 +1157,11 @@ type Service struct {
 	// As in a checkpoint.
 	Dealings uint64 `protobuf:"varint,5,opt,name=dealings,proto3" json:"dealings,omitempty"`
 	// It has rows with what its migrations replaced, so it stays even when its state is empty.
-	Migrated      bool `protobuf:"varint,6,opt,name=migrated,proto3" json:"migrated,omitempty"`
+	Migrated  bool        `protobuf:"varint,6,opt,name=migrated,proto3" json:"migrated,omitempty"`
+	Tables    *Tables     `protobuf:"bytes,20,opt,name=tables,proto3" json:"tables,omitempty"`
+	Schedules []*Schedule `protobuf:"bytes,21,rep,name=schedules,proto3" json:"schedules,omitempty"`
+	// When it must be woken, in microseconds since 1970, or zero.
+	Due           int64 `protobuf:"varint,22,opt,name=due,proto3" json:"due,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1232,6 +1236,27 @@ func (x *Service) GetMigrated() bool {
 		return x.Migrated
 	}
 	return false
+}
+
+func (x *Service) GetTables() *Tables {
+	if x != nil {
+		return x.Tables
+	}
+	return nil
+}
+
+func (x *Service) GetSchedules() []*Schedule {
+	if x != nil {
+		return x.Schedules
+	}
+	return nil
+}
+
+func (x *Service) GetDue() int64 {
+	if x != nil {
+		return x.Due
+	}
+	return 0
 }
 
 // Shape is how the messages of one type were encoded when they were saved.
@@ -1606,7 +1631,7 @@ var File_tactus_storage_v1_checkpoint_proto protoreflect.FileDescriptor
 
 const file_tactus_storage_v1_checkpoint_proto_rawDesc = "" +
 	"\n" +
-	"\"tactus/storage/v1/checkpoint.proto\x12\x11tactus.storage.v1\x1a\x19google/protobuf/any.proto\x1a\x1etactus/storage/v1/letter.proto\"\xd6\a\n" +
+	"\"tactus/storage/v1/checkpoint.proto\x12\x11tactus.storage.v1\x1a\x19google/protobuf/any.proto\x1a\x1etactus/storage/v1/letter.proto\x1a\x1etactus/storage/v1/tables.proto\"\xd6\a\n" +
 	"\n" +
 	"Checkpoint\x124\n" +
 	"\aaddress\x18\x01 \x01(\v2\x1a.tactus.storage.v1.AddressR\aaddress\x12!\n" +
@@ -1707,14 +1732,17 @@ const file_tactus_storage_v1_checkpoint_proto_rawDesc = "" +
 	"\bdeadline\x18\x02 \x01(\x03R\bdeadline\x12\x1a\n" +
 	"\binterval\x18\x03 \x01(\x03R\binterval\x12.\n" +
 	"\amessage\x18\x04 \x01(\v2\x14.google.protobuf.AnyR\amessage\x12\x1a\n" +
-	"\bquestion\x18\x05 \x01(\bR\bquestion\"\xec\x01\n" +
+	"\bquestion\x18\x05 \x01(\bR\bquestion\"\xec\x02\n" +
 	"\aService\x12*\n" +
 	"\x05state\x18\x01 \x01(\v2\x14.google.protobuf.AnyR\x05state\x121\n" +
 	"\x06ledger\x18\x02 \x01(\v2\x19.tactus.storage.v1.LedgerR\x06ledger\x12\x18\n" +
 	"\aversion\x18\x03 \x01(\rR\aversion\x120\n" +
 	"\x06shapes\x18\x04 \x03(\v2\x18.tactus.storage.v1.ShapeR\x06shapes\x12\x1a\n" +
 	"\bdealings\x18\x05 \x01(\x04R\bdealings\x12\x1a\n" +
-	"\bmigrated\x18\x06 \x01(\bR\bmigrated\"\xa3\x03\n" +
+	"\bmigrated\x18\x06 \x01(\bR\bmigrated\x121\n" +
+	"\x06tables\x18\x14 \x01(\v2\x19.tactus.storage.v1.TablesR\x06tables\x129\n" +
+	"\tschedules\x18\x15 \x03(\v2\x1b.tactus.storage.v1.ScheduleR\tschedules\x12\x10\n" +
+	"\x03due\x18\x16 \x01(\x03R\x03due\"\xa3\x03\n" +
 	"\x05Shape\x12\x12\n" +
 	"\x04type\x18\x01 \x01(\tR\x04type\x12<\n" +
 	"\bmessages\x18\x02 \x03(\v2 .tactus.storage.v1.Shape.MessageR\bmessages\x123\n" +
@@ -1784,6 +1812,8 @@ var file_tactus_storage_v1_checkpoint_proto_goTypes = []any{
 	(*Ledger)(nil),        // 22: tactus.storage.v1.Ledger
 	(*anypb.Any)(nil),     // 23: google.protobuf.Any
 	(*Identity)(nil),      // 24: tactus.storage.v1.Identity
+	(*Tables)(nil),        // 25: tactus.storage.v1.Tables
+	(*Schedule)(nil),      // 26: tactus.storage.v1.Schedule
 }
 var file_tactus_storage_v1_checkpoint_proto_depIdxs = []int32{
 	20, // 0: tactus.storage.v1.Checkpoint.address:type_name -> tactus.storage.v1.Address
@@ -1809,16 +1839,18 @@ var file_tactus_storage_v1_checkpoint_proto_depIdxs = []int32{
 	23, // 20: tactus.storage.v1.Service.state:type_name -> google.protobuf.Any
 	22, // 21: tactus.storage.v1.Service.ledger:type_name -> tactus.storage.v1.Ledger
 	13, // 22: tactus.storage.v1.Service.shapes:type_name -> tactus.storage.v1.Shape
-	16, // 23: tactus.storage.v1.Shape.messages:type_name -> tactus.storage.v1.Shape.Message
-	18, // 24: tactus.storage.v1.Shape.enums:type_name -> tactus.storage.v1.Shape.Enum
-	19, // 25: tactus.storage.v1.Catalog.entries:type_name -> tactus.storage.v1.Catalog.Entry
-	17, // 26: tactus.storage.v1.Shape.Message.fields:type_name -> tactus.storage.v1.Shape.Field
-	12, // 27: tactus.storage.v1.Catalog.Entry.sample:type_name -> tactus.storage.v1.Service
-	28, // [28:28] is the sub-list for method output_type
-	28, // [28:28] is the sub-list for method input_type
-	28, // [28:28] is the sub-list for extension type_name
-	28, // [28:28] is the sub-list for extension extendee
-	0,  // [0:28] is the sub-list for field type_name
+	25, // 23: tactus.storage.v1.Service.tables:type_name -> tactus.storage.v1.Tables
+	26, // 24: tactus.storage.v1.Service.schedules:type_name -> tactus.storage.v1.Schedule
+	16, // 25: tactus.storage.v1.Shape.messages:type_name -> tactus.storage.v1.Shape.Message
+	18, // 26: tactus.storage.v1.Shape.enums:type_name -> tactus.storage.v1.Shape.Enum
+	19, // 27: tactus.storage.v1.Catalog.entries:type_name -> tactus.storage.v1.Catalog.Entry
+	17, // 28: tactus.storage.v1.Shape.Message.fields:type_name -> tactus.storage.v1.Shape.Field
+	12, // 29: tactus.storage.v1.Catalog.Entry.sample:type_name -> tactus.storage.v1.Service
+	30, // [30:30] is the sub-list for method output_type
+	30, // [30:30] is the sub-list for method input_type
+	30, // [30:30] is the sub-list for extension type_name
+	30, // [30:30] is the sub-list for extension extendee
+	0,  // [0:30] is the sub-list for field type_name
 }
 
 func init() { file_tactus_storage_v1_checkpoint_proto_init() }
@@ -1827,6 +1859,7 @@ func file_tactus_storage_v1_checkpoint_proto_init() {
 		return
 	}
 	file_tactus_storage_v1_letter_proto_init()
+	file_tactus_storage_v1_tables_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{

@@ -152,8 +152,13 @@ func (d *disk) rename(t *testing.T, from, to string) {
 	d.edit(t, func(m proto.Message) {
 		_ = protorange.Options{Resolver: (*protoregistry.Types)(nil)}.Range(m.ProtoReflect(), func(v protopath.Values) error {
 			last := v.Index(-1)
-			if text, ok := last.Value.Interface().(string); ok && strings.HasSuffix(text, from) {
-				v.Index(-2).Value.Message().Set(last.Step.FieldDescriptor(), protoreflect.ValueOfString(strings.Replace(text, from, to, 1)))
+			text, _ := last.Value.Interface().(string)
+			switch renamed := protoreflect.ValueOfString(strings.Replace(text, from, to, 1)); {
+			case !strings.HasSuffix(text, from):
+			case last.Step.Kind() == protopath.ListIndexStep:
+				v.Index(-2).Value.List().Set(last.Step.ListIndex(), renamed)
+			default:
+				v.Index(-2).Value.Message().Set(last.Step.FieldDescriptor(), renamed)
 			}
 			return nil
 		}, nil)

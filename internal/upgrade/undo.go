@@ -81,6 +81,7 @@ func (u Undo) undo(ctx context.Context, s store.Store, name string) (dealings ui
 	if err != nil {
 		return dealings, true, err
 	}
+	old.takeRows(current)
 	old.adopt(ledger, current.GetDealings())
 	return dealings, true, replace(ctx, s, name, data, old, kept[later-1:])
 }
@@ -147,6 +148,6 @@ func replace(ctx context.Context, s store.Store, name string, read []byte, r rec
 	case r.isEmpty():
 		return s.Delete(ctx, name, epoch)
 	default:
-		return s.Save(ctx, name, epoch, store.Record{Data: data, Active: r.isActive(), Drop: keys})
+		return s.Save(ctx, name, epoch, store.Record{Data: data, Active: r.isActive(), Due: r.due(), Drop: keys})
 	}
 }

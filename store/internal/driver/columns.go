@@ -25,7 +25,7 @@ func Data(data []byte, checksum int64) ([]byte, error) {
 // Row checks a row's value.
 func Row(key, value []byte, checksum int64) (store.Row, error) {
 	if Checksum(value) != checksum {
-		return store.Row{}, fmt.Errorf("%w: its row %q does not match its checksum", store.ErrDamaged, key)
+		return store.Row{}, &store.DamagedRowError{Key: string(key)}
 	}
 	return store.Row{Key: string(key), Value: value}, nil
 }

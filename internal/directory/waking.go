@@ -1,0 +1,74 @@
+package directory
+
+import (
+	"slices"
+	"time"
+
+	"github.com/tactus-go/tactus/internal/patience"
+	"github.com/tactus-go/tactus/internal/post"
+	"github.com/tactus-go/tactus/internal/service"
+)
+
+// wakeBatch is how many services may have been woken, and have yet to fire their timers.
+const wakeBatch = 256
+
+// waking is the directory's state as regards saved timers. Each kind's matchmaker starts the services that the store
+// says will soon be due. They fire their timers themselves, in a transaction, so to wake one twice does no harm.
+type waking struct {
+	nextPoll time.Time // zero while one is in flight, and before the first sweep
+	polling  bool
+	woken    map[string]wakening // the records of the last poll
+	// overdue is how many of those stay due. They come first in each poll, which must look past them.
+	overdue int
+}
+
+type wakening struct{ first, last time.Time }
+
+// pollAfresh follows a change of nodes, in which woken services may have been lost.
+func (d *Directory) pollAfresh() {
+	d.woken = nil
+	d.poll()
+}
+
+func (d *Directory) poll() {
+	d.nextPoll = time.Time{}
+	wakes := func(kind *service.Kind) bool { return kind.Name != post.Lot.Kind && d.matchmaker(kind.Name) == d.ID }
+	switch {
+	case !d.HasStore || d.isClosed() || d.polling:
+	case slices.ContainsFunc(d.Services, wakes):
+		d.polling = true
+		d.out.Do(Poll{Until: d.now.Add(patience.Foresight), Limit: d.overdue + wakeBatch})
+	default:
+		d.nextPoll = d.now.Add(patience.Poll)
+	}
+}
+
+func (d *Directory) polled(p Polled) {
+	d.polling, d.nextPoll = false, d.now.Add(patience.Poll)
+	if p.Err != nil || d.isClosed() { // the store's health tells of the error
+		return
+	}
+	before := d.woken
+	d.woken, d.overdue = map[string]wakening{}, 0
+	progress := false
+	for _, name := range p.Records {
+		_, address := post.ParseRecordName(name)
+		w, known := before[name]
+		if !known {
+			w.first = d.now
+		}
+		// It may have fired, stopped and come due again between two polls.
+		if d.now.Sub(w.last) >= patience.Poll && d.classOf(address) == serviceClass && d.matchmaker(address.Kind) == d.ID && !d.departing && !d.isCutOff() {
+			w.last = d.now
+			d.deliver(address, nil)
+		}
+		stuck := d.now.Sub(w.first) >= patience.Wake || len(d.hosts(address.Kind)) == 0
+		if stuck {
+			d.overdue++
+		}
+		d.woken[name], progress = w, progress || !known || !stuck
+	}
+	if len(p.Records) == p.Limit && progress {
+		d.nextPoll = d.now.Add(patience.PollAgain)
+	}
+}

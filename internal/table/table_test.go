@@ -1,0 +1,148 @@
+package table_test
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/tactus-go/tactus/internal/table"
+	"github.com/tactus-go/tactus/store"
+)
+
+func keyOf(n int) string { return fmt.Sprintf("p%07d", n) }
+
+// fill gives the first rows the highest numbers.
+func (f *fixture) fill(count int) (keys []string) {
+	for n := range count {
+		keys = append(keys, keyOf(n))
+		if f.put(keyOf(n), &everything{Signed: int32(-n)}); n%5000 == 4999 {
+			f.save()
+		}
+	}
+	f.save()
+	return keys
+}
+
+func TestALateIndexIsBuiltInStepsAcrossCrashesAndChanges(t *testing.T) {
+	f := newFixture(t, store.NewMemory(), "record")
+	keys := f.fill(4500)
+	f.restart("signed desc")
+	f.largest = 0
+	for steps := 0; f.set.NeedsUpkeep(); steps++ {
+		_, err := f.indexes[0].Len(t.Context())
+		expectError(t, err, "try again later")
+		must(t, f.set.Upkeep(t.Context(), table.Upkeeper{})) // and is lost
+		f.restart("signed desc")
+		for _, key := range []string{keys[0], keys[len(keys)-1]} { // on both sides of how far it has come
+			must(t, f.Put(t.Context(), key, nil))
+		}
+		keys = keys[1 : len(keys)-1]
+		f.save()
+		f.step()
+	}
+	expectKeys(t, "the index", f.keys(f.indexes[0], table.Range{Limit: 1000}), keys)
+	if len(keys) != 4494 {
+		t.Errorf("it took %d steps, want 3", (4500-len(keys))/2)
+	}
+	f.Clear()
+	f.put("new", &everything{})
+	f.save()
+	expectKeys(t, "after Clear", f.keys(f.indexes[0], table.Range{}), []string{"new"})
+	if f.finishUpkeep(); len(f.stored()) != 2 || f.largest > 2000 {
+		t.Errorf("%d rows are left of a row and its index, and the largest save had %d", len(f.stored()), f.largest)
+	}
+}
+
+func TestTheFirstRankAfterAStartReadsOnlyOnePath(t *testing.T) {
+	f := newFixture(t, store.NewMemory(), "record", "signed desc")
+	f.fill(5000)
+	f.restart("signed desc")
+	f.reads, f.written = 0, 0
+	row, err := f.indexes[0].Find(t.Context(), keyOf(3210))
+	if err != nil || row.Position != 3210 || f.reads > 4 {
+		t.Errorf("it is at %d, after %d reads: %v", row.Position, f.reads, err)
+	}
+	f.put(keyOf(3210), &everything{Signed: 1})
+	if f.save(); f.written > 10_000 {
+		t.Errorf("one change wrote %d bytes", f.written)
+	}
+}
+
+func TestADamagedRowFailsOnlyItsOwnReadsAndStays(t *testing.T) {
+	f := newFixture(t, store.NewMemory(), "record")
+	keys := f.fill(9)
+	f.damaged = []string{f.stored()[4].Key, f.stored()[5].Key}
+	f.restart("signed desc")
+	f.finishUpkeep()
+	const name = `row "p0000004" of table "things"`
+	_, err := f.Get(t.Context(), keys[4])
+	if expectError(t, err, name); !errors.Is(err, store.ErrDamaged) {
+		t.Errorf("got %v", err)
+	}
+	_, _, err = f.Page(t.Context(), table.Range{})
+	expectError(t, err, name)
+	rows, _, err := f.Page(t.Context(), table.Range{Limit: 3, Reverse: true})
+	must(t, err)
+	expectKeys(t, "the page before it", keysOf(rows), []string{keys[8], keys[7], keys[6]})
+	expectKeys(t, "the index", f.keys(f.indexes[0], table.Range{}), append(keys[:4:4], keys[6:]...))
+	expectError(t, errors.Join(f.reported...), name)
+	expectError(t, f.Put(t.Context(), keys[4], &everything{}), name)
+	f.set.Undo()
+	expectError(t, f.Put(t.Context(), keys[4], nil), name)
+	f.set.Undo()
+
+	f.damaged = nil // an operator has mended them
+	_, err = f.indexes[0].Find(t.Context(), keys[4])
+	expectError(t, err, "try again later")
+	f.finishUpkeep()
+	expectKeys(t, "the index, once they are mended", f.keys(f.indexes[0], table.Range{}), keys)
+}
+
+func TestADamagedIndexIsBuiltAgain(t *testing.T) {
+	f := newFixture(t, store.NewMemory(), "record", "signed desc")
+	keys := f.fill(300)
+	before := f.stored()
+	f.damaged = []string{before[len(before)-1].Key}
+	f.restart("signed desc")
+	_, err := f.indexes[0].At(t.Context(), 0, 300)
+	expectError(t, err, "try again later")
+	f.finishUpkeep()
+	expectKeys(t, "the index", f.keys(f.indexes[0], table.Range{}), keys)
+	if len(f.stored()) != len(before) {
+		t.Errorf("the store has %d rows, and had %d", len(f.stored()), len(before))
+	}
+}
+
+func TestInvalidTextIsSortedAsItIsSaved(t *testing.T) {
+	f := newFixture(t, store.NewMemory(), "record", "text")
+	f.put("a", &everything{Text: "\x80"})
+	f.put("b", &everything{Text: "é"})
+	expectKeys(t, "the index", f.keys(f.indexes[0], table.Range{}), []string{"b", "a"})
+}
+
+func TestAMistakenQueryIsAnError(t *testing.T) {
+	f := newFixture(t, store.NewMemory(), "record", "big,text")
+	index := f.indexes[0]
+	for want, span := range map[string]table.Span{
+		"big cannot be compared with this string": index.Where("1").Where("a"),
+		"big cannot be compared with this int":    index.Between(-1, 5),
+		"no more fields":                          index.Where(1).Where("a").Where(2),
+		"Between comes last":                      index.Between(1, nil).Where("a"),
+	} {
+		_, err := span.Len(t.Context())
+		expectError(t, err, want)
+	}
+	for want, r := range map[string]table.Range{"up to 1000 rows": {Limit: 1001}, "not -1": {Limit: -1}, "not where a page": {After: "junk"}} {
+		_, _, err := f.Page(t.Context(), r)
+		expectError(t, err, want)
+		_, _, err = index.Page(t.Context(), r)
+		expectError(t, err, want)
+	}
+	for fields, want := range map[string]string{
+		"nope": `no field "nope"`, "items": "many values", "item": "is a message", "big.x": "has no fields", "big down": `"desc" may follow`, "Big,text asc": "already",
+	} {
+		_, err := f.DeclareIndex(strings.Split(fields, ","))
+		expectError(t, err, want)
+	}
+}
