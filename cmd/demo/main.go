@@ -6,9 +6,12 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"strings"
+
+	"github.com/tactus-go/tactus/store/backup"
 )
 
 const usage = `Usage:
@@ -17,6 +20,7 @@ const usage = `Usage:
   demo cluster [flags]       serve it on three nodes, with an etcd and a PostgreSQL
   demo soak [flags]          look for leaks, with a server and players of its own
   demo replay [flags] PATH   check, inspect or watch recordings
+  demo backup [flags]        back up, restore or move the store
 `
 
 func main() {
@@ -44,6 +48,8 @@ func run(args []string) error {
 		return runSoak(args)
 	case "replay":
 		return runReplay(args)
+	case "backup":
+		return backup.Main(context.Background(), args, os.Stdout)
 	default:
 		return fmt.Errorf("unknown command %q\n%s", command, strings.TrimSpace(usage))
 	}

@@ -4,21 +4,18 @@ package anystore
 
 import (
 	"context"
-	"regexp"
 	"strings"
 
 	"github.com/tactus-go/tactus/store"
+	"github.com/tactus-go/tactus/store/internal/driver"
 	"github.com/tactus-go/tactus/store/postgres"
 	"github.com/tactus-go/tactus/store/sqlite"
 )
 
-// notAPath also matches mistaken URLs, so that they are refused. Otherwise a file would be named after a password.
-var notAPath = regexp.MustCompile(`(?i)://|^postgres(ql)?:|(^|\s)(host|dbname|password)\s*=`)
-
 // Open opens a PostgreSQL database by its postgres:// URL, or a SQLite file by its path.
 func Open(ctx context.Context, location string) (store.Store, error) {
 	location = strings.TrimSpace(location)
-	if notAPath.MatchString(location) {
+	if driver.IsURL(location) {
 		return opened(postgres.Open(ctx, location))
 	}
 	return opened(sqlite.Open(location))
