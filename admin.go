@@ -54,6 +54,13 @@ func (s *Server) adminConfig() admin.Config {
 	}
 	if s.config.Store != nil {
 		config.Lot = adminLot{s}
+		for _, kind := range s.plan.Services {
+			config.ServiceKinds = append(config.ServiceKinds, kind.Name)
+		}
+		config.Records = func() (admin.Records, error) {
+			records, err := s.runningStore()
+			return core.Inspector{Store: records, Names: &s.names}, err
+		}
 	}
 	if s.config.Cluster != nil {
 		config.Nodes, config.Drain = s.nodes, s.drain

@@ -61,6 +61,29 @@ test("an operator reads a parked message, is warned, returns it, and discards an
   await expectText(page.getByRole("region", { name: "Entities" }), "<b>lamp</b>");
 });
 
+test("an operator finds a service by its key, and reads its state, rows and timers", async () => {
+  const page = await inspectDepot();
+  await page.getByRole("link", { name: "Services" }).click();
+  await page.getByLabel("A service's key").fill(" south");
+  await page.getByRole("link", { name: "north" }).waitFor({ state: "detached" });
+  await page.getByRole("link", { name: "south/<b>" }).click();
+  const [rows, timers] = [page.getByRole("region", { name: "Rows" }), page.getByRole("region", { name: "Timers" })];
+  await expectText(page.getByRole("region", { name: "State" }), "The banner of south/<b>");
+  await expectText(timers, "0 4 * * mon Europe/Berlin");
+  await expectText(timers, "nobody answers the horn");
+  await rows.getByRole("button", { name: "Next page" }).click();
+  await expectText(rows, "Knight 26");
+  await rows.getByLabel("A row's key").fill("member-03");
+  await expect.poll(() => rows.getByRole("row").allInnerTexts()).toEqual([expect.stringContaining("Knight 3")]);
+  await rows.getByLabel("A row's key").fill("");
+  await rows.getByRole("button", { name: "chest 1" }).click();
+  await expectText(rows, "<i>top</i>");
+
+  await page.getByLabel("A service's key").fill("east");
+  await page.keyboard.press("Enter");
+  await expectText(page.getByRole("main"), "guild/east has saved nothing");
+});
+
 test("what a transfer carried cannot be sent again, and a refusal is shown with its cause", async () => {
   const page = await inspectDepot();
   const message = { id: "GONE-1", type: "game.Loot", from: "cave/<i>", to: "town/1", seconds: 7200, cause: "", carried: true, partlyHandled: false };

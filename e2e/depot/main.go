@@ -1,4 +1,4 @@
-// Command depot parks durable messages, for the inspector's tests. It prints the admin port's URL.
+// Command depot parks durable messages and keeps a guild, for the inspector's tests. It prints the admin port's URL.
 package main
 
 import (
@@ -13,6 +13,7 @@ import (
 
 	"github.com/tactus-go/tactus"
 	"github.com/tactus-go/tactus/internal/testpb"
+	"github.com/tactus-go/tactus/service"
 	"github.com/tactus-go/tactus/session"
 	"github.com/tactus-go/tactus/store"
 	"github.com/tactus-go/tactus/world"
@@ -48,6 +49,23 @@ func (d depot) Start() error {
 func (depot) Update(time.Duration) {}
 func (depot) Stop(bool)            {}
 
+// newGuild has a state, more rows than fit on a page, a schedule, and a timer that fails.
+func newGuild(s *service.Service) {
+	banner := service.NewState[*testpb.Item](s)
+	members, chest := service.NewTable[*testpb.Body](s, "members"), service.NewTable[*testpb.Item](s, "chest")
+	service.NewIndex(members, "hp desc")
+	s.OnSchedule("rent", "0 4 * * mon", "Europe/Berlin", func(context.Context, time.Time) error { return nil })
+	service.Receive(s, func(_ context.Context, a *testpb.Alarm) error { return fmt.Errorf("nobody answers %s", a.GetName()) })
+	s.OnStart(func(ctx context.Context) error {
+		banner.Name, banner.Weight = "The banner of "+s.Key(), 12
+		for n := range uint32(crates) {
+			_ = members.Put(ctx, fmt.Sprintf("member-%02d", n), &testpb.Body{Name: fmt.Sprint("Knight ", n), Hp: 100 - n}) // a failure undoes the hook
+		}
+		return errors.Join(chest.Put(ctx, "<i>top</i>", &testpb.Item{Name: "<b>lamp</b>"}),
+			s.SetTimerAfter(ctx, "roll call", 0, &testpb.Alarm{Name: "the horn"}), s.SetTimerAfter(ctx, "siege", 50*time.Hour, &testpb.Alarm{Name: "the bell"}))
+	})
+}
+
 // disk is full while a file exists.
 type disk struct {
 	store.Store
@@ -74,6 +92,7 @@ func main() {
 	for _, kind := range []string{"vault", "shop"} {
 		server.AddWorld(kind, newDepot, world.Config{Standing: 1, CheckpointInterval: time.Second})
 	}
+	server.AddService("guild", newGuild, service.Config{Standing: []string{"north", "south/<b>"}})
 	server.OnReady(func(at tactus.Listening) { fmt.Println(at.Admin) })
 	if err := server.Run(context.Background()); err != nil {
 		log.Fatal(err)

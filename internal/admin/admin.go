@@ -26,6 +26,9 @@ type Config struct {
 	StuckServices func() (int, []StuckService)
 	// Lot is nil without a store.
 	Lot Lot
+	// ServiceKinds is empty without a store. Records fails unless the server runs.
+	ServiceKinds []string
+	Records      func() (Records, error)
 	// EndSession ends a player's session on any node, and reports whether it had one.
 	EndSession func(ctx context.Context, player, reason string) (found bool, err error)
 	// Nodes lists a cluster's nodes, and Drain moves the worlds off one. Both are nil without a cluster.
@@ -66,6 +69,10 @@ func Handler(config Config) http.Handler {
 		"POST /api/end-session":   endpoint(a.endSession),
 		"POST /api/save":          endpoint(a.save),
 		"POST /api/drain":         endpoint(a.drain),
+
+		"GET /api/services":     endpoint(a.listServices),
+		"GET /api/service":      endpoint(a.service),
+		"GET /api/service/rows": endpoint(a.serviceRows),
 
 		"GET /api/parked":          endpoint(a.listParked),
 		"GET /api/parked/message":  endpoint(a.readParked),

@@ -134,7 +134,52 @@ interface Reading {
   bytes?: string;
 }
 
+export interface ServiceKeys {
+  kinds: string[];
+  keys: string[];
+  next: string;
+}
+
+export interface SavedMessage extends Pick<Reading, "body" | "note" | "byNumber"> {
+  type: string;
+}
+
+/** When a timer or a schedule is set for, and when it is next tried, in Unix time. */
+export interface Appointment {
+  at: number;
+  due: number;
+  failures: number;
+  cause: string;
+}
+
+export interface SavedTable {
+  /** That of the timers is empty. */
+  name: string;
+  rows: number;
+  indexes: number;
+  upkeep: string;
+}
+
+export interface SavedService {
+  address: string;
+  now: number;
+  version: number;
+  state: SavedMessage | null;
+  tables: SavedTable[];
+  schedules: (Appointment & { name: string; rule: string })[];
+}
+
+export interface SavedRow {
+  key: string;
+  /** Null if the row is damaged. */
+  message: SavedMessage | null;
+  appointment: Appointment | null;
+}
+
 interface Answers {
+  services: ServiceKeys;
+  service: SavedService;
+  "service/rows": { rows: SavedRow[]; next: string };
   server: Overview;
   world: Detail;
   nodes: ClusterNode[];

@@ -5,6 +5,7 @@ import { entityQuery } from "./entities.js";
 import { showNodes } from "./nodes.js";
 import { showHealth, showOverview } from "./overview.js";
 import { refreshParked, showParkedView } from "./parked.js";
+import { refreshKeys, refreshService, showServicesView } from "./records.js";
 import "./sessions.js";
 import { forgetWorld, showNoWorld, showWorld } from "./world.js";
 
@@ -21,11 +22,18 @@ function parkedChosen(): boolean {
   return location.hash === "#parked";
 }
 
+/** Returns "" for the view of services with none chosen, and null for another view. */
+function chosenService(): string | null {
+  return new URLSearchParams(location.hash.slice(1)).get("service");
+}
+
 showParkedView(parkedChosen());
+showServicesView(chosenService());
 window.onhashchange = () => {
   freeze.ariaPressed = "false";
   forgetWorld();
   showParkedView(parkedChosen());
+  showServicesView(chosenService());
 };
 
 /** Repeats a step, one at a time, while the page is in sight. Each has its own loop, so that a slow one holds up no other. */
@@ -40,7 +48,7 @@ async function refreshServer(): Promise<void> {
   const server = await read("server", { search: search.value }).catch(explain);
   document.body.classList.toggle("offline", !server);
   if (!server) return;
-  if (!chosen() && !parkedChosen()) {
+  if (!chosen() && !parkedChosen() && chosenService() === null) {
     const first = server.worlds.find((world) => world.stuck) ?? server.worlds.toSorted((a, b) => b.players - a.players)[0];
     if (first) location.replace(`#${new URLSearchParams({ world: addressOf(first) }).toString()}`);
     else showNoWorld("No world is running.");
@@ -75,4 +83,6 @@ async function refreshNodes(): Promise<void> {
 void repeat(1000, refreshServer);
 void repeat(2000, refreshNodes);
 void repeat(2000, refreshParked);
+void repeat(2000, refreshKeys);
+void repeat(1000, refreshService);
 void repeat(200, refreshWorld);
