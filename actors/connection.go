@@ -60,6 +60,7 @@ func (c *connection) Control(control *wirepb.Control) error {
 		return b.channel.Confirm(c, control.GetReceipt())
 	case r != nil:
 		packet := wire.Packet{Type: wire.TypeID(r.GetType()), Seen: wire.Moment(r.GetSeen()), Payload: r.GetPayload(), Request: true}
+		packet.Gaps = r.GetGaps()[:min(len(r.GetGaps()), wire.MaxGaps)]
 		return c.pass(&event.Frame{Conn: c, Packet: packet, Request: r.GetRequest()})
 	default:
 		return c.pass(&event.Frame{Conn: c, Control: control})

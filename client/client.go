@@ -38,28 +38,34 @@ type Client struct {
 	connection  *connection // the latest that was welcomed
 	channel     *link.ClientChannel
 	welcome     *wirepb.Welcome
-	view        *view // the latest; nil outside a world
-	viewArrived chan struct{}
+	view        *view         // the latest; nil outside a world
+	viewChanged chan struct{} // nil unless somebody waits
 	inbox       inbox
 	requests    map[uint32]chan *wirepb.Reply
 	lastRequest uint32
 	joins       joins
 	snapshots   uint64
 	inputs      uint64
+	// All that there have been, and the latest.
+	mispredictions uint64
+	mispredicted   []Misprediction
 
 	// What belongs to the loop.
-	shown       *view // the one that the tables show
-	frame       time.Time
-	tables      []table
-	handlers    map[wire.TypeID]packetHandler
-	onPacket    []func(proto.Message)
-	sampler     sampler
-	onJoin      func(World)
-	onLeave     func(*session.Error)
-	onDrop      func(*session.Error)
-	onReconnect func(resumed bool)
-	onRefusal   func(*session.Error)
-	failure     *session.Error // what Update could not go on from
+	shown        *view // the one that the tables show
+	frame        time.Time
+	tables       []table
+	handlers     map[wire.TypeID]packetHandler
+	onPacket     []func(proto.Message)
+	timeline     timeline
+	predictor    predictor
+	settledInput uint64 // as of the last merge
+	sampler      sampler
+	onJoin       func(World)
+	onLeave      func(*session.Error)
+	onDrop       func(*session.Error)
+	onReconnect  func(resumed bool)
+	onRefusal    func(*session.Error)
+	failure      *session.Error // what Update could not go on from
 }
 
 // Connect logs in at a server, whose address is a host and port or a URL. The context bounds only the
@@ -83,17 +89,17 @@ func Connect(ctx context.Context, addr string, config Config) (*Client, error) {
 	config.GuestKey = cmp.Or(config.GuestKey, rand.Text())
 	config.ReconnectTimeout = cmp.Or(config.ReconnectTimeout, time.Minute)
 	c := &Client{
-		id:          rand.Text(),
-		given:       given,
-		dial:        transport.DialConfig{TLS: config.TLS, CertificateHash: config.CertificateHash, Network: config.Network},
-		fallback:    fallback{chosen: kind},
-		config:      config,
-		stopped:     make(chan struct{}),
-		viewArrived: make(chan struct{}, 1),
-		inbox:       inbox{emptied: make(chan struct{}, 1)},
-		requests:    map[uint32]chan *wirepb.Reply{},
-		handlers:    map[wire.TypeID]packetHandler{},
+		id:       rand.Text(),
+		given:    given,
+		dial:     transport.DialConfig{TLS: config.TLS, CertificateHash: config.CertificateHash, Network: config.Network},
+		fallback: fallback{chosen: kind},
+		config:   config,
+		stopped:  make(chan struct{}),
+		inbox:    inbox{emptied: make(chan struct{}, 1)},
+		requests: map[uint32]chan *wirepb.Reply{},
+		handlers: map[wire.TypeID]packetHandler{},
 	}
+	c.predictor = predictor{client: c, meter: meter{note: c.noteMisprediction, written: map[tableField]bool{}}}
 	first, err := c.connect(ctx)
 	if err != nil {
 		return nil, err
@@ -169,6 +175,9 @@ type Stats struct {
 	Snapshots, Inputs uint64
 	// PendingInputs is how many of the inputs sent to this world it has yet to apply.
 	PendingInputs uint64
+	// Mispredictions counts the times that an entity was not as predicted.
+	Mispredictions    uint64
+	LastMisprediction Misprediction
 	// Tick is the newest snapshot's, and LastSnapshot when it arrived. They are zero outside a world.
 	Tick         uint64
 	LastSnapshot time.Time
@@ -181,6 +190,9 @@ func (c *Client) Stats() Stats {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	s.Snapshots, s.Inputs = c.snapshots, c.inputs
+	if s.Mispredictions = c.mispredictions; s.Mispredictions > 0 {
+		s.LastMisprediction = c.mispredicted[len(c.mispredicted)-1]
+	}
 	if c.view != nil {
 		s.Tick, s.LastSnapshot = c.view.Tick, c.view.clock.arrived
 		s.PendingInputs = c.view.reporter.last - min(c.view.reporter.last, c.view.Input)

@@ -38,7 +38,6 @@ type clock struct {
 
 	lag      float64 // local time minus the tick being drawn
 	lagFrame time.Time
-	used     bool
 }
 
 func newClock(v *wirepb.View) clock {
@@ -49,10 +48,14 @@ func newClock(v *wirepb.View) clock {
 func (c *clock) local(t time.Time) float64 { return t.Sub(c.epoch).Seconds() * c.rate }
 
 // observe notes the arrival of a snapshot that is so many datagrams after the previous one.
-// A gap in ticks without one in datagrams is an idle spell, and needs no delay.
-func (c *clock) observe(now time.Time, tick, previous, datagrams uint64) {
+// A gap in ticks without one in datagrams is an idle spell, and needs no delay, unless entities
+// moved all through it: from a tick, or zero. The server is then sending fewer snapshots.
+func (c *clock) observe(now time.Time, tick, previous, datagrams, movedFrom uint64) {
 	c.arrived = now
 	before := max(float64(previous), float64(tick)-float64(max(datagrams, 1))*c.interval)
+	if movedFrom > 0 {
+		before = min(before, float64(max(previous, movedFrom)))
+	}
 	c.forgetStall(c.local(now) - float64(tick))
 	if c.next == len(c.needs) {
 		c.offsets, c.needs, c.arrivals = append(c.offsets, 0), append(c.needs, 0), append(c.arrivals, 0)
@@ -91,7 +94,6 @@ func (c *clock) arriving(now time.Time) time.Duration {
 
 // drawn returns the tick to draw in a frame.
 func (c *clock) drawn(frame time.Time) float64 {
-	c.used = true
 	if !frame.Equal(c.lagFrame) && len(c.needs) > 0 {
 		needs := slices.Sorted(slices.Values(c.needs))
 		change := needs[max(0, len(needs)-1-clockOutliers)] + clockMargin - c.lag
@@ -102,11 +104,4 @@ func (c *clock) drawn(frame time.Time) float64 {
 		c.lag, c.lagFrame = c.lag+change, frame
 	}
 	return c.local(frame) - c.lag
-}
-
-// takeUsed reports whether drawn was called since the last call.
-func (c *clock) takeUsed() bool {
-	used := c.used
-	c.used = false
-	return used
 }

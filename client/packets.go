@@ -97,7 +97,8 @@ func (c *Client) encodePacket(packet proto.Message) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return wire.EncodedPacket(proto.MessageName(packet), c.seen(), payload), nil
+	seen, gaps := c.seen()
+	return wire.Packet{Type: wire.TypeOf(proto.MessageName(packet)), Seen: seen, Gaps: gaps, Payload: payload}.Append(nil), nil
 }
 
 // encode marshals a message for the server, within its limit.
@@ -119,11 +120,11 @@ func (c *Client) encode(m proto.Message) ([]byte, error) {
 }
 
 // seen returns the moment that the player was last shown.
-func (c *Client) seen() wire.Moment {
+func (c *Client) seen() (wire.Moment, wire.Gaps) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.view == nil {
-		return 0
+		return 0, nil
 	}
-	return c.view.seen
+	return c.view.seen, c.view.gaps
 }

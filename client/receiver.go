@@ -10,38 +10,6 @@ import (
 	"github.com/tactus-go/tactus/session"
 )
 
-const (
-	// maxInbox is how many bytes may wait for Update. Beyond it the stream is not read.
-	maxInbox = 16 << 20
-	// eventSize is what an event counts for, besides its payload.
-	eventSize = 96
-)
-
-// event is something for Update to pass on: a packet, a new view, or else a notice to run.
-type event struct {
-	packet wire.Packet
-	joined *view
-	notice func()
-}
-
-type inbox struct {
-	events  []event
-	size    int
-	emptied chan struct{}
-}
-
-func (in *inbox) add(e event) {
-	in.events = append(in.events, e)
-	in.size += eventSize + len(e.packet.Payload)
-}
-
-func (in *inbox) take() []event {
-	events := in.events
-	in.events, in.size = nil, 0
-	signal(in.emptied)
-	return events
-}
-
 // Control, Reliable and Unreliable take the server's messages, on the connection's goroutines.
 func (r *connection) Control(control *wirepb.Control) error {
 	switch {
@@ -76,9 +44,9 @@ func (r *connection) Control(control *wirepb.Control) error {
 		if err != nil {
 			return err
 		}
-		c.view = &view{Copy: copied, link: r.Link, filled: make(chan struct{}), clock: newClock(control.GetView())}
+		c.view = &view{Copy: copied, link: r.Link, changed: time.Now(), clock: newClock(control.GetView())}
 		c.inbox.add(event{joined: c.view})
-		signal(c.viewArrived)
+		c.wakeWaiters()
 	case control.GetNodes() != nil:
 		r.listed = listedBy(r.node, control.GetNodes().GetAddresses())
 	case control.GetLeft() != nil:
@@ -94,6 +62,7 @@ func (c *Client) takeLeft(cause *session.Error) {
 		return
 	}
 	c.view = nil
+	c.wakeWaiters()
 	c.inbox.add(event{notice: func() {
 		if c.show(nil); c.onLeave != nil {
 			c.onLeave(cause)
@@ -114,7 +83,7 @@ func (r *connection) Reliable(kind wire.Kind, body []byte) error {
 	if err != nil {
 		return err
 	}
-	for !r.client.enqueue(packet) {
+	for !r.enqueue(packet) {
 		select {
 		case <-r.client.inbox.emptied:
 		case <-r.Closing():
@@ -125,13 +94,20 @@ func (r *connection) Reliable(kind wire.Kind, body []byte) error {
 	return nil
 }
 
-func (c *Client) enqueue(packet wire.Packet) bool {
+func (r *connection) enqueue(packet wire.Packet) bool {
+	c := r.client
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.inbox.size >= maxInbox {
 		return false
 	}
-	c.inbox.add(event{packet: packet})
+	e := event{packet: packet}
+	if v := c.view; v != nil && v.link == r.Link {
+		if v.PacketsWait = true; packet.Seen > 0 {
+			e.fence = fence{view: v, tick: uint64(packet.Seen / wire.MomentsPerTick), arrived: time.Now()}
+		}
+	}
+	c.inbox.add(e)
 	return true
 }
 
@@ -171,10 +147,11 @@ func (r *connection) snapshot(body []byte, kind wire.Kind) error {
 	now := time.Now()
 	if v.Tick > tick {
 		r.client.snapshots++
-		v.clock.observe(now, v.Tick, tick, v.Ack.Newest-ack.Newest)
+		v.clock.observe(now, v.Tick, tick, v.Ack.Newest-ack.Newest, v.MovedFrom)
 	}
-	if kind == wire.KindChanges && !isClosed(v.filled) {
-		close(v.filled)
+	if kind == wire.KindChanges {
+		v.changed = now
+		r.client.wakeWaiters()
 	}
 	if v.reporter.owes(v.Ack, now) {
 		r.client.report(v, now)

@@ -17,6 +17,8 @@ const (
 	ackWindow, maxUnacked = 32, 16
 	// These bound what is kept of reports that never left. The server has no use for older inputs or acks.
 	maxKeptInputs, maxEarlierAcks = 256, 4
+	// maxInputsAfterPress outlasts the silence that ends a connection, at any input rate.
+	maxInputsAfterPress = 1024
 )
 
 // reporter holds the inputs that the next reports will carry.
@@ -38,15 +40,17 @@ type reporter struct {
 	part, frames []byte
 }
 
-func (r *reporter) add(seen wire.Moment, payload []byte) (number uint64) {
+func (r *reporter) add(input wire.Input) (number uint64) {
 	r.last++
-	r.inputs = append(r.inputs, wire.Input{Number: r.last, Seen: seen, Payload: payload})
-	r.counts = append(r.counts, 0)
+	input.Number = r.last
+	r.inputs, r.counts = append(r.inputs, input), append(r.counts, 0)
 	return r.last
 }
 
+func isPress(input wire.Input) bool { return input.Press }
+
 func (r *reporter) hasRepeats() bool {
-	return len(r.counts) > 0 && r.counts[len(r.counts)-1] < inputRepeats
+	return len(r.counts) > 0 && r.counts[len(r.counts)-1] < inputRepeats || slices.ContainsFunc(r.inputs, isPress)
 }
 
 // owes reports whether an ack should go now, without waiting for an input.
@@ -54,12 +58,15 @@ func (r *reporter) owes(ack wire.Ack, now time.Time) bool {
 	return ack != r.acked && (now.Sub(r.sent) >= ackDelay || ack.Newest-r.acked.Newest >= maxUnacked)
 }
 
-// forget drops the inputs that need no more sending. The newest is kept until it
-// is applied, since prediction cannot settle without it.
+// forget drops the inputs that need no more sending. The newest is kept until it is applied, since
+// prediction cannot settle without it. So is a press, and with it all that follow, lest they overtake it.
 func (r *reporter) forget(applied uint64) {
-	n := max(0, len(r.inputs)-maxKeptInputs)
-	for n < len(r.inputs) && (r.inputs[n].Number <= applied || r.counts[n] >= inputRepeats && n+1 < len(r.inputs)) {
-		n++
+	n := max(0, len(r.inputs)-maxInputsAfterPress)
+	for ; n < len(r.inputs); n++ {
+		spent := r.counts[n] >= inputRepeats && n+1 < len(r.inputs) || len(r.inputs)-n > maxKeptInputs
+		if r.inputs[n].Number > applied && (r.inputs[n].Press || !spent) {
+			break
+		}
 	}
 	r.inputs, r.counts = slices.Delete(r.inputs, 0, n), slices.Delete(r.counts, 0, n)
 }
@@ -86,8 +93,9 @@ func (r *reporter) takeBack(ack wire.Ack) {
 	r.earlierAcks, r.settledDatagram = append(r.earlierAcks, r.acked), r.acked.Newest
 }
 
-// encode adds frames to the report: one, or as many as it takes for each to fit in a datagram.
-func (r *reporter) encode(view uint32, ack wire.Ack, inputs []wire.Input) {
+// encode adds frames to the report: one, or as many as it takes for each to fit in a datagram. If they may
+// be lost, none follows one with a press. It returns how many inputs are left for later.
+func (r *reporter) encode(view uint32, ack wire.Ack, inputs []wire.Input, lossy bool) (left int) {
 	for {
 		n := min(len(inputs), wire.MaxReportInputs)
 		for ; ; n /= 2 {
@@ -96,10 +104,11 @@ func (r *reporter) encode(view uint32, ack wire.Ack, inputs []wire.Input) {
 				break
 			}
 		}
-		r.frames, inputs = wire.AppendFrame(r.frames, r.part), inputs[n:]
-		if len(inputs) == 0 {
-			return
+		r.frames = wire.AppendFrame(r.frames, r.part)
+		if n == len(inputs) || lossy && slices.ContainsFunc(inputs[:n], isPress) {
+			return len(inputs) - n
 		}
+		inputs = inputs[n:]
 	}
 }
 
@@ -115,13 +124,13 @@ func (c *Client) report(v *view, now time.Time) {
 	r.forget(v.Input)
 	r.frames = r.frames[:0]
 	for _, earlier := range r.earlierAcks {
-		r.encode(v.View.GetNumber(), earlier, nil)
+		r.encode(v.View.GetNumber(), earlier, nil, false)
 	}
-	r.encode(v.View.GetNumber(), v.Ack, r.inputs)
+	left := r.encode(v.View.GetNumber(), v.Ack, r.inputs, v.link.HasDatagrams())
 	v.link.SendReport(r.frames)
 
-	r.sent, r.acked, r.reported = now, v.Ack, r.last
-	for i := range r.counts {
+	r.sent, r.acked, r.reported = now, v.Ack, r.last-uint64(left)
+	for i := range len(r.counts) - left {
 		r.counts[i]++
 	}
 	if !v.link.HasDatagrams() {

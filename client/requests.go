@@ -37,7 +37,8 @@ func Request[Answer proto.Message](ctx context.Context, c *Client, question prot
 		ctx, cancel = context.WithTimeoutCause(ctx, requestTimeout, errNoReply)
 		defer cancel()
 	}
-	request := &wirepb.Request{Type: uint32(wire.TypeOf(proto.MessageName(question))), Seen: uint64(c.seen()), Payload: payload}
+	seen, gaps := c.seen()
+	request := &wirepb.Request{Type: uint32(wire.TypeOf(proto.MessageName(question))), Seen: uint64(seen), Gaps: gaps, Payload: payload}
 	reply, err := c.request(ctx, &request.Request, &wirepb.Control{Message: &wirepb.Control_Request{Request: request}})
 	if err != nil {
 		return none, err
@@ -57,6 +58,9 @@ func Request[Answer proto.Message](ctx context.Context, c *Client, question prot
 func (c *Client) Flush(ctx context.Context) error {
 	flush := new(wirepb.Flush)
 	_, err := c.request(ctx, &flush.Request, &wirepb.Control{Message: &wirepb.Control_Flush{Flush: flush}})
+	if err == nil {
+		c.awaitPackets(ctx)
+	}
 	return err
 }
 

@@ -8,6 +8,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tactus-go/tactus/internal/replica"
+	"github.com/tactus-go/tactus/internal/step"
 )
 
 // ID names an entity in its world. Zero means none.
@@ -20,20 +21,22 @@ type Table[T proto.Message] struct {
 	name   string
 	rows   []*row[T] // sorted by id
 	mine   *row[T]
-	floats replica.Floats
+	source *replica.CopiedTable // nil in a world without this table
+	stage  stage
 
 	changes          []change[T] // merged, and not yet announced
 	onEnter, onLeave func(ID, T)
 	onChange         func(id ID, before, after T)
-	predictor        *predictor[T]
 }
 
 type row[T proto.Message] struct {
-	id     ID
-	state  T
-	source *replica.CopiedEntity
-	owned  bool
-	gone   bool
+	id    ID
+	state T
+	stamp stamp
+	owned bool
+	// gone says that it has left. If packets were waiting by then, awaited is the tick at which it did.
+	gone    bool
+	awaited uint64
 }
 
 // NewTable declares the copy of a table, or of a single or per-player message.
@@ -45,11 +48,13 @@ func NewTable[T proto.Message](c *Client, name string) *Table[T] {
 		}
 	}
 	t := &Table[T]{client: c, name: name}
+	var zero T
+	t.stage = stage{client: c, of: step.Table{Name: name, Type: zero.ProtoReflect().Type()}}
 	c.tables = append(c.tables, t)
 	return t
 }
 
-// OnEnter sets a function for Update to call when an entity comes into view.
+// OnEnter sets a function for Update to call when an entity comes into view, and so into [Table.All].
 func (t *Table[T]) OnEnter(entered func(id ID, entity T)) { t.onEnter = entered }
 
 // OnChange sets a function for Update to call when an entity has changed.

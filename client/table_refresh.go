@@ -8,6 +8,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tactus-go/tactus/internal/replica"
+	"github.com/tactus-go/tactus/internal/step"
 )
 
 // change is a call of OnEnter or OnChange that waits for the lock to be released.
@@ -17,10 +18,15 @@ type change[T proto.Message] struct {
 	before  T
 }
 
-func (t *Table[T]) reconcile() {
-	if t.predictor != nil {
-		t.predictor.reconcile()
+func (t *Table[T]) figures() *stage { return &t.stage }
+
+func (t *Table[T]) owned(state step.State, stamps []stamp) (step.State, []stamp) {
+	for _, r := range t.rows {
+		if r.owned && !r.gone {
+			state, stamps = append(state, step.Entity{Table: t.name, ID: r.id, Mine: r.stamp.mine, Message: r.state}), append(stamps, r.stamp)
+		}
 	}
+	return state, stamps
 }
 
 func (t *Table[T]) announce() {
@@ -36,19 +42,33 @@ func (t *Table[T]) announce() {
 	}
 }
 
-// merge walks the rows and the view's entities together. Both are sorted by id.
+// merge takes in the view's entities, after any that left while a packet was waiting: its handler may look for them.
 func (t *Table[T]) merge(v *view) error {
-	source, err := t.sourceIn(v)
-	if source == nil {
+	if err := t.findSource(v); t.source == nil {
 		return err
 	}
-	known := len(t.rows)
+	departed := t.source.TakeDeparted()
+	t.stage.take(t.source, departed)
+	for _, e := range departed {
+		if !e.Awaited {
+			continue
+		}
+		if err := t.mergeRows([]*replica.CopiedEntity{e}); err != nil {
+			return err
+		}
+	}
 	t.mine = nil
 	for _, r := range t.rows {
 		r.gone = true
 	}
+	return t.mergeRows(t.source.Entities)
+}
+
+// mergeRows walks the rows and some entities together. Both are sorted by id.
+func (t *Table[T]) mergeRows(entities []*replica.CopiedEntity) error {
+	known := len(t.rows)
 	next := 0
-	for _, e := range source.Entities {
+	for _, e := range entities {
 		for next < known && t.rows[next].id < e.ID {
 			next++
 		}
@@ -74,12 +94,12 @@ func (t *Table[T]) merge(v *view) error {
 // read brings a row up to date, and reports whether there is a function to tell.
 func (t *Table[T]) read(c *change[T], e *replica.CopiedEntity) (notify bool, err error) {
 	r := c.row
-	r.source, r.owned, r.gone = e, e.Owned(), false
+	r.owned, r.gone, r.awaited = e.Owned(), false, e.Until
+	if r.owned {
+		r.stamp = stamp{id: e.ID, mine: e.IsAvatar(), jumps: e.Jumps, origin: step.Origin(e.Origin), tick: e.Tick, input: e.Input}
+	}
 	if e.IsAvatar() {
 		t.mine = r
-		if t.predictor != nil {
-			t.predictor.latest = stamp{tick: e.Tick, input: e.Input, jumps: e.Jumps}
-		}
 	}
 	if !c.entered && !e.Changed() {
 		return false, nil
@@ -92,36 +112,37 @@ func (t *Table[T]) read(c *change[T], e *replica.CopiedEntity) (notify bool, err
 	return notify, e.ReadChanges(r.state)
 }
 
-func (t *Table[T]) sourceIn(v *view) (*replica.CopiedTable, error) {
+func (t *Table[T]) findSource(v *view) error {
 	i := slices.IndexFunc(v.Tables, func(source *replica.CopiedTable) bool { return source.Name == t.name })
-	if i < 0 {
-		return nil, nil //nolint:nilnil // this world has no such table
+	if i < 0 || t.source != nil {
+		return nil
 	}
-	var zero T
-	source, descriptor := v.Tables[i], zero.ProtoReflect().Descriptor()
+	source, descriptor := v.Tables[i], t.stage.of.Type.Descriptor()
 	if source.Type != string(descriptor.FullName()) {
-		return nil, fmt.Errorf("table %q holds %s, but the client declared it with %s", t.name, source.Type, descriptor.FullName())
+		return fmt.Errorf("table %q holds %s, but the client declared it with %s", t.name, source.Type, descriptor.FullName())
 	}
-	if t.floats == nil {
-		t.floats = source.Floats(descriptor)
-	}
-	return source, nil
+	t.source, t.stage.floats = source, source.Floats(descriptor)
+	return nil
 }
 
-func (t *Table[T]) prune(all bool) {
+func (t *Table[T]) prune(heldFor uint64) {
+	t.remove(func(r *row[T]) bool { return r.gone && (heldFor == 0 || r.awaited < heldFor) })
+}
+
+func (t *Table[T]) detach() {
+	t.stage.present(true)
+	t.mine, t.source = nil, nil
+	t.remove(func(*row[T]) bool { return true })
+}
+
+func (t *Table[T]) remove(leaves func(*row[T]) bool) {
 	var left []*row[T]
 	t.rows = slices.DeleteFunc(t.rows, func(r *row[T]) bool {
-		if (r.gone || all) && t.onLeave != nil {
+		if leaves(r) && t.onLeave != nil {
 			left = append(left, r)
 		}
-		return r.gone || all
+		return leaves(r)
 	})
-	if all {
-		t.mine, t.floats = nil, nil
-		if t.predictor != nil {
-			t.predictor.reset()
-		}
-	}
 	for _, r := range left {
 		if t.onLeave != nil {
 			t.onLeave(r.id, r.state)

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/tactus-go/tactus/internal/wire"
+	"github.com/tactus-go/tactus/internal/step"
 	"github.com/tactus-go/tactus/session"
 )
 
@@ -16,14 +16,15 @@ const maxRefillWait = 500 * time.Millisecond
 type table interface {
 	// merge takes in the entities that entered or changed, and notes those that left. The caller holds the lock.
 	merge(*view) error
-	// reconcile corrects the prediction by what merge took in.
-	reconcile()
 	// announce calls OnEnter and OnChange for what merge took in.
 	announce()
-	// prune removes the entities that left, or all of them.
-	prune(all bool)
-	// predict applies a new input.
-	predict(input sentInput)
+	// prune removes the entities that left, but not those that a packet which is held for a tick came before.
+	prune(heldFor uint64)
+	// detach lets go of the view, and of all its entities.
+	detach()
+	// owned appends the player's entities as the server last sent them.
+	owned(step.State, []stamp) (step.State, []stamp)
+	figures() *stage
 }
 
 // Update is one frame. It brings the tables up to date, runs the handlers for
@@ -37,7 +38,7 @@ func (c *Client) Update() error {
 		return c.failure
 	}
 	ended := c.Err() // read first, so that nothing that came before the end is missed
-	c.frame = time.Now()
+	c.frame, c.timeline.known, c.timeline.noted = time.Now(), false, false
 	if err := c.passOn(ended != nil); err != nil {
 		return c.fail(err)
 	}
@@ -49,6 +50,9 @@ func (c *Client) Update() error {
 		if err := c.sampleInputs(); err != nil {
 			return c.fail(err)
 		}
+	}
+	for _, t := range c.tables {
+		t.figures().present(false)
 	}
 	return nil
 }
@@ -80,7 +84,8 @@ func (c *Client) passOn(ended bool) error {
 		c.mu.Unlock()
 		return nil
 	}
-	events, err := c.inbox.take(), c.merge()
+	events, heldFor := c.takeEvents()
+	err := c.merge()
 	c.mu.Unlock()
 	if err != nil {
 		return err
@@ -100,16 +105,16 @@ func (c *Client) passOn(ended bool) error {
 		}
 	}
 	for _, t := range c.tables {
-		t.prune(false)
+		t.prune(heldFor)
 	}
 	return nil
 }
 
-// awaitsRefill reports whether the world on show has a new view, on a new connection, whose first
-// snapshot is about to come. To enter it now would show empty tables. The caller holds the lock.
+// awaitsRefill reports whether the world on show has a new view, on a new connection, that is about
+// to be whole. To enter it now would show empty tables. The caller holds the lock.
 func (c *Client) awaitsRefill() bool {
 	old, v := c.shown, c.view
-	return old != nil && v != nil && v.link != old.link && !isClosed(v.filled) && c.frame.Sub(v.clock.epoch) < maxRefillWait &&
+	return old != nil && v != nil && v.link != old.link && v.Whole == 0 && c.frame.Sub(v.clock.epoch) < maxRefillWait &&
 		v.View.GetKind() == old.View.GetKind() && v.View.GetKey() == old.View.GetKey()
 }
 
@@ -131,6 +136,7 @@ func (c *Client) merge() error {
 	if c.shown == nil {
 		return nil
 	}
+	c.timeline.newest, c.timeline.heard, c.settledInput = c.shown.Tick, c.shown.Heard(), c.shown.SettledInput()
 	for _, t := range c.tables {
 		if err := t.merge(c.shown); err != nil {
 			return err
@@ -142,8 +148,9 @@ func (c *Client) merge() error {
 // announce runs the game's functions only when all tables are up to date, since one may read another.
 func (c *Client) announce() {
 	for _, t := range c.tables {
-		t.reconcile()
+		t.figures().admit()
 	}
+	c.predictor.reconcile()
 	for _, t := range c.tables {
 		t.announce()
 	}
@@ -151,18 +158,10 @@ func (c *Client) announce() {
 
 func (c *Client) show(v *view) {
 	for _, t := range c.tables {
-		t.prune(true)
+		t.detach()
 	}
-	c.shown, c.sampler.covered = v, time.Time{}
-}
-
-// startFrame records that the player is shown the newest snapshot, unless the last frame was interpolated.
-func (c *Client) startFrame() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if v := c.shown; !v.clock.takeUsed() {
-		v.seen = wire.Moment(v.Tick * wire.MomentsPerTick)
-	}
+	c.shown, c.timeline, c.predictor.prediction = v, timeline{}, prediction{}
+	c.sampler.covered, c.sampler.presses = time.Time{}, nil
 }
 
 // fail ends the session for something that the client cannot go on from.

@@ -15,9 +15,6 @@ import (
 	"github.com/tactus-go/tactus/session"
 )
 
-// firstSnapshotWait is how long Join waits for a world that has let it in but sends nothing.
-const firstSnapshotWait = 2 * time.Second
-
 // World describes a world that the client has joined.
 type World struct {
 	Kind, Key string
@@ -29,11 +26,12 @@ type World struct {
 // view is one stay in a world. The client's lock guards it.
 type view struct {
 	*replica.Copy
-	link     *link.Link    // the one that it came on
-	filled   chan struct{} // closed at the first snapshot
+	link     *link.Link // the one that it came on
+	changed  time.Time  // when it began, or last had a changes frame
 	clock    clock
 	reporter reporter
 	seen     wire.Moment // what the player was last shown
+	gaps     wire.Gaps
 }
 
 func (v *view) world() World {
@@ -44,8 +42,8 @@ func (v *view) world() World {
 }
 
 // Join takes a seat in a world, which the server starts if need be and if it
-// allows that. It waits up to 2 s more for the first snapshot, so that the next Update
-// fills the tables. It does nothing if the client has a seat of that kind, and key,
+// allows that. It then waits until the view is whole, so that the next Update
+// fills the tables, or until the world has sent none of it for 2 s. It does nothing if the client has a seat of that kind, and key,
 // already. A refusal is a [*session.Error].
 // If ctx ends first, the join is withdrawn or undone: the client has a seat only
 // if it had one before, or another join has taken one.
@@ -79,25 +77,33 @@ func (c *Client) join(ctx context.Context, target session.Target, spectate bool)
 	return err
 }
 
-// awaitView waits, within reason, for the first snapshot of the world that the client has a seat in.
+// awaitView waits, within reason, until the view of the world that the client has a seat in is whole.
 func (c *Client) awaitView(ctx context.Context) {
-	for timeout := time.After(firstSnapshotWait); ; {
-		var filled <-chan struct{}
-		c.mu.Lock()
-		if c.view != nil {
-			filled = c.view.filled
+	began := time.Now()
+	c.await(ctx, func(now time.Time) time.Duration {
+		switch v := c.view; {
+		case v == nil:
+			return maxStandstill - now.Sub(began)
+		case v.Whole == 0:
+			return maxStandstill - min(now.Sub(began), now.Sub(v.changed))
+		default:
+			return 0
 		}
-		c.mu.Unlock()
-		select {
-		case <-c.viewArrived:
-			continue
-		case <-filled:
-		case <-timeout:
-		case <-c.Done():
-		case <-ctx.Done():
-		}
-		return
+	})
+}
+
+// Progress returns how many entities of its view the client has, and how many there are, as for a loading bar while
+// [Client.Join] waits. Both are zero outside a world, and until its first snapshot.
+func (c *Client) Progress() (have, want int) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.view == nil {
+		return 0, 0
 	}
+	for _, t := range c.view.Tables {
+		have += len(t.Entities)
+	}
+	return have, have + c.view.Missing
 }
 
 // Leave gives up the client's seat, if it has one. The session goes on.

@@ -42,6 +42,8 @@ type Player struct {
 	link     *netsim.Link
 	received []proto.Message
 
+	mispredictions uint64 // by the last CheckPredictions
+
 	frameTime time.Duration // zero while its loop is stopped
 	nextFrame time.Time
 	onFrame   func()

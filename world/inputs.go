@@ -7,6 +7,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tactus-go/tactus/internal/sim"
+	"github.com/tactus-go/tactus/predict"
 )
 
 // InputConfig holds the settings of a world's inputs. Zero means the default.
@@ -36,6 +37,10 @@ func (in *Inputs[T]) Due() iter.Seq2[*Player, T] {
 		in.core.Due(in.current, func(p *sim.Player) bool { return yield((*Player)(p), in.current) })
 	}
 }
+
+// Step returns what a game's step needs in order to apply the input that [Inputs.Due] has just given
+// for a player. What the step spawns, that player's client knows for what it predicted.
+func (in *Inputs[T]) Step(p *Player) *predict.Step { return (*predict.Step)(in.core.Step(p.core())) }
 
 // Period returns the time that one input stands for.
 func (in *Inputs[T]) Period() time.Duration { return in.core.Period() }

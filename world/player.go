@@ -36,7 +36,7 @@ func (p *Player) Origin() Address { return Address(p.core().Origin()) }
 func (p *Player) RTT() time.Duration { return p.core().RTT() }
 
 // Send sends the player a copy of a packet of up to 4 MiB, reliably and in order.
-// It goes at once, ahead of the changes that the current tick makes. It panics if
+// Its handler finds the entities that had entered the player's view by now, so it may wait for the next snapshot. It panics if
 // the packet's type has a hidden field, and does nothing if the player has left.
 func (p *Player) Send(packet proto.Message) { p.core().Send(packet, true) }
 

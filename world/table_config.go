@@ -48,6 +48,9 @@ type TableConfig[T proto.Message] struct {
 
 	// Rewind is how far back [Table.AsSeenBy] may look, up to 2 s. The default keeps no history.
 	Rewind time.Duration
+
+	// KeepOnLeave makes an entity nobody's when its owner leaves, as suits a vehicle. By default it is despawned.
+	KeepOnLeave bool
 }
 
 func (c TableConfig[T]) check() error {
@@ -75,7 +78,7 @@ func (c TableConfig[T]) untyped(name string) sim.TableConfig {
 	config := sim.TableConfig{
 		TableConfig: replica.TableConfig{
 			Name: name, Type: post.TypeOf[T](), Visibility: replica.Visibility(c.Visibility),
-			Radius: c.ViewRadius, Hysteresis: c.Hysteresis, Priority: cmp.Or(c.Priority, 1),
+			Radius: c.ViewRadius, Hysteresis: c.Hysteresis, Priority: cmp.Or(c.Priority, 1), KeepOnLeave: c.KeepOnLeave,
 		},
 		Window: c.Rewind,
 	}

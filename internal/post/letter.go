@@ -148,10 +148,10 @@ func TargetOf(t *storagepb.Target) (target session.Target, err error) {
 
 // PacketProto converts a player's packet for another node.
 func PacketProto(p wire.Packet) *storagepb.Packet {
-	return &storagepb.Packet{Type: uint32(p.Type), Seen: uint64(p.Seen), Payload: p.Payload, Request: p.Request}
+	return &storagepb.Packet{Type: uint32(p.Type), Seen: uint64(p.Seen), Gaps: p.Gaps, Payload: p.Payload, Request: p.Request}
 }
 
 // PacketOf is the inverse of [PacketProto].
 func PacketOf(p *storagepb.Packet) wire.Packet {
-	return wire.Packet{Type: wire.TypeID(p.GetType()), Seen: wire.Moment(p.GetSeen()), Payload: p.GetPayload(), Request: p.GetRequest()}
+	return wire.Packet{Type: wire.TypeID(p.GetType()), Seen: wire.Moment(p.GetSeen()), Gaps: p.GetGaps(), Payload: p.GetPayload(), Request: p.GetRequest()}
 }

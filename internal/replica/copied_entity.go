@@ -17,12 +17,19 @@ type CopiedEntity struct {
 	Tick, Input uint64
 	// Jumps counts the entity's teleports.
 	Jumps int
+	// Since is the tick at which it entered, or zero if it is part of the view's first filling.
+	// Until is the one at which it left, and Awaited says that packets were waiting by then.
+	Since, Until uint64
+	Awaited      bool
+	// Origin says which of the player's inputs spawned it. It may be zero.
+	Origin uint64
 
-	table  *CopiedTable
-	role   role
-	values []value
-	unread uint64 // the fields that changed since ReadChanges
-	past   track[[]float64]
+	table   *CopiedTable
+	role    role
+	values  []value
+	unread  uint64 // the fields that changed since ReadChanges
+	pose    *pose  // the latest that was recorded
+	untaken track[*pose]
 }
 
 // Owned reports whether the client's player owns the entity.
@@ -34,12 +41,15 @@ func (e *CopiedEntity) IsAvatar() bool { return e.role == avatar }
 // Changed reports whether ReadChanges has anything to do.
 func (e *CopiedEntity) Changed() bool { return e.unread != 0 }
 
-func (e *CopiedEntity) apply(h *head, values *[maxFields]value, tick, input uint64) {
+// apply returns the tick from which the entity has been changing, or zero if it has not.
+func (e *CopiedEntity) apply(h *head, values *[maxFields]value, tick, input uint64) (movedFrom uint64) {
+	unread := e.unread
+	e.unread = 0
 	for rest := h.mask; rest != 0; rest &= rest - 1 {
 		i := bits.TrailingZeros64(rest)
 		// A change is repeated until its ack reaches the server.
 		if v := &e.values[i]; v.bits != values[i].bits || string(v.bytes) != string(values[i].bytes) {
-			v.bits, v.bytes = values[i].bits, append(v.bytes[:0], values[i].bytes...)
+			v.bits, v.bytes = values[i].bits, append([]byte(nil), values[i].bytes...)
 			e.unread |= 1 << i
 		}
 	}
@@ -51,32 +61,17 @@ func (e *CopiedEntity) apply(h *head, values *[maxFields]value, tick, input uint
 		}
 	}
 	e.Tick, e.Input = tick, input
-	if len(e.past.samples) > 0 {
-		e.remember(from)
+	changed := e.unread != 0
+	e.unread |= unread
+	if e.record(from, changed); !changed {
+		return 0
 	}
-}
-
-func (e *CopiedEntity) remember(from uint64) {
-	floats := e.past.add(from, e.Tick, e.table.keep)
-	*floats = (*floats)[:0]
-	for i := range e.table.fields {
-		if f := &e.table.fields[i]; f.isFloat() {
-			*floats = append(*floats, f.toFloat(e.values[i].bits))
-		}
-	}
+	return from
 }
 
 // Floats returns the interpolated fields of the table, as fields of a message.
 func (t *CopiedTable) Floats(message protoreflect.MessageDescriptor) Floats {
 	return newFloats(t.fields, message)
-}
-
-// FloatsAt returns the entity's floats at a fractional tick. History is kept from the first call on.
-func (e *CopiedEntity) FloatsAt(floats Floats, tick float64) []float64 {
-	if len(e.past.samples) == 0 {
-		e.remember(e.Tick)
-	}
-	return floats.Blend(e.past.at(tick))
 }
 
 // Read sets all the replicated fields of m that m's type has.

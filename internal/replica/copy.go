@@ -28,6 +28,16 @@ type Copy struct {
 	// Tick and Input are the highest tick and applied input of any snapshot.
 	Tick, Input uint64
 	Ack         wire.Ack
+	// Whole is the last tick by which all that had entered the view has come, and Missing how many entities have yet to.
+	Whole   uint64
+	Missing int
+	// MovedFrom is the latest tick from which an entity with floats moved in the last message, or zero.
+	MovedFrom uint64
+	// PacketsWait is for the caller to set, while packets that came before are yet to be handled.
+	PacketsWait bool
+
+	streamInput  uint64 // Input, as of the last changes frame
+	datagramTick uint64 // the highest of a datagram
 
 	values [maxFields]value // scratch
 }
@@ -54,15 +64,11 @@ func NewCopy(view *wirepb.View) (*Copy, error) {
 func (c *Copy) ApplyChanges(body []byte) error {
 	r := wire.NewReader(body)
 	tick, input := r.Varint(), r.Varint()
-	for left := r.Varint(); left > 0 && r.Err() == nil; left-- {
-		id := uint32(r.Varint())
-		for _, t := range c.Tables {
-			t.remove(id)
-		}
-	}
+	whole := c.applyLeft(&r, tick)
 	if skipped := c.applyEntries(&r, tick, input, onStream); skipped {
 		r.Fail(errMissingBase)
 	}
+	c.Whole, c.streamInput = max(c.Whole, whole), input
 	return c.finish(&r, tick, input)
 }
 
@@ -74,6 +80,7 @@ func (c *Copy) ApplySnapshot(body []byte) error {
 		return nil
 	}
 	skipped := c.applyEntries(&r, tick, input, inDatagram)
+	c.datagramTick = max(c.datagramTick, tick)
 	if sequence > c.Ack.Newest {
 		c.Ack = wire.Ack{Newest: sequence, Applied: c.Ack.Applied << (sequence - c.Ack.Newest)}
 	}
@@ -94,6 +101,7 @@ func (c *Copy) finish(r *wire.Reader, tick, input uint64) error {
 // applyEntries reports whether it had to skip an entry for want of its base.
 func (c *Copy) applyEntries(r *wire.Reader, tick, input uint64, via lane) (skipped bool) {
 	var h head
+	c.MovedFrom = 0
 	for r.Len() > 0 || h.run > 0 {
 		if h.read(r, c.Tables, tick); h.age == 0 && via == inDatagram {
 			r.Fail(errWholeInDatagram)
@@ -111,12 +119,14 @@ func (c *Copy) applyEntries(r *wire.Reader, tick, input uint64, via lane) (skipp
 		}
 		switch e := t.Find(h.id); {
 		case h.age == 0:
-			t.enter(h.id, h.role).apply(&h, &c.values, tick, input)
+			c.arrive(t, &h, tick).apply(&h, &c.values, tick, input)
 		case e != nil && tick <= e.Tick: // overtaken
 		case e == nil || tick-h.age > e.Tick:
 			skipped = true
 		default:
-			e.apply(&h, &c.values, tick, input)
+			if from := e.apply(&h, &c.values, tick, input); t.hasFloats {
+				c.MovedFrom = max(c.MovedFrom, from)
+			}
 		}
 	}
 	return skipped
@@ -127,23 +137,28 @@ type CopiedTable struct {
 	Name, Type string
 	// Entities is sorted by id.
 	Entities []*CopiedEntity
+	// Rewinds says that the server wants to know the gaps with which its entities are drawn.
+	Rewinds bool
 
 	ids    []uint32 // of Entities, so that a search need not visit them
 	fields []field
 	keep   uint64 // ticks of history for interpolation
+
+	hasFloats, recorded bool
+	departed            []*CopiedEntity
 }
 
 func newCopiedTable(described *wirepb.Table, keep uint64) (*CopiedTable, error) {
 	if len(described.GetFields()) > maxFields {
 		return nil, errors.New("it has too many fields")
 	}
-	t := &CopiedTable{Name: described.GetName(), Type: described.GetType(), keep: keep}
+	t := &CopiedTable{Name: described.GetName(), Type: described.GetType(), Rewinds: described.GetRewinds(), keep: keep}
 	for _, d := range described.GetFields() {
 		f, err := newField(d)
 		if err != nil {
 			return nil, fmt.Errorf("field %d: %w", d.GetNumber(), err)
 		}
-		t.fields = append(t.fields, f)
+		t.fields, t.hasFloats = append(t.fields, f), t.hasFloats || f.isFloat()
 	}
 	return t, nil
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/tactus-go/tactus/internal/testpb"
+	"github.com/tactus-go/tactus/internal/wire"
 	"github.com/tactus-go/tactus/internal/wire/wirepb"
 	"github.com/tactus-go/tactus/session"
 )
@@ -72,10 +73,14 @@ func FuzzSnapshots(f *testing.F) {
 		readAll := func(err error) {
 			for i, table := range c.Tables {
 				floats := table.Floats(r.replicated[i].Type.Descriptor())
+				table.Record()
 				for _, e := range table.Entities {
 					m := r.replicated[i].Type.New().Interface()
 					err = errors.Join(err, e.ReadChanges(m))
-					floats.Set(m, e.FloatsAt(floats, float64(c.Tick)-0.5))
+					history := new(History)
+					history.Take(&CopiedEntity{table: table, untaken: e.untaken})
+					history.At(float64(c.Tick)-0.5, r.replicated[i].Type, floats)
+					c.Gaps([]*History{history}, wire.Moment(c.Tick*wire.MomentsPerTick-1), c.Heard())
 					if table.Find(e.ID) != e {
 						t.Fatalf("entity %d is out of order", e.ID)
 					}

@@ -61,6 +61,8 @@ func (ds *deltas) prepare(d *delta, e *Entity, base uint64, a audience) {
 	d.tick, d.base, d.audience, d.mask, d.hold = ds.tick, base, a, e.changedSince(base, a), 0
 	d.span = ds.values(d, e)
 	switch {
+	case base == 0 && a == owner:
+		d.hold = e.origin
 	case base == 0:
 	case e.jumped > base:
 		d.hold = (ds.tick-e.jumped)<<1 | 1

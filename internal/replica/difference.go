@@ -18,6 +18,12 @@ func Difference(a, b proto.Message, whereA, whereB string) string {
 	return fmt.Sprintf("field %s: %.200s %s, %.200s %s", path[1:], x, whereA, y, whereB)
 }
 
+// FirstDifference returns the first field in which two messages of one type differ, such as "items[2].name", and its two values.
+func FirstDifference(a, b proto.Message) (field, x, y string) {
+	field, x, y = firstDifference(a.ProtoReflect(), b.ProtoReflect())
+	return strings.TrimPrefix(field, "."), x, y
+}
+
 // firstDifference returns a path such as ".items[2].name", and the two values there.
 func firstDifference(a, b protoreflect.Message) (path, x, y string) {
 	for i := range a.Descriptor().Fields().Len() {

@@ -36,6 +36,7 @@ type Entity struct {
 	rested  [2]uint64 // by audience: the last tick of the latest idle spell
 	jumped  uint64    // the tick of the latest teleport
 	past    track[[]byte]
+	origin  uint64 // see SetOrigin
 	hash    uint64 // its part of the digest
 }
 

@@ -9,7 +9,8 @@ package replica
 //	        [table]    table << 2 | role
 //	        [age]      tick − base, or 0 for a whole entity, which enters or is replaced
 //	        [mask]     one bit for each field of the table, in whole bytes
-//	        [hold]     (tick − the tick of an idle spell's end or a teleport) << 1 | teleport
+//	        [hold]     (tick − the tick of an idle spell's end or a teleport) << 1 | teleport;
+//	                   for a whole entity, the origin of one that its owner's step spawned
 //	        values
 //
 // A table, age or mask that is left out is the previous entry's; all start as zero.
@@ -152,7 +153,7 @@ func (h *head) read(r *wire.Reader, tables []*CopiedTable, tick uint64) {
 	if h.mask>>fields != 0 {
 		r.Fail(errUnknownField)
 	}
-	if h.age > tick || h.hold>>1 > tick {
+	if h.age > tick || h.age > 0 && h.hold>>1 > tick {
 		r.Fail(errBeforeTime)
 	}
 }

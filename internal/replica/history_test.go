@@ -11,9 +11,9 @@ func TestTheClientDrawsWhatTheServerRewindsTo(t *testing.T) {
 	r, body := newRig(t, ampleBudget), &testpb.Body{X: 100, Heading: 3}
 	e := r.table(body, TableConfig{Rewind: 60}).Spawn(body)
 	c := r.join()
-	floats := c.Tables[0].Floats(body.ProtoReflect().Descriptor())
+	floats, history := c.Tables[0].Floats(body.ProtoReflect().Descriptor()), new(History)
+	c.Tables[0].Record()
 	r.step(1)
-	c.held(e).FloatsAt(floats, 1)
 
 	body.X, body.Heading = 110, -3
 	r.step(9) // it moves in tick 2, and rests until 10
@@ -23,8 +23,9 @@ func TestTheClientDrawsWhatTheServerRewindsTo(t *testing.T) {
 	e.Teleport()
 	r.step(1)
 
+	history.Take(c.held(e))
 	for tick, want := range map[float64]float64{0: 100, 1.5: 105, 6: 110, 10: 110, 10.5: 115, 11.9: 120, 12: 900, 99: 900} {
-		drawn, rewound := c.held(e).FloatsAt(floats, tick), floats.Get(e.At(tick))
+		drawn, rewound := floats.Get(history.At(tick, body.ProtoReflect().Type(), floats)), floats.Get(e.At(tick))
 		if math.Abs(drawn[0]-want) > 0.02 || rewound[0] != want {
 			t.Errorf("at tick %v the client draws %v and the server has %v, want %v", tick, drawn[0], rewound[0], want)
 		}

@@ -4,6 +4,8 @@ import (
 	"bytes"
 
 	"google.golang.org/protobuf/proto"
+
+	"github.com/tactus-go/tactus/internal/wire"
 )
 
 // remember adds the entity's newly captured state to its history.
@@ -29,10 +31,29 @@ func (e *Entity) At(tick float64) proto.Message {
 	if len(e.past.samples) == 0 {
 		return proto.Clone(e.Message)
 	}
-	before, after, share := e.past.at(tick)
-	m := e.table.decode(before)
-	if floats := e.table.floats; share > 0 {
-		floats.Set(m, floats.Blend(floats.Get(m), floats.Get(e.table.decode(after)), share))
+	return e.table.between(e.past.at(tick))
+}
+
+// Across is At for a client that drew the entity across a gap. It uses no state from before the oldest tick.
+func (e *Entity) Across(gap wire.Gap, tick, oldest float64) proto.Message {
+	if len(e.past.samples) == 0 {
+		return proto.Clone(e.Message)
+	}
+	before, _, _ := e.past.at(max(float64(gap.Before), oldest))
+	after, _, _ := e.past.at(max(float64(gap.After), oldest))
+	return e.table.between(before, after, gap.Share(tick))
+}
+
+// ExistedAt reports whether the entity had been captured by a tick within its table's window.
+func (e *Entity) ExistedAt(tick float64) bool {
+	return len(e.past.samples) > 0 && float64(e.past.samples[0].tick) <= tick
+}
+
+// between returns one state, with its floats a share of the way to another's.
+func (t *Table) between(before, after []byte, share float64) proto.Message {
+	m := t.decode(before)
+	if share > 0 {
+		t.floats.Set(m, t.floats.Blend(t.floats.Get(m), t.floats.Get(t.decode(after)), share))
 	}
 	return m
 }

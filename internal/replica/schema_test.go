@@ -88,7 +88,7 @@ func TestAnOlderClientSkipsNewerFields(t *testing.T) {
 		r.step(1)
 		r.must(c.held(e).ReadChanges(older))
 		floats := c.Tables[0].Floats(older.ProtoReflect().Descriptor())
-		floats.Set(older, c.held(e).FloatsAt(floats, 1))
+		floats.Set(older, floats.Get(older))
 
 		want := older.ProtoReflect().New().Interface()
 		r.must(prototext.Unmarshal(fmt.Appendf(nil, "text: %q label: %q", text, text), want))

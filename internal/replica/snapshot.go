@@ -2,7 +2,6 @@ package replica
 
 import (
 	"cmp"
-	"encoding/binary"
 	"math"
 	"slices"
 	"time"
@@ -89,8 +88,9 @@ func (b *builder) build(s *Source, v *Viewer, now time.Time) (stream, datagrams 
 	if size[inDatagram] > view.credit[inDatagram] || size[onStream] > view.credit[onStream] {
 		b.ration(v)
 	}
+	awaited := b.keepOrder(s, view, size[onStream] > 0)
 	due := now.Sub(view.lastSent) >= heartbeat
-	b.writeChanges(view, s, first || due && !view.hasDatagrams)
+	b.writeChanges(view, s, first || awaited || due && !view.hasDatagrams)
 	if b.datagrams = b.datagrams[:0]; view.hasDatagrams {
 		b.writeDatagrams(view, s, now, due && len(b.stream) == 0)
 	}
@@ -114,8 +114,8 @@ func (b *builder) collect(source *Source, v *view) (size [2]int) {
 	for i := range v.sights {
 		s := &v.sights[i]
 		e, a := s.entity, s.role.audience()
-		// An avatar's entry tells the client which input it reflects, even if that changed nothing.
-		if e.changed[a] <= s.base && (s.role != avatar || v.inputChanged <= s.base) {
+		// An owned entity's entry tells the client which input it reflects, even if that changed nothing.
+		if e.changed[a] <= s.base && (s.role == seen || v.inputChanged <= s.base) {
 			continue
 		}
 		d := &b.latest[s.key>>serialBits][e.index]
@@ -167,12 +167,9 @@ func (b *builder) ration(v *Viewer) {
 }
 
 func (b *builder) writeChanges(v *view, source *Source, evenIfEmpty bool) {
-	b.begin(wire.KindChanges, source.tick, v.input, uint64(len(v.left)))
-	empty := len(b.message)
-	for _, id := range v.left {
-		b.message = binary.AppendUvarint(b.message, uint64(id))
-	}
-	v.left = v.left[:0]
+	b.begin(wire.KindChanges, source.tick, v.input)
+	empty := len(b.message) + 1
+	b.message, v.left = v.order.appendLeft(b.message, v.left), v.left[:0]
 	var sizes [2]int
 	for _, u := range b.updates {
 		if u.lane == onStream || u.lane == inDatagram && !v.hasDatagrams {

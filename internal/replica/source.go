@@ -90,7 +90,7 @@ func (s *Source) Entity(id uint32) *Entity { return s.byID[id] }
 func (s *Source) Describe() []*wirepb.Table {
 	tables := make([]*wirepb.Table, len(s.replicated))
 	for i, t := range s.replicated {
-		tables[i] = &wirepb.Table{Name: t.Name, Type: string(t.Type.Descriptor().FullName()), Fields: t.schema.described}
+		tables[i] = &wirepb.Table{Name: t.Name, Type: string(t.Type.Descriptor().FullName()), Fields: t.schema.described, Rewinds: t.Rewind > 0}
 	}
 	return tables
 }

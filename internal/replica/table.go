@@ -31,6 +31,8 @@ type TableConfig struct {
 	Priority float32
 	// Rewind is how many ticks of history to keep.
 	Rewind uint64
+	// KeepOnLeave lets an entity outlive its owner's stay.
+	KeepOnLeave bool
 }
 
 // Table holds entities of one type, oldest first.

@@ -30,14 +30,20 @@ func (t *track[T]) add(from, tick, keep uint64) *T {
 // at returns the state at a fractional tick, as a share of the way between two
 // values. Outside the track it is the nearest sample. The track must not be empty.
 func (t *track[T]) at(tick float64) (before, after T, share float64) {
-	i := len(t.samples) - 1
-	for i > 0 && float64(t.samples[i].tick) > tick {
-		i--
-	}
+	i := t.index(tick)
 	before = t.samples[i].value
 	if i+1 == len(t.samples) || tick <= float64(t.samples[i+1].from) {
 		return before, before, 0
 	}
 	next := t.samples[i+1]
 	return before, next.value, (tick - float64(next.from)) / float64(next.tick-next.from)
+}
+
+// index returns the position of the last sample at or before a fractional tick, or else zero.
+func (t *track[T]) index(tick float64) int {
+	i := len(t.samples) - 1
+	for i > 0 && float64(t.samples[i].tick) > tick {
+		i--
+	}
+	return i
 }

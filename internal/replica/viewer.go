@@ -43,6 +43,7 @@ type view struct {
 	left         []uint32 // the entities that the next snapshot takes from the client
 	filling      int      // the stream's credit for each snapshot, until the first entities have all entered
 	flight       flight
+	order        order
 	credit       [2]int // by lane: bytes that may be sent
 	lastSent     time.Time
 
@@ -57,6 +58,7 @@ type sight struct {
 	priority float32
 	role     role
 	held     bool // whether the client was sent it
+	awaited  bool // see order
 }
 
 // Reset starts a new view, in which the client holds nothing.
@@ -64,6 +66,9 @@ func (v *Viewer) Reset(number uint32, hasDatagrams bool) {
 	v.view = view{number: number, hasDatagrams: hasDatagrams}
 	v.view.credit[onStream] = streamBurst
 	v.view.flight.lag = initialLag
+	for _, e := range v.owned {
+		e.origin = 0 // the view numbers its inputs afresh
+	}
 }
 
 // Follow makes the viewer see around an entity. When that is gone, the viewpoint stays where it was.
@@ -108,7 +113,7 @@ func (e *Entity) SetOwner(v *Viewer) {
 	if old := e.owner; old != nil {
 		old.owned, old.avatars = remove(old.owned, e), remove(old.avatars, e)
 	}
-	if e.owner = v; v == nil {
+	if e.owner, e.origin = v, 0; v == nil {
 		return
 	}
 	e.handed, e.shadow.live = true, nil
@@ -118,12 +123,14 @@ func (e *Entity) SetOwner(v *Viewer) {
 	}
 }
 
-// DespawnOwned despawns everything that the viewer owns.
+// DespawnOwned despawns everything that the viewer owns, except what its table keeps, which becomes nobody's.
 func (v *Viewer) DespawnOwned() {
 	owned := v.owned
 	v.owned = nil
 	for _, e := range owned {
-		e.Despawn()
+		if e.SetOwner(nil); !e.table.KeepOnLeave {
+			e.Despawn()
+		}
 	}
 }
 

@@ -47,7 +47,7 @@ func (p *Player) save() *storagepb.Player {
 	saved := &storagepb.Player{
 		Seat: p.seat, Identity: post.IdentityProto(p.identity), Spectator: p.spectator, Away: p.away,
 		JoinedAt: p.joinedAt, Origin: p.origin.Proto(), Transfer: p.transfer,
-		Rtt: int64(p.rtt), Seen: uint64(p.seen), Viewer: p.viewer.Save(),
+		Rtt: int64(p.rtt), Seen: uint64(p.seen), Gaps: p.gaps, Viewer: p.viewer.Save(),
 		Inputs: &storagepb.InputQueue{Newest: q.newest, Owed: uint32(q.owed), Slack: uint32(q.slack), Hurry: uint32(q.hurry)},
 	}
 	for _, input := range q.waiting {
@@ -60,11 +60,13 @@ func (p *Player) save() *storagepb.Player {
 }
 
 func inputProto(in wire.Input) *storagepb.Input {
-	return &storagepb.Input{Number: in.Number, Seen: uint64(in.Seen), Payload: bytes.Clone(in.Payload)}
+	return &storagepb.Input{Number: in.Number, Seen: uint64(in.Seen), Gaps: in.Gaps, Payload: bytes.Clone(in.Payload), Press: in.Press}
 }
 
 func inputOf(in *storagepb.Input) wire.Input {
-	return wire.Input{Number: in.GetNumber(), Seen: wire.Moment(in.GetSeen()), Payload: bytes.Clone(in.GetPayload())}
+	return wire.Input{
+		Number: in.GetNumber(), Seen: wire.Moment(in.GetSeen()), Gaps: in.GetGaps(), Payload: bytes.Clone(in.GetPayload()), Press: in.GetPress(),
+	}
 }
 
 // Restore puts a new world in the state of a checkpoint, which it may change. After an error the world is unusable.
@@ -135,7 +137,7 @@ func (w *World) restorePlayer(saved *storagepb.Player) {
 	p := &Player{
 		seat: saved.GetSeat(), identity: post.IdentityOf(saved.GetIdentity()), spectator: saved.GetSpectator(), away: saved.GetAway(),
 		joinedAt: saved.GetJoinedAt(), origin: post.AddressOf(saved.GetOrigin()), transfer: saved.GetTransfer(),
-		rtt: time.Duration(saved.GetRtt()), seen: wire.Moment(saved.GetSeen()),
+		rtt: time.Duration(saved.GetRtt()), seen: wire.Moment(saved.GetSeen()), gaps: saved.GetGaps(),
 		inputs:    inputQueue{newest: q.GetNewest(), owed: int(q.GetOwed()), slack: int(q.GetSlack()), hurry: int(q.GetHurry())},
 		connected: true, // to nobody: its old session is gone
 	}

@@ -33,6 +33,7 @@ type Inputs struct {
 	world *World
 	name  protoreflect.FullName
 	rate  int
+	turn  turn
 }
 
 // NewInputs declares the type and the rate of inputs. A rate of zero means the default.
@@ -56,12 +57,14 @@ func (in *Inputs) Period() time.Duration { return ticker.Time(1, in.rate) }
 
 // Due decodes each of this tick's inputs into m in turn, and yields its player.
 func (in *Inputs) Due(m proto.Message, yield func(*Player) bool) {
+	defer func() { in.turn = turn{} }()
 	for _, p := range in.world.players {
 		for _, input := range p.inputs.waiting[:p.inputs.due] {
 			if p.leaving != nil || !p.decode(input.Payload, m) {
 				break
 			}
-			if p.seen = input.Seen; !yield(p) {
+			p.seen, p.gaps, in.turn = input.Seen, input.Gaps, turn{player: p, input: input.Number}
+			if !yield(p) {
 				return
 			}
 		}
@@ -91,7 +94,11 @@ func (w *World) input(p *Player, input wire.Input) {
 	if len(q.waiting) == maxQueuedInputs {
 		p.discardInputs(1)
 	}
-	q.newest, input.Payload = input.Number, append(q.takeSpare(), input.Payload...)
+	if len(q.waiting) == maxQueuedInputs { // they are all presses
+		p.finishInputs(1)
+		w.config.Counters.Drop(stats.SurplusInput, 1)
+	}
+	q.newest, input.Payload, input.Gaps = input.Number, append(q.takeSpare(), input.Payload...), slices.Clone(input.Gaps)
 	q.waiting = append(q.waiting, input)
 }
 
@@ -145,10 +152,21 @@ func (w *World) consumeInputs() {
 	}
 }
 
+// discardInputs drops the n oldest inputs that are no presses.
 func (p *Player) discardInputs(n int) {
-	if n = min(n, len(p.inputs.waiting)); n > 0 {
-		p.finishInputs(n)
-		p.world.config.Counters.Drop(stats.SurplusInput, n)
+	q := &p.inputs
+	for i := 0; n > 0 && i < len(q.waiting); {
+		switch {
+		case q.waiting[i].Press:
+			i++
+			continue
+		case i == 0:
+			p.finishInputs(1)
+		default:
+			q.waiting = slices.Delete(q.waiting, i, i+1)
+		}
+		n--
+		p.world.config.Counters.Drop(stats.SurplusInput, 1)
 	}
 }
 

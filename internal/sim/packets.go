@@ -142,7 +142,7 @@ func (w *World) dispatch(p *Player, pk wire.Packet, m proto.Message, h PacketHan
 	if w.Backlogged() {
 		return wire.Result{}, errBacklogged
 	}
-	p.seen = pk.Seen
+	p.seen, p.gaps = pk.Seen, slices.Clone(pk.Gaps)
 	before := w.ledger.Version()
 	answer, err := h.Handle(p, m)
 	if err != nil || !pk.Request {

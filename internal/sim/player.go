@@ -55,6 +55,7 @@ type Player struct {
 	transfer  string // the id of the one that it is part of
 	rtt       time.Duration
 	seen      wire.Moment // of the packet or input being handled
+	gaps      wire.Gaps   // likewise
 	viewer    replica.Viewer
 	inputs    inputQueue
 	putOff    []packet

@@ -1,6 +1,10 @@
 package sim
 
-import "google.golang.org/protobuf/proto"
+import (
+	"google.golang.org/protobuf/proto"
+
+	"github.com/tactus-go/tactus/internal/wire"
+)
 
 // outgoing is an encoded packet.
 type outgoing struct {
@@ -32,10 +36,27 @@ func (p *Player) send(out outgoing) {
 	case !p.connected:
 		p.keep(out)
 	case out.reliable:
-		p.peer.Send(out.message)
+		p.peer.Send(p.fenced(out.message))
 	case p.screen != nil:
 		p.screen.SendUnreliablePacket(out.message)
 	}
+}
+
+// fenced returns a packet's message, marked so that the client first waits for what has
+// entered its view. It is valid until the next call.
+func (p *Player) fenced(message []byte) []byte {
+	w := p.world
+	if p.screen == nil {
+		return message
+	}
+	tick := w.entities.Fence(&p.viewer)
+	if tick == 0 {
+		return message
+	}
+	packet, _ := wire.ParsePacket(message[1:]) // the world has encoded it
+	packet.Seen = wire.Moment(tick * wire.MomentsPerTick)
+	w.fenced = packet.Append(w.fenced[:0])
+	return w.fenced
 }
 
 // encode returns a packet's message, valid until the next call. It panics if m cannot be sent.

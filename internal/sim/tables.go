@@ -85,5 +85,21 @@ func (w *World) AsSeenBy(p *Player, e *replica.Entity) proto.Message {
 	if p.seen == 0 || e.Owner() == &p.viewer {
 		return proto.Clone(e.Message)
 	}
-	return e.At(max(float64(p.seen)/wire.MomentsPerTick, float64(w.tick)-float64(window)))
+	tick, oldest := w.momentOf(p, window)
+	if gap, found := p.gaps.Of(e.ID(), p.seen); found && tick > oldest {
+		return e.Across(gap, tick, oldest)
+	}
+	return e.At(tick)
+}
+
+// ExistedFor reports whether an entity had been spawned by the moment that AsSeenBy looks at.
+func (w *World) ExistedFor(p *Player, e *replica.Entity) bool {
+	tick, _ := w.momentOf(p, e.Table().Rewind)
+	return p.seen == 0 || e.Owner() == &p.viewer || e.ExistedAt(tick)
+}
+
+// momentOf returns the fractional tick that a player drew, and the oldest that a window lets it claim.
+func (w *World) momentOf(p *Player, window uint64) (tick, oldest float64) {
+	oldest = float64(w.tick) - float64(window)
+	return max(float64(p.seen)/wire.MomentsPerTick, oldest), oldest
 }

@@ -93,6 +93,7 @@ type World struct {
 	reporter  fault.Reporter
 	censor    post.Censor
 	scratch   []byte
+	fenced    []byte
 	viewers   []*replica.Viewer // scratch
 }
 

@@ -625,12 +625,14 @@ type Player struct {
 	JoinedAt  int64     `protobuf:"varint,5,opt,name=joined_at,json=joinedAt,proto3" json:"joined_at,omitempty"`
 	Origin    *Address  `protobuf:"bytes,6,opt,name=origin,proto3" json:"origin,omitempty"`
 	// The id of the transfer that it is part of.
-	Transfer      string      `protobuf:"bytes,7,opt,name=transfer,proto3" json:"transfer,omitempty"`
-	Rtt           int64       `protobuf:"varint,8,opt,name=rtt,proto3" json:"rtt,omitempty"`
-	Seen          uint64      `protobuf:"varint,9,opt,name=seen,proto3" json:"seen,omitempty"`
-	Viewer        *Viewer     `protobuf:"bytes,10,opt,name=viewer,proto3" json:"viewer,omitempty"`
-	Inputs        *InputQueue `protobuf:"bytes,11,opt,name=inputs,proto3" json:"inputs,omitempty"`
-	PutOff        []*Packet   `protobuf:"bytes,12,rep,name=put_off,json=putOff,proto3" json:"put_off,omitempty"`
+	Transfer string      `protobuf:"bytes,7,opt,name=transfer,proto3" json:"transfer,omitempty"`
+	Rtt      int64       `protobuf:"varint,8,opt,name=rtt,proto3" json:"rtt,omitempty"`
+	Seen     uint64      `protobuf:"varint,9,opt,name=seen,proto3" json:"seen,omitempty"`
+	Viewer   *Viewer     `protobuf:"bytes,10,opt,name=viewer,proto3" json:"viewer,omitempty"`
+	Inputs   *InputQueue `protobuf:"bytes,11,opt,name=inputs,proto3" json:"inputs,omitempty"`
+	PutOff   []*Packet   `protobuf:"bytes,12,rep,name=put_off,json=putOff,proto3" json:"put_off,omitempty"`
+	// Those that came with seen.
+	Gaps          []byte `protobuf:"bytes,16,opt,name=gaps,proto3" json:"gaps,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -745,6 +747,13 @@ func (x *Player) GetInputs() *InputQueue {
 func (x *Player) GetPutOff() []*Packet {
 	if x != nil {
 		return x.PutOff
+	}
+	return nil
+}
+
+func (x *Player) GetGaps() []byte {
+	if x != nil {
+		return x.Gaps
 	}
 	return nil
 }
@@ -921,10 +930,13 @@ func (x *InputQueue) GetHurry() uint32 {
 
 // Input is one input. Seen is in 256ths of a tick.
 type Input struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Number        uint64                 `protobuf:"varint,1,opt,name=number,proto3" json:"number,omitempty"`
-	Seen          uint64                 `protobuf:"varint,2,opt,name=seen,proto3" json:"seen,omitempty"`
-	Payload       []byte                 `protobuf:"bytes,3,opt,name=payload,proto3" json:"payload,omitempty"`
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Number  uint64                 `protobuf:"varint,1,opt,name=number,proto3" json:"number,omitempty"`
+	Seen    uint64                 `protobuf:"varint,2,opt,name=seen,proto3" json:"seen,omitempty"`
+	Payload []byte                 `protobuf:"bytes,3,opt,name=payload,proto3" json:"payload,omitempty"`
+	// As on the wire.
+	Gaps          []byte `protobuf:"bytes,4,opt,name=gaps,proto3" json:"gaps,omitempty"`
+	Press         bool   `protobuf:"varint,5,opt,name=press,proto3" json:"press,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -980,6 +992,20 @@ func (x *Input) GetPayload() []byte {
 	return nil
 }
 
+func (x *Input) GetGaps() []byte {
+	if x != nil {
+		return x.Gaps
+	}
+	return nil
+}
+
+func (x *Input) GetPress() bool {
+	if x != nil {
+		return x.Press
+	}
+	return false
+}
+
 // Packet is a player's packet or request.
 type Packet struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
@@ -989,7 +1015,9 @@ type Packet struct {
 	Reliable bool                   `protobuf:"varint,4,opt,name=reliable,proto3" json:"reliable,omitempty"`
 	Request  bool                   `protobuf:"varint,5,opt,name=request,proto3" json:"request,omitempty"`
 	// The handler runner has put it off.
-	Offered       bool `protobuf:"varint,6,opt,name=offered,proto3" json:"offered,omitempty"`
+	Offered bool `protobuf:"varint,6,opt,name=offered,proto3" json:"offered,omitempty"`
+	// As on the wire.
+	Gaps          []byte `protobuf:"bytes,7,opt,name=gaps,proto3" json:"gaps,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1064,6 +1092,13 @@ func (x *Packet) GetOffered() bool {
 		return x.Offered
 	}
 	return false
+}
+
+func (x *Packet) GetGaps() []byte {
+	if x != nil {
+		return x.Gaps
+	}
+	return nil
 }
 
 // Timer is a message that waits for a time on the world's clock.
@@ -1685,7 +1720,7 @@ const file_tactus_storage_v1_checkpoint_proto_rawDesc = "" +
 	"\x06Sample\x12\x14\n" +
 	"\x05since\x18\x01 \x01(\x04R\x05since\x12\x12\n" +
 	"\x04tick\x18\x02 \x01(\x04R\x04tick\x12\x14\n" +
-	"\x05state\x18\x03 \x01(\fR\x05state\"\xb8\x03\n" +
+	"\x05state\x18\x03 \x01(\fR\x05state\"\xcc\x03\n" +
 	"\x06Player\x12\x12\n" +
 	"\x04seat\x18\x01 \x01(\x04R\x04seat\x127\n" +
 	"\bidentity\x18\x02 \x01(\v2\x1b.tactus.storage.v1.IdentityR\bidentity\x12\x1c\n" +
@@ -1699,7 +1734,8 @@ const file_tactus_storage_v1_checkpoint_proto_rawDesc = "" +
 	"\x06viewer\x18\n" +
 	" \x01(\v2\x19.tactus.storage.v1.ViewerR\x06viewer\x125\n" +
 	"\x06inputs\x18\v \x01(\v2\x1d.tactus.storage.v1.InputQueueR\x06inputs\x122\n" +
-	"\aput_off\x18\f \x03(\v2\x19.tactus.storage.v1.PacketR\x06putOff\"\xa9\x01\n" +
+	"\aput_off\x18\f \x03(\v2\x19.tactus.storage.v1.PacketR\x06putOff\x12\x12\n" +
+	"\x04gaps\x18\x10 \x01(\fR\x04gaps\"\xa9\x01\n" +
 	"\x06Viewer\x12\x14\n" +
 	"\x05owned\x18\x01 \x03(\rR\x05owned\x12\x18\n" +
 	"\aavatars\x18\x02 \x03(\rR\aavatars\x12\x1c\n" +
@@ -1715,18 +1751,21 @@ const file_tactus_storage_v1_checkpoint_proto_rawDesc = "" +
 	"\x06newest\x18\x02 \x01(\x04R\x06newest\x12\x12\n" +
 	"\x04owed\x18\x03 \x01(\rR\x04owed\x12\x14\n" +
 	"\x05slack\x18\x04 \x01(\rR\x05slack\x12\x14\n" +
-	"\x05hurry\x18\x05 \x01(\rR\x05hurry\"M\n" +
+	"\x05hurry\x18\x05 \x01(\rR\x05hurry\"w\n" +
 	"\x05Input\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\x04R\x06number\x12\x12\n" +
 	"\x04seen\x18\x02 \x01(\x04R\x04seen\x12\x18\n" +
-	"\apayload\x18\x03 \x01(\fR\apayload\"\x9a\x01\n" +
+	"\apayload\x18\x03 \x01(\fR\apayload\x12\x12\n" +
+	"\x04gaps\x18\x04 \x01(\fR\x04gaps\x12\x14\n" +
+	"\x05press\x18\x05 \x01(\bR\x05press\"\xae\x01\n" +
 	"\x06Packet\x12\x12\n" +
 	"\x04type\x18\x01 \x01(\aR\x04type\x12\x12\n" +
 	"\x04seen\x18\x02 \x01(\x04R\x04seen\x12\x18\n" +
 	"\apayload\x18\x03 \x01(\fR\apayload\x12\x1a\n" +
 	"\breliable\x18\x04 \x01(\bR\breliable\x12\x18\n" +
 	"\arequest\x18\x05 \x01(\bR\arequest\x12\x18\n" +
-	"\aoffered\x18\x06 \x01(\bR\aoffered\"\x9b\x01\n" +
+	"\aoffered\x18\x06 \x01(\bR\aoffered\x12\x12\n" +
+	"\x04gaps\x18\a \x01(\fR\x04gaps\"\x9b\x01\n" +
 	"\x05Timer\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12\x1a\n" +
 	"\bdeadline\x18\x02 \x01(\x03R\bdeadline\x12\x1a\n" +

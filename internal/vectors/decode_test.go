@@ -55,9 +55,13 @@ func newMessage(t *testing.T, table *replica.CopiedTable) proto.Message {
 	return messageType.New().Interface()
 }
 
-func floatsAt(t *testing.T, c *replica.Copy, tick float64) []float64 {
+// floatsAt returns what is drawn of the first entity, whose history has taken its earlier states.
+func floatsAt(t *testing.T, c *replica.Copy, history *replica.History, tick float64) []float64 {
 	table := c.Tables[0]
-	return table.Entities[0].FloatsAt(table.Floats(newMessage(t, table).ProtoReflect().Descriptor()), tick)
+	m := newMessage(t, table).ProtoReflect()
+	floats := table.Floats(m.Descriptor())
+	history.Take(table.Entities[0])
+	return floats.Get(history.At(tick, m.Type(), floats))
 }
 
 // apply gives the client a message, and returns what it then holds.
@@ -81,9 +85,6 @@ func apply(t *testing.T, c *replica.Copy, message octets) (step, replica.State, 
 			state[table.Name][e.ID] = m
 			s.State = append(s.State, entity{Table: table.Name, ID: e.ID, Role: roleOf(e), Value: toJSON(t, m)})
 		}
-	}
-	if len(c.Tables[0].Entities) > 0 {
-		floatsAt(t, c, 0) // starts its history
 	}
 	return s, state, nil
 }
@@ -116,6 +117,10 @@ func follow(t *testing.T, s story) error {
 	if err != nil {
 		return err
 	}
+	history := new(replica.History)
+	for _, table := range c.Tables {
+		table.Record()
+	}
 	for i, want := range s.Steps {
 		got, state, err := apply(t, c, want.Message)
 		if err != nil && i == len(s.Steps)-1 {
@@ -134,7 +139,7 @@ func follow(t *testing.T, s story) error {
 		}
 		for _, d := range want.Drawn {
 			near := func(a, b float64) bool { return math.Abs(a-b) < 1e-6 }
-			if floats := floatsAt(t, c, d.Tick); !slices.EqualFunc(floats, d.Floats, near) {
+			if floats := floatsAt(t, c, history, d.Tick); !slices.EqualFunc(floats, d.Floats, near) {
 				t.Errorf("step %d: at tick %v the client draws %v, want %v", i, d.Tick, floats, d.Floats)
 			}
 		}

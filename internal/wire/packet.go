@@ -13,7 +13,7 @@ import (
 )
 
 // PacketOverhead is the most that the message of a packet or a request holds besides its payload.
-const PacketOverhead = 40
+const PacketOverhead = 44 + MaxGaps
 
 // TypeID stands for a packet's type on the wire.
 type TypeID uint32
@@ -52,11 +52,16 @@ type Moment uint64
 // MomentsPerTick is the resolution of a [Moment].
 const MomentsPerTick = 256
 
+// gapsFirst stands in a packet before its gaps, which its moment then follows.
+const gapsFirst Moment = 1
+
 // Packet is a game's message, in either direction.
 type Packet struct {
 	Type TypeID
 	// Seen is the moment that the client was drawing when it sent the packet.
+	// From a server, it is the one by which the view must be whole before the packet is handled.
 	Seen    Moment
+	Gaps    Gaps
 	Payload []byte
 	// Request says that the client waits for an answer.
 	Request bool
@@ -73,16 +78,24 @@ type Result struct {
 
 // AppendPacket appends a reliable packet's message.
 func AppendPacket(b []byte, m proto.Message, seen Moment) ([]byte, error) {
-	return Marshal(appendPacketHead(b, proto.MessageName(m), seen), m)
+	return Marshal(appendPacketHead(b, TypeOf(proto.MessageName(m)), seen, nil), m)
 }
 
 // EncodedPacket returns the message of a reliable packet whose payload is marshalled already.
 func EncodedPacket(name protoreflect.FullName, seen Moment, payload []byte) []byte {
-	return append(appendPacketHead(nil, name, seen), payload...)
+	return Packet{Type: TypeOf(name), Seen: seen, Payload: payload}.Append(nil)
 }
 
-func appendPacketHead(b []byte, name protoreflect.FullName, seen Moment) []byte {
-	b = binary.LittleEndian.AppendUint32(append(b, byte(KindPacket)), uint32(TypeOf(name)))
+// Append appends the packet as a reliable message.
+func (p Packet) Append(b []byte) []byte {
+	return append(appendPacketHead(b, p.Type, p.Seen, p.Gaps), p.Payload...)
+}
+
+func appendPacketHead(b []byte, id TypeID, seen Moment, gaps Gaps) []byte {
+	b = binary.LittleEndian.AppendUint32(append(b, byte(KindPacket)), uint32(id))
+	if len(gaps) > 0 || seen == gapsFirst {
+		b = appendGaps(binary.AppendUvarint(b, uint64(gapsFirst)), gaps)
+	}
 	return binary.AppendUvarint(b, uint64(seen))
 }
 
@@ -107,7 +120,11 @@ func ParseUnreliablePacket(body []byte) (sequence uint64, p Packet, err error) {
 }
 
 func readPacket(r *Reader) (Packet, error) {
-	p := Packet{Type: TypeID(r.Fixed(4)), Seen: Moment(r.Varint()), Payload: r.Rest()}
+	p := Packet{Type: TypeID(r.Fixed(4)), Seen: Moment(r.Varint())}
+	if p.Seen == gapsFirst {
+		p.Gaps, p.Seen = readGaps(r), Moment(r.Varint())
+	}
+	p.Payload = r.Rest()
 	if r.Err() != nil {
 		return Packet{}, Malformed("packet", r.Err())
 	}

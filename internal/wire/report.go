@@ -16,6 +16,12 @@ const (
 	MaxReportInputs = 64
 )
 
+// No input is this long, so these stand before a size, as marks.
+const (
+	markGaps = MaxInput + 2 + iota
+	markPress
+)
+
 // Ack tells the server which snapshot datagrams a client has.
 type Ack struct {
 	// Newest is the highest sequence number received, or zero.
@@ -28,7 +34,10 @@ type Ack struct {
 type Input struct {
 	Number  uint64
 	Seen    Moment
+	Gaps    Gaps
 	Payload []byte
+	// Press says that the input must not be discarded.
+	Press bool
 }
 
 // Report is what a client in a world sends regularly: its ack and its latest inputs.
@@ -49,6 +58,12 @@ func AppendReport(b []byte, view uint32, ack Ack, inputs []Input) []byte {
 			b = binary.AppendUvarint(b, input.Number)
 		}
 		b = binary.AppendUvarint(b, protowire.EncodeZigZag(int64(input.Seen-previous.Seen)))
+		if len(input.Gaps) > 0 {
+			b = appendGaps(binary.AppendUvarint(b, markGaps), input.Gaps)
+		}
+		if input.Press {
+			b = binary.AppendUvarint(b, markPress)
+		}
 		if bytes.Equal(input.Payload, previous.Payload) {
 			b = append(b, 0)
 		} else {
@@ -98,7 +113,14 @@ func readInputs(b []byte, yield func(Input) bool) error {
 	}
 	for count := 1; r.Len() > 0; count++ {
 		input.Seen += Moment(protowire.DecodeZigZag(r.Varint()))
-		if size := r.Varint(); size > 0 {
+		size := r.Varint()
+		if input.Gaps = nil; size == markGaps {
+			input.Gaps, size = readGaps(&r), r.Varint()
+		}
+		if input.Press = size == markPress; input.Press {
+			size = r.Varint()
+		}
+		if size > 0 {
 			input.Payload = r.Bytes(size - 1)
 		}
 		if len(input.Payload) > MaxInput || count > MaxReportInputs {

@@ -25,7 +25,7 @@ func wantCause(t *testing.T, err error, code session.Code, text string) {
 
 func sameInputs(a, b []Input) bool {
 	return slices.EqualFunc(a, b, func(x, y Input) bool {
-		return x.Number == y.Number && x.Seen == y.Seen && bytes.Equal(x.Payload, y.Payload)
+		return x.Number == y.Number && x.Seen == y.Seen && bytes.Equal(x.Payload, y.Payload) && bytes.Equal(x.Gaps, y.Gaps) && x.Press == y.Press
 	})
 }
 
@@ -115,7 +115,11 @@ func FuzzFrames(f *testing.F) {
 
 func FuzzReports(f *testing.F) {
 	f.Add(AppendReport(nil, 1, Ack{}, nil)[1:])
-	f.Add(AppendReport(nil, 2, Ack{Newest: 300, Applied: 5}, []Input{{9, 700, []byte("a")}, {10, 600, []byte("a")}, {11, 0, nil}})[1:])
+	f.Add(AppendReport(nil, 2, Ack{Newest: 300, Applied: 5}, []Input{
+		{Number: 9, Seen: 700, Payload: []byte("a")},
+		{Number: 10, Seen: 600, Payload: []byte("a"), Gaps: Gaps{1, 0, 0, 2}, Press: true},
+		{Number: 11},
+	})[1:])
 	f.Fuzz(func(t *testing.T, body []byte) {
 		report, err := ParseReport(body)
 		if err != nil {

@@ -3,6 +3,7 @@ import type { DescMessage, Message, MessageInitShape, MessageShape, Registry } f
 import { SessionError } from "./errors.js";
 import { Fallback } from "./fallback.js";
 import { eachFrame } from "./frame-loop.js";
+import type { Misprediction } from "./meter.js";
 import { givenNodes } from "./nodes.js";
 import type { Cancellable, ConnectOptions, RequestOptions } from "./options.js";
 import { abortable } from "./promises.js";
@@ -12,6 +13,7 @@ import { Scene } from "./scene.js";
 import { Session } from "./session.js";
 import { start } from "./start.js";
 import type { Stats } from "./stats.js";
+import type { Step } from "./step.js";
 import type { Table } from "./table.js";
 import { parseCertificateHash } from "./transport/address.js";
 import { checkConditions, degrade, type Conditions } from "./transport/conditions.js";
@@ -149,7 +151,7 @@ export class Client {
     if (!(timeout > 0)) throw new RangeError(`timeout is ${timeout}, and must be positive`);
     const session = this.#session;
     const payload = session.checkSize(toBinary(questionSchema, create(questionSchema, question)));
-    const packet = { type: typeOf(questionSchema.typeName), seen: BigInt(session.view?.seen ?? 0), payload };
+    const packet = { type: typeOf(questionSchema.typeName), seen: BigInt(session.view?.seen ?? 0), gaps: session.view?.gaps, payload };
     const reply = await session.ask((request) => ({ case: "request", value: { ...packet, request } }), { signal, timeout });
     if (reply.type === typeOf(answerSchema.typeName)) return fromBinary(answerSchema, reply.payload);
     throw new TypeError(`The answer to ${questionSchema.typeName} is not a ${answerSchema.typeName}`);
@@ -163,6 +165,7 @@ export class Client {
   /** Waits until the server has handled the reliable packets sent so far. What it sent back reliably is then ready for `update`. */
   async flush({ signal }: Cancellable = {}): Promise<void> {
     await this.#session.ask((request) => ({ case: "flush", value: { request } }), { signal });
+    await this.#session.awaitPackets(signal);
   }
 
   /**
@@ -183,8 +186,38 @@ export class Client {
   }
 
   /**
+   * Merges the fields that are set in a message into the next input, and no other, as for a dash or a shot. Call it when a key
+   * goes down, however briefly. The world applies that input exactly once, unless the connection is lost first.
+   * Two presses go in two inputs. It does nothing outside a world.
+   */
+  press<Schema extends DescMessage>(schema: Schema, press: MessageInitShape<Schema>): void {
+    const { view, inputs } = this.#scene;
+    if (view && !view.link.cause) inputs.press(view, schema, press);
+  }
+
+  /**
+   * Is a table's `predict` for a step that works on all that the player owns, and may spawn and despawn.
+   * It must do what the world's step does with one input. Declare each table that it uses with `table`.
+   */
+  predictStep<Input extends DescMessage>(schema: Input, step: (step: Step, input: MessageShape<Input>) => void): void {
+    this.#scene.predictor.setRule("", schema, (turn, input) => step(turn, input as MessageShape<Input>));
+  }
+
+  /** The latest 64, oldest first. `stats` counts them all. */
+  get mispredictions(): readonly Misprediction[] {
+    return this.#scene.predictor.meter.latest;
+  }
+
+  /** How many entities of its view the client has, and how many there are, as for a loading bar while `join` waits. */
+  get progress(): { have: number; want: number } {
+    const copy = this.#session.view?.copy;
+    const have = copy?.tables.reduce((sum, { entities }) => sum + entities.size, 0) ?? 0;
+    return { have, want: have + (copy?.missing ?? 0) };
+  }
+
+  /**
    * Takes a seat in a world, given by its kind or a target, which the server starts if need be and if it allows that.
-   * When it resolves, the next `update` fills the tables. It does nothing if the client has such a seat already.
+   * When it resolves the view is whole, and the next `update` fills the tables. It does nothing if the client has such a seat already.
    * A refusal is a SessionError. A join that is cancelled is withdrawn or undone:
    * the client has a seat only if it had one before, or another join has taken one.
    */
@@ -279,6 +312,8 @@ export class Client {
       snapshots,
       inputs: this.#scene.inputs.count,
       pendingInputs: view?.reporter.pending ?? 0,
+      mispredictions: this.#scene.predictor.meter.count,
+      lastMisprediction: this.mispredictions.at(-1),
       tick: view?.copy.tick ?? 0,
       lastSnapshot: view?.clock.arrived ?? 0,
     };
@@ -300,8 +335,9 @@ export class Client {
     session.inbox.open();
     try {
       this.#scene.advance(time);
-      if (!isFrame || session.cause || !this.#scene.awaitsRefill(session.view)) this.#scene.catchUp(session.inbox);
+      if (!isFrame || session.cause || !this.#scene.awaitsRefill(session.view)) this.#scene.catchUp(session);
       if (isFrame) this.#scene.sendInputs();
+      this.#scene.present();
     } catch (error) {
       if (!(error instanceof SessionError)) throw error;
       session.end((this.#failure = error));

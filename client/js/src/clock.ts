@@ -15,8 +15,9 @@ const offsetLife = 2000;
 export class Clock {
   /** When the newest snapshot arrived. */
   arrived = 0;
+  /** The most ticks between two snapshots. */
+  readonly interval: number;
   readonly #rate: number; // ticks in a millisecond
-  readonly #interval: number; // between snapshots
 
   // For each recent snapshot, local time at its arrival minus its own tick, and minus the tick before it.
   // Drawing that far behind local time would have bridged the gap; so `need` covers latency, jitter and loss.
@@ -25,25 +26,25 @@ export class Clock {
 
   #lag = 0; // local time minus the tick being drawn
   #lagFrame: number | undefined;
-  #used = false;
 
   constructor(tickRate: number, snapshotRate: number) {
     this.#rate = tickRate / 1000;
-    this.#interval = Math.ceil(tickRate / snapshotRate);
+    this.interval = Math.ceil(tickRate / snapshotRate);
   }
 
   /**
    * Notes the arrival of a snapshot that is so many datagrams after the previous one.
-   * A gap in ticks without one in datagrams is an idle spell, and needs no delay.
+   * A gap in ticks without one in datagrams is an idle spell, and needs no delay, unless entities
+   * moved all through it: from a tick, or zero. The server is then sending fewer snapshots.
    */
-  observe(now: number, tick: number, previous: number, datagrams: number): void {
+  observe(now: number, tick: number, previous: number, datagrams: number, movedFrom: number): void {
     const local = now * this.#rate;
-    const before = Math.max(previous, tick - Math.max(datagrams, 1) * this.#interval);
+    const before = Math.max(previous, Math.min(tick - Math.max(datagrams, 1) * this.interval, movedFrom || Infinity));
     const offset = local - tick;
 
     // What piles up while a page is frozen arrives in a burst, of which only the last says anything about the link.
     const last = this.#recent.at(-1)?.offset ?? offset;
-    const catchingUp = this.#stalled && offset < last - this.#interval / 2;
+    const catchingUp = this.#stalled && offset < last - this.interval / 2;
     this.#stalled = catchingUp || offset > last + maxSlew * this.#rate;
     if (catchingUp) this.#recent.pop();
 
@@ -59,7 +60,6 @@ export class Clock {
 
   /** Returns the tick to draw in a frame. */
   drawn(frame: number): number {
-    this.#used = true;
     if (frame !== this.#lagFrame && this.#recent.length > 0) {
       const needs = Float64Array.from(this.#recent, ({ need }) => need).sort();
       let change = (needs[Math.max(0, needs.length - 1 - outliers)] ?? 0) + margin - this.#lag;
@@ -71,12 +71,5 @@ export class Clock {
       this.#lagFrame = frame;
     }
     return frame * this.#rate - this.#lag;
-  }
-
-  /** Reports whether `drawn` was called since the last call. */
-  takeUsed(): boolean {
-    const used = this.#used;
-    this.#used = false;
-    return used;
   }
 }

@@ -9,9 +9,16 @@ const maxEarlySize = 16 << 20;
 /** What an event counts for, besides its payload. */
 const eventSize = 256;
 
+/** Holds a packet back until its view is whole by a tick, and so has the entities that came before the packet. */
+export interface Fence {
+  readonly view: View;
+  readonly tick: number;
+  readonly arrived: number;
+}
+
 /** Something for `update` to pass on. */
 export type Event =
-  | { packet: Packet }
+  | { packet: Packet; fence?: Fence | undefined }
   | { joined: View }
   | { left: SessionError }
   | { refused: SessionError }
@@ -35,6 +42,19 @@ export class Inbox {
     return this.#size >= maxSize / 2;
   }
 
+  get full(): boolean {
+    return this.#size >= this.#limit;
+  }
+
+  /** The fence of the next event, and the last of any. */
+  get nextFence(): Fence | undefined {
+    return fenceOf(this.#events[0]);
+  }
+
+  get lastFence(): Fence | undefined {
+    return fenceOf(this.#events.findLast(fenceOf));
+  }
+
   /** Notes that the game has its handlers. */
   open(): void {
     this.#limit = maxSize;
@@ -43,7 +63,7 @@ export class Inbox {
   add(event: Event): void {
     this.#events.push(event);
     this.#size += sizeOf(event);
-    if (this.#size < this.#limit || this.#reported) return;
+    if (!this.full || this.#reported) return;
     this.#reported = true;
     // Later, so that an exception in the game's handler is not taken for a fault in the connection.
     queueMicrotask(() => {
@@ -61,6 +81,10 @@ export class Inbox {
   reliablePackets(): Packet[] {
     return this.#events.flatMap((event) => ("packet" in event && event.packet.sequence === undefined ? [event.packet] : []));
   }
+}
+
+function fenceOf(event: Event | undefined): Fence | undefined {
+  return event && "fence" in event ? event.fence : undefined;
 }
 
 function sizeOf(event: Event): number {

@@ -6,12 +6,15 @@ import { browser } from "./transport/dial-browser.js";
 
 export type { Client } from "./client.js";
 export { SessionError, type Code } from "./errors.js";
+export type { Misprediction } from "./meter.js";
 export type { Cancellable, ConnectOptions, RequestOptions } from "./options.js";
 export { isWithdrawn } from "./requests.js";
 export type { Stats } from "./stats.js";
+export { owned, type Owned, type Step } from "./step.js";
 export type { Table } from "./table.js";
 export type { Conditions } from "./transport/conditions.js";
 export type { Transport } from "./transport/connection.js";
+export { checkVectors } from "./vectors.js";
 export type { World } from "./view.js";
 export type { Target, WorldInfo } from "./worlds.js";
 

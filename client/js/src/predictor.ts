@@ -1,109 +1,182 @@
 import { clone, type DescMessage, type Message } from "@bufbuild/protobuf";
-import { reflect } from "@bufbuild/protobuf/reflect";
+import { firstDifference } from "./difference.js";
 import type { SentInput } from "./inputs.js";
-import type { CopiedEntity } from "./replica/entity.js";
-import { addScaled, roundFloats, type Floats } from "./replica/floats.js";
+import { Meter, type Stamped } from "./meter.js";
+import type { Stage } from "./stage.js";
+import { byId, cloneState, originOf, provisionalId, roundState, type Entity, type Holdings, type Step, type TableName } from "./step.js";
 
 /** How many inputs may be ahead of the server's answer. */
 const maxPredicted = 256;
-/** A correction fades by half in so many milliseconds, and is over after 16 times that. */
-const correctionHalfLife = 50;
-const correctionTime = 16 * correctionHalfLife;
+/** For how many milliseconds the prediction goes on alone while the player's entities are as of different inputs. */
+const maxUneven = 250;
 
-/** An entity in a table. */
-export interface Row<T> {
-  readonly id: number;
-  readonly state: T;
-  source: CopiedEntity;
+/** What a predictor needs of a table. */
+export interface PredictedTable {
+  readonly stage: Stage;
+  /** Returns the player's entities as the server last sent them. */
+  owned(): Stamped[];
 }
 
-interface Prediction<T> {
-  readonly row: Row<T>;
-  readonly floats: Floats;
-  /** Says which of the server's states it started from. */
-  readonly stamp: { tick: number; input: number; jumps: number };
-  /** The server's, with the pending inputs applied. */
-  readonly state: T;
+/** An input's number, and the states after it. No state changes once its turn is over. */
+interface Outcome {
+  number: number;
+  after: Entity[];
+  /** Whether it was predicted from every input before it. */
+  sound: boolean;
 }
 
-/** Runs the player's own entity ahead of the server. */
-export class Predictor<T extends Message> {
-  readonly #schema: DescMessage;
-  readonly #step: (entity: T, input: SentInput) => void;
-  #pending: SentInput[] = []; // not yet reflected in the server's state
-  #current: Prediction<T> | undefined; // undefined while the player has no entity
-  #lastStep: number[] = []; // what the newest input did to the floats
-  #correction: number[] = []; // what is drawn minus the state, as of correctedAt
-  #correctedAt = 0;
+type Turn = Outcome & SentInput;
 
-  constructor(schema: DescMessage, step: (entity: T, input: SentInput) => void) {
-    this.#schema = schema;
-    this.#step = step;
+/** Runs what the player owns ahead of the server. */
+export class Predictor implements Holdings {
+  readonly meter = new Meter();
+  /** Before the newest input, and after it. */
+  previous: Entity[] = [];
+  state: Entity[] = [];
+
+  readonly #tables: ReadonlyMap<string, PredictedTable>;
+  /** The game's steps, by table. That for all tables has the empty name. */
+  readonly #rules = new Map<string, { schema: DescMessage; run: (step: Step, input: Message) => void }>();
+  #stamps: Stamped[] = []; // of the server's states that it started from
+  #confirmed: Outcome = { number: 0, after: [], sound: false }; // the last input that they reflect
+  #turns: Turn[] = []; // the inputs since
+  #latest = this.#confirmed; // the turn that is running, or last was
+  #spawns = 0; // by that one
+  #idle = false; // a period has passed since, without an input
+  #unevenSince: number | undefined;
+
+  constructor(tables: ReadonlyMap<string, PredictedTable>) {
+    this.#tables = tables;
   }
 
+  /** How many inputs it is ahead. */
+  get ahead(): number {
+    return this.#turns.length;
+  }
+
+  setRule(table: string, schema: DescMessage, run: (step: Step, input: Message) => void): void {
+    this.#rules.delete(table);
+    this.#rules.set(table, { schema, run });
+  }
+
+  /** Starts afresh, for a new view. */
   reset(): void {
-    this.#pending = [];
-    this.#current = undefined;
+    [this.previous, this.state, this.#stamps, this.#turns] = [[], [], [], []];
+    this.#latest = this.#confirmed = { number: 0, after: [], sound: false };
+    this.#unevenSince = undefined;
   }
 
-  /** Applies an input. Undefined stands for a period in which none was sent. */
+  /** Applies a new input. Undefined stands for a period in which none was sent. */
   predict(input: SentInput | undefined): void {
-    this.#lastStep = [];
-    if (!input) return;
-    if (this.#pending.push(input) > maxPredicted) this.#pending.shift();
-    if (!this.#current) return;
-    const { state, floats } = this.#current;
-    const before = floats.get(state);
-    this.#advance(state, input);
-    this.#lastStep = floats.difference(before, floats.get(state));
-  }
-
-  /** Starts again from the server's latest state, and replays the inputs that it does not reflect. */
-  reconcile(row: Row<T> | undefined, floats: Floats, frame: number): void {
-    if (!row) {
-      this.#current = undefined;
-      return;
+    if (this.#rules.size === 0) return;
+    this.#idle = !input;
+    if (input) {
+      const turn = { ...input, after: [], sound: false };
+      if (this.#turns.push(turn) > maxPredicted) this.#turns.shift();
+      this.#run(turn, false);
+      this.meter.noteWritten(this.previous, this.state);
     }
-    const { tick, input, jumps } = row.source;
-    const before = this.#current;
-    const continuous = before?.row === row && before.stamp.jumps === jumps;
-    if (continuous && before.stamp.tick === tick && before.stamp.input === input) return;
-
-    const state = clone(this.#schema, row.state) as T;
-    this.#current = { row, floats, stamp: { tick, input, jumps }, state };
-    this.#pending = this.#pending.filter(({ number }) => number > input);
-    for (const pending of this.#pending) this.#advance(state, pending);
-    if (!continuous) {
-      this.#lastStep = [];
-      this.#correction = [];
-      return;
-    }
-    const miss = floats.difference(floats.get(state), floats.get(before.state));
-    if (miss.some((value) => value !== 0)) {
-      this.#correction = addScaled(miss, this.#correction, this.#fade(frame));
-      this.#correctedAt = frame;
-    }
+    this.#show(false);
   }
 
   /**
-   * Returns the row's entity as it should be drawn, if it is the predicted one.
-   * The newest input is played out over its period, since frames may be shorter than that.
+   * Holds the prediction against the server's latest states. If they differ, it starts again from those.
+   * `settled` is the last input whose spawns have come, for a player who owns nothing that could tell.
    */
-  smooth(row: Row<T>, frame: number, unplayed: number): T | undefined {
-    if (this.#current?.row !== row) return undefined;
-    const { state, floats } = this.#current;
-    const played = addScaled(floats.get(state), this.#lastStep, -unplayed);
-    return floats.with(state, addScaled(played, this.#correction, this.#fade(frame)));
+  reconcile(frame: number, settled: number): void {
+    if (this.#rules.size === 0) return;
+    const earlier = this.#stamps;
+    const actual = [...this.#tables.values()].flatMap((table) => (table.stage.predicted ? table.owned() : []));
+    const inputs = actual.length > 0 ? actual.map(({ input }) => input) : [Math.max(settled, this.#confirmed.number)];
+    const oldest = inputs.reduce((a, b) => Math.min(a, b));
+    const even = inputs.every((input) => input === oldest);
+    const same = actual.length === earlier.length && actual.every((entity, i) => sameEntity(entity, earlier[i]));
+    if (same && oldest === this.#confirmed.number && actual.every(({ tick }, i) => tick === earlier[i]?.tick)) return;
+    if (same && this.#awaits(!even, frame)) return;
+
+    const expected = this.#confirm(oldest);
+    this.#stamps = actual;
+    if (expected && even) {
+      this.meter.compare(oldest, expected, actual, earlier);
+      if (same && agree(expected, actual)) return;
+    }
+    this.#confirmed = { number: oldest, after: cloneState(actual), sound: even };
+    this.#replay();
   }
 
-  #advance(state: T, input: SentInput): void {
-    this.#step(state, input);
-    roundFloats(reflect(this.#schema, state, false));
+  /** Makes a table a predicted one, when a step first asks for it. */
+  use({ name, schema }: TableName): void {
+    const table = this.#tables.get(name);
+    if (table?.stage.of.schema.typeName !== schema.typeName) {
+      throw new TypeError(`The step uses a table "${name}" of ${schema.typeName}: declare it with client.table`);
+    }
+    if (table.stage.predicted) return;
+    table.stage.predicted = true;
+    this.previous = [...this.previous, ...cloneState(table.owned())];
+    this.state = [...this.state, ...cloneState(table.owned())];
   }
 
-  /** Returns the share of the correction that is left in a frame. */
-  #fade(frame: number): number {
-    const age = frame - this.#correctedAt;
-    return age < correctionTime ? 2 ** (-age / correctionHalfLife) : 0;
+  nextId(): number {
+    return provisionalId(originOf(this.#latest.number, ++this.#spawns));
   }
+
+  #run(turn: Turn, replay: boolean): void {
+    [this.previous, this.state] = [this.state, cloneState(this.state)];
+    turn.sound = this.#latest.sound && turn.number === this.#latest.number + 1;
+    [this.#latest, this.#spawns] = [turn, 0];
+    for (const { schema, run } of this.#rules.values()) {
+      if (schema.typeName !== turn.schema.typeName) continue;
+      run({ seconds: turn.seconds, replay, holdings: this }, clone(turn.schema, turn.message));
+      roundState(this.state);
+    }
+    turn.after = this.state;
+  }
+
+  #show(corrected: boolean): void {
+    if (this.#idle) this.previous = this.state;
+    for (const { stage } of this.#tables.values()) stage.follow(this.state, this.previous, corrected);
+  }
+
+  /** Reports whether to wait for the rest of a snapshot, since a step may make one entity's state from another's. */
+  #awaits(uneven: boolean, frame: number): boolean {
+    this.#unevenSince = uneven ? (this.#unevenSince ?? frame) : undefined;
+    return this.#unevenSince !== undefined && frame - this.#unevenSince < maxUneven;
+  }
+
+  /** Drops the turns up to an input, and returns what was predicted for it, if that was from every input. */
+  #confirm(input: number): Entity[] | undefined {
+    this.#confirmed = this.#turns.findLast(({ number }) => number <= input) ?? this.#confirmed;
+    this.#turns = this.#turns.filter(({ number }) => number > input);
+    const { number, sound, after } = this.#confirmed;
+    return sound && number === input ? after : undefined;
+  }
+
+  /** Applies the turns again. An entity whose state already reflects one is put back after it. */
+  #replay(): void {
+    const start = this.#confirmed.after;
+    [this.previous, this.state, this.#latest] = [[], start, this.#confirmed];
+    for (const turn of this.#turns) {
+      this.#run(turn, true);
+      for (const [i, { id, input, origin }] of this.#stamps.entries()) {
+        const entity = start[i];
+        if (input < turn.number || !entity) continue;
+        const rest = this.state.filter((other) => other.id !== id && other.id !== provisionalId(origin));
+        turn.after = this.state = [...rest, entity].sort((a, b) => a.id - b.id);
+      }
+    }
+    this.#show(true);
+  }
+}
+
+function sameEntity(a: Stamped, b: Stamped | undefined): boolean {
+  return a.id === b?.id && a.mine === b.mine && a.jumps === b.jumps;
+}
+
+function agree(a: readonly Entity[], b: readonly Entity[]): boolean {
+  const messages = byId(b);
+  const matches = ({ table, id, message }: Entity) => {
+    const other = messages.get(id);
+    return other && !firstDifference(table.schema, message, other);
+  };
+  return a.length === b.length && a.every(matches);
 }

@@ -13,6 +13,8 @@ const ackWindow = 32;
 const maxUnacked = ackWindow / 2;
 /** What is kept of reports that never left. The server has no use for older inputs or acks. */
 const [maxKeptInputs, maxEarlierAcks] = [256, 4];
+/** Outlasts the silence that ends a connection, at any input rate. */
+const maxInputsAfterPress = 1024;
 
 /** Sends a view's ack and its latest inputs. */
 export class Reporter {
@@ -39,8 +41,8 @@ export class Reporter {
   }
 
   /** Adds an input to the next reports, and returns its number. */
-  add(seen: number, payload: Uint8Array): number {
-    this.#inputs.push({ number: ++this.#last, seen, payload, reports: 0 });
+  add(input: Omit<Input, "number">): number {
+    this.#inputs.push({ ...input, number: ++this.#last, reports: 0 });
     return this.#last;
   }
 
@@ -53,7 +55,8 @@ export class Reporter {
 
   /** Reports whether the latest inputs should go again, a period after they last did. */
   owesRepeat(now: number, period: number): boolean {
-    return (this.#inputs.at(-1)?.reports ?? inputRepeats) < inputRepeats && now - this.#sent >= period;
+    const owed = (this.#inputs.at(-1)?.reports ?? inputRepeats) < inputRepeats || this.#inputs.some(({ press }) => press);
+    return owed && now - this.#sent >= period;
   }
 
   /** Sends a report, in place of the last one if that is still waiting. */
@@ -61,27 +64,40 @@ export class Reporter {
     const { view, ack, input: applied } = this.#copy;
     if (this.#link.withdrawReport()) this.#takeBack(ack);
     else this.#settle();
-    // The newest is kept until it is applied, since prediction cannot settle without it.
-    this.#inputs = this.#inputs
-      .filter(({ number, reports }) => number > applied && (reports < inputRepeats || number === this.#last))
-      .slice(-maxKeptInputs);
+    this.#forget(applied);
 
     const parts = this.#earlierAcks.map((earlier) => encodeReport(view.number, earlier, []));
+    const { hasDatagrams } = this.#link.connection;
     let rest = this.#inputs;
+    let pressed: boolean;
     do {
       let count = Math.min(rest.length, maxReportInputs);
       let part;
       while ((part = encodeReport(view.number, ack, rest.slice(0, count))).length > maxDatagram) count >>= 1;
       parts.push(part);
+      pressed = hasDatagrams && rest.slice(0, count).some(({ press }) => press); // a later part could overtake it
       rest = rest.slice(count);
-    } while (rest.length > 0);
+    } while (rest.length > 0 && !pressed);
     this.#link.sendReport(parts, this.#last > this.#settled.input);
 
     this.#sent = now;
     this.#acked = ack;
-    this.#reported = this.#last;
-    for (const input of this.#inputs) input.reports++;
-    if (!this.#link.connection.hasDatagrams) this.#inputs = [];
+    this.#reported = this.#last - rest.length;
+    for (const input of this.#inputs) if (input.number <= this.#reported) input.reports++;
+    if (!hasDatagrams) this.#inputs = [];
+  }
+
+  /**
+   * Drops the inputs that need no more sending. The newest is kept until it is applied, since prediction
+   * cannot settle without it. So is a press, and with it all that follow, lest they overtake it.
+   */
+  #forget(applied: number): void {
+    const inputs = this.#inputs.slice(-maxInputsAfterPress);
+    const first = inputs.findIndex(({ number, reports, press }) => {
+      const spent = (reports >= inputRepeats && number < this.#last) || this.#last - number >= maxKeptInputs;
+      return number > applied && (press === true || !spent);
+    });
+    this.#inputs = first < 0 ? [] : inputs.slice(first);
   }
 
   /** Notes that the last report has left. */

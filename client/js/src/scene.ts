@@ -1,22 +1,30 @@
 import type { DescMessage, Message } from "@bufbuild/protobuf";
 import type { SessionError } from "./errors.js";
 import { Handlers } from "./handlers.js";
-import type { Event, Inbox } from "./inbox.js";
+import type { Event } from "./inbox.js";
 import { Inputs } from "./inputs.js";
-import { ShownTable, type Frame } from "./shown-table.js";
+import { Predictor } from "./predictor.js";
+import { gapsOf } from "./replica/history.js";
+import type { Session } from "./session.js";
+import { ShownTable } from "./shown-table.js";
+import type { Frame } from "./stage.js";
 import type { Table } from "./table.js";
 import type { View, World } from "./view.js";
+import { momentsPerTick } from "./wire/packet.js";
 
 /** How long an old view stays on show for want of a snapshot in the new one. */
 const maxRefillWait = 500;
+/** A handover takes so many times the distance between the two moments, so a figure's speed changes by a third. */
+const handoverFactor = 3;
+const [minHandover, maxHandover] = [100, 1500];
 
-type AnyTable = Pick<ShownTable<Message>, "typeName" | "merge" | "reconcile" | "announce" | "prune" | "detach" | "takeInput">;
+type AnyTable = Pick<ShownTable<Message>, "stage" | "owned" | "merge" | "announce" | "prune" | "detach">;
 
 /** The part of a client that the game sees, which changes only from frame to frame. */
 export class Scene implements Frame {
   /** The one that the tables show. */
   view: View | undefined;
-  readonly inputs = new Inputs((input) => this.#tables.forEach((table) => table.takeInput(input)));
+  readonly inputs = new Inputs((input) => this.predictor.predict(input));
   readonly handlers = new Handlers();
   onJoin: ((world: World) => void) | undefined;
   onLeave: ((cause: SessionError) => void) | undefined;
@@ -25,12 +33,19 @@ export class Scene implements Frame {
   onReconnect: ((resumed: boolean) => void) | undefined;
 
   readonly #tables = new Map<string, AnyTable>();
+  readonly predictor = new Predictor(this.#tables);
   #time = 0;
+  #newest = 0; // the highest tick that the tables have taken in
+  #heard = 0; // the copy's, by then
+  #moment: number | undefined; // at which this frame draws others, once known
+  #noted = false; // the view has that moment as seen
+  #used = false; // one was drawn since inputs were last sampled
 
   table<T extends Message>(name: string, schema: DescMessage): Table<T> {
-    const table = this.#tables.get(name) ?? new ShownTable<T>(name, schema, this);
-    if (table.typeName !== schema.typeName) {
-      throw new TypeError(`Table "${name}" is declared twice, with ${table.typeName} and with ${schema.typeName}: use the server's type`);
+    const table = this.#tables.get(name) ?? new ShownTable<T>({ name, schema }, this, this.predictor);
+    const { typeName } = table.stage.of.schema;
+    if (typeName !== schema.typeName) {
+      throw new TypeError(`Table "${name}" is declared twice, with ${typeName} and with ${schema.typeName}: use the server's type`);
     }
     this.#tables.set(name, table);
     return table as ShownTable<T>;
@@ -38,26 +53,36 @@ export class Scene implements Frame {
 
   advance(time: number): void {
     this.#time = Math.max(this.#time, time);
+    [this.#moment, this.#noted] = [undefined, false];
   }
 
-  /** Reports whether the world on show has a new view, on a new link, whose first snapshot is about to come. To enter it now would show empty tables. */
+  /** Reports whether the world on show has a new view, on a new link, that is about to be whole. To enter it now would show empty tables. */
   awaitsRefill(latest: View | undefined): boolean {
     const shown = this.view;
-    if (!shown || !latest || latest.link === shown.link || latest.filled || this.#time - latest.began >= maxRefillWait) return false;
+    if (!shown || !latest || latest.link === shown.link || latest.copy.whole > 0 || this.#time - latest.began >= maxRefillWait) return false;
     return latest.world.kind === shown.world.kind && latest.world.key === shown.world.key;
   }
 
   /** Passes on what has arrived. Entities enter and change before packets are handled, and leave after. */
-  catchUp(inbox: Inbox): void {
+  catchUp(session: Session): void {
     this.#refresh();
-    for (let event; (event = inbox.take()); ) this.#passOn(event);
-    for (const table of this.#tables.values()) table.prune();
+    for (let event; (event = session.takeEvent()); ) this.#passOn(event);
+    for (const table of this.#tables.values()) table.prune(session.inbox.nextFence?.tick);
   }
 
   sendInputs(): void {
-    if (!this.view || this.view.link.cause) return;
-    this.view.startFrame();
-    this.inputs.sendDue(this.view, this.#time);
+    const { view } = this;
+    if (!view || view.link.cause) return;
+    // The player is shown the newest snapshot, unless the last frame was interpolated.
+    if (!this.#used) [view.seen, view.gaps] = [this.#newest * momentsPerTick, undefined];
+    this.#used = false;
+    this.inputs.sendDue(view, this.#time);
+  }
+
+  /** Ends a frame: it tells the game which figures have come and gone. */
+  present(): void {
+    for (const { stage } of this.#tables.values()) stage.present();
+    for (const table of this.#tables.values()) table.announce();
   }
 
   time(): number {
@@ -65,7 +90,30 @@ export class Scene implements Frame {
   }
 
   tick(): number {
-    return this.view?.draw(this.#time) ?? 0;
+    // It is one that the wire can carry exactly.
+    this.#moment ??= Math.round(Math.max(0, Math.min(this.view?.clock.drawn(this.#time) ?? 0, this.#newest)) * momentsPerTick);
+    return this.#moment / momentsPerTick;
+  }
+
+  interval(): number {
+    return this.view?.clock.interval ?? 0;
+  }
+
+  handoverTime(): number {
+    if (!this.view) return minHandover;
+    const apart = (this.#newest - this.tick()) / this.view.world.tickRate + (this.predictor.ahead + 1) * this.view.inputPeriod;
+    return Math.min(Math.max(handoverFactor * apart * 1000, minHandover), maxHandover);
+  }
+
+  noteDrawn(): void {
+    this.#used = true;
+    if (this.#noted || !this.view) return;
+    this.#noted = true;
+    const tick = this.tick();
+    const figures = [...this.#tables.values()].flatMap(({ stage }) => (stage.binding?.source.rewinds ? stage.figures : []));
+    const drawn = figures.filter((figure) => !figure.owned && !figure.predicted && figure.visible(tick)).map(({ history }) => history);
+    this.view.seen = tick * momentsPerTick;
+    this.view.gaps = gapsOf(drawn, this.view.seen, this.#heard, this.view.copy.view);
   }
 
   unplayed(): number {
@@ -94,15 +142,17 @@ export class Scene implements Frame {
   /** The game's functions run only when all tables are up to date, since one may read another. */
   #refresh(): void {
     if (!this.view) return;
+    [this.#newest, this.#heard] = [this.view.copy.tick, this.view.copy.heard];
     for (const table of this.#tables.values()) table.merge(this.view);
-    for (const table of this.#tables.values()) table.reconcile();
+    this.predictor.reconcile(this.#time, this.view.copy.settledInput);
     for (const table of this.#tables.values()) table.announce();
   }
 
   #show(view: View | undefined): void {
-    this.view = view;
-    this.inputs.restart();
     for (const table of this.#tables.values()) table.detach();
+    [this.view, this.#newest, this.#moment, this.#noted, this.#used] = [view, 0, undefined, false, false];
+    this.inputs.restart();
+    this.predictor.reset();
     for (const table of this.#tables.values()) table.prune();
   }
 }

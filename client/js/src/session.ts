@@ -1,17 +1,17 @@
 import { Channel } from "./channel.js";
 import { SessionError, tooLarge } from "./errors.js";
 import type { Control, Reply, Welcome } from "./gen/tactus/wire/v1/wire_pb.js";
-import { Inbox } from "./inbox.js";
+import { Inbox, type Event, type Fence } from "./inbox.js";
 import { Joins } from "./joins.js";
 import type { Link, Receiver } from "./link.js";
 import { abortable, defer } from "./promises.js";
 import { Requests, type Patience } from "./requests.js";
 import { View } from "./view.js";
 import { encodeControl, Kind, unexpected, type ControlInit } from "./wire/message.js";
-import { decodePacket, encodePacket, type Packet } from "./wire/packet.js";
+import { decodePacket, encodePacket, momentsPerTick, type Packet } from "./wire/packet.js";
 
-/** How long to wait for a world that has let the player in but sends nothing. */
-const firstSnapshotWait = 2000;
+/** How long anything waits for a view that has stopped filling, as when the world's update keeps failing. */
+const maxStandstill = 2000;
 const backlog = "Too much is waiting to be sent";
 
 /** What resumes a session. */
@@ -51,7 +51,7 @@ export class Session implements Receiver {
   onChange: (() => void) | undefined;
 
   readonly #alive = new AbortController();
-  #filled = defer(); // resolved, and replaced, at each view's first snapshot
+  readonly #waiters = new Set<() => void>(); // called at each change to the view
   #sentUnreliable = 0;
   #newestUnreliable = 0;
 
@@ -90,18 +90,37 @@ export class Session implements Receiver {
     this.channel.flush();
     this.link?.close(cause);
     this.requests.failAll(cause);
-    this.#filled.resolve(undefined);
+    this.#wakeWaiters();
     this.#alive.abort(cause);
     this.ended.resolve(cause);
   }
 
-  /** Waits, within reason, for the first snapshot of the world in which the player has a seat. */
-  async awaitView(signal: AbortSignal | undefined): Promise<void> {
-    if (this.cause || this.view?.filled) return;
-    const late = defer();
-    const timer = setTimeout(late.resolve, firstSnapshotWait, undefined);
-    await abortable(Promise.race([this.#filled.promise, late.promise]), signal).catch(() => undefined); // the seat is taken by now
-    clearTimeout(timer);
+  /** Waits, within reason, until the view of the world in which the player has a seat is whole. */
+  awaitView(signal: AbortSignal | undefined): Promise<void> {
+    const began = performance.now();
+    return this.#await(signal, () => (this.view?.copy.whole ? 0 : Math.max(began, this.view?.changed ?? began) + maxStandstill - performance.now()));
+  }
+
+  /** Waits until `update` can pass on all that has arrived. */
+  awaitPackets(signal: AbortSignal | undefined): Promise<void> {
+    const fence = this.inbox.lastFence;
+    return this.#await(signal, () => this.holds(fence));
+  }
+
+  /** Returns for how much longer a fence may hold. */
+  holds(fence: Fence | undefined): number {
+    if (!fence) return 0;
+    const { view, tick, arrived } = fence;
+    if (view !== this.view || view.copy.whole >= tick || view.link.cause || this.inbox.full) return 0;
+    return Math.max(0, Math.max(arrived, view.changed) + maxStandstill - performance.now());
+  }
+
+  /** Returns the next event, unless it is held. */
+  takeEvent(): Event | undefined {
+    if (this.holds(this.inbox.nextFence) > 0) return undefined;
+    const event = this.inbox.take();
+    if (!event && this.view) this.view.copy.packetsWait = false;
+    return event;
   }
 
   /** Sends a control message that takes a request's number, and waits for the reply. */
@@ -121,7 +140,7 @@ export class Session implements Receiver {
 
   /** Its errors, like those of `checkSize`, are not SessionErrors, which would end the client if the caller is a handler. */
   send(type: number, payload: Uint8Array, reliable: boolean): void {
-    const packet = { type, seen: this.view?.seen ?? 0, payload: this.checkSize(payload) };
+    const packet = { type, seen: this.view?.seen ?? 0, gaps: this.view?.gaps, payload: this.checkSize(payload) };
     if (!reliable) this.link?.sendUnreliable(encodePacket({ ...packet, sequence: ++this.#sentUnreliable }));
     else if (!this.cause && !this.#sendNumbered(encodePacket(packet))) throw new RangeError(backlog);
   }
@@ -147,6 +166,7 @@ export class Session implements Receiver {
     } else if (control.case === "view" && this.link) {
       this.view = new View(control.value, this.link);
       this.inbox.add({ joined: this.view });
+      this.#wakeWaiters();
     } else if (control.case === "nodes" && this.welcome) {
       this.welcome.nodes = control.value.addresses;
     } else if (control.case === "approach" && this.link) {
@@ -161,7 +181,7 @@ export class Session implements Receiver {
     if (kind === Kind.changes || kind === Kind.snapshot) {
       this.#takeSnapshot(kind, body);
     } else if (kind === Kind.packet) {
-      this.inbox.add({ packet: decodePacket(kind, body) });
+      this.#takePacket(decodePacket(kind, body));
       this.#count(body.length);
     } else if (kind === Kind.unreliablePacket) {
       this.#takeUnreliable(decodePacket(kind, body));
@@ -199,16 +219,38 @@ export class Session implements Receiver {
     if (this.view) this.inbox.add({ left: cause });
     this.view = undefined;
     this.joins.wanted = false;
+    this.#wakeWaiters();
+  }
+
+  #takePacket(packet: Packet): void {
+    const view = this.view?.link === this.link ? this.view : undefined;
+    if (view) view.copy.packetsWait = true;
+    const tick = Math.floor(packet.seen / momentsPerTick);
+    this.inbox.add({ packet, fence: view && tick > 0 ? { view, tick, arrived: performance.now() } : undefined });
+  }
+
+  /** Waits for as long as a function says, and asks it again at each change to the view. It never rejects. */
+  async #await(signal: AbortSignal | undefined, longer: () => number): Promise<void> {
+    while (!this.cause && !signal?.aborted && longer() > 0) {
+      const woken = defer();
+      const wake = () => woken.resolve(undefined);
+      const timer = setTimeout(wake, Math.ceil(longer()));
+      this.#waiters.add(wake);
+      await abortable(woken.promise, signal).catch(() => undefined);
+      this.#waiters.delete(wake);
+      clearTimeout(timer);
+    }
+  }
+
+  #wakeWaiters(): void {
+    for (const wake of this.#waiters) wake();
   }
 
   #takeSnapshot(kind: number, body: Uint8Array): void {
     const { view } = this;
     if (!view || view.link !== this.link) return;
-    const { filled } = view;
     if (view.apply(kind, body)) this.snapshots++;
-    if (view.filled === filled) return;
-    this.#filled.resolve(undefined);
-    this.#filled = defer();
+    if (kind === Kind.changes) this.#wakeWaiters();
   }
 
   #takeUnreliable(packet: Packet): void {

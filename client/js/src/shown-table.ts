@@ -1,48 +1,43 @@
-import { create, type DescMessage, type Message, type MessageShape } from "@bufbuild/protobuf";
-import type { SentInput } from "./inputs.js";
-import { Predictor, type Row } from "./predictor.js";
+import type { DescMessage, Message, MessageShape } from "@bufbuild/protobuf";
+import type { Figure } from "./figure.js";
+import type { Stamped } from "./meter.js";
+import type { Predictor } from "./predictor.js";
 import { Binding } from "./replica/binding.js";
 import type { CopiedEntity } from "./replica/entity.js";
 import { Role } from "./replica/entry.js";
 import { shallowCopy } from "./replica/floats.js";
+import { Stage, type Frame } from "./stage.js";
+import { owned, type TableName } from "./step.js";
 import type { Table } from "./table.js";
 import type { View } from "./view.js";
 
-/** What a table needs to know of the current frame. */
-export interface Frame {
-  time(): number;
-  /** Returns the fractional tick to draw. */
-  tick(): number;
-  /** Returns the share of the last input's period that still lies ahead. */
-  unplayed(): number;
+/** An entity in a table. */
+interface Row<T> {
+  readonly id: number;
+  readonly state: T;
+  source: CopiedEntity;
 }
 
 /** A table, with the methods by which `update` keeps it. */
 export class ShownTable<T extends Message> implements Table<T> {
   /** Keeps Vue from wrapping it, as for the client. */
   readonly [Symbol.toStringTag] = "TactusTable";
-  readonly #name: string;
-  readonly #schema: DescMessage;
+  readonly stage: Stage;
   readonly #frame: Frame;
-  #binding: Binding | undefined;
+  readonly #predictor: Predictor;
   #rows = new Map<number, Row<T>>(); // in the order of their ids
   #mine: Row<T> | undefined;
-  #predictor: Predictor<T> | undefined;
 
   #onEnter: ((id: number, entity: T) => void) | undefined;
   #onChange: ((id: number, before: T, after: T) => void) | undefined;
   #onLeave: ((id: number, entity: T) => void) | undefined;
-  /** The calls of those three that are due. If one throws, the rest wait for the next frame. */
+  /** The calls of the game's functions that are due. If one throws, the rest wait for the next frame. */
   readonly #calls: (() => void)[] = [];
 
-  constructor(name: string, schema: DescMessage, frame: Frame) {
-    this.#name = name;
-    this.#schema = schema;
+  constructor(of: TableName, frame: Frame, predictor: Predictor) {
+    this.stage = new Stage(of, frame, this.#calls);
     this.#frame = frame;
-  }
-
-  get typeName(): string {
-    return this.#schema.typeName;
+    this.#predictor = predictor;
   }
 
   get size(): number {
@@ -89,31 +84,62 @@ export class ShownTable<T extends Message> implements Table<T> {
     this.#onLeave = left;
   }
 
+  onAppear(appeared: (id: number, entity: T) => void): void {
+    this.#draw().onAppear = (id, entity) => appeared(id, entity as T);
+  }
+
+  onVanish(vanished: (id: number, entity: T) => void): void {
+    this.#draw().onVanish = (id, entity) => vanished(id, entity as T);
+  }
+
+  onConfirm(confirmed: (provisional: number, id: number) => void): void {
+    this.stage.onConfirm = confirmed;
+  }
+
   smooth(id: number): T | undefined {
-    const row = this.#rows.get(id);
-    return row && this.#smooth(row);
+    const stays = this.#draw().stays(id);
+    const state = this.get(id);
+    const figure = stays.find((stay) => stay.visible(this.#frame.tick())) ?? (state && stays.at(-1));
+    return (figure && this.#smooth(figure)) ?? (state && shallowCopy(state));
   }
 
   *allSmooth(): IterableIterator<[number, T]> {
-    for (const row of this.#rows.values()) yield [row.id, this.#smooth(row)];
+    for (const figure of [...this.#draw().figures]) {
+      const entity = figure.visible(this.#frame.tick()) && this.#smooth(figure);
+      if (entity) yield [figure.id, entity];
+    }
   }
 
   predict<Input extends DescMessage>(schema: Input, step: (entity: T, input: MessageShape<Input>, seconds: number) => void): void {
-    this.#predictor = new Predictor<T>(this.#schema, (entity, input) => {
-      if (input.schema.typeName === schema.typeName) step(entity, input.message as MessageShape<Input>, input.seconds);
+    const { of } = this.stage;
+    const entities = owned(of.name, of.schema);
+    this.#predictor.use(of);
+    this.#predictor.setRule(of.name, schema, (turn, input) => {
+      for (const [, entity] of entities.all(turn)) step(entity as T, input as MessageShape<Input>, turn.seconds);
     });
   }
 
-  takeInput(input: SentInput | undefined): void {
-    this.#predictor?.predict(input);
+  /** Returns the player's entities as the server last sent them. */
+  owned(): Stamped[] {
+    const stamped: Stamped[] = [];
+    for (const { id, state, source } of this.#rows.values()) {
+      const { role, jumps, origin, tick, input } = source;
+      if (role === Role.seen || !this.#inView(id)) continue;
+      stamped.push({ table: this.stage.of, id, mine: role === Role.avatar, message: state, jumps, origin, tick, input });
+    }
+    return stamped;
   }
 
-  /** Takes in the entities that entered or changed. */
+  /** Takes in the view's entities, after any that left while a packet was waiting: its handler may look for them. */
   merge(view: View): void {
-    const source = view.copy.tables.find(({ name }) => name === this.#name);
+    const { stage } = this;
+    const source = view.copy.tables.find(({ name }) => name === stage.of.name);
     if (!source) return;
-    const binding = (this.#binding ??= new Binding(source, this.#schema));
+    const binding = (stage.binding ??= new Binding(source, stage.of.schema));
     const known = this.#rows.size;
+    const departed = source.departed.splice(0);
+    stage.take(departed);
+    for (const entity of departed) if (entity.awaited) this.#read(binding, entity);
     this.#mine = undefined;
     for (const entity of source.entities.values()) {
       const row = this.#read(binding, entity);
@@ -122,20 +148,15 @@ export class ShownTable<T extends Message> implements Table<T> {
     if (this.#rows.size > known) this.#rows = new Map([...this.#rows].sort(([a], [b]) => a - b));
   }
 
-  /** Corrects the prediction by what `merge` took in. */
-  reconcile(): void {
-    if (this.#binding) this.#predictor?.reconcile(this.#mine, this.#binding.floats, this.#frame.time());
-  }
-
   /** Makes the calls that are due. */
   announce(): void {
     while (this.#calls.length > 0) this.#calls.shift()?.();
   }
 
-  /** Removes the entities that left. */
-  prune(): void {
-    for (const { id, state } of this.#rows.values()) {
-      if (this.#binding?.source.entities.has(id)) continue;
+  /** Removes the entities that left, but not those that a packet which is held for a tick came before. */
+  prune(heldFor = Infinity): void {
+    for (const { id, state, source } of this.#rows.values()) {
+      if (this.#inView(id) || (source.awaited && source.until >= heldFor)) continue;
       this.#rows.delete(id);
       if (this.#onLeave) this.#calls.push(() => this.#onLeave?.(id, state));
     }
@@ -144,14 +165,18 @@ export class ShownTable<T extends Message> implements Table<T> {
 
   /** Lets go of a view. The next `prune` removes all of its entities. */
   detach(): void {
-    this.#binding = this.#mine = undefined;
-    this.#predictor?.reset();
+    this.stage.present(true);
+    this.stage.binding = this.#mine = undefined;
+  }
+
+  #inView(id: number): boolean {
+    return this.stage.binding?.source.entities.has(id) ?? false;
   }
 
   #read(binding: Binding, entity: CopiedEntity): Row<T> {
     const { id, unread } = entity;
     const known = this.#rows.get(id);
-    const row = known ?? { id, state: create(this.#schema) as T, source: entity };
+    const row = known ?? { id, state: binding.create() as T, source: entity };
     row.source = entity;
     if (known && unread.size === 0) return row;
 
@@ -164,11 +189,19 @@ export class ShownTable<T extends Message> implements Table<T> {
     return row;
   }
 
-  #smooth(row: Row<T>): T {
-    const frame = this.#frame;
-    const floats = this.#binding?.floats;
-    if (!floats) return shallowCopy(row.state);
-    const predicted = this.#predictor?.smooth(row, frame.time(), frame.unplayed());
-    return predicted ?? floats.with(row.state, floats.blend(...row.source.floatsAt(frame.tick())));
+  /** Opens the stage. A table that is never drawn keeps no history. */
+  #draw(): Stage {
+    const { stage } = this;
+    if (stage.open) return stage;
+    stage.open = true;
+    stage.take([]);
+    stage.follow(this.#predictor.state, this.#predictor.previous, false);
+    return stage;
+  }
+
+  #smooth(figure: Figure): T | undefined {
+    const { binding } = this.stage;
+    if (!figure.predicted) this.#frame.noteDrawn();
+    return binding && (this.stage.pose(figure, binding) as T);
   }
 }

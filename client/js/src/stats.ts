@@ -1,3 +1,5 @@
+import type { Misprediction } from "./meter.js";
+
 /** A client's figures. Totals count from `connect`. */
 export interface Stats {
   /** The smoothed round-trip time in milliseconds, or zero before it is first measured. */
@@ -11,6 +13,9 @@ export interface Stats {
   inputs: number;
   /** How many of the inputs sent to this world it has yet to apply. */
   pendingInputs: number;
+  /** Counts the times that an entity was not as predicted. */
+  mispredictions: number;
+  lastMisprediction: Misprediction | undefined;
   /** The newest snapshot's tick, or zero outside a world. */
   tick: number;
   /** When that snapshot arrived, by `performance.now()`. */

@@ -20,7 +20,7 @@ export interface Table<T extends Message> extends Iterable<[id: number, entity: 
   /** Reports whether the player owns an entity. */
   owns(id: number): boolean;
 
-  /** Sets a function for `update` to call when an entity comes into view. */
+  /** Sets a function for `update` to call when an entity comes into view, and so into `all`. */
   onEnter(entered: (id: number, entity: T) => void): void;
   /** Sets a function for `update` to call when an entity has changed. */
   onChange(changed: (id: number, before: T, after: T) => void): void;
@@ -28,19 +28,23 @@ export interface Table<T extends Message> extends Iterable<[id: number, entity: 
   onLeave(left: (id: number, entity: T) => void): void;
 
   /**
-   * Returns a shallow copy of an entity as it should be drawn in this frame.
+   * Returns, by id, a shallow copy of each entity that should be drawn in this frame.
    *
-   * Its floats and doubles are interpolated between snapshots, a little in the past;
-   * the delay adapts to the link. Its other fields are the latest. With `predict`,
-   * the player's own entity is instead ahead of the server.
-   *
-   * The server is told which moment was drawn, for its lag compensation.
+   * Others are drawn at one moment, a little in the past: they enter, change and leave as of that moment, with their
+   * floats interpolated. The server is told which it was, for its lag compensation. What the player owns is ahead
+   * of the server, if it is predicted. That includes what a step has spawned, under a provisional id.
    */
-  smooth(id: number): T | undefined;
-  /** Is `smooth` for every entity, by id. */
   allSmooth(): IterableIterator<[id: number, entity: T]>;
+  /** Returns one entity of `allSmooth`. For one that `get` has but that is not drawn in this frame, it returns the nearest state. */
+  smooth(id: number): T | undefined;
+  /** Sets a function for `update` to call when an entity is first in `allSmooth`. */
+  onAppear(appeared: (id: number, entity: T) => void): void;
+  /** Sets a function for `update` to call when an entity is no longer in `allSmooth`. */
+  onVanish(vanished: (id: number, entity: T) => void): void;
+  /** Sets a function for `update` to call when a predicted spawn that is drawn gets its id from the server. */
+  onConfirm(confirmed: (provisional: number, id: number) => void): void;
   /**
-   * Makes the player's own entity answer its inputs at once, as drawn by `smooth`.
+   * Makes each entity that the player owns in the table answer its inputs at once, as drawn by `allSmooth`.
    * `step` must do to the entity what the server does with one input; `float` fields are
    * rounded to 32 bits after it. When the server disagrees, the difference is faded out.
    */

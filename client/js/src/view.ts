@@ -4,7 +4,6 @@ import type { Link } from "./link.js";
 import { Copy } from "./replica/copy.js";
 import { Reporter } from "./reporter.js";
 import { Kind } from "./wire/message.js";
-import { momentsPerTick } from "./wire/packet.js";
 
 /** Describes a world that the client has joined. Rates are per second. */
 export interface World {
@@ -25,10 +24,11 @@ export class View {
   /** The seconds that one input stands for, rounded down to a nanosecond as on the server. */
   readonly inputPeriod: number;
   readonly began = performance.now();
-  /** Whether the first snapshot has come. */
-  filled = false;
-  /** The moment that the player was last shown. */
+  /** When it began, or last had a changes frame. */
+  changed = this.began;
+  /** The moment that the player was last shown, and the gaps with which it was. */
   seen = 0;
+  gaps: Uint8Array | undefined;
 
   constructor(
     description: Description,
@@ -49,24 +49,12 @@ export class View {
     const now = performance.now();
     if (kind === Kind.changes) {
       copy.applyChanges(body);
-      this.filled = true;
+      this.changed = now;
     } else {
       copy.applySnapshot(body);
     }
-    if (copy.tick > tick) this.clock.observe(now, copy.tick, tick, copy.ack.newest - ack.newest);
+    if (copy.tick > tick) this.clock.observe(now, copy.tick, tick, copy.ack.newest - ack.newest, copy.movedFrom);
     if (reporter.owesAck(now)) reporter.report(now);
     return copy.tick > tick;
-  }
-
-  /** Records that the player is shown the newest snapshot, unless the last frame was interpolated. */
-  startFrame(): void {
-    if (!this.clock.takeUsed()) this.seen = this.copy.tick * momentsPerTick;
-  }
-
-  /** Returns the fractional tick to draw in a frame, and records that the player is shown it. */
-  draw(frame: number): number {
-    const tick = Math.max(0, Math.min(this.clock.drawn(frame), this.copy.tick));
-    this.seen = Math.round(tick * momentsPerTick);
-    return tick;
   }
 }

@@ -170,9 +170,14 @@ export class FakeServer {
     const inputs: Input[] = [];
     let input: Input = { number: r.unread > 0 ? r.varint() - 1 : 0, seen: 0, payload: new Uint8Array() };
     while (r.unread > 0) {
-      const [zigzag, size] = [r.varint(), r.varint()];
+      const zigzag = r.varint();
+      let size = r.varint();
+      const gaps = size === 258 ? r.bytes(r.varint()) : undefined;
+      if (gaps) size = r.varint();
+      const press = size === 259;
+      if (press) size = r.varint();
       const seen = input.seen + (zigzag % 2 ? -(zigzag + 1) / 2 : zigzag / 2);
-      inputs.push((input = { number: input.number + 1, seen, payload: size > 0 ? r.bytes(size - 1) : input.payload }));
+      inputs.push((input = { number: input.number + 1, seen, ...(gaps && { gaps }), ...(press && { press }), payload: size > 0 ? r.bytes(size - 1) : input.payload }));
       if (input.number > (this.inputs.at(-1)?.number ?? 0)) this.inputs.push(input);
     }
     this.reports.push({ newest, inputs });

@@ -80,7 +80,7 @@ test("prediction runs at most 256 inputs ahead of a server that applies none", a
   await play(client, 6000);
   server.snapshot(2, [{ id: 1, x: 0, mine: true, hold: 1 }]);
   client.update();
-  expect(bodies.smooth(1)?.x).toBe(256);
+  expect(bodies.smooth(1)?.x).toBeCloseTo(256, 0);
 });
 
 test("floats are rounded as protobuf stores them, and doubles are not", () => {

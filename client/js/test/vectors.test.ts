@@ -7,6 +7,7 @@ import { SessionError } from "../src/errors.js";
 import { ControlSchema, ViewSchema } from "../src/gen/tactus/wire/v1/wire_pb.js";
 import { Binding, readTable } from "../src/replica/binding.js";
 import { Copy } from "../src/replica/copy.js";
+import { History } from "../src/replica/history.js";
 import { encodeFrame, FrameSplitter } from "../src/wire/frames.js";
 import { decodeControl, encodeControl, Kind } from "../src/wire/message.js";
 import { decodePacket, encodePacket, typeOf } from "../src/wire/packet.js";
@@ -92,13 +93,19 @@ function apply(copy: Copy, message: Uint8Array) {
   );
 }
 
-function floatsAt({ tables: [table] }: Copy, tick: number): number[] | undefined {
+/** Returns what is drawn of the first entity, whose history has taken its earlier states. */
+function floatsAt({ tables: [table] }: Copy, history: History, tick: number): number[] | undefined {
   const entity = table?.entities.values().next().value;
-  return entity && new Binding(table, schemaOf(table.type)).floats.blend(...entity.floatsAt(tick));
+  if (!entity) return undefined;
+  const binding = new Binding(table, schemaOf(table.type));
+  history.take(entity);
+  return binding.floats.get(history.at(tick, binding));
 }
 
 function follow(view: JsonValue, steps: Step[]): Copy {
   const copy = new Copy(fromJson(ViewSchema, view));
+  const history = new History();
+  for (const table of copy.tables) table.recorded = true;
   for (const { message, tick, input, newest, applied, state, drawn = [] } of steps) {
     const want = state.map((entity) => {
       const schema = schemaOf(copy.tables.find(({ name }) => name === entity.table)?.type);
@@ -107,8 +114,7 @@ function follow(view: JsonValue, steps: Step[]): Copy {
     });
     expect(apply(copy, bytes(message))).toEqual(want);
     expect(copy).toMatchObject({ tick, input, ack: { newest, applied } });
-    floatsAt(copy, 0); // starts the history
-    for (const d of drawn) expect(floatsAt(copy, d.tick)).toEqual(d.floats.map((value): unknown => expect.closeTo(value, 6)));
+    for (const d of drawn) expect(floatsAt(copy, history, d.tick)).toEqual(d.floats.map((value): unknown => expect.closeTo(value, 6)));
   }
   return copy;
 }

@@ -1506,11 +1506,13 @@ func (x *ListedWorld) GetSpectators() uint32 {
 
 // Request is a reliable packet that gets a reply.
 type Request struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Request       uint32                 `protobuf:"varint,1,opt,name=request,proto3" json:"request,omitempty"`
-	Type          uint32                 `protobuf:"fixed32,2,opt,name=type,proto3" json:"type,omitempty"`
-	Seen          uint64                 `protobuf:"varint,3,opt,name=seen,proto3" json:"seen,omitempty"`
-	Payload       []byte                 `protobuf:"bytes,4,opt,name=payload,proto3" json:"payload,omitempty"`
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Request uint32                 `protobuf:"varint,1,opt,name=request,proto3" json:"request,omitempty"`
+	Type    uint32                 `protobuf:"fixed32,2,opt,name=type,proto3" json:"type,omitempty"`
+	Seen    uint64                 `protobuf:"varint,3,opt,name=seen,proto3" json:"seen,omitempty"`
+	Payload []byte                 `protobuf:"bytes,4,opt,name=payload,proto3" json:"payload,omitempty"`
+	// As in a packet.
+	Gaps          []byte `protobuf:"bytes,5,opt,name=gaps,proto3" json:"gaps,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1569,6 +1571,13 @@ func (x *Request) GetSeen() uint64 {
 func (x *Request) GetPayload() []byte {
 	if x != nil {
 		return x.Payload
+	}
+	return nil
+}
+
+func (x *Request) GetGaps() []byte {
+	if x != nil {
+		return x.Gaps
 	}
 	return nil
 }
@@ -1852,7 +1861,9 @@ type Table struct {
 	// The full name of the entities' message.
 	Type string `protobuf:"bytes,2,opt,name=type,proto3" json:"type,omitempty"`
 	// Bit i of an entry's mask stands for fields[i].
-	Fields        []*Field `protobuf:"bytes,3,rep,name=fields,proto3" json:"fields,omitempty"`
+	Fields []*Field `protobuf:"bytes,3,rep,name=fields,proto3" json:"fields,omitempty"`
+	// The world judges shots by how its entities were drawn, so a client reports their gaps.
+	Rewinds       bool `protobuf:"varint,8,opt,name=rewinds,proto3" json:"rewinds,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1906,6 +1917,13 @@ func (x *Table) GetFields() []*Field {
 		return x.Fields
 	}
 	return nil
+}
+
+func (x *Table) GetRewinds() bool {
+	if x != nil {
+		return x.Rewinds
+	}
+	return false
 }
 
 // Field describes how one field is written in an entry.
@@ -2110,12 +2128,13 @@ const file_tactus_wire_v1_wire_proto_rawDesc = "" +
 	"spectators\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"e\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"y\n" +
 	"\aRequest\x12\x18\n" +
 	"\arequest\x18\x01 \x01(\rR\arequest\x12\x12\n" +
 	"\x04type\x18\x02 \x01(\aR\x04type\x12\x12\n" +
 	"\x04seen\x18\x03 \x01(\x04R\x04seen\x12\x18\n" +
-	"\apayload\x18\x04 \x01(\fR\apayload\"!\n" +
+	"\apayload\x18\x04 \x01(\fR\apayload\x12\x12\n" +
+	"\x04gaps\x18\x05 \x01(\fR\x04gaps\"!\n" +
 	"\x05Leave\x12\x18\n" +
 	"\arequest\x18\x01 \x01(\rR\arequest\"!\n" +
 	"\x05Flush\x12\x18\n" +
@@ -2136,11 +2155,12 @@ const file_tactus_wire_v1_wire_proto_rawDesc = "" +
 	"\n" +
 	"input_type\x18\a \x01(\tR\tinputType\x12-\n" +
 	"\x06tables\x18\b \x03(\v2\x15.tactus.wire.v1.TableR\x06tables\x12\x1c\n" +
-	"\tspectator\x18\t \x01(\bR\tspectator\"^\n" +
+	"\tspectator\x18\t \x01(\bR\tspectator\"x\n" +
 	"\x05Table\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04type\x18\x02 \x01(\tR\x04type\x12-\n" +
-	"\x06fields\x18\x03 \x03(\v2\x15.tactus.wire.v1.FieldR\x06fields\"\xa3\x01\n" +
+	"\x06fields\x18\x03 \x03(\v2\x15.tactus.wire.v1.FieldR\x06fields\x12\x18\n" +
+	"\arewinds\x18\b \x01(\bR\arewinds\"\xa3\x01\n" +
 	"\x05Field\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\rR\x06number\x124\n" +
 	"\bencoding\x18\x02 \x01(\x0e2\x18.tactus.wire.v1.EncodingR\bencoding\x12\x12\n" +

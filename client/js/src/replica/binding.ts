@@ -5,7 +5,7 @@ import { WireType } from "@bufbuild/protobuf/wire";
 import { malformed, messageOf, SessionError } from "../errors.js";
 import { Encoding, type Field } from "../gen/tactus/wire/v1/wire_pb.js";
 import { Writer } from "../wire/writer.js";
-import type { CopiedEntity, CopiedTable } from "./entity.js";
+import type { CopiedTable, Pose } from "./entity.js";
 import { isFloat } from "./field.js";
 import { Floats } from "./floats.js";
 
@@ -31,8 +31,12 @@ export class Binding {
     this.floats = new Floats(source.fields.filter(isFloat).map((f) => ({ name: targetOf(f)?.localName, angle: f.angle })));
   }
 
+  create(): Message {
+    return create(this.#schema);
+  }
+
   /** Sets the fields at the given positions. Lists, maps and nested messages are replaced, never changed in place. */
-  read(entity: CopiedEntity, indexes: Iterable<number>, message: Message): void {
+  read(entity: Pose, indexes: Iterable<number>, message: Message): void {
     let records: Writer | undefined;
     for (const index of indexes) {
       const [field, target, value] = [this.source.fields[index], this.#targets[index], entity.values[index]];

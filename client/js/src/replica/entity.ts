@@ -1,6 +1,7 @@
+import type { Message } from "@bufbuild/protobuf";
 import type { Field } from "../gen/tactus/wire/v1/wire_pb.js";
 import type { Entry } from "./entry.js";
-import { sameValue, zeroOf, type Value } from "./field.js";
+import { isFloat, sameValue, zeroOf, type Value } from "./field.js";
 import { Track } from "./track.js";
 
 /** The client's copy of a table. */
@@ -11,6 +12,20 @@ export interface CopiedTable {
   readonly entities: Map<number, CopiedEntity>;
   /** Ticks of history for interpolation. */
   readonly keep: number;
+  /** Whether the server wants to know the gaps with which its entities are drawn. */
+  readonly rewinds: boolean;
+  /** Whether each state of its entities is kept, until a history takes it. */
+  recorded: boolean;
+  /** The entities that left, if they are awaited or the table is recorded. Whoever reads them takes them out. */
+  readonly departed: CopiedEntity[];
+}
+
+/** One state of an entity, which it took at a tick. It is decoded when first drawn. */
+export interface Pose {
+  readonly id: number;
+  readonly tick: number;
+  readonly values: readonly Value[];
+  message?: Message;
 }
 
 /** An entity as the client holds it. */
@@ -21,10 +36,18 @@ export class CopiedEntity {
   input = 0;
   /** Counts the entity's teleports. */
   jumps = 0;
+  /** The tick at which it entered, or zero if it is part of the view's first filling. */
+  since = 0;
+  /** The tick at which it left, or zero, and whether packets were waiting by then. */
+  until = 0;
+  awaited = false;
+  /** Says which of the player's inputs spawned it. It may be zero. */
+  origin = 0;
+  untaken = new Track<Pose>();
   readonly values: Value[];
   /** The positions of the fields that have changed. Whoever reads them clears it. */
   readonly unread: Set<number>;
-  #past: Track<number[]> | undefined;
+  #pose: Pose | undefined; // the latest that was recorded
 
   constructor(
     readonly id: number,
@@ -35,11 +58,19 @@ export class CopiedEntity {
     this.unread = new Set(table.fields.keys());
   }
 
-  apply({ values, hold }: Entry<CopiedTable>, tick: number, input: number): void {
+  /** Whether a history has anything to take from it. */
+  get hasNews(): boolean {
+    return this.untaken.samples.length > 0 || (this.until > 0 && this.#pose !== undefined);
+  }
+
+  /** Returns the tick from which an entity with floats has been changing, or zero. */
+  apply({ values, hold }: Entry<CopiedTable>, tick: number, input: number): number {
+    let changed = false;
     for (const [index, value] of values) {
       if (sameValue(this.values[index], value)) continue; // a change is repeated until its ack reaches the server
       this.values[index] = typeof value === "number" ? value : new Uint8Array(value);
       this.unread.add(index);
+      changed = true;
     }
     let from = this.tick;
     if (hold && hold.tick > this.tick) {
@@ -48,16 +79,15 @@ export class CopiedEntity {
     }
     this.tick = tick;
     this.input = input;
-    this.#past?.add({ from, tick, value: this.#floats() }, this.table.keep);
+    this.record(from, changed);
+    return changed && this.table.fields.some(isFloat) ? from : 0;
   }
 
-  /** Returns the entity's floats around a fractional tick. History is kept from the first call on. */
-  floatsAt(tick: number): [before: number[], after: number[], share: number] {
-    this.#past ??= new Track(this.tick, this.#floats());
-    return this.#past.at(tick);
-  }
-
-  #floats(): number[] {
-    return this.values.filter((value) => typeof value === "number");
+  /** Notes its state, toward which it has moved since a tick. */
+  record(from: number, changed: boolean): void {
+    const { id, tick, table } = this;
+    if (!table.recorded) return;
+    if (changed || !this.#pose) this.#pose = { id, tick, values: [...this.values] };
+    this.untaken.add({ from, tick, value: this.#pose }, table.keep);
   }
 }

@@ -22,6 +22,8 @@ export interface Entry<Table> {
   age: number;
   /** The tick at which the entity teleported or an idle spell ended, if one of them happened since the base. */
   hold: { tick: number; teleport: boolean } | undefined;
+  /** Which of the player's inputs spawned a whole entity, or zero. */
+  origin: number;
   /** Each with its field's position in the table. */
   values: [index: number, value: Value][];
 }
@@ -51,7 +53,8 @@ export function* readEntries<Table extends { fields: readonly Field[] }>(
 
     if (flags & hasAge) age = r.varint();
     if (flags & hasMask) mask = readMask(r, table.fields.length);
-    const hold = flags & hasHold ? readHold(r, tick) : undefined;
+    const origin = flags & hasHold && age === 0 ? r.varint() : 0;
+    const hold = flags & hasHold && age > 0 ? readHold(r, tick) : undefined;
     if (age > tick || (hold && hold.tick < 0)) throw new Error("an entry refers to a tick before the first");
 
     const values = mask.map((index): [number, Value] => {
@@ -59,7 +62,7 @@ export function* readEntries<Table extends { fields: readonly Field[] }>(
       if (!field) throw new Error("an entry names an unknown field");
       return [index, readValue(r, field, role !== Role.seen)];
     });
-    yield { id, table, role, age, hold, values };
+    yield { id, table, role, age, hold, origin, values };
   }
 }
 

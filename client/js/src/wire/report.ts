@@ -4,6 +4,8 @@ import { equalBytes, Writer } from "./writer.js";
 /** Bytes in one input. */
 export const maxInput = 256;
 export const maxReportInputs = 64;
+/** No input is this long, so these stand before a size, as marks. */
+const [markGaps, markPress] = [maxInput + 2, maxInput + 3];
 
 /** Tells the server which snapshot datagrams the client has. */
 export interface Ack {
@@ -16,7 +18,10 @@ export interface Ack {
 export interface Input {
   number: number;
   seen: number;
+  gaps?: Uint8Array | undefined;
   payload: Uint8Array;
+  /** The server must not discard it. */
+  press?: boolean;
 }
 
 /** Returns the ack that also covers one more datagram. */
@@ -37,6 +42,8 @@ export function encodeReport(view: number, ack: Ack, inputs: readonly Input[]): 
   let previous: Input = { number: 0, seen: 0, payload: new Uint8Array() };
   for (const input of inputs) {
     w.zigzag(input.seen - previous.seen);
+    if (input.gaps) w.varint(markGaps).varint(input.gaps.length).bytes(input.gaps);
+    if (input.press) w.varint(markPress);
     if (equalBytes(input.payload, previous.payload)) w.byte(0);
     else w.varint(input.payload.length + 1).bytes(input.payload);
     previous = input;
