@@ -195,6 +195,7 @@ func (d *Directory) fail(work event.Event) {
 		d.answer(work.asker, event.Refusal(event.ErrBusy))
 	case delivery:
 		d.turnBack(work)
+	case starting: // its matchmaker stops expecting it
 	default:
 		d.handle(work)
 	}

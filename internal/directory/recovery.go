@@ -99,6 +99,17 @@ func (d *Directory) restore(r *record) {
 	}
 }
 
+// revive starts here what the store may have at an address that this node owns. To release the claim
+// instead would tell the other nodes that its owner has ended, and has left nothing to restore.
+func (d *Directory) revive(r *record) {
+	switch d.classOf(r.address) {
+	case worldClass:
+		starting{&meshpb.Start{World: r.address.Proto()}}.do(d)
+	case serviceClass:
+		d.deliver(r.address, nil)
+	}
+}
+
 // orphanCheck sweeps again if an orphan has yet to get a node.
 type orphanCheck struct{ address post.Address }
 

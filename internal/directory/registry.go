@@ -100,7 +100,7 @@ func (d *Directory) decide(r *record, err error) {
 	won := owner.Node == d.ID && owner.Claim != r.bid.replaced
 	r.bid = nil
 	switch {
-	case r.state == claiming && err != nil:
+	case r.state == claiming && err != nil && !won:
 		d.setState(r, absent)
 		for _, work := range d.takeAll(&r.waiting) {
 			d.fail(work)
@@ -143,6 +143,9 @@ func (d *Directory) takeChanges(c Changes) {
 		}
 		if r.state == elsewhere && owner != t.Was.Node {
 			d.settle(r, absent)
+		}
+		if r.state == absent && owner == d.ID && t.Was.Node != d.ID { // a claim that was given up has landed
+			d.revive(r)
 		}
 	}
 }

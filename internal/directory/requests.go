@@ -187,7 +187,7 @@ func (d *Directory) takeFromMember(e *meshpb.Envelope) {
 	case *meshpb.Envelope_Match:
 		d.match(e)
 	case *meshpb.Envelope_Start:
-		d.startHere(e)
+		starting{c.Start}.do(d)
 	case *meshpb.Envelope_Move:
 		d.takeWorld(e)
 	case *meshpb.Envelope_Session:

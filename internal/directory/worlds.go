@@ -15,25 +15,28 @@ import (
 func (d *Directory) start(hosts []*meshpb.Member, order *meshpb.Start) *match.World {
 	r, node := d.at(post.AddressOf(order.GetWorld())), cmp.Or(d.leastLoaded(hosts), d.ID)
 	entry := d.index.Put(r.address, node, match.FirstListing(d.index.Kind(r.address.Kind), order))
-	if e := (&meshpb.Envelope{Content: &meshpb.Envelope_Start{Start: order}}); node == d.ID {
-		d.startHere(e)
+	if node == d.ID {
+		starting{order}.do(d)
 	} else {
 		d.expect(r, node, patience.Start)
-		d.tell(node, e)
+		d.tell(node, &meshpb.Envelope{Content: &meshpb.Envelope_Start{Start: order}})
 	}
 	return entry
 }
 
-func (d *Directory) startHere(e *meshpb.Envelope) {
-	order := e.GetStart()
+// starting is an order that this node has taken. It stands even if the node that gave it dies.
+type starting struct{ *meshpb.Start }
+
+func (t starting) do(d *Directory) {
+	order := t.Start
 	r := d.at(post.AddressOf(order.GetWorld()))
 	switch owner := d.Owner(r.address).Node; {
 	case d.classOf(r.address) != worldClass || d.isClosed() || r.state == here:
 	case r.state != absent:
-		d.holdBack(&r.waiting, e)
+		d.holdBack(&r.waiting, t)
 	case owner == "":
 		d.claim(r)
-		d.holdBack(&r.waiting, e)
+		d.holdBack(&r.waiting, t)
 	case owner == d.ID:
 		kind := d.index.Kind(r.address.Kind)
 		config := d.births[kind].Config(r.address.Key, order.GetTarget())
@@ -88,6 +91,6 @@ func (d *Directory) ended(e event.Ended) {
 	}
 	if e.Fate == event.Fenced { // of this node and the one that has its record, one has been buried
 		d.out.Do(CheckStay{})
-		d.startHere(&meshpb.Envelope{Content: &meshpb.Envelope_Start{Start: &meshpb.Start{World: r.address.Proto()}}})
+		d.revive(r)
 	}
 }
