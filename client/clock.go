@@ -16,6 +16,8 @@ const (
 	clockMargin = 0.25
 	// The drawn time runs at most this much slower or faster while the delay adapts.
 	maxSlowDown, maxSpeedUp = 0.1, 0.03
+	// catchUpSpeed is how fast the drawn time makes up for having waited on a late snapshot.
+	catchUpSpeed = 1.3
 	// maxSlew is the largest change of delay that is made gradually, in seconds.
 	maxSlew = 0.25
 	// offsetLife is how long a snapshot tells the world's time, in seconds. A stall sets that back.
@@ -38,6 +40,8 @@ type clock struct {
 
 	lag      float64 // local time minus the tick being drawn
 	lagFrame time.Time
+	last     float64 // the tick drawn in that frame
+	behind   bool    // it had to wait while entities moved on
 }
 
 func newClock(v *wirepb.View) clock {
@@ -55,6 +59,7 @@ func (c *clock) observe(now time.Time, tick, previous, datagrams, movedFrom uint
 	before := max(float64(previous), float64(tick)-float64(max(datagrams, 1))*c.interval)
 	if movedFrom > 0 {
 		before = min(before, float64(max(previous, movedFrom)))
+		c.behind = c.behind || c.last >= float64(previous)
 	}
 	c.forgetStall(c.local(now) - float64(tick))
 	if c.next == len(c.needs) {
@@ -92,16 +97,23 @@ func (c *clock) arriving(now time.Time) time.Duration {
 	return time.Duration((c.local(now) - offset) / c.rate * float64(time.Second))
 }
 
-// drawn returns the tick to draw in a frame.
-func (c *clock) drawn(frame time.Time) float64 {
-	if !frame.Equal(c.lagFrame) && len(c.needs) > 0 {
-		needs := slices.Sorted(slices.Values(c.needs))
-		change := needs[max(0, len(needs)-1-clockOutliers)] + clockMargin - c.lag
-		if !c.lagFrame.IsZero() && math.Abs(change) <= maxSlew*c.rate {
-			elapsed := c.local(frame) - c.local(c.lagFrame)
-			change = min(max(change, -maxSpeedUp*elapsed), maxSlowDown*elapsed)
-		}
-		c.lag, c.lagFrame = c.lag+change, frame
+// drawn returns the tick to draw in a frame, which is at most the newest that the frame has.
+func (c *clock) drawn(frame time.Time, newest uint64) float64 {
+	if len(c.needs) == 0 {
+		return float64(newest)
 	}
-	return c.local(frame) - c.lag
+	needs := slices.Sorted(slices.Values(c.needs))
+	change := needs[max(0, len(needs)-1-clockOutliers)] + clockMargin - c.lag
+	elapsed := c.local(frame) - c.local(c.lagFrame)
+	if !c.lagFrame.IsZero() && math.Abs(change) <= maxSlew*c.rate {
+		change = min(max(change, -maxSpeedUp*elapsed), maxSlowDown*elapsed)
+	}
+	c.lag, c.lagFrame = c.lag+change, frame
+
+	tick, reach := c.local(frame)-c.lag, c.last+catchUpSpeed*elapsed
+	if c.behind = c.behind && tick > reach && tick-reach <= maxSlew*c.rate; c.behind {
+		tick = reach
+	}
+	c.last = max(0, min(tick, float64(newest)))
+	return c.last
 }

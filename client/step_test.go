@@ -168,7 +168,7 @@ func TestAMovingEntityChangesHandsEvenly(t *testing.T) {
 				for i, r := range []*racer{ann, bob, cat} {
 					// A snapshot that is lost beyond what the delay covers holds it for some frames, which it then makes up.
 					least, most := gait(r.film[ball])
-					if t.Logf("player %d saw it move by %.2f to %.2f", i, least, most); least < -0.4 || most > 4 || len(r.film[ball]) != 270 {
+					if t.Logf("player %d saw it move by %.2f to %.2f", i, least, most); least < -0.4 || most > 1.8 || len(r.film[ball]) != 270 {
 						t.Errorf("it jumped, in %d frames", len(r.film[ball]))
 					}
 				}

@@ -22,7 +22,7 @@ type timeline struct {
 func (c *Client) drawnTick() float64 {
 	if t := &c.timeline; !t.known && c.shown != nil {
 		c.mu.Lock()
-		tick := max(0, min(c.shown.clock.drawn(c.frame), float64(t.newest)))
+		tick := c.shown.clock.drawn(c.frame, t.newest)
 		c.mu.Unlock()
 		t.moment, t.known = wire.Moment(math.Round(tick*wire.MomentsPerTick)), true
 	}

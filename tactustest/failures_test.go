@@ -8,7 +8,10 @@ import (
 	"testing"
 	"time"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/tactus-go/tactus"
+	"github.com/tactus-go/tactus/client"
 	"github.com/tactus-go/tactus/internal/testpb"
 	"github.com/tactus-go/tactus/store"
 	"github.com/tactus-go/tactus/tactustest"
@@ -41,6 +44,16 @@ func mistakes() map[string]mistake {
 				s.Settle()
 			},
 			want: `not settled after .*player Ann in world quiz/1: table "score", entity 1, field points: \d+ on the server, \d+ on the client`,
+		},
+		"a step that the server does not take": {
+			update: func(*world.World, *testpb.Score, *uint32) {},
+			test: func(s *tactustest.Server, p *tactustest.Player) {
+				client.Predict(client.NewTable[*testpb.Body](p.Client, "bodies"), func(body *testpb.Body, _ *testpb.Move, _ time.Duration) { body.Y++ })
+				p.SampleInputs(func() proto.Message { return &testpb.Move{} })
+				s.Advance(time.Second)
+				s.CheckPredictions()
+			},
+			want: `Ann mispredicted \d+ times: table "bodies", entity \d+, field y, after input \d+: predicted \d+, and the server has 0`,
 		},
 		"a condition that never holds": {
 			update: counting,
@@ -83,6 +96,8 @@ func (m mistake) commit(t *testing.T) {
 	setup := func(s *tactus.Server) {
 		s.AddWorld("quiz", func(w *world.World) world.Game {
 			score, count := world.NewSingle[*testpb.Score](w, "score", world.Public), uint32(0)
+			world.NewPerPlayer[*testpb.Body](w, "bodies", world.Public)
+			world.NewInputs[*testpb.Move](w, world.InputConfig{})
 			world.Receive(w, func(*testpb.Alarm) error { return nil })
 			return world.UpdateFunc(func(time.Duration) { m.update(w, score.Get(), &count) })
 		}, world.Config{Standing: 1, TickRate: 20})

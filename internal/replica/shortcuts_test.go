@@ -28,6 +28,9 @@ var shortcuts = []struct {
 		{"if e.cells[i].changed[a] > base {", `acked, _, _ := e.cells[i].past.at(float64(base))
 			if e.cells[i].changed[a] > 0 && e.table.schema.masks[a]>>i&1 != 0 && acked != string(e.cells[i].of(e.encoded)) {`},
 	}},
+	{"calling a view whole while entities wait", "order.go", []edit{
+		{"case missing == 0:", "case true:"},
+	}},
 	{"advancing the base on send", "snapshot.go", []edit{
 		{"sent.keys = append(sent.keys, u.sight.key)", "u.sight.base = source.tick"},
 	}},

@@ -56,7 +56,9 @@ func (s *simulation) play() {
 		}
 	}
 	for _, p := range s.peers {
-		p.Input += uint64(s.random.IntN(2))
+		if p.Input += uint64(s.random.IntN(2)); s.chance(0.2) {
+			p.sendLetter()
+		}
 	}
 }
 

@@ -24,6 +24,9 @@ type peer struct {
 	inputs  map[uint64]uint64 // by tick
 	known   map[*CopiedEntity]*known
 	checked int
+
+	letters []*letter
+	handled int
 }
 
 type delivery struct {
@@ -69,6 +72,7 @@ func (p *peer) exchange(faulty bool) {
 		p.startView(p.view.hasDatagrams)
 	}
 	p.send(faulty)
+	p.trackLetters()
 	for p.time >= p.stalledUntil && len(p.stream) > 0 && p.stream[0].at <= p.time {
 		p.stream[0].deliver()
 		p.stream = p.stream[1:]
@@ -78,6 +82,7 @@ func (p *peer) exchange(faulty bool) {
 		p.loose[0].deliver()
 	}
 	if p.copy != nil {
+		p.handleLetters()
 		view, ack := p.copy.View.GetNumber(), p.copy.Ack
 		p.scatter(faulty, func() {
 			if view == p.view.number {
@@ -170,5 +175,5 @@ func (p *peer) check(t *Table, e *CopiedEntity) {
 func (p *peer) busy(source *Source) bool {
 	var b builder
 	b.collect(source, &p.view)
-	return len(p.stream) > 0 || len(b.updates) > 0
+	return len(p.stream)+len(p.letters) > 0 || len(b.updates) > 0
 }

@@ -72,8 +72,8 @@ func TestSimulation(t *testing.T) {
 				s.heal()
 			}
 			for i, p := range s.peers {
-				if p.checked == 0 {
-					t.Errorf("client %d was never sent an entity", i)
+				if p.checked == 0 || p.handled == 0 {
+					t.Errorf("client %d was never sent an entity, or a packet", i)
 				}
 			}
 		})

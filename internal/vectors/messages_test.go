@@ -41,6 +41,8 @@ type messages struct {
 		Inputs []struct {
 			Number  uint64
 			Seen    wire.Moment
+			Gaps    octets
+			Press   bool
 			Payload octets
 		}
 		Message octets
@@ -120,7 +122,7 @@ func TestReports(t *testing.T) {
 		t.Run(v.Name, func(t *testing.T) {
 			var want []wire.Input
 			for _, input := range v.Inputs {
-				want = append(want, wire.Input{Number: input.Number, Seen: input.Seen, Payload: input.Payload})
+				want = append(want, wire.Input{Number: input.Number, Seen: input.Seen, Gaps: wire.Gaps(input.Gaps), Press: input.Press, Payload: input.Payload})
 			}
 			expectBytes(t, wire.AppendReport(nil, v.View, v.Ack, want), v.Message)
 
@@ -128,7 +130,7 @@ func TestReports(t *testing.T) {
 			check(t, err)
 			got := slices.Collect(report.Inputs())
 			same := func(a, b wire.Input) bool {
-				return a.Number == b.Number && a.Seen == b.Seen && bytes.Equal(a.Payload, b.Payload)
+				return a.Number == b.Number && a.Seen == b.Seen && bytes.Equal(a.Gaps, b.Gaps) && a.Press == b.Press && bytes.Equal(a.Payload, b.Payload)
 			}
 			if report.View != v.View || report.Ack != v.Ack || !slices.EqualFunc(got, want, same) {
 				t.Errorf("decoded view %d, ack %+v and inputs %v", report.View, report.Ack, got)

@@ -6,6 +6,8 @@ const margin = 0.25;
 /** The drawn time runs at most this much slower or faster while the delay adapts. */
 const maxSlowDown = 0.1;
 const maxSpeedUp = 0.03;
+/** How fast the drawn time makes up for having waited on a late snapshot. */
+const catchUpSpeed = 1.3;
 /** The largest change of delay that is made gradually, in milliseconds. */
 const maxSlew = 250;
 /** How long a snapshot tells the world's time, in milliseconds. A stall on the server sets that back. */
@@ -26,6 +28,8 @@ export class Clock {
 
   #lag = 0; // local time minus the tick being drawn
   #lagFrame: number | undefined;
+  #last = 0; // the tick drawn in that frame
+  #behind = false; // it had to wait while entities moved on
 
   constructor(tickRate: number, snapshotRate: number) {
     this.#rate = tickRate / 1000;
@@ -41,6 +45,7 @@ export class Clock {
     const local = now * this.#rate;
     const before = Math.max(previous, Math.min(tick - Math.max(datagrams, 1) * this.interval, movedFrom || Infinity));
     const offset = local - tick;
+    this.#behind ||= movedFrom > 0 && this.#last >= previous;
 
     // What piles up while a page is frozen arrives in a burst, of which only the last says anything about the link.
     const last = this.#recent.at(-1)?.offset ?? offset;
@@ -58,18 +63,18 @@ export class Clock {
     return offsets.length > 0 ? now - Math.min(...offsets) / this.#rate : 0;
   }
 
-  /** Returns the tick to draw in a frame. */
-  drawn(frame: number): number {
-    if (frame !== this.#lagFrame && this.#recent.length > 0) {
-      const needs = Float64Array.from(this.#recent, ({ need }) => need).sort();
-      let change = (needs[Math.max(0, needs.length - 1 - outliers)] ?? 0) + margin - this.#lag;
-      if (this.#lagFrame !== undefined && Math.abs(change) <= maxSlew * this.#rate) {
-        const elapsed = (frame - this.#lagFrame) * this.#rate;
-        change = Math.min(Math.max(change, -maxSpeedUp * elapsed), maxSlowDown * elapsed);
-      }
-      this.#lag += change;
-      this.#lagFrame = frame;
-    }
-    return frame * this.#rate - this.#lag;
+  /** Returns the tick to draw in a frame, which is at most the newest that the frame has. */
+  drawn(frame: number, newest: number): number {
+    if (this.#recent.length === 0) return newest;
+    const needs = Float64Array.from(this.#recent, ({ need }) => need).sort();
+    let change = (needs[Math.max(0, needs.length - 1 - outliers)] ?? 0) + margin - this.#lag;
+    const elapsed = (frame - (this.#lagFrame ?? -Infinity)) * this.#rate;
+    if (Math.abs(change) <= maxSlew * this.#rate) change = Math.min(Math.max(change, -maxSpeedUp * elapsed), maxSlowDown * elapsed);
+    this.#lag += change;
+    this.#lagFrame = frame;
+
+    const [tick, reach] = [frame * this.#rate - this.#lag, this.#last + catchUpSpeed * elapsed];
+    this.#behind &&= tick > reach && tick - reach <= maxSlew * this.#rate;
+    return (this.#last = Math.max(0, Math.min(this.#behind ? reach : tick, newest)));
   }
 }

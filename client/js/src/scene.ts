@@ -91,7 +91,7 @@ export class Scene implements Frame {
 
   tick(): number {
     // It is one that the wire can carry exactly.
-    this.#moment ??= Math.round(Math.max(0, Math.min(this.view?.clock.drawn(this.#time) ?? 0, this.#newest)) * momentsPerTick);
+    this.#moment ??= Math.round((this.view?.clock.drawn(this.#time, this.#newest) ?? 0) * momentsPerTick);
     return this.#moment / momentsPerTick;
   }
 

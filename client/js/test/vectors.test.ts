@@ -18,7 +18,7 @@ interface Messages {
   frames: { name: string; stream: string; messages: string[]; error?: string }[];
   controls: { name: string; control: JsonValue; message: string }[];
   packets: { name: string; type: string; value: JsonValue; seen: number; sequence?: number; message: string }[];
-  reports: { name: string; view: number; ack: Ack; inputs: { number: number; seen: number; payload: string }[]; message: string }[];
+  reports: { name: string; view: number; ack: Ack; inputs: { number: number; seen: number; gaps?: string; payload: string }[]; message: string }[];
 }
 
 interface Step extends Ack {
@@ -78,7 +78,7 @@ test.for(packets)("packet: $name", ({ type, value, seen, sequence, message }) =>
 });
 
 test.for(reports)("report: $name", (v) => {
-  const inputs = v.inputs.map((input) => ({ ...input, payload: bytes(input.payload) }));
+  const inputs = v.inputs.map((input) => ({ ...input, gaps: input.gaps ? bytes(input.gaps) : undefined, payload: bytes(input.payload) }));
   expect(encodeReport(v.view, v.ack, inputs)).toEqual(bytes(v.message));
 });
 
