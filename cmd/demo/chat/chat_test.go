@@ -93,6 +93,7 @@ func TestTextStaysText(t *testing.T) {
 		for _, text := range []string{"<img src=x> \"'`%s\x1b[2J\x00", "مرحبا 你好 👨‍👩‍👧", longest, " two\r\nlines "} {
 			say(d, ann, &pb.Say{Channel: onMap, Text: text})
 		}
+		d.Settle()
 		if got, want := heard(ann), "<img src=x> \"'`%s\x1b[2J\x00|مرحبا 你好 👨‍👩‍👧|"+longest+"|two lines"; got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
@@ -133,6 +134,7 @@ func TestAFloodIsCutToOneLineASecond(t *testing.T) {
 		d.Advance(time.Second)
 		say(d, ann, line)
 		ann.Refused(line, "too fast")
+		d.Settle()
 		if got := heard(bob); got != "a|a|a|a|a|b|a" {
 			t.Errorf("Bob heard %q", got)
 		}
