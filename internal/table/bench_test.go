@@ -4,6 +4,7 @@ import (
 	"flag"
 	"math/rand/v2"
 	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
@@ -13,7 +14,7 @@ import (
 
 var fewRows, manyRows = flag.Int("few", 100_000, "the rows of the smaller table"), flag.Int("many", 1_000_000, "the rows of the larger table")
 
-// BenchmarkGrowth takes turns between two tables, each in a database of its own, and reports the ratio of their times.
+// BenchmarkGrowth takes turns between two tables, each in a database of its own, and reports the ratio of their median times.
 func BenchmarkGrowth(b *testing.B) {
 	const index = "signed desc"
 	for engine, locate := range map[string]func(*testing.B) string{
@@ -47,7 +48,8 @@ func BenchmarkGrowth(b *testing.B) {
 
 func compareSizes(b *testing.B, name string, tables [2]*fixture, prepare func(*fixture), do func(f *fixture, row int)) {
 	b.Run(name, func(b *testing.B) {
-		var took, reads, written [2]float64
+		var took [2][]float64
+		var reads, written [2]float64
 		for b.Loop() {
 			for i, f := range tables {
 				f.tb, f.reads, f.written = b, 0, 0
@@ -56,13 +58,14 @@ func compareSizes(b *testing.B, name string, tables [2]*fixture, prepare func(*f
 				}
 				began := time.Now()
 				do(f, rand.IntN(f.Len()))
-				took[i], reads[i], written[i] = took[i]+time.Since(began).Seconds(), reads[i]+float64(f.reads), written[i]+float64(f.written)
+				took[i], reads[i], written[i] = append(took[i], time.Since(began).Seconds()), reads[i]+float64(f.reads), written[i]+float64(f.written)
 			}
 		}
 		b.ReportMetric(0, "ns/op")
-		b.ReportMetric(took[1]/took[0], "ratio")
+		median := func(i int) float64 { return slices.Sorted(slices.Values(took[i]))[b.N/2] }
+		b.ReportMetric(median(1)/median(0), "ratio")
 		for i, size := range []string{"few", "many"} {
-			b.ReportMetric(took[i]*1e6/float64(b.N), "µs/"+size)
+			b.ReportMetric(median(i)*1e6, "µs/"+size)
 			b.ReportMetric(reads[i]/float64(b.N), "reads/"+size)
 			b.ReportMetric(written[i]/float64(b.N), "B/"+size)
 		}

@@ -1,11 +1,16 @@
 package table_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/tactus-go/tactus/examples/tables/pb"
 	"github.com/tactus-go/tactus/internal/table"
 	"github.com/tactus-go/tactus/store"
 )
@@ -119,6 +124,20 @@ func TestInvalidTextIsSortedAsItIsSaved(t *testing.T) {
 	f.put("a", &everything{Text: "\x80"})
 	f.put("b", &everything{Text: "é"})
 	expectKeys(t, "the index", f.keys(f.indexes[0], table.Range{}), []string{"b", "a"})
+}
+
+func TestATimeStandsForATimestamp(t *testing.T) {
+	set := table.NewSet(func(context.Context, store.Range) ([]store.Row, error) { return nil, nil })
+	scores, err := set.Declare("scores", new(pb.Score).ProtoReflect().Type())
+	must(t, err)
+	latest, err := scores.DeclareIndex([]string{"reached_at desc"})
+	must(t, err)
+	for key, at := range map[string]time.Time{"a": time.Unix(-1, 5), "b": time.Unix(0, 1), "c": time.Unix(0, 2), "d": time.Unix(1, 0)} {
+		must(t, scores.Put(t.Context(), key, &pb.Score{ReachedAt: timestamppb.New(at)}))
+	}
+	rows, err := latest.Whole().Between(nil, time.Unix(0, 2)).At(t.Context(), 0, 9)
+	must(t, err)
+	expectKeys(t, "the rows until then", keysOf(rows), []string{"c", "b", "a"})
 }
 
 func TestAMistakenQueryIsAnError(t *testing.T) {
