@@ -28,7 +28,7 @@ const (
 
 var (
 	sharedEtcd     = share(func(ctx context.Context) (*localdb.Server, error) { return localdb.Etcd(ctx) })
-	sharedPostgres = share(localdb.Postgres)
+	sharedPostgres = share(func(ctx context.Context) (*localdb.Server, error) { return localdb.Postgres(ctx) })
 	started        sync.Map // of the shared servers
 	serial         atomic.Int64
 )

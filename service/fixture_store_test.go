@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/tactus-go/tactus/internal/stored"
 	"github.com/tactus-go/tactus/store"
 )
 
@@ -28,7 +29,7 @@ type faultyStore struct {
 	plan    func(call string) mishap
 	records map[string][]byte
 	closed  func()
-	changed func(name string, saved *store.Record) // follows each save and, with nil, each delete
+	changed func(name string, saved *store.Record) // follows each save, whose data it has whole, and with nil, each delete
 	hold    *faultyHold                            // the latest
 }
 
@@ -106,7 +107,7 @@ func (s *faultyStore) dropHold() (tell func()) {
 func (s *faultyStore) Claim(ctx context.Context, name string) (epoch uint64, data []byte, err error) {
 	err = s.do("claim "+name, func() (err error) {
 		if epoch, data, err = s.Store.Claim(ctx, name); err == nil {
-			s.records[name] = data
+			s.records[name], _, _ = stored.Whole(ctx, s.Store, name, data) // its owner reports damage
 		}
 		return err
 	})
@@ -120,6 +121,9 @@ func (s *faultyStore) Save(ctx context.Context, name string, epoch uint64, recor
 	return s.do("save "+name, func() error {
 		err := s.Store.Save(context.WithoutCancel(ctx), name, epoch, record)
 		if err == nil {
+			if record.Data, _, err = stored.Whole(context.WithoutCancel(ctx), s.Store, name, record.Data); err != nil {
+				panic(err)
+			}
 			s.records[name] = record.Data
 			s.changed(name, &record)
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/tactus-go/tactus"
 	"github.com/tactus-go/tactus/internal/seal"
 	"github.com/tactus-go/tactus/internal/storagepb"
+	"github.com/tactus-go/tactus/internal/stored"
 	"github.com/tactus-go/tactus/internal/testpb"
 	"github.com/tactus-go/tactus/session"
 	"github.com/tactus-go/tactus/store"
@@ -36,6 +37,7 @@ func (s *shelf) Save(ctx context.Context, name string, epoch uint64, record stor
 	}
 	err := s.Store.Save(ctx, name, epoch, record)
 	if err == nil && strings.HasPrefix(name, "world/") {
+		record.Data, _, err = stored.Whole(ctx, s.Store, name, record.Data)
 		s.last.Store(&record.Data)
 		s.saves.Add(1)
 	}
@@ -210,7 +212,7 @@ func TestACheckpointThatCannotBeReadIsNeverOverwritten(t *testing.T) {
 	for cause, data := range map[string][]byte{
 		"its checksum is wrong":   good[:len(good)-1],
 		"not written by Tactus":   []byte("SQLite format 3\x00"),
-		"its format is version 2": append([]byte("TCTS\x02"), good[5:]...),
+		"its format is version 3": append([]byte("TCTS\x03"), good[5:]...),
 		"saved by version 7":      changed(func(c *storagepb.Checkpoint) { c.GameVersion = 7 }),
 		"the game does not declare": changed(func(c *storagepb.Checkpoint) {
 			c.Tables[0].Name, c.Tables[0].Entities = "ships", []*storagepb.Entity{{Serial: 1}}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tactus-go/tactus/client"
 	"github.com/tactus-go/tactus/internal/journal"
+	"github.com/tactus-go/tactus/internal/stored"
 	"github.com/tactus-go/tactus/internal/wire/wirepb"
 	"github.com/tactus-go/tactus/session"
 	"github.com/tactus-go/tactus/store"
@@ -60,7 +61,7 @@ func checkpointsIn(t *testing.T, s store.Store) string {
 	must(t, err)
 	var all []byte
 	for _, name := range names {
-		_, data, err := s.Claim(t.Context(), name)
+		data, err := stored.Read(t.Context(), s, name)
 		must(t, err)
 		all = append(all, data...)
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/tactus-go/tactus/internal/stored"
 	"github.com/tactus-go/tactus/store"
 )
 
@@ -59,10 +60,15 @@ func (d disk) Claim(_ context.Context, name string) (uint64, []byte, error) {
 func (d disk) Save(_ context.Context, name string, epoch uint64, record store.Record) error {
 	return d.call(name, func() error {
 		err := d.Store.Save(context.Background(), name, epoch, record)
-		if err == nil {
-			d.node.s.observeSave(d.node, name, epoch, record.Data)
+		if err != nil {
+			return err
 		}
-		return err
+		whole, _, err := stored.Whole(context.Background(), d.Store, name, record.Data)
+		if err != nil {
+			d.node.s.fail([]string{name}, "%s has left %s unreadable: %v", d.node.id, name, err)
+		}
+		d.node.s.observeSave(d.node, name, epoch, whole)
+		return nil
 	})
 }
 

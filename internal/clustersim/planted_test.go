@@ -17,7 +17,9 @@ var plant = flag.Bool("plant", false, "build the simulation with each planted fa
 var planted = []struct{ name, file, right, wrong string }{
 	{"no fence", "mesh/lease.go", "err := Commit(ctx, l.Membership, Txn{})", "var err error"},
 	{"a forgotten receipt", "post/ledger.go", "return l.receipts.get(letter.GetId()) != nil", "return false"},
-	{"a letter sent before its save", "post/flush.go", "case e.version > l.saved:", "case false:"},
+	{"a letter sent before its save", "post/schedule.go", " && s.unsaved[0].version <= saved", ""},
+	{"a failed save's rows forgotten", "post/entries.go", "es.unconfirmed == nil", "true"},
+	{"changes on top of a failed save", "stored/chain.go", "!c.confirmed ||", "c.whole == 0 ||"},
 	{"a gate opened early", "directory/gate.go", "d.after(patience.Gate, opening", "d.after(0, opening"},
 	{"a mailbox not passed on", "directory/letters.go", `kind != post.Durable && owner != ""`, `false && owner != ""`},
 	{"a world kept without its claim", "directory/moves.go", "*refusal != *event.ErrNoAnswer", "true"},

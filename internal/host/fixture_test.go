@@ -86,8 +86,10 @@ func running(t *testing.T) *fixture {
 
 func withAnn(t *testing.T) *fixture {
 	f := running(t)
-	f.Step(f.join(ann))
+	f.Step(f.join(ann), tick)
+	f.Step(f.written(nil))
 	f.conn.Heard()
+	f.told = nil
 	return f
 }
 

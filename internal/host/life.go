@@ -40,7 +40,7 @@ func (h *Host) begin() {
 }
 
 func (h *Host) loaded(l Loaded) {
-	h.epoch, h.lastSave = l.Epoch, h.now
+	h.epoch, h.lastSave, h.handover.Stale = l.Epoch, h.now, l.Parts
 	if l.Err == nil && l.Checkpoint != nil {
 		l.Err = h.world.Restore(l.Checkpoint)
 	}

@@ -56,6 +56,7 @@ func TestAWorldThatEndsTakesItsPlayersLastPacketsButNoJoin(t *testing.T) {
 	f.refused(event.ErrTooLate)
 	f.Step(&event.Frame{Session: ann}).Expect("ann:Handled")
 	eventtest.One[event.Left](f.Step(lastCall))
+	f.Step(f.written(nil))
 	f.ended(event.Gone)
 }
 
@@ -76,7 +77,7 @@ func TestAtShutdownThePlayersGoButStayInTheCheckpoint(t *testing.T) {
 	f.gameWasTold("stop:false")
 	eventtest.Equal(t, "why Ann goes", eventtest.One[event.Left](f.Recorder).Cause, event.ErrNodeGone)
 	written := f.written(nil)
-	eventtest.Equal(t, "the players saved", len(written.Checkpoint.GetPlayers()), 1)
+	eventtest.Equal(t, "the players as it is saved", len(f.host.World().Everyone()), 1)
 	f.Step(written).Expect("directory:Ended")
 	f.ended(event.Dormant)
 }

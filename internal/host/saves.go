@@ -10,7 +10,9 @@ import (
 	"github.com/tactus-go/tactus/internal/event"
 	"github.com/tactus-go/tactus/internal/mesh"
 	"github.com/tactus-go/tactus/internal/patience"
+	"github.com/tactus-go/tactus/internal/sim"
 	"github.com/tactus-go/tactus/internal/storagepb"
+	"github.com/tactus-go/tactus/internal/stored"
 	"github.com/tactus-go/tactus/internal/wire"
 	"github.com/tactus-go/tactus/session"
 	"github.com/tactus-go/tactus/store"
@@ -36,26 +38,35 @@ type (
 	Loaded struct {
 		Epoch      uint64
 		Checkpoint *storagepb.Checkpoint
+		Parts      []string // the keys of the rows that it came from
 		Err        error
 	}
 	// Write saves a checkpoint or, without one, deletes the record.
 	Write struct {
 		World      *event.Actor
-		Checkpoint *storagepb.Checkpoint
+		Checkpoint *storagepb.Checkpoint // its head
+		Update     stored.Update
 		Epoch      uint64 // zero if the record must be claimed first
 		Inherited  bool   // it may then have data that is this world's
 		Routine    bool   // nobody waits for it, so it yields to other writes
-		Rows       []store.Row
-		version    uint64 // of the ledger
+		Handover
+		version uint64 // of the ledger
 	}
 	// Hurry says that a routine write has come to be waited for.
 	Hurry struct{ World *event.Actor }
-	// Written has the Write, with the epoch and the rows that a claim has added.
+	// Written has the Write, with the epoch and the handover that a claim has added.
 	Written struct {
 		Write
-		Err error
+		Size int // of the changes
+		Err  error
 	}
 )
+
+// Handover is what a world's first save on a node does about the record that it finds.
+type Handover struct {
+	Replaced []store.Row // by a migration, and to be kept
+	Stale    []string    // the keys of its parts
+}
 
 // saves is a world's state as regards the store. One write is in flight at a time.
 type saves struct {
@@ -68,10 +79,12 @@ type saves struct {
 	asked       bool // by SaveSoon
 	lastSave    time.Time
 	retryAt     time.Time
-	current     bool        // a checkpoint has been taken since the players went
-	deleting    bool        // a delete has been tried, and may have worked even if it failed
-	failures    int         // at shutdown
-	replaced    []store.Row // by a migration, until a save has kept it
+	current     bool     // a checkpoint has been taken since the players went
+	deleting    bool     // a delete has been tried, and may have worked even if it failed
+	failures    int      // at shutdown
+	handover    Handover // until a save has succeeded
+	chain       stored.Chain
+	marks       sim.Marks // as of the chain's last row
 	unconfirmed []confirmation
 }
 
@@ -103,26 +116,36 @@ func (h *Host) hurry() {
 	}
 }
 
-// save takes a checkpoint and has it written, unless the store is busy or has just failed.
+// save has what has changed written, unless the store is busy or has just failed.
 func (h *Host) save() {
 	if !h.config.Kind.Saved || h.writing || h.now.Before(h.retryAt) {
 		return
 	}
 	h.routine = !h.saveIsAwaited()
 	h.writing, h.lastSave, h.current, h.asked = true, h.now, true, false
-	h.replaced = append(h.replaced, h.world.TakeReplaced()...)
-	h.out.Do(Write{World: h.self, Checkpoint: h.world.Save(), Epoch: h.epoch, Inherited: h.inherited, Routine: h.routine, Rows: h.replaced, version: h.world.Ledger().Version()})
+	h.handover.Replaced = append(h.handover.Replaced, h.world.TakeReplaced()...)
+	if h.chain.MustFold() {
+		h.marks = sim.Marks{}
+	}
+	ledger := h.world.Ledger()
+	head, changes := h.world.Changes(&h.marks)
+	h.out.Do(Write{
+		World: h.self, Checkpoint: head, Update: h.chain.Add(head, changes, ledger), Handover: h.handover,
+		Epoch: h.epoch, Inherited: h.inherited, Routine: h.routine, version: ledger.Version(),
+	})
 }
 
 func (h *Host) written(w Written) {
-	h.writing, h.routine, h.epoch, h.replaced = false, false, w.Epoch, w.Rows
+	h.writing, h.routine, h.epoch, h.handover = false, false, w.Epoch, w.Handover
 	taken, deleted := errors.Is(w.Err, store.ErrFenced), w.Checkpoint == nil
 	switch {
 	case w.Err == nil:
 		h.world.Ledger().Saved(w.version)
-		h.deleting, h.inherited, h.replaced = false, false, nil
+		h.deleting, h.inherited, h.handover = false, false, Handover{}
 		if deleted {
 			h.epoch = 0
+		} else {
+			h.chain.Saved(w.Size)
 		}
 	case taken && h.deleting && !deleted: // the record is gone; a save must claim it anew
 		h.epoch, h.deleting, h.current = 0, false, false
@@ -185,7 +208,8 @@ func (h *Host) settleAccounts() {
 		h.finish(event.Gone, nil)
 	case over:
 		h.writing, h.deleting = true, true
-		h.out.Do(Write{World: h.self, Epoch: h.epoch, version: ledger.Version()})
+		h.chain.Doubt()
+		h.out.Do(Write{World: h.self, Epoch: h.epoch, Handover: h.handover, version: ledger.Version()})
 	case h.config.Kind.Saved && (!h.current || ledger.Unsaved()):
 		h.save()
 	case h.shutdown != nil:

@@ -30,6 +30,11 @@ func TestADurableLetterAndItsRequestsReplyWaitForASave(t *testing.T) {
 	f.Step(f.written(nil)).Expect("ann:Confirmed directory:Letter")
 }
 
+func TestASeatIsSavedAtTheNextTick(t *testing.T) {
+	f := running(t)
+	eventtest.Equal(t, "whether the save is routine", eventtest.One[host.Write](f.Step(f.join(ann), tick)).Routine, false)
+}
+
 func TestOnlyASaveThatNobodyWaitsForYields(t *testing.T) {
 	f := running(t)
 	eventtest.Equal(t, "whether it is routine", eventtest.One[host.Write](f.Wait(checkpointInterval).Step(tick)).Routine, true)

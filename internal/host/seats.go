@@ -59,6 +59,7 @@ func (h *Host) enter(e *event.Enter) {
 			h.out.Send(e.Session, event.Entered{Refusal: refusal})
 			return
 		}
+		h.SaveSoon() // so that the seat outlasts a crash
 	}
 	player, newcomer := h.find(id), h.checkIn(id)
 	if player == nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/tactus-go/tactus/internal/seal"
 	"github.com/tactus-go/tactus/internal/sim"
 	"github.com/tactus-go/tactus/internal/storagepb"
+	"github.com/tactus-go/tactus/internal/stored"
 	"github.com/tactus-go/tactus/store"
 )
 
@@ -44,7 +45,10 @@ func (k Keeper) Sweep(ctx context.Context) (names []string, err error) {
 func (k Keeper) Load(ctx context.Context, task host.Load) (l host.Loaded) {
 	var data []byte
 	l.Err = k.Persist(ctx, func(ctx context.Context) (err error) {
-		l.Epoch, data, err = k.Store.Claim(ctx, post.RecordName(post.WorldRecord, task.World.Address))
+		name := post.RecordName(post.WorldRecord, task.World.Address)
+		if l.Epoch, data, err = k.Store.Claim(ctx, name); err == nil {
+			data, l.Parts, err = stored.Whole(ctx, k.Store, name, data)
+		}
 		return err
 	})
 	switch {
@@ -68,20 +72,17 @@ func (k Keeper) Write(w host.Write) host.Written {
 	if w.Checkpoint == nil {
 		return host.Written{Write: w, Err: k.delete(ctx, name, w.Epoch)}
 	}
-	var data []byte
-	var err error
 	if w.Epoch == 0 {
-		w.Epoch, data, err = k.claim(ctx, name, w.Inherited)
-		// The node that the world came from may have migrated it, and never saved that.
-		w.Rows = append(sim.Replaced(data, w.Checkpoint.GetGameVersion()), w.Rows...)
+		if err := k.claim(ctx, name, &w); err != nil {
+			return host.Written{Write: w, Err: err}
+		}
 	}
+	record := store.Record{Active: true, Put: slices.Clone(w.Replaced), Drop: slices.Clone(w.Stale)}
+	size, err := w.Update.Encode(&record, w.Checkpoint)
 	if err == nil {
-		data, err = seal.Encode(w.Checkpoint)
+		err = k.Store.Save(ctx, name, w.Epoch, record)
 	}
-	if err == nil {
-		err = k.Store.Save(ctx, name, w.Epoch, store.Record{Data: data, Active: true, Put: w.Rows})
-	}
-	return host.Written{Write: w, Err: err}
+	return host.Written{Write: w, Size: size, Err: err}
 }
 
 // delete tells a record that an earlier attempt has deleted from one that a successor has claimed.
@@ -97,15 +98,20 @@ func (k Keeper) delete(ctx context.Context, name string, epoch uint64) error {
 	return err
 }
 
-// claim comes before a world's first save on this node. It returns what that will replace.
-func (k Keeper) claim(ctx context.Context, name string, inherited bool) (uint64, []byte, error) {
+// claim comes before a world's first save on this node. If it succeeds, it completes the write.
+func (k Keeper) claim(ctx context.Context, name string, w *host.Write) error {
 	epoch, data, err := k.Store.Claim(ctx, name)
-	switch {
-	case err != nil:
-		return 0, nil, err
-	case len(data) > 0 && !inherited: // the key was another world's
-		return 0, nil, store.ErrFenced
-	default:
-		return epoch, data, nil
+	if err != nil {
+		return err
 	}
+	if len(data) > 0 && !w.Inherited { // the key was another world's
+		return store.ErrFenced
+	}
+	data, keys, err := stored.Whole(ctx, k.Store, name, data)
+	if err != nil && keys == nil { // or it is damaged, and the world that has moved here mends it
+		return err
+	}
+	// The node that the world came from may have migrated it, and never saved that.
+	w.Epoch, w.Stale, w.Replaced = epoch, keys, append(sim.Replaced(data, w.Checkpoint.GetGameVersion()), w.Replaced...)
+	return nil
 }

@@ -1,7 +1,6 @@
 package post
 
 import (
-	"slices"
 	"time"
 
 	"github.com/tactus-go/tactus/internal/storagepb"
@@ -22,62 +21,54 @@ func NextPause(last time.Duration) time.Duration {
 
 // Flush sends each letter that is saved, and is new or due to be repeated. Afterwards the ledger may want a save.
 func (l *Ledger) Flush(now time.Time, send func(*Letter)) {
-	if now.Before(l.nextDue) {
-		return
-	}
-	l.nextDue = now.Add(RetryInterval)
 	l.flushOutbox(now, send)
-	for e := range l.receipts.all() {
-		if e.version <= l.saved && !now.Before(e.due) {
-			send(e.postpone(now))
+	for e := l.reminders.next(l.saved, now); e != nil; e = l.reminders.next(l.saved, now) {
+		send(l.reminders.postpone(now, e))
+	}
+	for _, once := range []*entries{&l.releases, &l.strays} {
+		for e := once.oldest(); e != nil && e.version <= l.saved; e = once.oldest() {
+			letter := e.letter
+			once.remove(letter.GetId())
+			send(letter)
 		}
 	}
-	for _, release := range l.releases.letters() {
-		if l.releases.get(release.GetId()).version <= l.saved {
-			l.releases.remove(release.GetId())
-			send(release)
-		}
+	for e := l.notices.next(l.saved, now); e != nil; e = l.notices.next(l.saved, now) {
+		send(e.letter)
 	}
-	l.notices = slices.DeleteFunc(l.notices, func(e *entry) bool {
-		if e.version <= l.saved {
-			send(e.letter)
-		}
-		return e.version <= l.saved
-	})
 }
 
 // Due returns when Flush may next have something to repeat, or zero.
-func (l *Ledger) Due() time.Time { return l.nextDue }
+func (l *Ledger) Due() time.Time {
+	letter, receipt := l.sends.due(), l.reminders.due()
+	if letter.IsZero() || !receipt.IsZero() && receipt.Before(letter) {
+		return receipt
+	}
+	return letter
+}
 
 // flushOutbox has each repeat wait for a save of its own. That shows that the sender still owns its
 // record: a successor may have seen the letter through, and the receiver forgotten it.
 func (l *Ledger) flushOutbox(now time.Time, send func(*Letter)) {
 	mayClear := !now.Before(l.nextClearance)
-	for e := range l.outbox.all() {
+	for e := l.sends.next(l.saved, now); e != nil; e = l.sends.next(l.saved, now) {
 		switch letter := e.letter; {
-		case now.Before(e.due):
 		case letter.GetTo() == nil:
-			e.postpone(now)
+			l.sends.postpone(now, e)
 			send(&Letter{Kind: Open, From: letter.GetFrom(), Id: letter.GetId(), Target: letter.GetTarget(), Players: letter.GetPlayers()})
-		case e.version > l.saved:
 		case e.attempts >= maxAttempts && letter.GetParked() == nil:
 			// Parking changes what is saved, so it must come as a delivery, which a replay repeats.
 			e.attempts = maxAttempts - 1 // if the sender keeps it, repeats and reminders take turns
-			e.postpone(now)
+			l.sends.postpone(now, e)
 			send(&Letter{Kind: Overdue, From: letter.GetFrom(), To: letter.GetFrom(), Id: letter.GetId(), Refusal: &storagepb.Cause{Reason: e.setback}})
 		case e.attempts == 0 || e.cleared:
 			e.attempts, e.cleared = e.attempts+1, false
-			send(e.postpone(now))
+			send(l.sends.postpone(now, e))
 		case mayClear:
 			l.WantSave()
 			e.version, e.cleared, l.nextClearance = l.version, true, now.Add(RetryInterval)
+			l.sends.afterSave(e)
+		default:
+			l.sends.at(l.nextClearance, e)
 		}
 	}
-}
-
-// postpone sets when the entry is due again, and returns its letter.
-func (e *entry) postpone(now time.Time) *Letter {
-	e.pause = NextPause(e.pause)
-	e.due = now.Add(e.pause)
-	return e.letter
 }

@@ -26,32 +26,34 @@ type Ledger struct {
 	origin           string
 	lastNumber       uint64
 	outbox, receipts entries
+	sends, reminders schedule         // of those two
+	types            map[string]tally // in the outbox, by URL
 	// These go once, and are not saved. A release that is lost is asked for again.
-	releases entries
-	notices  []*entry
+	releases, strays entries
+	notices          schedule
 
 	dealings       uint64
 	version, saved uint64 // counts of changes
-	nextDue        time.Time
 	nextClearance  time.Time
 }
 
 // NewLedger returns a saved ledger, or with nil, a new one.
 func NewLedger(saved *storagepb.Ledger) *Ledger {
-	l := &Ledger{origin: saved.GetOrigin(), lastNumber: saved.GetLastNumber()}
+	l := &Ledger{origin: saved.GetOrigin(), lastNumber: saved.GetLastNumber(), types: map[string]tally{}}
 	if l.origin == "" {
 		l.origin = rand.Text()[:16]
 	}
 	for _, letter := range saved.GetOutbox() {
-		l.outbox.put(&entry{letter: letter})
+		l.count(letter, 1)
+		l.sends.afterSave(l.outbox.load(letter))
 	}
 	for _, letter := range saved.GetReceipts() {
-		l.receipts.put(&entry{letter: letter})
+		l.reminders.afterSave(l.receipts.load(letter))
 	}
 	return l
 }
 
-// Proto returns what must be saved.
+// Proto returns all that must be saved, as one message.
 func (l *Ledger) Proto() *storagepb.Ledger {
 	return &storagepb.Ledger{Origin: l.origin, LastNumber: l.lastNumber, Outbox: l.outbox.letters(), Receipts: l.receipts.letters()}
 }
@@ -62,11 +64,9 @@ func (l *Ledger) Origin() string { return l.origin }
 // Version counts the changes that must be saved. Pass it to Saved once they are.
 func (l *Ledger) Version() uint64 { return l.version }
 
-// Saved lets the letters up to a version go.
+// Saved says that the changes last taken are saved, and lets the letters up to a version go.
 func (l *Ledger) Saved(version uint64) {
-	if version > l.saved {
-		l.saved, l.nextDue = version, time.Time{}
-	}
+	l.saved, l.outbox.unconfirmed, l.receipts.unconfirmed = max(l.saved, version), nil, nil
 }
 
 // Unsaved reports whether a letter is waiting for a save.
@@ -79,7 +79,7 @@ func (l *Ledger) HasSaved(version uint64) bool { return version <= l.saved }
 func (l *Ledger) WantSave() { l.version++ }
 
 // Empty reports whether no other actor depends on this one any more.
-func (l *Ledger) Empty() bool { return l.outbox.len()+l.receipts.len() == 0 }
+func (l *Ledger) Empty() bool { return l.Len() == 0 }
 
 // Dealings counts the letters that have changed the actor since it was loaded: those sent, taken, or refused by their receivers.
 func (l *Ledger) Dealings() uint64 { return l.dealings }
@@ -97,23 +97,38 @@ func (l *Ledger) Send(letter *Letter) {
 	l.lastNumber++
 	l.dealings++
 	letter.Kind, letter.Id = Durable, l.origin+"-"+strconv.FormatUint(l.lastNumber, 10)
-	l.outbox.put(l.change(letter))
-	if letter.GetTo() == nil {
-		l.nextDue = time.Time{} // asking for its world needs no save
+	l.enqueue(letter)
+}
+
+// enqueue puts a letter into the outbox, in the place of any with its id.
+func (l *Ledger) enqueue(letter *Letter) {
+	if old := l.outbox.get(letter.GetId()); old != nil {
+		l.count(old.letter, -1)
 	}
+	l.count(letter, 1)
+	if e := l.outbox.put(l.change(letter)); letter.GetTo() == nil {
+		l.sends.at(time.Time{}, e) // asking for its world needs no save
+	} else {
+		l.sends.afterSave(e)
+	}
+}
+
+func (l *Ledger) dequeue(letter *Letter) {
+	l.count(letter, -1)
+	l.outbox.remove(letter.GetId())
 }
 
 // SendWhenSaved has a letter sent at most once, after the next save. It reports false if too many are waiting.
 func (l *Ledger) SendWhenSaved(letter *Letter) bool {
-	e, room := l.change(letter), len(l.notices) < maxNotices
+	e, room := l.change(letter), len(l.notices.unsaved) < maxNotices
 	if room {
-		l.notices = append(l.notices, e)
+		l.notices.afterSave(e)
 	}
 	return room
 }
 
 // Notifying reports whether a message or an answer is waiting for a save.
-func (l *Ledger) Notifying() bool { return len(l.notices) > 0 }
+func (l *Ledger) Notifying() bool { return len(l.notices.unsaved) > 0 }
 
 // Waiting returns the letter in the outbox that a receipt or a setback is about, or nil.
 // Once a letter is on its way to the lot, its first receiver's word is no longer the sender's to take.
@@ -136,7 +151,7 @@ func (l *Ledger) Route(id string, to *storagepb.Address) {
 	if l.Unrouted(id) {
 		routed := proto.CloneOf(l.outbox.get(id).letter)
 		routed.To = to
-		l.outbox.put(l.change(routed))
+		l.enqueue(routed)
 	}
 }
 
@@ -147,7 +162,7 @@ func (l *Ledger) Settle(receipt *Letter) *Letter {
 		if receipt.GetRefusal() != nil {
 			l.dealings++
 		}
-		l.outbox.remove(id)
+		l.dequeue(letter)
 		release := l.change(Reply(receipt, Release, nil))
 		if letter.GetTo() != nil { // or no world was found for it
 			l.releases.put(release)
@@ -155,17 +170,14 @@ func (l *Ledger) Settle(receipt *Letter) *Letter {
 		return letter
 	}
 	if l.outbox.get(id) == nil && l.releases.get(id) == nil {
-		l.releases.put(&entry{letter: StrayReceipt(receipt)})
-		l.nextDue = time.Time{}
+		l.strays.put(&entry{letter: StrayReceipt(receipt)})
 	}
 	return nil
 }
 
 // Park hands a letter to the lot. It takes the letter's place in the outbox, if that is still there.
 func (l *Ledger) Park(letter *Letter, parked *Parked) {
-	l.outbox.put(l.change(&Letter{
-		Kind: Durable, From: letter.GetFrom(), To: Lot.Proto(), Id: letter.GetId(), Body: letter.GetBody(), Parked: parked,
-	}))
+	l.enqueue(&Letter{Kind: Durable, From: letter.GetFrom(), To: Lot.Proto(), Id: letter.GetId(), Body: letter.GetBody(), Parked: parked})
 }
 
 // NoteSetback keeps why a receiver has failed, for the day that its letter is parked.
@@ -182,7 +194,7 @@ func (l *Ledger) GiveUp(overdue *Letter) {
 		return
 	}
 	if letter.GetBody() == nil { // a transfer of nothing but players
-		l.outbox.remove(letter.GetId())
+		l.dequeue(letter)
 		l.WantSave()
 		return
 	}
@@ -203,7 +215,7 @@ func (l *Ledger) Record(letter *Letter, refusal *session.Error) {
 	if refusal == nil || refusal.Code == Failed {
 		l.dealings++
 	}
-	l.receipts.put(l.change(Reply(letter, Receipt, refusal)))
+	l.reminders.afterSave(l.receipts.put(l.change(Reply(letter, Receipt, refusal))))
 }
 
 // Forget takes a release. That needs no save: a receipt that comes back after a crash is released again.

@@ -11,26 +11,33 @@ import (
 
 // Save puts the entities into a checkpoint.
 func (s *Source) Save(c *storagepb.Checkpoint) {
-	c.LastSerial, c.Captured = s.serial, s.tick
-	for _, t := range s.tables {
-		saved := t.describeSaved()
+	s.Outline(c)
+	var scratch []byte
+	for i, t := range s.tables {
+		saved := c.GetTables()[i]
 		saved.Entities = make([]*storagepb.Entity, 0, t.live)
 		for e := range t.All() {
-			entity := &storagepb.Entity{Serial: e.Serial(), State: e.save(), Jumping: e.jumping}
-			for _, past := range e.past.samples {
-				entity.History = append(entity.History, &storagepb.Sample{Since: past.from, Tick: past.tick, State: slices.Clone(past.value)})
-			}
-			saved.Entities = append(saved.Entities, entity)
+			saved.Entities = append(saved.Entities, e.save(e.state(&scratch)))
 		}
-		c.Tables = append(c.Tables, saved)
 	}
 }
 
-func (e *Entity) save() []byte {
+// state returns the entity's encoding as it is now, in memory that is the entity's or scratch.
+func (e *Entity) state(scratch *[]byte) []byte {
 	if e.shadow.matches(e.table.shape.goType.Size()) {
-		return slices.Clone(e.encoded)
+		return e.encoded
 	}
-	return e.marshal(nil)
+	*scratch = e.marshal((*scratch)[:0])
+	return *scratch
+}
+
+// save returns the entity for a checkpoint. Whatever that holds, a [mark] must cover.
+func (e *Entity) save(state []byte) *storagepb.Entity {
+	saved := &storagepb.Entity{Serial: e.Serial(), State: slices.Clone(state), Jumping: e.jumping}
+	for _, past := range e.past.samples {
+		saved.History = append(saved.History, &storagepb.Sample{Since: past.from, Tick: past.tick, State: slices.Clone(past.value)})
+	}
+	return saved
 }
 
 func (t *Table) describeSaved() *storagepb.Table {

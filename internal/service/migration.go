@@ -11,6 +11,7 @@ import (
 	"github.com/tactus-go/tactus/internal/seal"
 	"github.com/tactus-go/tactus/internal/shape"
 	"github.com/tactus-go/tactus/internal/storagepb"
+	"github.com/tactus-go/tactus/internal/stored"
 	"github.com/tactus-go/tactus/internal/table"
 	"github.com/tactus-go/tactus/store"
 )
@@ -40,15 +41,15 @@ func slotsOf(r *storagepb.Service) []shape.Slot {
 	return append(append(shape.Outbox(r.GetLedger()), shape.State(r.GetState())), table.Slots(r.GetTables())...)
 }
 
-// encode seals the service's record.
-func (s *Service) encode(state *anypb.Any, b bookings) ([]byte, error) {
+// encode gives a record the service's head, and the changes to its ledger.
+func (s *Service) encode(record *store.Record, state *anypb.Any, b bookings) error {
 	r := &storagepb.Service{
-		State: state, Ledger: s.ledger.Proto(),
+		State:   state,
 		Version: s.config.Kind.Version, Dealings: s.dealings + s.ledger.Dealings(), Migrated: s.migrated,
 		Tables: s.tables.Head(), Schedules: b.schedules, Due: b.due,
 	}
-	r.Shapes = s.book.Shapes(slotsOf(r))
-	return seal.Encode(r)
+	r.Shapes = s.book.Shapes(append(s.ledger.Slots(), slotsOf(r)...))
+	return stored.Service(record, r, s.ledger)
 }
 
 // decode brings a stored record to the kind's version, and fills the state from it.

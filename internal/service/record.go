@@ -12,6 +12,7 @@ import (
 
 	"github.com/tactus-go/tactus/internal/patience"
 	"github.com/tactus-go/tactus/internal/post"
+	"github.com/tactus-go/tactus/internal/stored"
 	"github.com/tactus-go/tactus/internal/table"
 	"github.com/tactus-go/tactus/store"
 )
@@ -66,6 +67,9 @@ func (s *Service) load(ctx context.Context) error {
 		return s.unclaimed
 	}
 	epoch, data, err := s.config.Store.Claim(ctx, s.recordName())
+	if err == nil {
+		data, _, err = stored.Whole(ctx, s.config.Store, s.recordName(), data)
+	}
 	if err != nil {
 		return &claimError{fmt.Errorf("its record cannot be claimed: %w", err)}
 	}
@@ -81,7 +85,7 @@ func (s *Service) borrow(ctx context.Context, unclaimed error) error {
 	if errors.Is(unclaimed, store.ErrFenced) {
 		return unclaimed
 	}
-	_, data, err := s.config.Store.Read(ctx, s.recordName())
+	data, err := stored.Read(ctx, s.config.Store, s.recordName())
 	if err != nil {
 		return unclaimed
 	}
@@ -118,11 +122,10 @@ func (s *Service) save(state *anypb.Any, force bool) error {
 	}
 	if s.config.Store != nil {
 		err := s.write(func(ctx context.Context) error {
-			data, err := s.encode(state, bookings)
-			if err != nil {
+			record := store.Record{Active: s.mustStart(), Due: timeOf(bookings.due), Put: append(s.put, s.replaced...), Drop: s.dropped}
+			if err := s.encode(&record, state, bookings); err != nil {
 				return err
 			}
-			record := store.Record{Data: data, Active: s.mustStart(), Due: timeOf(bookings.due), Put: append(s.put, s.replaced...), Drop: s.dropped}
 			s.tables.AddChanges(&record)
 			return s.config.Store.Save(ctx, s.recordName(), s.epoch, record)
 		})

@@ -53,6 +53,17 @@ func (b *Book) Shapes(slots []Slot) (shapes []*storagepb.Shape) {
 	return shapes
 }
 
+// Needed returns those of the shapes that a record with these slots must be saved with.
+func Needed(shapes []*storagepb.Shape, slots []Slot) (needed []*storagepb.Shape) {
+	for _, slot := range slots {
+		i := slices.IndexFunc(shapes, func(s *storagepb.Shape) bool { return s.GetType() == string(slot.typeName()) })
+		if i >= 0 && !slices.Contains(needed, shapes[i]) && !slot.IsBlank() {
+			needed = append(needed, shapes[i])
+		}
+	}
+	return needed
+}
+
 func (b *Book) inherit(shape *storagepb.Shape) {
 	if b.inherited == nil {
 		b.inherited = map[protoreflect.FullName]*storagepb.Shape{}

@@ -98,3 +98,15 @@ func Outbox(ledger *storagepb.Ledger) []Slot {
 	}
 	return slots
 }
+
+// World returns every place in which a checkpoint has messages of the game's.
+func World(c *storagepb.Checkpoint) (slots []Slot) {
+	for _, t := range c.GetTables() {
+		slots = append(slots, Table(t))
+	}
+	slots = append(slots, Body("its parameters", c.GetParams()))
+	for _, t := range c.GetTimers() {
+		slots = append(slots, Body("a timer", t.GetMessage()))
+	}
+	return append(slots, Outbox(c.GetLedger())...)
+}

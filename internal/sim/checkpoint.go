@@ -17,6 +17,15 @@ import (
 
 // Checkpoint returns all of the world, as a replay compares it: see [World.Save]. It shares no memory that the world will change.
 func (w *World) Checkpoint() *storagepb.Checkpoint {
+	c := w.outline()
+	c.Ledger = w.ledger.Proto()
+	w.entities.Save(c)
+	w.timers.save(c)
+	return c
+}
+
+// outline is a checkpoint without the ledger, the entities and the timers.
+func (w *World) outline() *storagepb.Checkpoint {
 	kind := w.config.Kind
 	c := &storagepb.Checkpoint{
 		Address: w.Address().Proto(), GameVersion: kind.Version,
@@ -27,15 +36,13 @@ func (w *World) Checkpoint() *storagepb.Checkpoint {
 		},
 		Stage: w.stage, Ending: post.CauseProto(w.ending),
 		Tick: w.tick, Occupied: int64(w.occupied), LastSeat: w.lastSeat,
-		Ledger: w.ledger.Proto(), Topics: slices.Clone(w.topics),
+		Topics: slices.Clone(w.topics),
 		Labels: w.listing.Labels, Private: w.listing.Private, Params: w.params,
 	}
 	if !w.wall.IsZero() {
 		c.WallTime = w.wall.UnixNano()
 	}
 	c.Random, _ = w.chacha.MarshalBinary() // it never fails
-	w.entities.Save(c)
-	w.timers.save(c)
 	for _, p := range w.players {
 		c.Players = append(c.Players, p.save())
 	}

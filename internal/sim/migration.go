@@ -28,7 +28,7 @@ func (w *World) upgrade(c *storagepb.Checkpoint, strictness shape.Strictness) er
 	}
 	w.dealings = c.GetDealings()
 	w.dropUnused(c)
-	return reader.Check(slotsOf(c))
+	return reader.Check(shape.World(c))
 }
 
 func (w *World) migrate(saved *Saved) error {
@@ -69,7 +69,7 @@ func (w *World) Vet(key string, data []byte, strictness shape.Strictness) error 
 		return err
 	}
 	reader := shape.NewReader(&w.book, c.GetShapes(), strictness)
-	trial, err := reader.Vet(slotsOf(c), c.GetGameVersion(), config.Kind.Version, w.hooks.Migrate != nil)
+	trial, err := reader.Vet(shape.World(c), c.GetGameVersion(), config.Kind.Version, w.hooks.Migrate != nil)
 	if !trial {
 		return err
 	}
@@ -123,4 +123,6 @@ func (s *Saved) DropTimers(name protoreflect.FullName) {
 }
 
 // Convert replaces every stored message of one type with one of another.
-func (s *Saved) Convert(c shape.Conversion) error { return s.reader.Convert(slotsOf(s.checkpoint), c) }
+func (s *Saved) Convert(c shape.Conversion) error {
+	return s.reader.Convert(shape.World(s.checkpoint), c)
+}

@@ -23,11 +23,15 @@ func (w *World) MarkImplicit(table string) { w.implicit = append(w.implicit, tab
 // Save returns a checkpoint with all that another build needs in order to read it.
 func (w *World) Save() *storagepb.Checkpoint {
 	c := w.Checkpoint()
-	c.Shapes, c.Dealings = w.book.Shapes(slotsOf(c)), w.dealings+w.ledger.Dealings()
+	c.Shapes, c.Dealings = w.book.Shapes(shape.World(c)), w.dealings+w.ledger.Dealings()
+	w.describeTables(c)
+	return c
+}
+
+func (w *World) describeTables(c *storagepb.Checkpoint) {
 	for _, t := range c.GetTables() {
 		t.Implicit = slices.Contains(w.implicit, t.GetName())
 	}
-	return c
 }
 
 // Bare removes from a checkpoint what Save has added.
@@ -48,18 +52,6 @@ func (w *World) Describe() *storagepb.Catalog_Entry {
 		entry.Fingerprint += shape.Fingerprint(h.Type.Descriptor())
 	}
 	return entry
-}
-
-// slotsOf returns every place in which a checkpoint has messages of the game's.
-func slotsOf(c *storagepb.Checkpoint) (slots []shape.Slot) {
-	for _, t := range c.GetTables() {
-		slots = append(slots, shape.Table(t))
-	}
-	slots = append(slots, shape.Body("its parameters", c.GetParams()))
-	for _, t := range c.GetTimers() {
-		slots = append(slots, shape.Body("a timer", t.GetMessage()))
-	}
-	return append(slots, shape.Outbox(c.GetLedger())...)
 }
 
 // dropUnused removes the tables that hold nothing, and that the game does not declare as they were saved.

@@ -98,10 +98,12 @@ func (w *World) fireTimers() {
 func (ts *timers) save(c *storagepb.Checkpoint) {
 	c.LastTimer = ts.lastID
 	for _, t := range slices.SortedFunc(slices.Values(ts.queue), compareTimers) {
-		c.Timers = append(c.Timers, &storagepb.Timer{
-			Id: t.id, Deadline: int64(t.deadline), Interval: int64(t.interval), Message: t.message, Question: t.question,
-		})
+		c.Timers = append(c.Timers, t.save())
 	}
+}
+
+func (t *timer) save() *storagepb.Timer {
+	return &storagepb.Timer{Id: t.id, Deadline: int64(t.deadline), Interval: int64(t.interval), Message: t.message, Question: t.question}
 }
 
 func (w *World) restoreTimers(c *storagepb.Checkpoint) error {

@@ -114,7 +114,9 @@ type Checkpoint struct {
 	// Of the messages in its tables, timers, parameters and outbox.
 	Shapes []*Shape `protobuf:"bytes,22,rep,name=shapes,proto3" json:"shapes,omitempty"`
 	// Counts the durable messages that it has sent, taken, or had back.
-	Dealings      uint64 `protobuf:"varint,23,opt,name=dealings,proto3" json:"dealings,omitempty"`
+	Dealings uint64 `protobuf:"varint,23,opt,name=dealings,proto3" json:"dealings,omitempty"`
+	// Set in a head, which has only what changes at every tick.
+	Parts         *Parts `protobuf:"bytes,30,opt,name=parts,proto3" json:"parts,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -310,6 +312,67 @@ func (x *Checkpoint) GetDealings() uint64 {
 	return 0
 }
 
+func (x *Checkpoint) GetParts() *Parts {
+	if x != nil {
+		return x.Parts
+	}
+	return nil
+}
+
+// Parts counts the rows that have the rest of a record.
+type Parts struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Changes uint32                 `protobuf:"varint,1,opt,name=changes,proto3" json:"changes,omitempty"`
+	// Of its ledger.
+	Entries       uint32 `protobuf:"varint,2,opt,name=entries,proto3" json:"entries,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Parts) Reset() {
+	*x = Parts{}
+	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Parts) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Parts) ProtoMessage() {}
+
+func (x *Parts) ProtoReflect() protoreflect.Message {
+	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Parts.ProtoReflect.Descriptor instead.
+func (*Parts) Descriptor() ([]byte, []int) {
+	return file_tactus_storage_v1_checkpoint_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Parts) GetChanges() uint32 {
+	if x != nil {
+		return x.Changes
+	}
+	return 0
+}
+
+func (x *Parts) GetEntries() uint32 {
+	if x != nil {
+		return x.Entries
+	}
+	return 0
+}
+
 // Settings are those of a world's kind that affect what its game sees.
 type Settings struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -328,7 +391,7 @@ type Settings struct {
 
 func (x *Settings) Reset() {
 	*x = Settings{}
-	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[1]
+	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -340,7 +403,7 @@ func (x *Settings) String() string {
 func (*Settings) ProtoMessage() {}
 
 func (x *Settings) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[1]
+	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -353,7 +416,7 @@ func (x *Settings) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Settings.ProtoReflect.Descriptor instead.
 func (*Settings) Descriptor() ([]byte, []int) {
-	return file_tactus_storage_v1_checkpoint_proto_rawDescGZIP(), []int{1}
+	return file_tactus_storage_v1_checkpoint_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Settings) GetTickRate() uint32 {
@@ -426,7 +489,7 @@ type Table struct {
 
 func (x *Table) Reset() {
 	*x = Table{}
-	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[2]
+	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -438,7 +501,7 @@ func (x *Table) String() string {
 func (*Table) ProtoMessage() {}
 
 func (x *Table) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[2]
+	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -451,7 +514,7 @@ func (x *Table) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Table.ProtoReflect.Descriptor instead.
 func (*Table) Descriptor() ([]byte, []int) {
-	return file_tactus_storage_v1_checkpoint_proto_rawDescGZIP(), []int{2}
+	return file_tactus_storage_v1_checkpoint_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Table) GetName() string {
@@ -497,7 +560,7 @@ type Entity struct {
 
 func (x *Entity) Reset() {
 	*x = Entity{}
-	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[3]
+	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -509,7 +572,7 @@ func (x *Entity) String() string {
 func (*Entity) ProtoMessage() {}
 
 func (x *Entity) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[3]
+	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -522,7 +585,7 @@ func (x *Entity) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Entity.ProtoReflect.Descriptor instead.
 func (*Entity) Descriptor() ([]byte, []int) {
-	return file_tactus_storage_v1_checkpoint_proto_rawDescGZIP(), []int{3}
+	return file_tactus_storage_v1_checkpoint_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Entity) GetSerial() uint64 {
@@ -565,7 +628,7 @@ type Sample struct {
 
 func (x *Sample) Reset() {
 	*x = Sample{}
-	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[4]
+	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -577,7 +640,7 @@ func (x *Sample) String() string {
 func (*Sample) ProtoMessage() {}
 
 func (x *Sample) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[4]
+	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -590,7 +653,7 @@ func (x *Sample) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Sample.ProtoReflect.Descriptor instead.
 func (*Sample) Descriptor() ([]byte, []int) {
-	return file_tactus_storage_v1_checkpoint_proto_rawDescGZIP(), []int{4}
+	return file_tactus_storage_v1_checkpoint_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Sample) GetSince() uint64 {
@@ -639,7 +702,7 @@ type Player struct {
 
 func (x *Player) Reset() {
 	*x = Player{}
-	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[5]
+	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -651,7 +714,7 @@ func (x *Player) String() string {
 func (*Player) ProtoMessage() {}
 
 func (x *Player) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[5]
+	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -664,7 +727,7 @@ func (x *Player) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Player.ProtoReflect.Descriptor instead.
 func (*Player) Descriptor() ([]byte, []int) {
-	return file_tactus_storage_v1_checkpoint_proto_rawDescGZIP(), []int{5}
+	return file_tactus_storage_v1_checkpoint_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Player) GetSeat() uint64 {
@@ -774,7 +837,7 @@ type Viewer struct {
 
 func (x *Viewer) Reset() {
 	*x = Viewer{}
-	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[6]
+	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -786,7 +849,7 @@ func (x *Viewer) String() string {
 func (*Viewer) ProtoMessage() {}
 
 func (x *Viewer) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[6]
+	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -799,7 +862,7 @@ func (x *Viewer) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Viewer.ProtoReflect.Descriptor instead.
 func (*Viewer) Descriptor() ([]byte, []int) {
-	return file_tactus_storage_v1_checkpoint_proto_rawDescGZIP(), []int{6}
+	return file_tactus_storage_v1_checkpoint_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Viewer) GetOwned() []uint32 {
@@ -865,7 +928,7 @@ type InputQueue struct {
 
 func (x *InputQueue) Reset() {
 	*x = InputQueue{}
-	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[7]
+	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -877,7 +940,7 @@ func (x *InputQueue) String() string {
 func (*InputQueue) ProtoMessage() {}
 
 func (x *InputQueue) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[7]
+	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -890,7 +953,7 @@ func (x *InputQueue) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InputQueue.ProtoReflect.Descriptor instead.
 func (*InputQueue) Descriptor() ([]byte, []int) {
-	return file_tactus_storage_v1_checkpoint_proto_rawDescGZIP(), []int{7}
+	return file_tactus_storage_v1_checkpoint_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *InputQueue) GetWaiting() []*Input {
@@ -943,7 +1006,7 @@ type Input struct {
 
 func (x *Input) Reset() {
 	*x = Input{}
-	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[8]
+	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -955,7 +1018,7 @@ func (x *Input) String() string {
 func (*Input) ProtoMessage() {}
 
 func (x *Input) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[8]
+	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -968,7 +1031,7 @@ func (x *Input) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Input.ProtoReflect.Descriptor instead.
 func (*Input) Descriptor() ([]byte, []int) {
-	return file_tactus_storage_v1_checkpoint_proto_rawDescGZIP(), []int{8}
+	return file_tactus_storage_v1_checkpoint_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Input) GetNumber() uint64 {
@@ -1024,7 +1087,7 @@ type Packet struct {
 
 func (x *Packet) Reset() {
 	*x = Packet{}
-	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[9]
+	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1036,7 +1099,7 @@ func (x *Packet) String() string {
 func (*Packet) ProtoMessage() {}
 
 func (x *Packet) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[9]
+	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1049,7 +1112,7 @@ func (x *Packet) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Packet.ProtoReflect.Descriptor instead.
 func (*Packet) Descriptor() ([]byte, []int) {
-	return file_tactus_storage_v1_checkpoint_proto_rawDescGZIP(), []int{9}
+	return file_tactus_storage_v1_checkpoint_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *Packet) GetType() uint32 {
@@ -1117,7 +1180,7 @@ type Timer struct {
 
 func (x *Timer) Reset() {
 	*x = Timer{}
-	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[10]
+	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1129,7 +1192,7 @@ func (x *Timer) String() string {
 func (*Timer) ProtoMessage() {}
 
 func (x *Timer) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[10]
+	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1142,7 +1205,7 @@ func (x *Timer) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Timer.ProtoReflect.Descriptor instead.
 func (*Timer) Descriptor() ([]byte, []int) {
-	return file_tactus_storage_v1_checkpoint_proto_rawDescGZIP(), []int{10}
+	return file_tactus_storage_v1_checkpoint_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Timer) GetId() uint64 {
@@ -1192,7 +1255,9 @@ type Service struct {
 	// As in a checkpoint.
 	Dealings uint64 `protobuf:"varint,5,opt,name=dealings,proto3" json:"dealings,omitempty"`
 	// It has rows with what its migrations replaced, so it stays even when its state is empty.
-	Migrated  bool        `protobuf:"varint,6,opt,name=migrated,proto3" json:"migrated,omitempty"`
+	Migrated bool `protobuf:"varint,6,opt,name=migrated,proto3" json:"migrated,omitempty"`
+	// Set if its ledger's entries are rows.
+	Parts     *Parts      `protobuf:"bytes,7,opt,name=parts,proto3" json:"parts,omitempty"`
 	Tables    *Tables     `protobuf:"bytes,20,opt,name=tables,proto3" json:"tables,omitempty"`
 	Schedules []*Schedule `protobuf:"bytes,21,rep,name=schedules,proto3" json:"schedules,omitempty"`
 	// When it must be woken, in microseconds since 1970, or zero.
@@ -1203,7 +1268,7 @@ type Service struct {
 
 func (x *Service) Reset() {
 	*x = Service{}
-	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[11]
+	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1215,7 +1280,7 @@ func (x *Service) String() string {
 func (*Service) ProtoMessage() {}
 
 func (x *Service) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[11]
+	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1228,7 +1293,7 @@ func (x *Service) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Service.ProtoReflect.Descriptor instead.
 func (*Service) Descriptor() ([]byte, []int) {
-	return file_tactus_storage_v1_checkpoint_proto_rawDescGZIP(), []int{11}
+	return file_tactus_storage_v1_checkpoint_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Service) GetState() *anypb.Any {
@@ -1273,6 +1338,13 @@ func (x *Service) GetMigrated() bool {
 	return false
 }
 
+func (x *Service) GetParts() *Parts {
+	if x != nil {
+		return x.Parts
+	}
+	return nil
+}
+
 func (x *Service) GetTables() *Tables {
 	if x != nil {
 		return x.Tables
@@ -1309,7 +1381,7 @@ type Shape struct {
 
 func (x *Shape) Reset() {
 	*x = Shape{}
-	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[12]
+	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1321,7 +1393,7 @@ func (x *Shape) String() string {
 func (*Shape) ProtoMessage() {}
 
 func (x *Shape) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[12]
+	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1334,7 +1406,7 @@ func (x *Shape) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Shape.ProtoReflect.Descriptor instead.
 func (*Shape) Descriptor() ([]byte, []int) {
-	return file_tactus_storage_v1_checkpoint_proto_rawDescGZIP(), []int{12}
+	return file_tactus_storage_v1_checkpoint_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Shape) GetType() string {
@@ -1369,7 +1441,7 @@ type Catalog struct {
 
 func (x *Catalog) Reset() {
 	*x = Catalog{}
-	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[13]
+	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1381,7 +1453,7 @@ func (x *Catalog) String() string {
 func (*Catalog) ProtoMessage() {}
 
 func (x *Catalog) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[13]
+	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1394,7 +1466,7 @@ func (x *Catalog) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Catalog.ProtoReflect.Descriptor instead.
 func (*Catalog) Descriptor() ([]byte, []int) {
-	return file_tactus_storage_v1_checkpoint_proto_rawDescGZIP(), []int{13}
+	return file_tactus_storage_v1_checkpoint_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Catalog) GetEntries() []*Catalog_Entry {
@@ -1414,7 +1486,7 @@ type Shape_Message struct {
 
 func (x *Shape_Message) Reset() {
 	*x = Shape_Message{}
-	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[15]
+	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1426,7 +1498,7 @@ func (x *Shape_Message) String() string {
 func (*Shape_Message) ProtoMessage() {}
 
 func (x *Shape_Message) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[15]
+	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1439,7 +1511,7 @@ func (x *Shape_Message) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Shape_Message.ProtoReflect.Descriptor instead.
 func (*Shape_Message) Descriptor() ([]byte, []int) {
-	return file_tactus_storage_v1_checkpoint_proto_rawDescGZIP(), []int{12, 0}
+	return file_tactus_storage_v1_checkpoint_proto_rawDescGZIP(), []int{13, 0}
 }
 
 func (x *Shape_Message) GetFields() []*Shape_Field {
@@ -1469,7 +1541,7 @@ type Shape_Field struct {
 
 func (x *Shape_Field) Reset() {
 	*x = Shape_Field{}
-	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[16]
+	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1481,7 +1553,7 @@ func (x *Shape_Field) String() string {
 func (*Shape_Field) ProtoMessage() {}
 
 func (x *Shape_Field) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[16]
+	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1494,7 +1566,7 @@ func (x *Shape_Field) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Shape_Field.ProtoReflect.Descriptor instead.
 func (*Shape_Field) Descriptor() ([]byte, []int) {
-	return file_tactus_storage_v1_checkpoint_proto_rawDescGZIP(), []int{12, 1}
+	return file_tactus_storage_v1_checkpoint_proto_rawDescGZIP(), []int{13, 1}
 }
 
 func (x *Shape_Field) GetNumber() uint32 {
@@ -1557,7 +1629,7 @@ type Shape_Enum struct {
 
 func (x *Shape_Enum) Reset() {
 	*x = Shape_Enum{}
-	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[17]
+	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1569,7 +1641,7 @@ func (x *Shape_Enum) String() string {
 func (*Shape_Enum) ProtoMessage() {}
 
 func (x *Shape_Enum) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[17]
+	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1582,7 +1654,7 @@ func (x *Shape_Enum) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Shape_Enum.ProtoReflect.Descriptor instead.
 func (*Shape_Enum) Descriptor() ([]byte, []int) {
-	return file_tactus_storage_v1_checkpoint_proto_rawDescGZIP(), []int{12, 2}
+	return file_tactus_storage_v1_checkpoint_proto_rawDescGZIP(), []int{13, 2}
 }
 
 func (x *Shape_Enum) GetNames() []uint32 {
@@ -1613,7 +1685,7 @@ type Catalog_Entry struct {
 
 func (x *Catalog_Entry) Reset() {
 	*x = Catalog_Entry{}
-	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[18]
+	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1625,7 +1697,7 @@ func (x *Catalog_Entry) String() string {
 func (*Catalog_Entry) ProtoMessage() {}
 
 func (x *Catalog_Entry) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[18]
+	mi := &file_tactus_storage_v1_checkpoint_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1638,7 +1710,7 @@ func (x *Catalog_Entry) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Catalog_Entry.ProtoReflect.Descriptor instead.
 func (*Catalog_Entry) Descriptor() ([]byte, []int) {
-	return file_tactus_storage_v1_checkpoint_proto_rawDescGZIP(), []int{13, 0}
+	return file_tactus_storage_v1_checkpoint_proto_rawDescGZIP(), []int{14, 0}
 }
 
 func (x *Catalog_Entry) GetKind() string {
@@ -1666,7 +1738,7 @@ var File_tactus_storage_v1_checkpoint_proto protoreflect.FileDescriptor
 
 const file_tactus_storage_v1_checkpoint_proto_rawDesc = "" +
 	"\n" +
-	"\"tactus/storage/v1/checkpoint.proto\x12\x11tactus.storage.v1\x1a\x19google/protobuf/any.proto\x1a\x1etactus/storage/v1/letter.proto\x1a\x1etactus/storage/v1/tables.proto\"\xd6\a\n" +
+	"\"tactus/storage/v1/checkpoint.proto\x12\x11tactus.storage.v1\x1a\x19google/protobuf/any.proto\x1a\x1etactus/storage/v1/letter.proto\x1a\x1etactus/storage/v1/tables.proto\"\x86\b\n" +
 	"\n" +
 	"Checkpoint\x124\n" +
 	"\aaddress\x18\x01 \x01(\v2\x1a.tactus.storage.v1.AddressR\aaddress\x12!\n" +
@@ -1694,10 +1766,14 @@ const file_tactus_storage_v1_checkpoint_proto_rawDesc = "" +
 	"\aprivate\x18\x14 \x01(\bR\aprivate\x12,\n" +
 	"\x06params\x18\x15 \x01(\v2\x14.google.protobuf.AnyR\x06params\x120\n" +
 	"\x06shapes\x18\x16 \x03(\v2\x18.tactus.storage.v1.ShapeR\x06shapes\x12\x1a\n" +
-	"\bdealings\x18\x17 \x01(\x04R\bdealings\x1a9\n" +
+	"\bdealings\x18\x17 \x01(\x04R\bdealings\x12.\n" +
+	"\x05parts\x18\x1e \x01(\v2\x18.tactus.storage.v1.PartsR\x05parts\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x8b\x02\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\";\n" +
+	"\x05Parts\x12\x18\n" +
+	"\achanges\x18\x01 \x01(\rR\achanges\x12\x18\n" +
+	"\aentries\x18\x02 \x01(\rR\aentries\"\x8b\x02\n" +
 	"\bSettings\x12\x1b\n" +
 	"\ttick_rate\x18\x01 \x01(\rR\btickRate\x12#\n" +
 	"\rsnapshot_rate\x18\x02 \x01(\rR\fsnapshotRate\x12\x1a\n" +
@@ -1771,14 +1847,15 @@ const file_tactus_storage_v1_checkpoint_proto_rawDesc = "" +
 	"\bdeadline\x18\x02 \x01(\x03R\bdeadline\x12\x1a\n" +
 	"\binterval\x18\x03 \x01(\x03R\binterval\x12.\n" +
 	"\amessage\x18\x04 \x01(\v2\x14.google.protobuf.AnyR\amessage\x12\x1a\n" +
-	"\bquestion\x18\x05 \x01(\bR\bquestion\"\xec\x02\n" +
+	"\bquestion\x18\x05 \x01(\bR\bquestion\"\x9c\x03\n" +
 	"\aService\x12*\n" +
 	"\x05state\x18\x01 \x01(\v2\x14.google.protobuf.AnyR\x05state\x121\n" +
 	"\x06ledger\x18\x02 \x01(\v2\x19.tactus.storage.v1.LedgerR\x06ledger\x12\x18\n" +
 	"\aversion\x18\x03 \x01(\rR\aversion\x120\n" +
 	"\x06shapes\x18\x04 \x03(\v2\x18.tactus.storage.v1.ShapeR\x06shapes\x12\x1a\n" +
 	"\bdealings\x18\x05 \x01(\x04R\bdealings\x12\x1a\n" +
-	"\bmigrated\x18\x06 \x01(\bR\bmigrated\x121\n" +
+	"\bmigrated\x18\x06 \x01(\bR\bmigrated\x12.\n" +
+	"\x05parts\x18\a \x01(\v2\x18.tactus.storage.v1.PartsR\x05parts\x121\n" +
 	"\x06tables\x18\x14 \x01(\v2\x19.tactus.storage.v1.TablesR\x06tables\x129\n" +
 	"\tschedules\x18\x15 \x03(\v2\x1b.tactus.storage.v1.ScheduleR\tschedules\x12\x10\n" +
 	"\x03due\x18\x16 \x01(\x03R\x03due\"\xa3\x03\n" +
@@ -1824,72 +1901,75 @@ func file_tactus_storage_v1_checkpoint_proto_rawDescGZIP() []byte {
 }
 
 var file_tactus_storage_v1_checkpoint_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_tactus_storage_v1_checkpoint_proto_msgTypes = make([]protoimpl.MessageInfo, 19)
+var file_tactus_storage_v1_checkpoint_proto_msgTypes = make([]protoimpl.MessageInfo, 20)
 var file_tactus_storage_v1_checkpoint_proto_goTypes = []any{
 	(Stage)(0),            // 0: tactus.storage.v1.Stage
 	(*Checkpoint)(nil),    // 1: tactus.storage.v1.Checkpoint
-	(*Settings)(nil),      // 2: tactus.storage.v1.Settings
-	(*Table)(nil),         // 3: tactus.storage.v1.Table
-	(*Entity)(nil),        // 4: tactus.storage.v1.Entity
-	(*Sample)(nil),        // 5: tactus.storage.v1.Sample
-	(*Player)(nil),        // 6: tactus.storage.v1.Player
-	(*Viewer)(nil),        // 7: tactus.storage.v1.Viewer
-	(*InputQueue)(nil),    // 8: tactus.storage.v1.InputQueue
-	(*Input)(nil),         // 9: tactus.storage.v1.Input
-	(*Packet)(nil),        // 10: tactus.storage.v1.Packet
-	(*Timer)(nil),         // 11: tactus.storage.v1.Timer
-	(*Service)(nil),       // 12: tactus.storage.v1.Service
-	(*Shape)(nil),         // 13: tactus.storage.v1.Shape
-	(*Catalog)(nil),       // 14: tactus.storage.v1.Catalog
-	nil,                   // 15: tactus.storage.v1.Checkpoint.LabelsEntry
-	(*Shape_Message)(nil), // 16: tactus.storage.v1.Shape.Message
-	(*Shape_Field)(nil),   // 17: tactus.storage.v1.Shape.Field
-	(*Shape_Enum)(nil),    // 18: tactus.storage.v1.Shape.Enum
-	(*Catalog_Entry)(nil), // 19: tactus.storage.v1.Catalog.Entry
-	(*Address)(nil),       // 20: tactus.storage.v1.Address
-	(*Cause)(nil),         // 21: tactus.storage.v1.Cause
-	(*Ledger)(nil),        // 22: tactus.storage.v1.Ledger
-	(*anypb.Any)(nil),     // 23: google.protobuf.Any
-	(*Identity)(nil),      // 24: tactus.storage.v1.Identity
-	(*Tables)(nil),        // 25: tactus.storage.v1.Tables
-	(*Schedule)(nil),      // 26: tactus.storage.v1.Schedule
+	(*Parts)(nil),         // 2: tactus.storage.v1.Parts
+	(*Settings)(nil),      // 3: tactus.storage.v1.Settings
+	(*Table)(nil),         // 4: tactus.storage.v1.Table
+	(*Entity)(nil),        // 5: tactus.storage.v1.Entity
+	(*Sample)(nil),        // 6: tactus.storage.v1.Sample
+	(*Player)(nil),        // 7: tactus.storage.v1.Player
+	(*Viewer)(nil),        // 8: tactus.storage.v1.Viewer
+	(*InputQueue)(nil),    // 9: tactus.storage.v1.InputQueue
+	(*Input)(nil),         // 10: tactus.storage.v1.Input
+	(*Packet)(nil),        // 11: tactus.storage.v1.Packet
+	(*Timer)(nil),         // 12: tactus.storage.v1.Timer
+	(*Service)(nil),       // 13: tactus.storage.v1.Service
+	(*Shape)(nil),         // 14: tactus.storage.v1.Shape
+	(*Catalog)(nil),       // 15: tactus.storage.v1.Catalog
+	nil,                   // 16: tactus.storage.v1.Checkpoint.LabelsEntry
+	(*Shape_Message)(nil), // 17: tactus.storage.v1.Shape.Message
+	(*Shape_Field)(nil),   // 18: tactus.storage.v1.Shape.Field
+	(*Shape_Enum)(nil),    // 19: tactus.storage.v1.Shape.Enum
+	(*Catalog_Entry)(nil), // 20: tactus.storage.v1.Catalog.Entry
+	(*Address)(nil),       // 21: tactus.storage.v1.Address
+	(*Cause)(nil),         // 22: tactus.storage.v1.Cause
+	(*Ledger)(nil),        // 23: tactus.storage.v1.Ledger
+	(*anypb.Any)(nil),     // 24: google.protobuf.Any
+	(*Identity)(nil),      // 25: tactus.storage.v1.Identity
+	(*Tables)(nil),        // 26: tactus.storage.v1.Tables
+	(*Schedule)(nil),      // 27: tactus.storage.v1.Schedule
 }
 var file_tactus_storage_v1_checkpoint_proto_depIdxs = []int32{
-	20, // 0: tactus.storage.v1.Checkpoint.address:type_name -> tactus.storage.v1.Address
-	2,  // 1: tactus.storage.v1.Checkpoint.settings:type_name -> tactus.storage.v1.Settings
+	21, // 0: tactus.storage.v1.Checkpoint.address:type_name -> tactus.storage.v1.Address
+	3,  // 1: tactus.storage.v1.Checkpoint.settings:type_name -> tactus.storage.v1.Settings
 	0,  // 2: tactus.storage.v1.Checkpoint.stage:type_name -> tactus.storage.v1.Stage
-	21, // 3: tactus.storage.v1.Checkpoint.ending:type_name -> tactus.storage.v1.Cause
-	3,  // 4: tactus.storage.v1.Checkpoint.tables:type_name -> tactus.storage.v1.Table
-	6,  // 5: tactus.storage.v1.Checkpoint.players:type_name -> tactus.storage.v1.Player
-	11, // 6: tactus.storage.v1.Checkpoint.timers:type_name -> tactus.storage.v1.Timer
-	22, // 7: tactus.storage.v1.Checkpoint.ledger:type_name -> tactus.storage.v1.Ledger
-	15, // 8: tactus.storage.v1.Checkpoint.labels:type_name -> tactus.storage.v1.Checkpoint.LabelsEntry
-	23, // 9: tactus.storage.v1.Checkpoint.params:type_name -> google.protobuf.Any
-	13, // 10: tactus.storage.v1.Checkpoint.shapes:type_name -> tactus.storage.v1.Shape
-	4,  // 11: tactus.storage.v1.Table.entities:type_name -> tactus.storage.v1.Entity
-	5,  // 12: tactus.storage.v1.Entity.history:type_name -> tactus.storage.v1.Sample
-	24, // 13: tactus.storage.v1.Player.identity:type_name -> tactus.storage.v1.Identity
-	20, // 14: tactus.storage.v1.Player.origin:type_name -> tactus.storage.v1.Address
-	7,  // 15: tactus.storage.v1.Player.viewer:type_name -> tactus.storage.v1.Viewer
-	8,  // 16: tactus.storage.v1.Player.inputs:type_name -> tactus.storage.v1.InputQueue
-	10, // 17: tactus.storage.v1.Player.put_off:type_name -> tactus.storage.v1.Packet
-	9,  // 18: tactus.storage.v1.InputQueue.waiting:type_name -> tactus.storage.v1.Input
-	23, // 19: tactus.storage.v1.Timer.message:type_name -> google.protobuf.Any
-	23, // 20: tactus.storage.v1.Service.state:type_name -> google.protobuf.Any
-	22, // 21: tactus.storage.v1.Service.ledger:type_name -> tactus.storage.v1.Ledger
-	13, // 22: tactus.storage.v1.Service.shapes:type_name -> tactus.storage.v1.Shape
-	25, // 23: tactus.storage.v1.Service.tables:type_name -> tactus.storage.v1.Tables
-	26, // 24: tactus.storage.v1.Service.schedules:type_name -> tactus.storage.v1.Schedule
-	16, // 25: tactus.storage.v1.Shape.messages:type_name -> tactus.storage.v1.Shape.Message
-	18, // 26: tactus.storage.v1.Shape.enums:type_name -> tactus.storage.v1.Shape.Enum
-	19, // 27: tactus.storage.v1.Catalog.entries:type_name -> tactus.storage.v1.Catalog.Entry
-	17, // 28: tactus.storage.v1.Shape.Message.fields:type_name -> tactus.storage.v1.Shape.Field
-	12, // 29: tactus.storage.v1.Catalog.Entry.sample:type_name -> tactus.storage.v1.Service
-	30, // [30:30] is the sub-list for method output_type
-	30, // [30:30] is the sub-list for method input_type
-	30, // [30:30] is the sub-list for extension type_name
-	30, // [30:30] is the sub-list for extension extendee
-	0,  // [0:30] is the sub-list for field type_name
+	22, // 3: tactus.storage.v1.Checkpoint.ending:type_name -> tactus.storage.v1.Cause
+	4,  // 4: tactus.storage.v1.Checkpoint.tables:type_name -> tactus.storage.v1.Table
+	7,  // 5: tactus.storage.v1.Checkpoint.players:type_name -> tactus.storage.v1.Player
+	12, // 6: tactus.storage.v1.Checkpoint.timers:type_name -> tactus.storage.v1.Timer
+	23, // 7: tactus.storage.v1.Checkpoint.ledger:type_name -> tactus.storage.v1.Ledger
+	16, // 8: tactus.storage.v1.Checkpoint.labels:type_name -> tactus.storage.v1.Checkpoint.LabelsEntry
+	24, // 9: tactus.storage.v1.Checkpoint.params:type_name -> google.protobuf.Any
+	14, // 10: tactus.storage.v1.Checkpoint.shapes:type_name -> tactus.storage.v1.Shape
+	2,  // 11: tactus.storage.v1.Checkpoint.parts:type_name -> tactus.storage.v1.Parts
+	5,  // 12: tactus.storage.v1.Table.entities:type_name -> tactus.storage.v1.Entity
+	6,  // 13: tactus.storage.v1.Entity.history:type_name -> tactus.storage.v1.Sample
+	25, // 14: tactus.storage.v1.Player.identity:type_name -> tactus.storage.v1.Identity
+	21, // 15: tactus.storage.v1.Player.origin:type_name -> tactus.storage.v1.Address
+	8,  // 16: tactus.storage.v1.Player.viewer:type_name -> tactus.storage.v1.Viewer
+	9,  // 17: tactus.storage.v1.Player.inputs:type_name -> tactus.storage.v1.InputQueue
+	11, // 18: tactus.storage.v1.Player.put_off:type_name -> tactus.storage.v1.Packet
+	10, // 19: tactus.storage.v1.InputQueue.waiting:type_name -> tactus.storage.v1.Input
+	24, // 20: tactus.storage.v1.Timer.message:type_name -> google.protobuf.Any
+	24, // 21: tactus.storage.v1.Service.state:type_name -> google.protobuf.Any
+	23, // 22: tactus.storage.v1.Service.ledger:type_name -> tactus.storage.v1.Ledger
+	14, // 23: tactus.storage.v1.Service.shapes:type_name -> tactus.storage.v1.Shape
+	2,  // 24: tactus.storage.v1.Service.parts:type_name -> tactus.storage.v1.Parts
+	26, // 25: tactus.storage.v1.Service.tables:type_name -> tactus.storage.v1.Tables
+	27, // 26: tactus.storage.v1.Service.schedules:type_name -> tactus.storage.v1.Schedule
+	17, // 27: tactus.storage.v1.Shape.messages:type_name -> tactus.storage.v1.Shape.Message
+	19, // 28: tactus.storage.v1.Shape.enums:type_name -> tactus.storage.v1.Shape.Enum
+	20, // 29: tactus.storage.v1.Catalog.entries:type_name -> tactus.storage.v1.Catalog.Entry
+	18, // 30: tactus.storage.v1.Shape.Message.fields:type_name -> tactus.storage.v1.Shape.Field
+	13, // 31: tactus.storage.v1.Catalog.Entry.sample:type_name -> tactus.storage.v1.Service
+	32, // [32:32] is the sub-list for method output_type
+	32, // [32:32] is the sub-list for method input_type
+	32, // [32:32] is the sub-list for extension type_name
+	32, // [32:32] is the sub-list for extension extendee
+	0,  // [0:32] is the sub-list for field type_name
 }
 
 func init() { file_tactus_storage_v1_checkpoint_proto_init() }
@@ -1905,7 +1985,7 @@ func file_tactus_storage_v1_checkpoint_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tactus_storage_v1_checkpoint_proto_rawDesc), len(file_tactus_storage_v1_checkpoint_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   19,
+			NumMessages:   20,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

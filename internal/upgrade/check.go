@@ -195,7 +195,7 @@ func (c *check) list(ctx context.Context, names store.Range) ([]string, error) {
 
 // read returns no data for a damaged record, which its owner will report.
 func (c *check) read(ctx context.Context, name string) ([]byte, error) {
-	data, err := readHead(ctx, c.store, name)
+	data, err := readWhole(ctx, c.store, name)
 	if err != nil && !errors.Is(err, store.ErrDamaged) {
 		return nil, fmt.Errorf("read the store: %w", err)
 	}

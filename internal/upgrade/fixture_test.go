@@ -22,6 +22,7 @@ import (
 	"github.com/tactus-go/tactus/internal/seal"
 	"github.com/tactus-go/tactus/internal/sim"
 	"github.com/tactus-go/tactus/internal/storagepb"
+	"github.com/tactus-go/tactus/internal/stored"
 	"github.com/tactus-go/tactus/internal/testpb"
 	"github.com/tactus-go/tactus/service"
 	"github.com/tactus-go/tactus/session"
@@ -122,7 +123,7 @@ func (d *disk) expectRefused(t *testing.T, b build, parts ...string) {
 	expect(t, "the writes of a server that is refused", d.writes.Load(), 0)
 }
 
-// edit changes the heads of the worlds' and services' records, and the catalog.
+// edit changes the worlds' and services' records, and the catalog.
 func (d *disk) edit(t *testing.T, change func(proto.Message)) {
 	t.Helper()
 	active, err := d.Active(t.Context())
@@ -137,11 +138,12 @@ func (d *disk) edit(t *testing.T, change func(proto.Message)) {
 			if must(t, err); len(data) == 0 {
 				continue
 			}
-			must(t, seal.Decode(data, m))
+			data, parts, err := stored.Whole(t.Context(), d, name, data)
+			must(t, errors.Join(err, seal.Decode(data, m)))
 			change(m)
 			data, err = seal.Encode(m)
 			must(t, err)
-			must(t, d.Save(t.Context(), name, epoch, store.Record{Data: data, Active: slices.Contains(active, name)}))
+			must(t, d.Save(t.Context(), name, epoch, store.Record{Data: data, Active: slices.Contains(active, name), Drop: parts}))
 		}
 	}
 }

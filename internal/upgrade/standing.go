@@ -9,6 +9,7 @@ import (
 
 	"github.com/tactus-go/tactus/internal/fault"
 	"github.com/tactus-go/tactus/internal/post"
+	"github.com/tactus-go/tactus/internal/stored"
 	"github.com/tactus-go/tactus/store"
 )
 
@@ -18,7 +19,7 @@ func (b Build) CheckStanding(ctx context.Context, s Store) error {
 	var failures []error
 	for _, kind := range slices.Sorted(maps.Keys(b.Worlds)) {
 		for _, address := range b.Worlds[kind].Standing() {
-			data, err := readHead(ctx, s, post.RecordName(post.WorldRecord, address))
+			data, err := readWhole(ctx, s, post.RecordName(post.WorldRecord, address))
 			if err != nil && !errors.Is(err, store.ErrDamaged) {
 				return fmt.Errorf("read the store: %w", err)
 			}
@@ -35,9 +36,9 @@ func (b Build) CheckStanding(ctx context.Context, s Store) error {
 	return errors.Join(failures...)
 }
 
-func readHead(ctx context.Context, s Store, name string) (data []byte, err error) {
+func readWhole(ctx context.Context, s Store, name string) (data []byte, err error) {
 	err = s.Persist(ctx, func(ctx context.Context) (err error) {
-		_, data, err = s.Read(ctx, name)
+		data, err = stored.Read(ctx, s, name)
 		return err
 	})
 	return data, err

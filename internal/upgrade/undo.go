@@ -13,6 +13,7 @@ import (
 	"github.com/tactus-go/tactus/internal/seal"
 	"github.com/tactus-go/tactus/internal/shape"
 	"github.com/tactus-go/tactus/internal/storagepb"
+	"github.com/tactus-go/tactus/internal/stored"
 	"github.com/tactus-go/tactus/store"
 )
 
@@ -52,7 +53,7 @@ func (u Undo) Run(ctx context.Context, s store.Store, report func(address post.A
 type refusal struct{ error }
 
 func (u Undo) undo(ctx context.Context, s store.Store, name string) (dealings uint64, newer bool, err error) {
-	_, data, err := s.Read(ctx, name)
+	data, err := stored.Read(ctx, s, name)
 	if err != nil || len(data) == 0 {
 		return 0, false, err
 	}
@@ -114,7 +115,7 @@ func Forget(ctx context.Context, s store.Store, selection Selection) (count int,
 		if err != nil || len(kept) == 0 {
 			return err
 		}
-		_, data, err := s.Read(ctx, name)
+		data, err := stored.Read(ctx, s, name)
 		if err != nil {
 			return err
 		}
@@ -139,15 +140,19 @@ func replace(ctx context.Context, s store.Store, name string, read []byte, r rec
 	if err != nil {
 		return err
 	}
-	epoch, stored, err := s.Claim(ctx, name)
+	epoch, head, err := s.Claim(ctx, name)
+	if err != nil {
+		return err
+	}
+	whole, parts, err := stored.Whole(ctx, s, name, head)
 	switch {
 	case err != nil:
 		return err
-	case !slices.Equal(stored, read):
+	case !slices.Equal(whole, read):
 		return errors.New("a server has saved it meanwhile: stop them all first")
 	case r.isEmpty():
 		return s.Delete(ctx, name, epoch)
 	default:
-		return s.Save(ctx, name, epoch, store.Record{Data: data, Active: r.isActive(), Due: r.due(), Drop: keys})
+		return s.Save(ctx, name, epoch, store.Record{Data: data, Active: r.isActive(), Due: r.due(), Drop: append(keys, parts...)})
 	}
 }

@@ -15,7 +15,8 @@ import (
 // Postgres starts a PostgreSQL, whose URL is that of an empty database, with a superuser and its
 // random password. It needs PostgreSQL's programs on PATH, or where Debian puts them.
 // PostgreSQL refuses to run as root, so for root it runs as the user nobody.
-func Postgres(ctx context.Context) (*Server, error) {
+// Flags are added to its command line, and may undo its --fsync=off.
+func Postgres(ctx context.Context, flags ...string) (*Server, error) {
 	bin, err := findPostgres()
 	if err != nil {
 		return nil, err
@@ -37,7 +38,7 @@ func Postgres(ctx context.Context) (*Server, error) {
 		}
 		return s.servePostgres(bin, command, &url.URL{
 			Scheme: "postgres", User: url.UserPassword("tactus", password), Path: "/postgres", RawQuery: "sslmode=disable&connect_timeout=60",
-		})
+		}, flags...)
 	})
 }
 
@@ -65,11 +66,11 @@ func Standby(ctx context.Context, primary *Server) (*Server, error) {
 	})
 }
 
-func (s *Server) servePostgres(bin string, command func(string, ...string) *exec.Cmd, login *url.URL) error {
+func (s *Server) servePostgres(bin string, command func(string, ...string) *exec.Cmd, login *url.URL, flags ...string) error {
 	port, err := s.listenAsPostgres(login)
 	s.command = func() *exec.Cmd {
-		return command(filepath.Join(bin, "postgres"), "-D", "data", "--fsync=off",
-			"--listen_addresses=127.0.0.1", "--port="+port, "--unix_socket_directories=")
+		return command(filepath.Join(bin, "postgres"), append([]string{"-D", "data", "--fsync=off",
+			"--listen_addresses=127.0.0.1", "--port=" + port, "--unix_socket_directories="}, flags...)...)
 	}
 	return err
 }

@@ -27,9 +27,9 @@ func EtcdMembers(t testing.TB, count int, flags ...string) []*localdb.Server {
 }
 
 // Postgres starts a PostgreSQL for the test.
-func Postgres(t testing.TB) *localdb.Server {
+func Postgres(t testing.TB, flags ...string) *localdb.Server {
 	t.Helper()
-	return start(t, localdb.Postgres)
+	return start(t, func(ctx context.Context) (*localdb.Server, error) { return localdb.Postgres(ctx, flags...) })
 }
 
 // Standby starts a standby of a PostgreSQL for the test.
