@@ -20,8 +20,10 @@ type entry struct {
 
 	// These are of a letter in the outbox.
 	attempts int
-	cleared  bool   // a save that follows its last attempt has been asked for
-	setback  string // why its receiver last failed
+	cleared  bool    // a save that follows its last attempt has been asked for
+	setback  string  // why its receiver last failed
+	window   *window // in which it has a place, if any
+	answered uint64  // that window's count at its last attempt
 }
 
 // entries are found by their letters' ids, and kept oldest first.

@@ -46,8 +46,14 @@ func (l *Ledger) Due() time.Time {
 	return letter
 }
 
-// flushOutbox has each repeat wait for a save of its own. That shows that the sender still owns its
-// record: a successor may have seen the letter through, and the receiver forgotten it.
+// clear has a letter that is repeated, or was held, wait for a save of its own. That shows that the sender
+// still owns its record: a successor may have seen the letter through, and the receiver forgotten it.
+func (l *Ledger) clear(e *entry) {
+	l.WantSave()
+	e.version, e.cleared = l.version, true
+	l.sends.afterSave(e)
+}
+
 func (l *Ledger) flushOutbox(now time.Time, send func(*Letter)) {
 	mayClear := !now.Before(l.nextClearance)
 	for e := l.sends.next(l.saved, now); e != nil; e = l.sends.next(l.saved, now) {
@@ -60,13 +66,14 @@ func (l *Ledger) flushOutbox(now time.Time, send func(*Letter)) {
 			e.attempts = maxAttempts - 1 // if the sender keeps it, repeats and reminders take turns
 			l.sends.postpone(now, e)
 			send(&Letter{Kind: Overdue, From: letter.GetFrom(), To: letter.GetFrom(), Id: letter.GetId(), Refusal: &storagepb.Cause{Reason: e.setback}})
+		case e.attempts == 0 && !e.cleared && !l.enter(e):
 		case e.attempts == 0 || e.cleared:
 			e.attempts, e.cleared = e.attempts+1, false
 			send(l.sends.postpone(now, e))
 		case mayClear:
-			l.WantSave()
-			e.version, e.cleared, l.nextClearance = l.version, true, now.Add(RetryInterval)
-			l.sends.afterSave(e)
+			l.nextClearance = now.Add(RetryInterval)
+			l.clear(e)
+			l.unanswered(e)
 		default:
 			l.sends.at(l.nextClearance, e)
 		}

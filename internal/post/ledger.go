@@ -23,11 +23,15 @@ const maxNotices = 1 << 16
 // Letters may be lost, but those between two actors must keep their order: a repeat
 // that came after the release would be taken for a new letter.
 type Ledger struct {
+	// OneWindow paces the letters to all receivers together, for an actor whose own mailbox would not take their receipts.
+	OneWindow bool
+
 	origin           string
 	lastNumber       uint64
 	outbox, receipts entries
 	sends, reminders schedule         // of those two
 	types            map[string]tally // in the outbox, by URL
+	windows          map[Address]*window
 	// These go once, and are not saved. A release that is lost is asked for again.
 	releases, strays entries
 	notices          schedule
@@ -39,7 +43,7 @@ type Ledger struct {
 
 // NewLedger returns a saved ledger, or with nil, a new one.
 func NewLedger(saved *storagepb.Ledger) *Ledger {
-	l := &Ledger{origin: saved.GetOrigin(), lastNumber: saved.GetLastNumber(), types: map[string]tally{}}
+	l := &Ledger{origin: saved.GetOrigin(), lastNumber: saved.GetLastNumber(), types: map[string]tally{}, windows: map[Address]*window{}}
 	if l.origin == "" {
 		l.origin = rand.Text()[:16]
 	}
@@ -104,6 +108,7 @@ func (l *Ledger) Send(letter *Letter) {
 func (l *Ledger) enqueue(letter *Letter) {
 	if old := l.outbox.get(letter.GetId()); old != nil {
 		l.count(old.letter, -1)
+		l.leave(old)
 	}
 	l.count(letter, 1)
 	if e := l.outbox.put(l.change(letter)); letter.GetTo() == nil {
@@ -114,6 +119,11 @@ func (l *Ledger) enqueue(letter *Letter) {
 }
 
 func (l *Ledger) dequeue(letter *Letter) {
+	e := l.outbox.get(letter.GetId())
+	if e.window != nil {
+		e.window.answered++
+	}
+	l.leave(e)
 	l.count(letter, -1)
 	l.outbox.remove(letter.GetId())
 }

@@ -99,6 +99,7 @@ func (s *Service) restore(data []byte) error {
 		return fmt.Errorf("its record cannot be read, and is left as it is: %w", err)
 	}
 	s.state, s.ledger = saved.GetState(), post.NewLedger(saved.GetLedger())
+	s.ledger.OneWindow = true
 	s.active, s.booked = s.mustStart(), bookings{saved.GetSchedules(), saved.GetDue()}
 	s.schedules = cloneSchedules(saved.GetSchedules())
 	s.tables.Open(saved.GetTables())
