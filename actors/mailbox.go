@@ -78,6 +78,34 @@ func (m *mailbox) post(e event.Event) {
 	}
 }
 
+// postTick has the caller deliver the tick itself to a sleeping world. A new goroutine would grow its
+// stack in every tick. An idle world does get one, so that its ticker's stack stays small.
+func (m *mailbox) postTick(t *tick) {
+	m.mu.Lock()
+	t.sinceReports = min(t.sinceReports+1, idleTicks)
+	if m.user.len() > 0 {
+		t.sinceReports = 0
+	}
+	inPerson := !m.awake && t.sinceReports < idleTicks
+	m.awake = m.awake || inPerson
+	m.mu.Unlock()
+	m.post(t)
+	if !inPerson {
+		return
+	}
+	for len(t.done) == 0 {
+		if !m.deliverNext() {
+			return
+		}
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.awake = m.system.len()+m.ahead.len()+m.user.len() > 0
+	if m.awake {
+		m.dispatcher.Schedule(m.run)
+	}
+}
+
 func (m *mailbox) push(to *queue[entry], e entry) {
 	m.mu.Lock()
 	defer m.mu.Unlock()

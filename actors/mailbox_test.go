@@ -28,6 +28,10 @@ func (l *listener) Receive(ctx actor.Context) {
 		l.got = append(l.got, "started")
 	case *datagram:
 		l.got = append(l.got, "report")
+	case *tick:
+		l.got = append(l.got, "tick")
+		l.post("meanwhile")
+		m.done <- struct{}{}
 	case string:
 		l.got = append(l.got, m)
 	case func():
@@ -106,5 +110,22 @@ func TestAFullMailboxDropsOnlyForeignMessages(t *testing.T) {
 			l.post("own")
 		})
 		l.expect(t, "started", "foreign", "own")
+	})
+}
+
+func TestATickerDeliversItsOwnTickToAWorldWithReportsAndLeavesNothingBehind(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		l, due := listen(), &tick{done: make(chan struct{}, 1)}
+		l.post(&datagram{Datagram: host.Datagram{Kind: wire.KindReport}, route: new(route)})
+		l.mailbox.postTick(due)
+		if len(due.done) == 0 {
+			t.Error("the tick was left to another goroutine")
+		}
+		<-due.done
+		l.expect(t, "started", "report", "tick", "meanwhile")
+
+		due.sinceReports = idleTicks
+		l.mailbox.postTick(due)
+		l.expect(t, "started", "report", "tick", "meanwhile", "tick", "meanwhile")
 	})
 }
