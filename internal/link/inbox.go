@@ -51,7 +51,7 @@ func (l *Link) Run(receiver Receiver) *session.Error {
 func (l *Link) readStream(receiver Receiver) {
 	r := bufio.NewReaderSize(meter{l}, readBuffer)
 	for {
-		message, err := wire.ReadFrame(r, l.config.MaxFrame)
+		message, err := wire.BorrowFrame(r, l.config.MaxFrame)
 		switch {
 		case err != nil:
 			l.backlog.wait()

@@ -7,5 +7,8 @@ import "net"
 // Batched returns conn as it is.
 func Batched(conn net.PacketConn) net.PacketConn { return conn }
 
-// Direct returns conn as it is.
-func Direct(conn net.Conn) net.Conn { return conn }
+// Poller does nothing on this system.
+type Poller struct{}
+
+// Adopt returns conn as it is.
+func (*Poller) Adopt(conn net.Conn) net.Conn { return conn }

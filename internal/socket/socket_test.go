@@ -1,13 +1,9 @@
 package socket
 
 import (
-	"bytes"
-	"crypto/rand"
 	"errors"
 	"fmt"
-	"io"
 	"net"
-	"os"
 	"testing"
 	"time"
 
@@ -111,37 +107,5 @@ func TestADeadlineAndCloseEndARead(t *testing.T) {
 	check(t, server.Close())
 	if err := <-ended; !errors.Is(err, net.ErrClosed) {
 		t.Errorf("after Close: %v", err)
-	}
-}
-
-func TestADirectConnectionKeepsItsBytesDeadlinesAndEnd(t *testing.T) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	check(t, err)
-	defer func() { _ = listener.Close() }()
-	dialed, err := net.Dial("tcp", listener.Addr().String())
-	check(t, err)
-	accepted, err := listener.Accept()
-	check(t, err)
-	check(t, dialed.(*net.TCPConn).SetWriteBuffer(32<<10)) // so that a write takes many turns
-	sender, receiver := Direct(dialed), Direct(accepted)
-
-	check(t, receiver.SetReadDeadline(time.Now()))
-	if _, err := receiver.Read(make([]byte, 1)); !errors.Is(err, os.ErrDeadlineExceeded) {
-		t.Errorf("at the deadline: %v", err)
-	}
-	check(t, receiver.SetReadDeadline(time.Time{}))
-
-	sent, written := make([]byte, 1<<20), make(chan error)
-	_, _ = rand.Read(sent)
-	go func() {
-		_, err := sender.Write(sent)
-		written <- errors.Join(err, sender.Close())
-	}()
-	got, err := io.ReadAll(receiver)
-	if err = errors.Join(err, <-written, receiver.Close()); err != nil || !bytes.Equal(got, sent) {
-		t.Errorf("%d of %d bytes came: %v", len(got), len(sent), err)
-	}
-	if _, err := sender.Write(sent); !errors.Is(err, net.ErrClosed) {
-		t.Errorf("a write after Close got %v", err)
 	}
 }

@@ -5,32 +5,43 @@ import (
 	"net"
 	"os"
 	"sync"
+	"sync/atomic"
 	"syscall"
+	"time"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
 
+// tcp is a connection that a [Poller] watches.
 type tcp struct {
-	net.Conn
+	net.Conn          // closed, and kept for its addresses
+	file     *os.File // blocking, which keeps it out of Go's poller
+	forget   func()
+
 	reading, writing transfer
+	// drained is set after a short read. More bytes will bring an event, so a read before that is wasted.
+	drained bool
+	// ending is set once the peer has hung up or the socket has failed. That event may have been the last.
+	ending atomic.Bool
 }
 
-// Direct returns a connection that behaves as conn does, with cheaper reads and writes.
-func Direct(conn net.Conn) net.Conn {
-	plain, ok := conn.(*net.TCPConn)
-	if !ok {
-		return conn
-	}
-	raw, err := plain.SyscallConn()
-	if err != nil {
-		return conn
-	}
-	c := &tcp{Conn: conn}
-	// These two skip the file layer's checks, which read and write go through.
-	c.reading.prepare("read", unix.SYS_RECVFROM, raw.Read)
-	c.writing.prepare("write", unix.SYS_SENDTO, raw.Write)
+func newTCP(conn net.Conn, file *os.File) *tcp {
+	c := &tcp{Conn: conn, file: file}
+	raw, _ := file.SyscallConn() // it fails only for a nil file
+	c.reading.prepare("read", unix.SYS_RECVFROM, raw)
+	c.writing.prepare("write", unix.SYS_SENDTO, raw)
 	return c
+}
+
+func (c *tcp) notify(events uint32) {
+	if events&(unix.EPOLLRDHUP|unix.EPOLLHUP|unix.EPOLLERR) != 0 {
+		c.ending.Store(true)
+	}
+	if events&^unix.EPOLLOUT != 0 {
+		c.reading.wake()
+	}
+	c.writing.wake()
 }
 
 func (c *tcp) Read(p []byte) (int, error) {
@@ -39,7 +50,11 @@ func (c *tcp) Read(p []byte) (int, error) {
 	}
 	c.reading.Lock()
 	defer c.reading.Unlock()
+	if c.drained && !c.ending.Load() {
+		<-c.reading.ready
+	}
 	n, err := c.reading.do(p)
+	c.drained = n > 0 && n < len(p)
 	if n == 0 && err == nil {
 		return 0, io.EOF
 	}
@@ -59,35 +74,58 @@ func (c *tcp) Write(p []byte) (written int, err error) {
 	return written, nil
 }
 
+func (c *tcp) Close() error {
+	c.forget()
+	err := c.file.Close()
+	c.notify(unix.EPOLLHUP)
+	return err
+}
+
+func (c *tcp) SetDeadline(time.Time) error      { return os.ErrNoDeadline }
+func (c *tcp) SetReadDeadline(time.Time) error  { return os.ErrNoDeadline }
+func (c *tcp) SetWriteDeadline(time.Time) error { return os.ErrNoDeadline }
+
 // transfer is one direction of a connection.
 type transfer struct {
 	sync.Mutex
-	name    string
-	wait    func(try func(fd uintptr) bool) error
-	try     func(fd uintptr) bool
+	name   string
+	socket syscall.RawConn
+	ready  chan struct{} // holds one if it is worth trying again
+
+	// The present call. A closure in their place would be allocated each time.
+	try     func(fd uintptr)
 	buffer  []byte
 	moved   uintptr
 	failure syscall.Errno
 }
 
-func (t *transfer) prepare(name string, call uintptr, wait func(func(fd uintptr) bool) error) {
-	t.name, t.wait = name, wait
-	t.try = func(fd uintptr) bool {
-		t.moved, _, t.failure = unix.RawSyscall6(call, fd, uintptr(unsafe.Pointer(&t.buffer[0])), uintptr(len(t.buffer)), 0, 0, 0)
-		return t.failure != unix.EAGAIN
+func (t *transfer) prepare(name string, call uintptr, socket syscall.RawConn) {
+	t.name, t.socket, t.ready = name, socket, make(chan struct{}, 1)
+	t.try = func(fd uintptr) {
+		t.moved, _, t.failure = unix.RawSyscall6(call, fd, uintptr(unsafe.Pointer(&t.buffer[0])), uintptr(len(t.buffer)), unix.MSG_DONTWAIT|unix.MSG_NOSIGNAL, 0, 0)
+	}
+}
+
+func (t *transfer) wake() {
+	select {
+	case t.ready <- struct{}{}:
+	default:
 	}
 }
 
 // do waits until it can move some bytes.
 func (t *transfer) do(p []byte) (int, error) {
 	t.buffer = p
-	err := t.wait(t.try)
-	switch t.buffer = nil; {
-	case err != nil:
-		return 0, err
-	case t.failure != 0:
-		return 0, &net.OpError{Op: t.name, Net: "tcp", Err: os.NewSyscallError(t.name, t.failure)}
-	default:
-		return int(t.moved), nil
+	defer func() { t.buffer = nil }()
+	for t.socket.Control(t.try) == nil {
+		switch t.failure {
+		case 0:
+			return int(t.moved), nil
+		case unix.EAGAIN:
+			<-t.ready
+		default:
+			return 0, &net.OpError{Op: t.name, Net: "tcp", Err: os.NewSyscallError(t.name, t.failure)}
+		}
 	}
+	return 0, net.ErrClosed
 }

@@ -33,46 +33,17 @@ func Batched(conn net.PacketConn) net.PacketConn {
 	if err != nil {
 		return conn
 	}
-	file, family, err := detach(plain)
+	var family int
+	file, err := detach(plain, func(fd int) (err error) {
+		family, err = unix.GetsockoptInt(fd, unix.SOL_SOCKET, unix.SO_DOMAIN)
+		return err
+	})
 	if err != nil {
 		_ = bell.Close()
 		return conn
 	}
 	raw, _ := file.SyscallConn() // it fails only for a nil file
 	return &udp{file, plain.LocalAddr(), newReader(raw, bell), newWriter(raw, family)}
-}
-
-// detach moves a socket to a blocking file. On an error it is as it was.
-func detach(conn *net.UDPConn) (file *os.File, family int, err error) {
-	raw, err := conn.SyscallConn()
-	if err != nil {
-		return nil, 0, err
-	}
-	var copied int
-	err = control(raw, func(fd int) (err error) {
-		if family, err = unix.GetsockoptInt(fd, unix.SOL_SOCKET, unix.SO_DOMAIN); err != nil {
-			return err
-		}
-		if copied, err = unix.FcntlInt(uintptr(fd), unix.F_DUPFD_CLOEXEC, 0); err != nil {
-			return err
-		}
-		if err = unix.SetNonblock(copied, false); err != nil {
-			_ = unix.Close(copied)
-		}
-		return err
-	})
-	if err != nil {
-		return nil, 0, err
-	}
-	_ = conn.Close()
-	return os.NewFile(uintptr(copied), "udp"), family, nil
-}
-
-func control(raw syscall.RawConn, use func(fd int) error) (err error) {
-	if raw.Control(func(fd uintptr) { err = use(int(fd)) }) != nil {
-		return net.ErrClosed
-	}
-	return err
 }
 
 // Close sends what is queued first.

@@ -3,7 +3,6 @@ package transport
 import (
 	"errors"
 	"net"
-	"os"
 	"testing"
 	"time"
 )
@@ -42,15 +41,11 @@ func TestBindUsesOnePortAndNamesATakenOne(t *testing.T) {
 
 func TestKernelHoldsLittleForAWebSocketThatIsNotRead(t *testing.T) {
 	_, server := onLoopback(t).pair(WebSocket)
-	ws, ok := beneath(server).(*webSocketConn)
-	if !ok {
-		t.Fatalf("got a %T", server)
-	}
-	// A slow machine only writes less before the deadline. Linux's own limit is over 2 MiB.
-	must(t, ws.socket.SetWriteDeadline(time.Now().Add(200*time.Millisecond)))
+	// A slow machine only writes less before the close. Linux's own limit is over 2 MiB.
+	defer time.AfterFunc(200*time.Millisecond, func() { closeAll(server) }).Stop()
 	for written := 0; written < 1<<20; {
 		n, err := server.Write(make([]byte, 4000))
-		if errors.Is(err, os.ErrDeadlineExceeded) || errors.Is(err, net.ErrClosed) {
+		if errors.Is(err, net.ErrClosed) {
 			t.Logf("blocked after %d bytes", written)
 			return
 		}

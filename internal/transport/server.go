@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/tactus-go/tactus/internal/certs"
+	"github.com/tactus-go/tactus/internal/socket"
 	"github.com/tactus-go/tactus/internal/stats"
 	"github.com/tactus-go/tactus/internal/typed"
 	"github.com/tactus-go/tactus/session"
@@ -82,8 +83,9 @@ type Server struct {
 	origins     originPolicy
 	gate        *gate
 	udp         *udpServer
-	tcp         net.Listener // nil if config.TCP is
-	http        *http.Server // likewise
+	tcp         net.Listener  // nil if config.TCP is
+	http        *http.Server  // likewise
+	poller      socket.Poller // of the WebSockets
 	open        openSet
 	goroutines  sync.WaitGroup
 

@@ -6,7 +6,7 @@ import (
 	"errors"
 	"io"
 	"net"
-	"sync/atomic"
+	"sync"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -14,8 +14,12 @@ import (
 	"github.com/tactus-go/tactus/internal/socket"
 )
 
-// tlsHandshakeRecord is the first byte of every TLS connection, and of no HTTP request.
-const tlsHandshakeRecord = 0x16
+const (
+	// tlsHandshakeRecord is the first byte of every TLS connection, and of no HTTP request.
+	tlsHandshakeRecord = 0x16
+	// paceStep is how many bytes a paced socket reads between two looks at the clock.
+	paceStep = 1 << 10
+)
 
 // dualListener yields TLS and plain connections from one port.
 type dualListener struct {
@@ -55,7 +59,7 @@ func (l *dualListener) acceptAll() {
 			_ = conn.Close()
 			continue
 		}
-		socket := &tcpSocket{Conn: socket.Direct(conn), accepted: conn, open: &l.server.open, pass: pass}
+		socket := &tcpSocket{Conn: conn, open: &l.server.open, pass: pass}
 		if l.server.open.add(socket) {
 			pass.closeIfDisplaced(socket)
 			l.server.goroutines.Go(func() { l.classify(socket) })
@@ -101,11 +105,21 @@ func (l *dualListener) Close() error {
 type tcpSocket struct {
 	net.Conn
 
-	accepted net.Conn // for its options
-	open     *openSet
-	pass     *Pass
-	peeked   []byte
-	pace     atomic.Pointer[rate.Limiter] // of the bytes read, if set
+	open   *openSet
+	pass   *Pass
+	peeked []byte
+	pace   *rate.Limiter // of the bytes read, if set
+	unpaid int           // bytes read since it was last asked
+
+	mu sync.Mutex // keeps Close from meeting a change of Conn
+}
+
+// dedicate is for a socket that HTTP has let go of, and that nobody reads or writes yet.
+func (s *tcpSocket) dedicate(poller *socket.Poller) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	limitSendBacklog(s.Conn)
+	s.Conn = poller.Adopt(s.Conn)
 }
 
 // peek waits for the first byte, which Read then returns again.
@@ -122,18 +136,22 @@ func (s *tcpSocket) Read(p []byte) (int, error) {
 		s.peeked = s.peeked[n:]
 		return n, nil
 	}
-	pace := s.pace.Load()
-	if pace == nil {
+	if s.pace == nil {
 		return s.Conn.Read(p)
 	}
-	n, err := s.Conn.Read(p[:min(len(p), pace.Burst())])
-	now := time.Now()
-	time.Sleep(pace.ReserveN(now, n).DelayFrom(now))
+	n, err := s.Conn.Read(p[:min(len(p), s.pace.Burst()/2)])
+	if s.unpaid += n; s.unpaid >= min(paceStep, s.pace.Burst()/2) {
+		now := time.Now()
+		time.Sleep(s.pace.ReserveN(now, s.unpaid).DelayFrom(now))
+		s.unpaid = 0
+	}
 	return n, err
 }
 
 func (s *tcpSocket) Close() error {
 	s.open.remove(s)
 	s.pass.release()
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	return s.Conn.Close()
 }

@@ -65,11 +65,11 @@ func (s *Server) upgradeWebSocket(w http.ResponseWriter, r *http.Request) {
 		return // Accept has answered
 	}
 	socket := socketOf(r)
-	limitSendBacklog(socket.accepted)
+	socket.dedicate(&s.poller)
 	// The layer above never sees WebSocket's own pings and empty frames, so it cannot limit them.
 	if limits := s.config.Limits; limits.ByteRate > 0 {
 		perSecond := min(2*(int64(limits.ByteRate)+framing*int64(limits.PacketRate)), 1<<29)
-		socket.pace.Store(rate.NewLimiter(rate.Limit(perSecond), 2*int(perSecond)))
+		socket.pace = rate.NewLimiter(rate.Limit(perSecond), 2*int(perSecond))
 	}
 	client := s.gate.proxies.client(socket.RemoteAddr(), r.Header.Values("X-Forwarded-For"))
 	socket.pass.identify(ipOf(client))

@@ -59,7 +59,12 @@ func AppendFrame(b, message []byte) []byte {
 
 // ReadFrame returns the next frame's message, which is not empty. A malformed or
 // oversized frame gives a [*session.Error]; any other error is the stream's.
-func ReadFrame(r *bufio.Reader, limit int) ([]byte, error) {
+func ReadFrame(r *bufio.Reader, limit int) ([]byte, error) { return readFrame(r, limit, false) }
+
+// BorrowFrame is ReadFrame, except that an unreliable message is valid only until the next read.
+func BorrowFrame(r *bufio.Reader, limit int) ([]byte, error) { return readFrame(r, limit, true) }
+
+func readFrame(r *bufio.Reader, limit int, borrow bool) ([]byte, error) {
 	var size uint64
 	for shift := 0; ; shift += 7 {
 		b, err := r.ReadByte()
@@ -79,6 +84,10 @@ func ReadFrame(r *bufio.Reader, limit int) ([]byte, error) {
 	}
 	if size > uint64(limit) {
 		return nil, TooLarge("Frame", size, limit)
+	}
+	if buffered, _ := r.Peek(min(int(size), r.Buffered())); borrow && len(buffered) == int(size) && Kind(buffered[0]).Unreliable() {
+		_, err := r.Discard(len(buffered))
+		return buffered, err
 	}
 	message := make([]byte, size)
 	_, err := io.ReadFull(r, message)
