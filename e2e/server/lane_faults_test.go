@@ -18,10 +18,11 @@ import (
 	"github.com/tactus-go/tactus/world"
 )
 
-// middlebox is a client's network, which does things to the lane's packets alone.
+// middlebox is a client's network, which treats the lane's packets apart from QUIC's.
 type middlebox struct {
 	client.Network
 	blockUp, blockDown, rebind atomic.Bool
+	blockQUIC                  atomic.Bool // upwards
 	// The rollover counters of the last packets.
 	wrapsUp, wrapsDown atomic.Uint32
 }
@@ -37,6 +38,7 @@ type boxedSocket struct {
 	net.PacketConn
 	box     *middlebox
 	rebound atomic.Pointer[net.PacketConn] // takes the place of the first
+	closed  atomic.Bool
 }
 
 func (s *boxedSocket) current() net.PacketConn {
@@ -52,6 +54,8 @@ func (s *boxedSocket) WriteTo(packet []byte, to net.Addr) (int, error) {
 		if s.box.blockUp.Load() {
 			return len(packet), nil
 		}
+	} else if s.box.blockQUIC.Load() {
+		return len(packet), nil
 	}
 	return s.current().WriteTo(packet, to)
 }
@@ -69,7 +73,9 @@ func (s *boxedSocket) ReadFrom(b []byte) (int, net.Addr, error) {
 				return 0, nil, err
 			}
 			s.rebound.Store(&conn)
-			_ = conn.SetReadDeadline(time.Now())
+			if s.closed.Load() {
+				_ = conn.Close()
+			}
 		} else if !s.box.blockDown.Load() {
 			return n, from, nil
 		}
@@ -81,6 +87,7 @@ func (s *boxedSocket) SetReadBuffer(int) error           { return nil }
 func (s *boxedSocket) SetWriteBuffer(int) error          { return nil }
 
 func (s *boxedSocket) Close() error {
+	s.closed.Store(true)
 	_ = s.current().Close()
 	return s.PacketConn.Close()
 }
@@ -229,18 +236,19 @@ func TestPlayGoesOnWhateverHappensToTheLane(t *testing.T) {
 func TestPlayGoesOnWhateverHappensToTheLaneOnRealSockets(t *testing.T) {
 	eachLaneFault(t, func(t *testing.T, transport client.Transport, fault laneFault) {
 		o := &outing{t: t, middlebox: &middlebox{Network: loopback{}}}
-		o.run(o.serveOnLoopback(), transport, fault)
+		o.run(serveOnLoopback(t, o.setUp), transport, fault)
 	})
 }
 
-func (o *outing) serveOnLoopback() (addr string) {
-	o.setUp(tactus.New(tactus.Config{Addr: "127.0.0.1:0", Log: slog.New(slog.DiscardHandler)}))
+func serveOnLoopback(t *testing.T, setUp func(*tactus.Server)) (addr string) {
+	server := tactus.New(tactus.Config{Addr: "127.0.0.1:0", Log: slog.New(slog.DiscardHandler)})
+	setUp(server)
 	ready, stopped := make(chan string, 1), make(chan error, 1)
-	o.server.OnReady(func(at tactus.Listening) { ready <- at.Addr })
+	server.OnReady(func(at tactus.Listening) { ready <- at.Addr })
 	go func() {
-		stopped <- o.server.Serve(o.t.Context())
+		stopped <- server.Serve(t.Context())
 		close(ready)
 	}()
-	o.t.Cleanup(func() { must(o.t, <-stopped) })
+	t.Cleanup(func() { must(t, <-stopped) })
 	return <-ready
 }

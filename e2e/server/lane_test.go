@@ -137,7 +137,7 @@ func TestTheLaneHasTheRulesOfTheConnection(t *testing.T) {
 	}
 }
 
-func TestALaneDoesNotHideADeadConnection(t *testing.T) {
+func TestALaneDoesNotHideADeadWebSocket(t *testing.T) {
 	play(t, script{kit: overWebSocket}, func(t *testing.T, s *stage) {
 		ann := s.greet(&wirepb.Hello{Features: []string{lane.FeatureGCM}})
 		ln, _ := ann.runLane()
@@ -146,6 +146,21 @@ func TestALaneDoesNotHideADeadConnection(t *testing.T) {
 			s.Advance(100 * time.Millisecond)
 		}
 		expect(t, "connections lost", s.Stats().Closed["lost"], 1)
+	})
+}
+
+func TestALaneDoesNotHideADeadQUICConnection(t *testing.T) {
+	play(t, script{}, func(t *testing.T, s *stage) {
+		box := &middlebox{Network: s.Network(linkUp)}
+		ann, err := client.Connect(t.Context(), tactustest.Addr, client.Config{Transport: client.QUIC, Network: box, ReconnectTimeout: -1})
+		must(t, err)
+		defer ann.Close()
+		s.Advance(20 * time.Second)
+		expect(t, "on the lane, and pinged there", ann.Stats().Lane && ann.Err() == nil, true)
+		box.blockQUIC.Store(true)
+		s.Advance(11 * time.Second)
+		expect(t, "connections lost", s.Stats().Closed["lost"], 1)
+		expect(t, "the client has noticed", ann.Err() != nil, true)
 	})
 }
 

@@ -3,7 +3,6 @@ package lane
 import (
 	"errors"
 	"net"
-	"os"
 	"time"
 
 	"github.com/tactus-go/tactus/internal/socket"
@@ -28,6 +27,7 @@ type Client struct {
 	// The lane's lock guards these.
 	conn             net.PacketConn // nil until Run
 	server           *net.UDPAddr
+	sweeper          *time.Timer
 	pause, nextProbe time.Duration
 }
 
@@ -52,30 +52,42 @@ func (c *Client) Run(conn net.PacketConn, server *net.UDPAddr) {
 	defer conn.Close()
 	defer c.Close()
 	c.mu.Lock()
-	c.conn, c.server = conn, server
+	c.conn, c.server, c.sweeper = conn, server, time.AfterFunc(sweepInterval, c.attend)
 	c.mu.Unlock()
-	for c.attend() {
-		due := time.Now().Add(sweepInterval)
-		if conn.SetReadDeadline(due) != nil {
+	for c.attend(); !c.isClosed(); {
+		n, err := socket.Read(conn, c.buffer[:])
+		switch {
+		case err == nil || n > 0: // Windows gives an error with a packet that is too large
+			c.take(c.buffer[:n])
+		case errors.Is(err, net.ErrClosed):
 			return
-		}
-		if err := c.read(); errors.Is(err, os.ErrDeadlineExceeded) {
-			continue
-		}
-		select { // another error may pass: Windows fails a read for a packet that is too large
-		case <-c.closed:
-		case <-time.After(time.Until(due)):
+		default:
+			select { // it may pass
+			case <-c.closed:
+			case <-time.After(sweepInterval):
+			}
 		}
 	}
 }
 
-// attend does what is due, and reports whether the lane is open.
-func (c *Client) attend() bool {
+func (c *Client) isClosed() bool {
+	select {
+	case <-c.closed:
+		return true
+	default:
+		return false
+	}
+}
+
+// attend does what is due, and has itself called again.
+func (c *Client) attend() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.end == nil {
-		return false
+		c.sweeper.Stop()
+		return
 	}
+	c.sweeper.Reset(sweepInterval)
 	now := c.now()
 	c.sweep(now)
 	switch {
@@ -88,23 +100,15 @@ func (c *Client) attend() bool {
 		c.send(now, kindProbe, padding[:]) // a path that loses large packets must not pass for working
 		c.pause, c.nextProbe = min(2*c.pause, lastPause), now+c.pause
 	}
-	return true
 }
 
-// read receives until the socket's deadline, or another error.
-func (c *Client) read() error {
-	for {
-		n, err := socket.Read(c.conn, c.buffer[:])
-		if err != nil {
-			return err
-		}
-		var ok bool
-		c.arriving, ok = parseHeader(c.buffer[:n])
-		if ok && c.arriving.id == c.id {
-			c.receive(c.buffer[:n], &c.arriving, socket.Path{})
-		} else {
-			c.owner.Counters.Drop(stats.BadLanePacket, 1)
-		}
+func (c *Client) take(sealed []byte) {
+	var ok bool
+	c.arriving, ok = parseHeader(sealed)
+	if ok && c.arriving.id == c.id {
+		c.receive(sealed, &c.arriving, socket.Path{})
+	} else {
+		c.owner.Counters.Drop(stats.BadLanePacket, 1)
 	}
 }
 
@@ -124,6 +128,7 @@ func (c *Client) arrived(now time.Duration, p *packet, _ socket.Path) bool {
 func (c *Client) release() {
 	close(c.closed)
 	if c.conn != nil {
+		c.sweeper.Stop()
 		_ = c.conn.Close()
 	}
 }

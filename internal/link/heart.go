@@ -6,13 +6,14 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/tactus-go/tactus/internal/lane"
 	"github.com/tactus-go/tactus/internal/wire"
 	"github.com/tactus-go/tactus/session"
 )
 
 const (
 	pingInterval = time.Second
-	// maxConnectionSilence is how long a lane may hide that its connection has died. Pings never take the lane.
+	// maxConnectionSilence is how long a lane may hide that its WebSocket has died. QUIC finds that out by itself.
 	maxConnectionSilence = 8 * time.Second
 )
 
@@ -47,7 +48,7 @@ func (l *Link) beat() {
 	if !l.checkPulse() || l.config.Untrusted && !l.heart.spoken.Load() {
 		return
 	}
-	if l.hasDatagrams && l.writing.Load() {
+	if l.hasDatagrams && l.writing.Load() && !l.OnLane() {
 		l.pingRoundWriter()
 	} else {
 		l.Ping()
@@ -70,8 +71,10 @@ func (l *Link) checkPulse() bool {
 	if deaf || h.finished.Load() {
 		h.hearConnection()
 	}
-	deadline := min(time.Duration(h.heard.Load())+l.config.MaxSilence,
-		time.Duration(h.heardConnection.Load())+max(l.config.MaxSilence, maxConnectionSilence))
+	deadline := time.Duration(h.heard.Load()) + l.config.MaxSilence
+	if !l.hasDatagrams {
+		deadline = min(deadline, time.Duration(h.heardConnection.Load())+max(l.config.MaxSilence, maxConnectionSilence))
+	}
 	if now >= deadline || deaf && h.broken.Load() {
 		l.Abort(&session.Error{Code: session.Lost, Reason: "Connection lost: the other end fell silent"})
 		return false
@@ -91,7 +94,7 @@ func (l *Link) pingRoundWriter() {
 		return
 	}
 	defer l.heart.pinging.Store(false)
-	ping := stamped(wire.KindPing, l.heart.stamp())
+	ping := appendStamp(nil, wire.KindPing, l.heart.stamp())
 	l.config.Counters.BytesSent.Add(uint64(len(ping)))
 	_ = l.conn.SendDatagram(ping) // as good as lost
 }
@@ -112,12 +115,24 @@ func (h *heart) hearConnection() {
 }
 
 // Ping measures the round trip now, rather than at the next beat.
-func (l *Link) Ping() { l.SendUnreliable(stamped(wire.KindPing, l.heart.stamp())) }
+func (l *Link) Ping() { l.sendStamp(wire.KindPing, l.heart.stamp()) }
+
+// sendStamp sends a ping or a pong. Beside QUIC it takes the lane: it would wake several goroutines at each end, and need an ack.
+func (l *Link) sendStamp(kind wire.Kind, stamp uint64) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.scratch = appendStamp(recycle(l.scratch), kind, stamp)
+	if ln := l.workingLane(); ln != nil && l.hasDatagrams {
+		l.sendOnLane(ln, lane.State, l.scratch)
+	} else {
+		l.sendUnreliable(l.scratch)
+	}
+}
 
 func (h *heart) stamp() uint64 { return uint64(time.Since(h.epoch).Microseconds()) }
 
-func stamped(kind wire.Kind, stamp uint64) []byte {
-	return binary.AppendUvarint([]byte{byte(kind)}, stamp)
+func appendStamp(b []byte, kind wire.Kind, stamp uint64) []byte {
+	return binary.AppendUvarint(append(b, byte(kind)), stamp)
 }
 
 // echo answers a ping, or learns from a pong.
@@ -128,7 +143,7 @@ func (l *Link) echo(kind wire.Kind, body []byte) error {
 		return wire.Malformed("ping", r.Err())
 	}
 	if kind == wire.KindPing {
-		l.SendUnreliable(stamped(wire.KindPong, stamp))
+		l.sendStamp(wire.KindPong, stamp)
 		return nil
 	}
 	now := l.heart.stamp()

@@ -30,23 +30,23 @@ func (l *Link) workingLane() *lane.Lane {
 	return nil
 }
 
+func (l *Link) sendOnLane(ln *lane.Lane, class lane.Class, message []byte) {
+	ln.Send(class, message)
+	l.config.Counters.BytesSent.Add(uint64(len(message)))
+}
+
 // sendState sends the frames of a snapshot or a report, each in a packet.
 func (l *Link) sendState(ln *lane.Lane, frames []byte) {
-	sent := 0
 	for r := wire.NewReader(frames); r.Len() > 0; {
-		message := r.Bytes(r.Varint())
-		ln.Send(lane.State, message)
-		sent += len(message)
+		l.sendOnLane(ln, lane.State, r.Bytes(r.Varint()))
 	}
-	l.config.Counters.BytesSent.Add(uint64(sent))
 }
 
 // sendPacket sends an unreliable packet, or drops it if the path has no room.
 func (l *Link) sendPacket(ln *lane.Lane, message []byte) {
-	if !ln.Affords(lane.Packets) {
+	if ln.Affords(lane.Packets) {
+		l.sendOnLane(ln, lane.Packets, message)
+	} else {
 		l.config.Counters.Drop(stats.SlowLink, 1)
-		return
 	}
-	ln.Send(lane.Packets, message)
-	l.config.Counters.BytesSent.Add(uint64(len(message)))
 }

@@ -77,15 +77,7 @@ func (l *Link) Send(message []byte) {
 	}
 }
 
-// SendUnreliable queues a copy of an unreliable message for the connection, or drops it if the link is behind.
-// A datagram replaces those that have gone stale.
-func (l *Link) SendUnreliable(message []byte) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.sendUnreliable(message)
-}
-
-// SendUnreliablePacket is SendUnreliable for the message of a reliable packet. It takes the lane if it can.
+// SendUnreliablePacket sends a copy of the message of a reliable packet unreliably, or drops it if the link is behind.
 func (l *Link) SendUnreliablePacket(packet []byte) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -98,6 +90,7 @@ func (l *Link) SendUnreliablePacket(packet []byte) {
 	}
 }
 
+// sendUnreliable queues a copy of a message for the connection. A datagram replaces those that have gone stale.
 func (l *Link) sendUnreliable(message []byte) {
 	q := &l.queued
 	if !l.hasDatagrams || len(message) > transport.MaxDatagram {

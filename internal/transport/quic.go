@@ -13,7 +13,7 @@ import (
 const (
 	// The idle timer restarts at the first unanswered keep-alive,
 	// so a silent peer is noticed within the sum of these two.
-	keepAlivePeriod = time.Second
+	keepAlivePeriod = 2 * time.Second
 	idleTimeout     = 8 * time.Second
 
 	// initialPacketSize is the least that QUIC allows. quic-go's 1,280 bytes leave no room for the
