@@ -20,10 +20,10 @@ const serverNames = "lane, quic, webtransport, websocket, saving, colyseus, floo
 func compare(ctx context.Context, flags *flag.FlagSet, args []string) error {
 	var (
 		scenarios = define(flags, "scenario", "all", "the scenario's `name`: crowd, field, rooms or all", readScenarios)
-		servers   = define(flags, "servers", "lane,quic,websocket,colyseus,floor", "the servers' `names`, from "+serverNames, readServers)
+		servers   = define(flags, "servers", "lane,websocket,webtransport,colyseus", "the servers' `names`, from "+serverNames, readServers)
 		sendHz    = sendHzFlag(flags)
 		runs      = define(flags, "runs", "5", "the `number` of runs of each server", between(1, 1000))
-		seconds   = define(flags, "seconds", "10", "the `seconds` to measure in each run", between(1, 3600))
+		seconds   = define(flags, "seconds", "4", "the `seconds` to measure in each run", between(1, 3600))
 		chart     = flags.String("chart", "", "draw the costs in this SVG `file` too")
 		capacity  = flags.Bool("capacity", false, "in place of the costs, search for the most players that one core holds")
 		growth    = flags.Bool("growth", false, "in place of the costs, measure how a tick grows with entities, worlds and cores")

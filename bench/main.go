@@ -16,7 +16,7 @@ const usage = `Usage: bench COMMAND [FLAGS]
   serve     run a scenario's server
   bots      play on a server, and print one line of JSON
   replay    run the recordings in a folder again, and check them
-  compare   measure Tactus, Colyseus and bare quic-go in turn
+  compare   measure Tactus and its rivals in turn
 
 "bench COMMAND -h" lists a command's flags.
 `

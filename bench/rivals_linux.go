@@ -96,7 +96,7 @@ func runTactus(ctx context.Context, t trial, transport client.Transport, lane bo
 	if err != nil {
 		return nil, err
 	}
-	load, err := start(ctx, "taskset", "-c", "1", self, "bots", "-sweep", "-lane="+strconv.FormatBool(lane),
+	load, err := start(ctx, "taskset", "-c", "1", self, "bots", "-sweep", "-warmup", "1", "-lane="+strconv.FormatBool(lane),
 		"-scenario", t.scenario.String(), "-addr", addr, "-transport", string(transport), "-seconds", strconv.Itoa(t.seconds))
 	if err != nil {
 		return nil, err

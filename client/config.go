@@ -38,6 +38,9 @@ type Config struct {
 	// NoLane keeps snapshots, inputs and unreliable packets on the connection. By default they move
 	// to the lane whenever that works: encrypted UDP beside any transport, which costs a server far less.
 	NoLane bool
+	// NoEntities has the client acknowledge snapshots without reading their entities, so its tables stay empty.
+	// The server does the same work for it. It is for the bots of a load test, which then cost far less.
+	NoEntities bool
 
 	// TLS says which servers to trust. By default a server on loopback is trusted
 	// whatever its certificate, and any other must have one that the system trusts.

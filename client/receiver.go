@@ -44,6 +44,7 @@ func (r *connection) Control(control *wirepb.Control) error {
 		if err != nil {
 			return err
 		}
+		copied.Blind = c.config.NoEntities
 		c.view = &view{Copy: copied, link: r.Link, changed: time.Now(), clock: newClock(control.GetView())}
 		c.inbox.add(event{joined: c.view})
 		c.wakeWaiters()

@@ -21,7 +21,8 @@ var (
 	costs = []figure{cpu, memory, tickGap, size, {"inputAckP50Ms", "Input to snapshot, median ms", 1}}
 	// checks show whether a server was given, and did, the whole workload.
 	checks = []figure{
-		{"tickHz", "Ticks a second", 1}, {"sendHz", "Snapshots a second", 1}, {"inputHz", "Inputs a second", 1}, {"botCpu", "Bots' CPU, cores", 2},
+		{"tickHz", "Ticks a second", 1}, {"sendHz", "Snapshots a second", 1}, {"inputHz", "Inputs a second", 1},
+		{"lane", "Bots on the lane", 0}, {"botCpu", "Bots' CPU, cores", 2},
 	}
 )
 

@@ -43,7 +43,8 @@ func (b *bot) enter(ctx context.Context, player *loadtest.Bot) (err error) {
 	config := b.swarm.config
 	b.random = rand.New(rand.NewPCG(1, uint64(player.Number())))
 	b.client, err = player.Connect(ctx, strings.Join(config.Addrs, ","), client.Config{
-		Name: "bot-" + strconv.Itoa(player.Number()), Transport: config.Transport, NoLane: config.NoLane, Network: config.Network,
+		Name: "bot-" + strconv.Itoa(player.Number()), Transport: config.Transport, Network: config.Network,
+		NoLane: config.NoLane, NoEntities: !config.Decode,
 	})
 	if err != nil {
 		return err

@@ -3,6 +3,7 @@ package swarm
 
 import (
 	"context"
+	"runtime"
 	"sync"
 	"time"
 
@@ -22,19 +23,20 @@ type Config struct {
 	NoLane    bool
 	// Clients is the number of bots, at least one.
 	Clients int
-	// Decode has every bot keep a typed copy of its world, which [Swarm.Verify] needs.
+	// Decode has every bot keep a typed copy of its world, which [Swarm.Verify] needs. Otherwise they read no entities.
 	Decode bool
 	// Sweep has the bots fall one frame behind during [Swarm.Measure], so that their
 	// inputs meet the server's tick at every phase. That counts as the frames' lag.
 	Sweep bool
-	// Network supplies the sockets. The default is the operating system.
+	// Network supplies the sockets. The default is the operating system, where on Linux the lanes share a few.
 	Network client.Network
 }
 
 // Swarm is a set of bots. They play from [Connect] until [Swarm.Close], all on one clock.
 type Swarm struct {
-	config Config
-	test   *loadtest.Test
+	config   Config
+	test     *loadtest.Test
+	exchange *exchange // may be nil
 
 	mu    sync.Mutex
 	bots  []bot
@@ -66,6 +68,10 @@ type Report struct {
 // Any other that cannot is counted as closed.
 func Connect(ctx context.Context, config Config) (*Swarm, error) {
 	s := &Swarm{config: config, bots: make([]bot, config.Clients)}
+	if config.Network == nil && !config.NoLane && runtime.GOOS == "linux" {
+		s.exchange = newExchange()
+		s.config.Network = s.exchange
+	}
 	entered, firstIsIn := make(chan error, config.Clients), make(chan struct{})
 	test, err := loadtest.Start(ctx, loadtest.Config{Bots: config.Clients, FrameRate: arena.TickRate, Loops: 1},
 		func(ctx context.Context, player *loadtest.Bot) error {
@@ -195,4 +201,9 @@ func (s *Swarm) Report() Report {
 }
 
 // Close disconnects the bots.
-func (s *Swarm) Close() { s.test.Stop() }
+func (s *Swarm) Close() {
+	s.test.Stop()
+	if s.exchange != nil {
+		s.exchange.close()
+	}
+}

@@ -67,6 +67,36 @@ func TestTheReportCountsTheBotsOnTheLane(t *testing.T) {
 	})
 }
 
+func TestBotsThatReadNoEntitiesAreSentAsMuchAsThoseThatDo(t *testing.T) {
+	var reports [2]Report
+	for i := range reports {
+		serve(t, arena.Scenarios()[0], 60, func(t *testing.T, s *tactustest.Server, config Config) {
+			config.Decode = i == 1
+			reports[i] = run(t, s, config, func(ctx context.Context, s *Swarm) { s.Measure(ctx, 2*time.Second) })
+		})
+	}
+	blind, seeing := reports[0], reports[1]
+	if ratio := blind.BytesPerClientSec / seeing.BytesPerClientSec; math.Abs(ratio-1) > 0.1 || math.Abs(blind.InputHz-seeing.InputHz) > 1 {
+		t.Errorf("got %+v, against %+v", blind, seeing)
+	}
+}
+
+// On virtual time no work takes any, so this finds only a wait, as for an ack or a timer.
+func TestNoTransportHoldsAnInputOrItsSnapshotBack(t *testing.T) {
+	for _, transport := range []client.Transport{client.QUIC, client.WebTransport, client.WebSocket} {
+		for _, latency := range []time.Duration{1, 2, 4, 7} { // each gives the inputs another phase
+			serve(t, arena.Scenarios()[0], 60, func(t *testing.T, s *tactustest.Server, config Config) {
+				config.Transport, config.NoLane = transport, true
+				config.Network = s.Network(tactustest.Link{Latency: latency * time.Millisecond})
+				report := run(t, s, config, func(ctx context.Context, s *Swarm) { s.Measure(ctx, time.Second) })
+				if wait := report.InputAckP50Ms - 2*float64(latency); wait < -1 || wait > 17.5 {
+					t.Errorf("over %s, at a latency of %d ms, an input waits %v ms: more than for its tick", transport, latency, wait)
+				}
+			})
+		}
+	}
+}
+
 func TestEveryScenarioVerifiesOverALossyLink(t *testing.T) {
 	for _, scenario := range arena.Scenarios() {
 		t.Run(scenario.Name, func(t *testing.T) {

@@ -25,6 +25,8 @@ var (
 type Copy struct {
 	View   *wirepb.View
 	Tables []*CopiedTable
+	// Blind is for the caller to set, to have entries acknowledged unread.
+	Blind bool
 	// Tick and Input are the highest tick and applied input of any snapshot.
 	Tick, Input uint64
 	Ack         wire.Ack
@@ -100,6 +102,9 @@ func (c *Copy) finish(r *wire.Reader, tick, input uint64) error {
 
 // applyEntries reports whether it had to skip an entry for want of its base.
 func (c *Copy) applyEntries(r *wire.Reader, tick, input uint64, via lane) (skipped bool) {
+	if c.Blind {
+		return false
+	}
 	var h head
 	c.MovedFrom = 0
 	for r.Len() > 0 || h.run > 0 {
