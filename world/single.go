@@ -18,6 +18,9 @@ func NewSingle[T proto.Message](w *World, name string, visibility Visibility) *S
 		if visibility == OwnerOnly {
 			return errors.New("a single message has no owner: use NewPerPlayer")
 		}
+		if visibility == GroupOnly {
+			return errors.New("a single message has no group: use a table, with an entity for each group")
+		}
 		w.core().BeforeStart(func() {
 			if table.Len() == 0 {
 				table.Spawn(newMessage[T]())

@@ -22,6 +22,7 @@ const (
 	Public     Visibility = iota // every player
 	OwnerOnly                    // each entity's owner
 	ServerOnly                   // nobody
+	GroupOnly                    // the players in each entity's group, and its owner
 )
 
 const maxRewind = 2 * time.Second
@@ -60,14 +61,14 @@ func (c TableConfig[T]) check() error {
 		}
 	}
 	switch {
-	case c.Visibility < Public || c.Visibility > ServerOnly:
-		return errors.New("the visibility must be Public, OwnerOnly or ServerOnly")
+	case c.Visibility < Public || c.Visibility > GroupOnly:
+		return errors.New("the visibility must be Public, GroupOnly, OwnerOnly or ServerOnly")
 	case c.ViewRadius > 0 && c.Position == nil:
 		return errors.New("TableConfig.ViewRadius needs TableConfig.Position")
 	case c.Hysteresis > 0 && c.ViewRadius == 0:
 		return errors.New("TableConfig.Hysteresis needs TableConfig.ViewRadius")
-	case c.Visibility != Public && (c.ViewRadius > 0 || c.Filter != nil):
-		return errors.New("TableConfig.ViewRadius and Filter apply to Public tables only")
+	case c.Visibility != Public && c.Visibility != GroupOnly && (c.ViewRadius > 0 || c.Filter != nil):
+		return errors.New("TableConfig.ViewRadius and Filter apply to Public and GroupOnly tables only")
 	case c.Rewind < 0 || c.Rewind > maxRewind:
 		return fmt.Errorf("TableConfig.Rewind is %v, and must be from 0 to %v", c.Rewind, maxRewind)
 	}

@@ -14,6 +14,7 @@ import (
 	"google.golang.org/protobuf/types/dynamicpb"
 
 	"github.com/tactus-go/tactus/internal/testpb"
+	"github.com/tactus-go/tactus/internal/wire"
 )
 
 // wantHeld fails unless the owner's copy of an entity equals the live message, captured or not.
@@ -21,7 +22,7 @@ func (r *rig) wantHeld(c *rigClient, e *Entity, after string) {
 	r.Helper()
 	got := e.Message.ProtoReflect().New().Interface()
 	r.must(c.held(e).Read(got))
-	if difference := Difference(Project(e.Message, true), got, "on the server", "on the client"); difference != "" {
+	if difference := Difference(Project(e.Message, wire.ForOwner), got, "on the server", "on the client"); difference != "" {
 		r.Errorf("after %s: %s", after, difference)
 	}
 }

@@ -18,6 +18,7 @@ type mark struct {
 	serial, state uint64
 	sampled       uint64 // the last tick in its history
 	jumping       bool
+	group         string
 }
 
 // Outline is Save without the entities.
@@ -44,7 +45,7 @@ func (t *Table) saveChanges(seed maphash.Seed, before, now []mark, c *storagepb.
 	var scratch []byte
 	for e := range t.All() {
 		state := e.state(&scratch)
-		m := mark{serial: e.Serial(), state: maphash.Bytes(seed, state), jumping: e.jumping}
+		m := mark{serial: e.Serial(), state: maphash.Bytes(seed, state), jumping: e.jumping, group: e.group}
 		if n := len(e.past.samples); n > 0 {
 			m.sampled = e.past.samples[n-1].tick
 		}

@@ -33,7 +33,7 @@ func (e *Entity) state(scratch *[]byte) []byte {
 
 // save returns the entity for a checkpoint. Whatever that holds, a [mark] must cover.
 func (e *Entity) save(state []byte) *storagepb.Entity {
-	saved := &storagepb.Entity{Serial: e.Serial(), State: slices.Clone(state), Jumping: e.jumping}
+	saved := &storagepb.Entity{Serial: e.Serial(), State: slices.Clone(state), Jumping: e.jumping, Group: e.group}
 	for _, past := range e.past.samples {
 		saved.History = append(saved.History, &storagepb.Sample{Since: past.from, Tick: past.tick, State: slices.Clone(past.value)})
 	}
@@ -76,6 +76,7 @@ func (t *Table) restore(saved *storagepb.Table) error {
 			return fmt.Errorf("entity %d: %w", uint32(serial), err)
 		}
 		e := t.Put(serial, m)
+		e.group = entity.GetGroup()
 		if e.jumping = entity.GetJumping(); t.Rewind == 0 {
 			continue
 		}
@@ -107,7 +108,7 @@ func (t *Table) Put(serial uint64, m proto.Message) *Entity {
 
 // Save returns what the viewer owns and where it looks from.
 func (v *Viewer) Save() *storagepb.Viewer {
-	saved := &storagepb.Viewer{Placed: v.placed, X: v.x, Y: v.y, LastInput: v.Input}
+	saved := &storagepb.Viewer{Placed: v.placed, X: v.x, Y: v.y, LastInput: v.Input, Group: v.group}
 	for _, e := range v.owned {
 		saved.Owned = append(saved.Owned, e.ID())
 	}
@@ -123,7 +124,7 @@ func (v *Viewer) Save() *storagepb.Viewer {
 // Restore is the inverse of Save. It passes over entities that a migration has removed.
 func (v *Viewer) Restore(s *Source, saved *storagepb.Viewer) {
 	v.placed, v.x, v.y, v.Input = saved.GetPlaced(), saved.GetX(), saved.GetY(), saved.GetLastInput()
-	v.following = s.Entity(saved.GetFollowing())
+	v.following, v.group = s.Entity(saved.GetFollowing()), saved.GetGroup()
 	for _, id := range saved.GetOwned() {
 		if e := s.Entity(id); e != nil {
 			e.SetOwner(v)

@@ -90,7 +90,7 @@ func (e *CopiedEntity) read(m proto.Message, mask uint64) error {
 	for ; mask != 0; mask &= mask - 1 {
 		i := bits.TrailingZeros64(mask)
 		f := &e.table.fields[i]
-		if fd := message.Descriptor().Fields().ByNumber(f.number); fd != nil {
+		if fd := message.Descriptor().Fields().ByNumber(f.number); fd != nil && !f.isLifted() {
 			message.Clear(fd) // merging would keep a value that is now zero, and append to a list
 			records = f.appendRecords(records, e.values[i])
 		}
@@ -99,5 +99,6 @@ func (e *CopiedEntity) read(m proto.Message, mask uint64) error {
 	if err := options.Unmarshal(records, m); err != nil {
 		return wire.Malformed("snapshot", fmt.Errorf("entity %d of table %q: %w", e.ID, e.table.Name, err))
 	}
+	e.table.setLifted(message, e.values)
 	return nil
 }

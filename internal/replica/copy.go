@@ -124,11 +124,13 @@ func (c *Copy) applyEntries(r *wire.Reader, tick, input uint64, via lane) (skipp
 		}
 		switch e := t.Find(h.id); {
 		case h.age == 0:
+			c.resolve(r, nil, h.mask, tick)
 			c.arrive(t, &h, tick).apply(&h, &c.values, tick, input)
 		case e != nil && tick <= e.Tick: // overtaken
 		case e == nil || tick-h.age > e.Tick:
 			skipped = true
 		default:
+			c.resolve(r, e, h.mask, tick)
 			if from := e.apply(&h, &c.values, tick, input); t.hasFloats {
 				c.MovedFrom = max(c.MovedFrom, from)
 			}

@@ -56,11 +56,14 @@ func TestAMalformedViewNamesTheCause(t *testing.T) {
 func FuzzSnapshots(f *testing.F) {
 	r, thing, body := newRig(f, ampleBudget), &testpb.Everything{Items: []*testpb.Item{{Name: "axe"}}}, &testpb.Body{}
 	e, mine := r.table(thing, TableConfig{}).Spawn(thing), r.bodies().Spawn(body)
+	squad := &testpb.Squad{At: &testpb.Point{X: 1}, Tiles: make([]int32, 30)}
+	r.table(squad, TableConfig{}).Spawn(squad)
 	c := r.join()
 	c.SetAvatar(mine)
 	r.step(1)
 	enter := c.stream[0][1:]
 	thing.X, thing.Choice, body.Hand = 5, &testpb.Everything_Label{Label: "a"}, "ace"
+	squad.Tiles, squad.Fuel = append(squad.Tiles, 1), new(float32(2))
 	r.step(1)
 	change := c.datagrams[0][1:]
 	e.Teleport()

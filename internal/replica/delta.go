@@ -25,13 +25,13 @@ type deltas struct {
 	latest [][]delta
 	arena  []byte
 	cache  []cachedValues
-	sifted []byte
-	sieve  wire.Sieve
+	patch  []byte // scratch
 }
 
 // cachedValues locates an entry's values in the arena.
 type cachedValues struct {
 	mask uint64
+	base uint64 // zero unless they may hold a patch
 	span
 	audience audience
 	next     int32 // the entity's next older one, as in delta.cached
@@ -43,7 +43,6 @@ func (ds *deltas) turnTo(s *Source) {
 		return
 	}
 	ds.tick, ds.arena, ds.cache = s.tick, ds.arena[:0], ds.cache[:0]
-	ds.sieve.Log = s.Sieve.Log
 	ds.latest = extend(ds.latest, len(s.replicated))
 	for i, t := range s.replicated {
 		ds.latest[i] = extend(ds.latest[i], len(t.entities))
@@ -86,8 +85,14 @@ func (e *Entity) changedSince(base uint64, a audience) (mask uint64) {
 
 // values locates the values of a delta's mask.
 func (ds *deltas) values(d *delta, e *Entity) span {
+	var base uint64
+	for rest := d.mask & e.table.schema.collections; rest != 0; rest &= rest - 1 {
+		if e.collectionFor(bits.TrailingZeros64(rest), d.audience).reaches(d.base) {
+			base = d.base
+		}
+	}
 	for i := d.cached; i > 0; i = ds.cache[i-1].next {
-		if c := &ds.cache[i-1]; c.mask == d.mask && c.audience == d.audience {
+		if c := &ds.cache[i-1]; c.mask == d.mask && c.base == base && c.audience == d.audience {
 			return c.span
 		}
 	}
@@ -98,14 +103,13 @@ func (ds *deltas) values(d *delta, e *Entity) span {
 		case f.bits > 0 && d.audience != owner:
 			ds.arena = wire.AppendFixed(ds.arena, uint64(c.quantized), f.size())
 		case f.encoding == wirepb.Encoding_ENCODING_RECORDS:
-			ds.sifted = e.table.appendSifted(&ds.sieve, ds.sifted[:0], c.of(e.encoded), d.audience)
-			ds.arena = f.appendExact(ds.arena, ds.sifted)
+			ds.appendCollection(e.collectionFor(i, d.audience), base)
 		default:
 			ds.arena = f.appendExact(ds.arena, c.of(e.encoded))
 		}
 	}
 	values := span{uint32(start), uint32(len(ds.arena))}
-	ds.cache = append(ds.cache, cachedValues{d.mask, values, d.audience, d.cached})
+	ds.cache = append(ds.cache, cachedValues{d.mask, base, values, d.audience, d.cached})
 	d.cached = int32(len(ds.cache))
 	return values
 }

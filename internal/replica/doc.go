@@ -7,5 +7,5 @@
 // as the absolute values of the fields that changed since the entity's base: the
 // last tick at which the client is known to hold it.
 //
-// entry.go has the format, and docs/protocol.md the rules.
+// entry.go and patch.go have the format, and docs/protocol.md the rules.
 package replica

@@ -20,8 +20,8 @@ type Entity struct {
 	// What a snapshot reads of every entity in view comes first, to share a cache line.
 	key     uint64 // sorts by table, then by age; its low 32 bits are the id
 	owner   *Viewer
-	changed [2]uint64 // by audience: the last tick with a change; zero until first captured
-	index   int       // in table.entities
+	changed [audiences]uint64 // by audience: the last tick with a change; zero until first captured
+	index   int               // in table.entities
 	x, y    float32
 	dead    bool
 	jumping bool
@@ -31,10 +31,13 @@ type Entity struct {
 	Message proto.Message
 	table   *Table
 
+	group       string // its own
+	capturedFor string // the group that may have its last capture's group fields
+
 	encoded []byte // Message, as last captured
 	cells   []cell
-	rested  [2]uint64 // by audience: the last tick of the latest idle spell
-	jumped  uint64    // the tick of the latest teleport
+	rested  [audiences]uint64 // by audience: the last tick of the latest idle spell
+	jumped  uint64            // the tick of the latest teleport
 	past    track[[]byte]
 	origin  uint64 // see SetOrigin
 	hash    uint64 // its part of the digest
@@ -44,7 +47,9 @@ type Entity struct {
 type cell struct {
 	span
 	quantized uint32
-	changed   [2]uint64 // by audience
+	changed   [audiences]uint64
+	// collections has one for all audiences, or one for each. It is nil until the field has had records.
+	collections *[]collection
 }
 
 type span struct{ start, end uint32 }
@@ -101,6 +106,7 @@ func (e *Entity) capture() error {
 		s.digest.update(e)
 	}
 	e.handed = false
+	e.captureGroup()
 	e.shadow.save(t.shape, e.Message)
 	return nil
 }
@@ -156,8 +162,8 @@ func (e *Entity) compare(encoded []byte) {
 		c.span = now
 		switch {
 		case !first && bytes.Equal(before, after):
-		case !first && schema.open&(1<<i) != 0:
-			e.stampOpenField(i, before, after)
+		case schema.collections&(1<<i) != 0:
+			e.stampCollection(i, after)
 		default:
 			e.stampField(i, after)
 		}
@@ -165,6 +171,7 @@ func (e *Entity) compare(encoded []byte) {
 	if first || e.jumping {
 		e.stamp(owner)
 		e.stamp(others)
+		e.stamp(allies)
 	}
 	if e.jumping {
 		e.jumped = s.tick
@@ -186,6 +193,10 @@ func (e *Entity) stampField(i int, records []byte) {
 	if schema.masks[others]&(1<<i) != 0 {
 		c.changed[others] = tick
 		e.stamp(others)
+	}
+	if schema.grouped && schema.masks[allies]&(1<<i) != 0 {
+		c.changed[allies] = tick
+		e.stamp(allies)
 	}
 }
 
@@ -213,6 +224,10 @@ func (s *Source) split(schema *schema, encoded []byte) []span {
 			spans[i].end, guess = uint32(start+size), i+1
 		}
 		start += size
+	}
+	for i := len(schema.nestings); i < len(spans); i++ {
+		f := &schema.fields[i]
+		spans[i] = f.locate(encoded, spans[f.holder])
 	}
 	return spans
 }

@@ -61,10 +61,7 @@ type entryWriter struct {
 }
 
 func (w *entryWriter) begin(kind wire.Kind, numbers ...uint64) {
-	*w = entryWriter{message: append(w.message[:0], byte(kind))}
-	for _, n := range numbers {
-		w.message = binary.AppendUvarint(w.message, n)
-	}
+	*w = entryWriter{message: appendVarints(append(w.message[:0], byte(kind)), numbers...)}
 }
 
 // write appends a delta of a sight's entity, whose values are in the arena.

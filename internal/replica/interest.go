@@ -52,10 +52,10 @@ func (b *builder) look(s *Source, v *Viewer) {
 	view.sights, b.sights = append(slices.Grow(view.sights[:0], room), after...), after
 }
 
-// castFor returns the sight with the entity's present role. In a new one, the client needs all of it.
+// castFor returns the sight with the entity's present role and audience. With a new one, the client needs all of it.
 func (s sight) castFor(v *Viewer) sight {
-	if role := v.roleOf(s.entity); role != s.role {
-		s.role, s.base = role, 0
+	if role, a := v.roleOf(s.entity), v.audienceOf(s.entity); role != s.role || a != s.audience {
+		s.role, s.audience, s.base = role, a, 0
 	}
 	return s
 }
@@ -100,6 +100,8 @@ func (t *Table) shows(e *Entity, v *Viewer, inView bool) bool {
 		return false
 	case e.owner == v:
 		return !e.handed
+	case t.Visibility == GroupOnly && !v.isAllyOf(e):
+		return false
 	case !inView && t.Hysteresis > 0 && !v.near(e, t.Radius):
 		return false
 	default:

@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/tactus-go/tactus/internal/wire"
-	tactusv1 "github.com/tactus-go/tactus/proto/tactus/v1"
 )
 
 // State is entities by their table's name and their id.
@@ -44,11 +44,13 @@ func (s *Source) Differs(v *Viewer, client State) string {
 
 // viewOf returns an entity's last capture as a viewer should have it.
 func (t *Table) viewOf(e *Entity, v *Viewer) proto.Message {
-	a := others
+	reach := wire.ForEveryone
 	if e.owner == v {
-		a = owner
+		reach = wire.ForOwner
+	} else if v.isAllyOf(e) {
+		reach = wire.ForGroup
 	}
-	return Project(t.decode(t.appendSifted(&t.source.Sieve, nil, e.encoded, a)), a == owner)
+	return Project(t.decode(t.source.Sieve.Sift(t.Type.Descriptor(), slices.Clone(e.encoded), reach)), reach)
 }
 
 // mayAndMustShow differ for an entity in the band of hysteresis.
@@ -58,7 +60,7 @@ func (t *Table) mayAndMustShow(e *Entity, v *Viewer) (may, must bool) {
 		return false, false
 	case e.owner == v:
 		return !e.handed, !e.handed
-	case t.Visibility == OwnerOnly || t.Filter != nil && !t.Filter(v, e):
+	case t.Visibility == OwnerOnly || t.Visibility == GroupOnly && !v.isAllyOf(e) || t.Filter != nil && !t.Filter(v, e):
 		return false, false
 	case t.Radius == 0:
 		return true, true
@@ -68,20 +70,42 @@ func (t *Table) mayAndMustShow(e *Entity, v *Viewer) (may, must bool) {
 	}
 }
 
-// Project returns a copy of an entity as its owner, or another player, should receive it.
-func Project(entity proto.Message, forOwner bool) proto.Message {
-	m := proto.Clone(entity).ProtoReflect()
+// Project returns a copy of an entity as a player with that reach should receive it.
+func Project(entity proto.Message, reach wire.Reach) proto.Message {
+	m := proto.Clone(entity)
+	project(m.ProtoReflect(), reach, quantizer{})
+	return m
+}
+
+func project(m protoreflect.Message, reach wire.Reach, inherited quantizer) {
 	m.SetUnknown(nil)
 	for i := range m.Descriptor().Fields().Len() {
 		fd := m.Descriptor().Fields().Get(i)
-		switch o := wire.OptionsOf(fd); {
-		case o.GetVisibility() == tactusv1.Visibility_VISIBILITY_SERVER_ONLY,
-			o.GetVisibility() == tactusv1.Visibility_VISIBILITY_OWNER_ONLY && !forOwner:
+		if !m.Has(fd) {
+			continue
+		}
+		switch value, q := m.Get(fd), quantizerOf(fd, inherited); {
+		case wire.ReachOf(fd) > reach:
 			m.Clear(fd)
-		case o.GetBits() > 0 && !forOwner:
-			q := quantizer{bits: o.GetBits(), min: o.GetMin(), max: o.GetMax(), angle: o.GetAngle()}
-			setFloat(m, fd, q.restore(q.quantize(m.Get(fd).Float())))
+		case fd.IsList():
+			for i, list := 0, value.List(); i < list.Len(); i++ {
+				list.Set(i, projected(fd, list.Get(i), reach, q))
+			}
+		case fd.IsMap():
+			for key, entry := range value.Map().Range {
+				value.Map().Set(key, projected(fd.MapValue(), entry, reach, q))
+			}
+		default:
+			m.Set(fd, projected(fd, value, reach, q))
 		}
 	}
-	return m.Interface()
+}
+
+func projected(fd protoreflect.FieldDescriptor, value protoreflect.Value, reach wire.Reach, q quantizer) protoreflect.Value {
+	if fd.Message() != nil {
+		project(value.Message(), reach, q)
+	} else if isFloat(fd) && q.bits > 0 && reach != wire.ForOwner {
+		return floatValue(fd, q.restore(q.quantize(value.Float())))
+	}
+	return value
 }

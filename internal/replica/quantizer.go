@@ -38,7 +38,18 @@ func (q quantizer) steps() float64 {
 	return float64(uint64(1)<<q.bits - 2)
 }
 
+// zero is the number that the steps of a range leave over. It stands for zero, which may lie between two of them.
+func (q quantizer) zero() uint32 { return 1<<q.bits - 1 }
+
 func (q quantizer) quantize(v float64) uint32 {
+	n := q.nearestStep(v)
+	if !q.angle && (v == 0 || q.min < 0 && q.max > 0) && math.Abs(v) < math.Abs(v-q.restore(n)) {
+		return q.zero()
+	}
+	return n
+}
+
+func (q quantizer) nearestStep(v float64) uint32 {
 	share := (v - q.min) / (q.max - q.min)
 	if q.angle {
 		turns := v / (2 * math.Pi)
@@ -51,6 +62,9 @@ func (q quantizer) quantize(v float64) uint32 {
 }
 
 func (q quantizer) restore(n uint32) float64 {
+	if !q.angle && n == q.zero() {
+		return 0
+	}
 	share := float64(n) / q.steps()
 	if !q.angle {
 		return q.min + float64(share*(q.max-q.min)) // the conversion forbids a fused multiply-add

@@ -1,6 +1,7 @@
 package replica
 
 import (
+	"errors"
 	"fmt"
 
 	"google.golang.org/protobuf/encoding/protowire"
@@ -8,81 +9,121 @@ import (
 
 	"github.com/tactus-go/tactus/internal/wire"
 	"github.com/tactus-go/tactus/internal/wire/wirepb"
-	tactusv1 "github.com/tactus-go/tactus/proto/tactus/v1"
 )
 
-// audience is the side of an entity's ownership that a player is on.
+// audience is the players who get the same of an entity.
 type audience uint8
 
 const (
 	others audience = iota
 	owner
+	allies // the players in its group, but for its owner
+
+	audiences = iota
 )
 
-// schema lists the fields of a message that any player may receive.
+func (a audience) reach() wire.Reach {
+	return [...]wire.Reach{others: wire.ForEveryone, owner: wire.ForOwner, allies: wire.ForGroup}[a]
+}
+
+// schema lists the fields of a message that any player may receive: its own, and then the floats that are lifted out of those.
 type schema struct {
 	fields    []field
 	described []*wirepb.Field
+	// nestings has one for each of the message's own fields.
+	nestings []nesting
 	// masks has a bit for each field that the audience receives.
-	masks [2]uint64
-	// open has a bit for each field that may hold an Any or an extension, and so a hidden field.
-	open uint64
+	masks [audiences]uint64
+	// collections has a bit for each field that is sent as records.
+	collections uint64
+	// grouped says that allies may receive more than others.
+	grouped bool
+}
+
+// nesting is what the options inside a field do to its records.
+type nesting struct {
+	trim *trim // nil if its floats stay as they are
+	// varied says that not all who receive the field get the same records.
+	varied bool
 }
 
 func newSchema(message protoreflect.MessageDescriptor) (*schema, error) {
 	s := new(schema)
+	var sent []protoreflect.FieldDescriptor
 	for i := range message.Fields().Len() {
-		if err := s.add(message.Fields().Get(i)); err != nil {
+		fd := message.Fields().Get(i)
+		if err := checkOptions(fd); err != nil {
 			return nil, err
 		}
+		if wire.ReachOf(fd) == wire.ForNobody {
+			continue
+		}
+		f := field{number: fd.Number(), encoding: encodingOf(fd), holder: len(sent)}
+		if f.isFloat() {
+			f.quantizer = quantizerOf(fd, quantizer{})
+		}
+		s.add(f, wire.ReachOf(fd))
+		sent = append(sent, fd)
 	}
-	if len(s.fields) > maxFields {
+	if len(sent) > maxFields {
 		return nil, fmt.Errorf("%s has %d replicated fields, and the limit is %d: group some in a nested message",
-			message.FullName(), len(s.fields), maxFields)
+			message.FullName(), len(sent), maxFields)
+	}
+	s.nestings = make([]nesting, len(sent))
+	for i, fd := range sent {
+		if s.fields[i].encoding == wirepb.Encoding_ENCODING_RECORDS {
+			s.nest(i, fd)
+		}
 	}
 	return s, nil
 }
 
-func (s *schema) add(fd protoreflect.FieldDescriptor) error {
-	options := wire.OptionsOf(fd)
-	described := &wirepb.Field{
-		Number: uint32(fd.Number()), Encoding: encodingOf(fd),
-		Bits: options.GetBits(), Min: options.GetMin(), Max: options.GetMax(), Angle: options.GetAngle(),
+func (s *schema) add(f field, reach wire.Reach) {
+	for a := range audience(audiences) {
+		if reach <= a.reach() {
+			s.masks[a] |= 1 << len(s.fields)
+		}
 	}
-	f, err := newField(described)
-	if err != nil {
-		return fmt.Errorf("field %s: %w", fd.FullName(), err)
-	}
-	visibility := options.GetVisibility()
-	if visibility >= tactusv1.Visibility_VISIBILITY_SERVER_ONLY {
-		return nil
-	}
-	misplaced := findField(fd.Message(), func(fd protoreflect.FieldDescriptor) bool {
-		nested := wire.OptionsOf(fd)
-		return nested.GetVisibility() > visibility || nested.GetBits() > 0 || nested.GetAngle()
-	})
-	if misplaced != nil {
-		return fmt.Errorf("field %s has a tactus option, but would be sent whole as part of %s: "+
-			"options work on top-level fields only, so move it up to %s",
-			misplaced.FullName(), fd.FullName(), fd.ContainingMessage().FullName())
-	}
-	bit := uint64(1) << len(s.fields)
-	s.masks[owner] |= bit
-	if visibility == tactusv1.Visibility_VISIBILITY_UNSPECIFIED {
-		s.masks[others] |= bit
-	}
-	if isOpen(fd) || findField(fd.Message(), isOpen) != nil {
-		s.open |= bit
-	}
-	s.fields = append(s.fields, f)
-	s.described = append(s.described, described)
-	return nil
+	s.grouped = s.grouped || reach == wire.ForGroup
+	s.fields, s.described = append(s.fields, f), append(s.described, f.describe())
 }
 
-// index returns the position of a field, or -1. The search starts at a guess.
+// nest takes in the options inside a field that is sent as records.
+func (s *schema) nest(i int, fd protoreflect.FieldDescriptor) {
+	mayHold := func(reach wire.Reach) bool {
+		return isOpen(fd) || findField(fd.Message(), func(fd protoreflect.FieldDescriptor) bool {
+			return isOpen(fd) || wire.ReachOf(fd) == reach
+		}) != nil
+	}
+	l := lifter{schema: s, holder: i, rounders: map[rounded]*trim{}}
+	trim, grouped := l.lift(fd, quantizer{}, wire.ForEveryone, nil), mayHold(wire.ForGroup)
+	s.nestings[i] = nesting{trim: trim, varied: grouped || mayHold(wire.ForOwner) || l.rounds}
+	s.collections |= 1 << i
+	s.grouped = s.grouped || grouped
+}
+
+// checkOptions finds a mistake in the options of a field, or of one inside it.
+func checkOptions(root protoreflect.FieldDescriptor) (err error) {
+	mistaken := func(fd protoreflect.FieldDescriptor) bool {
+		q := quantizerOf(fd, quantizer{})
+		if err = q.check(); q != (quantizer{}) && !holdsFloat(fd) {
+			err = errors.New("min, max, bits and angle need a float or a double, or a message that holds one: remove them, or change the field's type")
+		}
+		if err != nil {
+			err = fmt.Errorf("field %s: %w", fd.FullName(), err)
+		}
+		return err != nil
+	}
+	if !mistaken(root) && wire.ReachOf(root) != wire.ForNobody {
+		findField(root.Message(), mistaken)
+	}
+	return err
+}
+
+// index returns the position of one of the message's own fields, or -1. The search starts at a guess.
 func (s *schema) index(number protowire.Number, guess int) int {
-	for i := range s.fields {
-		if at := (guess + i) % len(s.fields); s.fields[at].number == number {
+	for i := range s.nestings {
+		if at := (guess + i) % len(s.nestings); s.fields[at].number == number {
 			return at
 		}
 	}
@@ -91,11 +132,10 @@ func (s *schema) index(number protowire.Number, guess int) int {
 
 // HiddenField returns a field of the message, at any depth, that is not for every player, or nil.
 func HiddenField(message protoreflect.MessageDescriptor) protoreflect.FieldDescriptor {
-	return findField(message, func(fd protoreflect.FieldDescriptor) bool {
-		return wire.OptionsOf(fd).GetVisibility() != tactusv1.Visibility_VISIBILITY_UNSPECIFIED
-	})
+	return findField(message, func(fd protoreflect.FieldDescriptor) bool { return wire.ReachOf(fd) != wire.ForEveryone })
 }
 
+// isOpen reports whether a field may hold an Any or an extension, and so any hidden field.
 func isOpen(fd protoreflect.FieldDescriptor) bool {
 	m := fd.Message()
 	return m != nil && (m.FullName() == "google.protobuf.Any" || m.ExtensionRanges().Len() > 0)
@@ -125,7 +165,11 @@ func encodingOf(fd protoreflect.FieldDescriptor) wirepb.Encoding {
 	if fd.HasPresence() || fd.Cardinality() == protoreflect.Repeated {
 		return wirepb.Encoding_ENCODING_RECORDS
 	}
-	switch fd.Kind() {
+	return encodingOfKind(fd.Kind())
+}
+
+func encodingOfKind(kind protoreflect.Kind) wirepb.Encoding {
+	switch kind {
 	case protoreflect.FloatKind:
 		return wirepb.Encoding_ENCODING_FLOAT
 	case protoreflect.DoubleKind:
@@ -136,6 +180,8 @@ func encodingOf(fd protoreflect.FieldDescriptor) wirepb.Encoding {
 		return wirepb.Encoding_ENCODING_FIXED64
 	case protoreflect.StringKind, protoreflect.BytesKind:
 		return wirepb.Encoding_ENCODING_BYTES
+	case protoreflect.MessageKind, protoreflect.GroupKind:
+		return wirepb.Encoding_ENCODING_RECORDS
 	default:
 		return wirepb.Encoding_ENCODING_VARINT
 	}

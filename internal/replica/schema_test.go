@@ -36,7 +36,7 @@ func numberedFields(count int) (fields []string) {
 }
 
 func TestASchemaMistakeNamesTheFieldAndTheRemedy(t *testing.T) {
-	const float, body = "type: TYPE_FLOAT", `type: TYPE_MESSAGE type_name: ".tactus.test.v1.Body"`
+	const float, note = "type: TYPE_FLOAT", `type: TYPE_MESSAGE type_name: ".tactus.test.v1.Note"`
 	for _, mistake := range []struct{ field, options, want string }{
 		{float, "bits: 1 max: 1", "bits must be from 2 to 32"},
 		{float, "bits: 33 max: 1", "bits must be from 2 to 32"},
@@ -46,9 +46,8 @@ func TestASchemaMistakeNamesTheFieldAndTheRemedy(t *testing.T) {
 		{float, "bits: 8 max: nan", "finite range"},
 		{float, "max: 1", "add bits"},
 		{float, "angle: true bits: 8 max: 7", "remove min and max"},
-		{"type: TYPE_INT32", "bits: 8 max: 1", "need a plain float or double"},
-		{float + " label: LABEL_REPEATED", "angle: true", "need a plain float or double"},
-		{body, "", "move it up to game.Thing"},
+		{"type: TYPE_INT32", "bits: 8 max: 1", "need a float or a double"},
+		{note, "angle: true", "a message that holds one"},
 	} {
 		r := newRig(t, ampleBudget)
 		m := r.declare(fmt.Sprintf(`name: "f" number: 1 %s options { [tactus.v1.field] {%s} }`, mistake.field, mistake.options))

@@ -10,43 +10,42 @@ import (
 	"testing"
 )
 
-// edit replaces text that occurs once in a file.
-type edit struct{ old, new string }
+// rewording replaces text that occurs once in a file.
+type rewording struct{ old, new string }
 
 // shortcuts are tempting simplifications of the ack rules, as edits to one file each.
 var shortcuts = []struct {
 	name, file string
-	edits      []edit
+	edits      []rewording
 }{
-	{"omitting zero values", "entity.go", []edit{
+	{"omitting zero values", "delta.go", []rewording{
 		{"if e.cells[i].changed[a] > base {", "if c := e.cells[i]; c.changed[a] > base && c.end > c.start {"},
 	}},
-	{"comparing with the acknowledged value", "entity.go", []edit{
-		{"type cell struct {", "type cell struct {\npast track[string]"},
-		{"c.changed[owner] = tick", `c.changed[owner] = tick
-			*c.past.add(tick, tick, 1<<40) = string(records)`},
-		{"if e.cells[i].changed[a] > base {", `acked, _, _ := e.cells[i].past.at(float64(base))
-			if e.cells[i].changed[a] > 0 && e.table.schema.masks[a]>>i&1 != 0 && acked != string(e.cells[i].of(e.encoded)) {`},
+	{"repeating a patch's steps", "patch.go", []rewording{
+		{"age < behind {", "age < behind+2 {"},
 	}},
-	{"calling a view whole while entities wait", "order.go", []edit{
+	{"no full resend when the group changes", "interest.go", []rewording{
+		{"role != s.role || a != s.audience {", "role != s.role || s.base == 0 {"},
+	}},
+	{"calling a view whole while entities wait", "order.go", []rewording{
 		{"case missing == 0:", "case true:"},
 	}},
-	{"advancing the base on send", "snapshot.go", []edit{
+	{"advancing the base on send", "snapshot.go", []rewording{
 		{"sent.keys = append(sent.keys, u.sight.key)", "u.sight.base = source.tick"},
 	}},
-	{"no full resend when the owner changes", "interest.go", []edit{
-		{"s.role, s.base = role, 0", "s.role = role"},
+	{"no full resend when the owner changes", "interest.go", []rewording{
+		{"s.role, s.audience, s.base = role, a, 0", "s.role, s.audience = role, a"},
 	}},
-	{"no check of the base on the client", "copy.go", []edit{
+	{"no check of the base on the client", "copy.go", []rewording{
 		{"case e == nil || tick-h.age > e.Tick:", "case e == nil:"},
 	}},
-	{"no check of staleness on the client", "copy.go", []edit{
+	{"no check of staleness on the client", "copy.go", []rewording{
 		{"case e != nil && tick <= e.Tick:", "case false:"},
 	}},
-	{"an ack overwriting the base", "flight.go", []edit{
+	{"an ack overwriting the base", "flight.go", []rewording{
 		{"s.base = max(s.base, d.tick)", "s.base = d.tick"},
 	}},
-	{"acknowledging a datagram with a skipped entry", "copy.go", []edit{
+	{"acknowledging a datagram with a skipped entry", "copy.go", []rewording{
 		{"if !skipped {", "if _ = skipped; true {"},
 	}},
 }
@@ -72,7 +71,7 @@ func TestEachShortcutFailsTheSimulation(t *testing.T) {
 }
 
 // writeOverlay returns the path of a file for go's -overlay flag.
-func writeOverlay(t *testing.T, file string, edits []edit) string {
+func writeOverlay(t *testing.T, file string, edits []rewording) string {
 	t.Helper()
 	r := rig{TB: t}
 	original, err := filepath.Abs(file)

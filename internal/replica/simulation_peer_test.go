@@ -3,6 +3,7 @@ package replica
 import (
 	"bytes"
 	"slices"
+	"strconv"
 
 	"google.golang.org/protobuf/proto"
 
@@ -14,6 +15,7 @@ type peer struct {
 	Viewer
 	sim  *simulation
 	copy *Copy
+	team string
 
 	loss            float64
 	latency, jitter int
@@ -46,6 +48,8 @@ func newPeer(s *simulation, hasDatagrams bool) *peer {
 		sim: s, loss: pick(s.random, 0.05, 0.2, 0.4), latency: s.random.IntN(6), jitter: pick(s.random, 1, 4, 12),
 		inputs: map[uint64]uint64{}, known: map[*CopiedEntity]*known{},
 	}
+	p.Player, p.team = p, pick(s.random, "red", "red", "blue")
+	p.SetGroup(p.team)
 	p.LookFrom(0, 0)
 	p.startView(hasDatagrams)
 	return p
@@ -95,9 +99,7 @@ func (p *peer) exchange(faulty bool) {
 func (p *peer) send(faulty bool) {
 	s := p.sim
 	stream, datagrams := s.Snapshot(&p.Viewer, s.now)
-	if bytes.Contains(stream, []byte(secret)) || bytes.Contains(datagrams, []byte(secret)) {
-		s.Fatal("a snapshot holds a server-only field")
-	}
+	p.checkSecrets(slices.Concat(stream, datagrams))
 	arrival := p.time
 	if faulty {
 		arrival += p.latency
@@ -110,6 +112,19 @@ func (p *peer) send(faulty bool) {
 			s.Fatalf("the link cannot carry a datagram of %d bytes", len(message))
 		}
 		p.scatter(faulty, func() { p.receive((*Copy).ApplySnapshot, message) })
+	}
+}
+
+// checkSecrets fails if a snapshot holds the text of a field that is hidden from the peer at its tick.
+func (p *peer) checkSecrets(snapshot []byte) {
+	s := p.sim
+	for reach, secret := range secrets {
+		for _, rest := range bytes.Split(snapshot, []byte(secret))[1:] {
+			id, _ := strconv.ParseUint(string(rest[:min(len(rest), 10)]), 10, 32) // a patch may cut it short
+			if fact, whole := s.past[s.ticks][uint32(id)]; reach == wire.ForNobody || whole && fact.reaches[p] < reach {
+				s.Fatalf("%s: a snapshot holds %q", brokenGuarantee, secretOf(reach, uint32(id)))
+			}
+		}
 	}
 }
 
@@ -156,10 +171,11 @@ func (p *peer) check(t *Table, e *CopiedEntity) {
 	switch mine := fact.owner == &p.Viewer; {
 	case !existed:
 		broken("it did not exist")
-	case e.Owned() != mine || e.IsAvatar() != (mine && fact.avatar) || t.Visibility == OwnerOnly && !mine:
+	case e.Owned() != mine || e.IsAvatar() != (mine && fact.avatar) || t.Visibility == OwnerOnly && !mine ||
+		t.Visibility == GroupOnly && fact.reaches[p] == wire.ForEveryone:
 		broken("it has the wrong role")
-	case !proto.Equal(fact.state.as(e.role.audience()), k.state):
-		broken(Difference(fact.state.as(e.role.audience()), k.state, "on the server", "on the client"))
+	case !proto.Equal(fact.state.as(fact.reaches[p]), k.state):
+		broken(Difference(fact.state.as(fact.reaches[p]), k.state, "on the server", "on the client"))
 	case e.Tick < k.tick:
 		s.Errorf("entity %d went back from tick %d to %d", e.ID, k.tick, e.Tick)
 	case e.Input != p.inputs[e.Tick]:

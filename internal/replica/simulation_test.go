@@ -10,6 +10,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/tactus-go/tactus/internal/testpb"
+	"github.com/tactus-go/tactus/internal/wire"
 )
 
 var seeds = flag.Int("seeds", 5, "how many seeds of the simulation to run")
@@ -37,25 +38,27 @@ type simulation struct {
 	peers    []*peer
 	entities []*simulated
 	past     map[uint64]map[uint32]fact // by tick and id
+	changing uint32                     // the id of the entity that is being changed
 }
 
 // fact is what an entity was at one tick.
 type fact struct {
-	state  *version
-	owner  *Viewer
-	avatar bool
-	jumps  int
+	state   *version
+	owner   *Viewer
+	avatar  bool
+	jumps   int
+	reaches map[*peer]wire.Reach
 }
 
 // version is one state of an entity, with what each audience should get of it.
 type version struct {
 	exact     proto.Message
-	projected [2]proto.Message
+	projected [wire.ForNobody]proto.Message
 }
 
-func (v *version) as(a audience) proto.Message {
+func (v *version) as(a wire.Reach) proto.Message {
 	if v.projected[a] == nil {
-		v.projected[a] = Project(v.exact, a == owner)
+		v.projected[a] = Project(v.exact, a)
 	}
 	return v.projected[a]
 }
@@ -97,6 +100,8 @@ func newSimulation(t *testing.T, seed uint64) *simulation {
 			return thing.GetColor() != testpb.Color_COLOR_RED || v == &s.peers[0].Viewer
 		},
 	})
+	s.table(&testpb.Squad{}, TableConfig{})
+	s.table(&testpb.Member{}, TableConfig{Visibility: GroupOnly})
 	s.table(&testpb.Score{}, TableConfig{Visibility: ServerOnly})
 	s.table(&testpb.Body{}, TableConfig{Priority: 2})
 	s.table(&testpb.Note{}, TableConfig{Visibility: OwnerOnly})
@@ -121,7 +126,11 @@ func (s *simulation) advance(faulty bool) {
 		if e.version == nil {
 			e.version = &version{exact: proto.Clone(e.Message)}
 		}
-		facts[e.ID()] = fact{e.version, e.owner, e.owner != nil && e.owner.Avatar(e.table) == e.Entity, e.jumps}
+		reaches := map[*peer]wire.Reach{}
+		for _, p := range s.peers {
+			reaches[p] = e.reachOf(p)
+		}
+		facts[e.ID()] = fact{e.version, e.owner, e.owner != nil && e.owner.Avatar(e.table) == e.Entity, e.jumps, reaches}
 	}
 	s.past[s.ticks] = facts
 	for _, p := range s.peers {

@@ -113,7 +113,7 @@ func (b *builder) collect(source *Source, v *view) (size [2]int) {
 	updates := b.updates[:0]
 	for i := range v.sights {
 		s := &v.sights[i]
-		e, a := s.entity, s.role.audience()
+		e, a := s.entity, s.audience
 		// An owned entity's entry tells the client which input it reflects, even if that changed nothing.
 		if e.changed[a] <= s.base && (s.role == seen || v.inputChanged <= s.base) {
 			continue

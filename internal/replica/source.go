@@ -43,6 +43,9 @@ type Source struct {
 
 	// Scratch space.
 	marshalled []byte
+	sifted     []byte
+	differ     differ
+	marks      []mark
 	spans      [maxFields]span
 	builders   []*builder // by worker
 	round      round

@@ -16,6 +16,7 @@ const (
 	Public Visibility = iota
 	OwnerOnly
 	ServerOnly
+	GroupOnly
 )
 
 // TableConfig describes a table. Its values have been checked.

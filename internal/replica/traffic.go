@@ -56,7 +56,7 @@ func (u *Usage) Fields(t *Table, each func(name string, bytes uint64)) {
 	if t.Visibility == ServerOnly {
 		return
 	}
-	for i, f := range t.schema.fields {
+	for i, f := range t.schema.fields[:len(t.schema.nestings)] {
 		each(string(t.Type.Descriptor().Fields().ByNumber(f.number).Name()), u.fields[t.number][i])
 	}
 }
@@ -72,8 +72,8 @@ func (u *Usage) add(updates []update, arena []byte, size int) {
 		r := wire.NewReader(d.of(arena))
 		for rest := d.mask; rest != 0; rest &= rest - 1 {
 			i, before := bits.TrailingZeros64(rest), r.Len()
-			t.schema.fields[i].read(&r, sent.sight.role.audience())
-			u.fields[t.number][i] += uint64(before - r.Len())
+			t.schema.fields[i].read(&r, d.audience)
+			u.fields[t.number][t.schema.fields[i].holder] += uint64(before - r.Len())
 		}
 	}
 }

@@ -14,6 +14,7 @@ const (
 	avatar             // the viewer's, and the one that stands for it in its table
 )
 
+// audience returns how a client reads the values. Allies' are written as others' are.
 func (r role) audience() audience { return audience(min(r, owned)) }
 
 // Viewer is one player, as far as replication goes.
@@ -23,6 +24,7 @@ type Viewer struct {
 	// Input is the number of the player's last applied input.
 	Input uint64
 
+	group   string
 	owned   []*Entity
 	avatars []*Entity // at most one for each table
 
@@ -57,6 +59,7 @@ type sight struct {
 	base     uint64 // the client holds the entity at this tick or a later one; zero if it needs all of it
 	priority float32
 	role     role
+	audience audience
 	held     bool // whether the client was sent it
 	awaited  bool // see order
 }
@@ -113,7 +116,9 @@ func (e *Entity) SetOwner(v *Viewer) {
 	if old := e.owner; old != nil {
 		old.owned, old.avatars = remove(old.owned, e), remove(old.avatars, e)
 	}
-	if e.owner, e.origin = v, 0; v == nil {
+	e.owner, e.origin = v, 0
+	e.regroup()
+	if v == nil {
 		return
 	}
 	e.handed, e.shadow.live = true, nil

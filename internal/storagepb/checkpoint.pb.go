@@ -553,7 +553,9 @@ type Entity struct {
 	// It was teleported after the last snapshot tick.
 	Jumping bool `protobuf:"varint,3,opt,name=jumping,proto3" json:"jumping,omitempty"`
 	// For lag compensation, oldest first.
-	History       []*Sample `protobuf:"bytes,4,rep,name=history,proto3" json:"history,omitempty"`
+	History []*Sample `protobuf:"bytes,4,rep,name=history,proto3" json:"history,omitempty"`
+	// Empty if it goes by its owner's.
+	Group         string `protobuf:"bytes,5,opt,name=group,proto3" json:"group,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -614,6 +616,13 @@ func (x *Entity) GetHistory() []*Sample {
 		return x.History
 	}
 	return nil
+}
+
+func (x *Entity) GetGroup() string {
+	if x != nil {
+		return x.Group
+	}
+	return ""
 }
 
 // Sample is an entity's state at a tick, toward which it had been moving since another.
@@ -831,6 +840,7 @@ type Viewer struct {
 	X             float32                `protobuf:"fixed32,5,opt,name=x,proto3" json:"x,omitempty"`
 	Y             float32                `protobuf:"fixed32,6,opt,name=y,proto3" json:"y,omitempty"`
 	LastInput     uint64                 `protobuf:"varint,7,opt,name=last_input,json=lastInput,proto3" json:"last_input,omitempty"`
+	Group         string                 `protobuf:"bytes,8,opt,name=group,proto3" json:"group,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -912,6 +922,13 @@ func (x *Viewer) GetLastInput() uint64 {
 		return x.LastInput
 	}
 	return 0
+}
+
+func (x *Viewer) GetGroup() string {
+	if x != nil {
+		return x.Group
+	}
+	return ""
 }
 
 // InputQueue is a player's waiting inputs and their pacing.
@@ -1787,12 +1804,13 @@ const file_tactus_storage_v1_checkpoint_proto_rawDesc = "" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04type\x18\x02 \x01(\tR\x04type\x125\n" +
 	"\bentities\x18\x03 \x03(\v2\x19.tactus.storage.v1.EntityR\bentities\x12\x1a\n" +
-	"\bimplicit\x18\x04 \x01(\bR\bimplicit\"\x85\x01\n" +
+	"\bimplicit\x18\x04 \x01(\bR\bimplicit\"\x9b\x01\n" +
 	"\x06Entity\x12\x16\n" +
 	"\x06serial\x18\x01 \x01(\x04R\x06serial\x12\x14\n" +
 	"\x05state\x18\x02 \x01(\fR\x05state\x12\x18\n" +
 	"\ajumping\x18\x03 \x01(\bR\ajumping\x123\n" +
-	"\ahistory\x18\x04 \x03(\v2\x19.tactus.storage.v1.SampleR\ahistory\"H\n" +
+	"\ahistory\x18\x04 \x03(\v2\x19.tactus.storage.v1.SampleR\ahistory\x12\x14\n" +
+	"\x05group\x18\x05 \x01(\tR\x05group\"H\n" +
 	"\x06Sample\x12\x14\n" +
 	"\x05since\x18\x01 \x01(\x04R\x05since\x12\x12\n" +
 	"\x04tick\x18\x02 \x01(\x04R\x04tick\x12\x14\n" +
@@ -1811,7 +1829,7 @@ const file_tactus_storage_v1_checkpoint_proto_rawDesc = "" +
 	" \x01(\v2\x19.tactus.storage.v1.ViewerR\x06viewer\x125\n" +
 	"\x06inputs\x18\v \x01(\v2\x1d.tactus.storage.v1.InputQueueR\x06inputs\x122\n" +
 	"\aput_off\x18\f \x03(\v2\x19.tactus.storage.v1.PacketR\x06putOff\x12\x12\n" +
-	"\x04gaps\x18\x10 \x01(\fR\x04gaps\"\xa9\x01\n" +
+	"\x04gaps\x18\x10 \x01(\fR\x04gaps\"\xbf\x01\n" +
 	"\x06Viewer\x12\x14\n" +
 	"\x05owned\x18\x01 \x03(\rR\x05owned\x12\x18\n" +
 	"\aavatars\x18\x02 \x03(\rR\aavatars\x12\x1c\n" +
@@ -1820,7 +1838,8 @@ const file_tactus_storage_v1_checkpoint_proto_rawDesc = "" +
 	"\x01x\x18\x05 \x01(\x02R\x01x\x12\f\n" +
 	"\x01y\x18\x06 \x01(\x02R\x01y\x12\x1d\n" +
 	"\n" +
-	"last_input\x18\a \x01(\x04R\tlastInput\"\x98\x01\n" +
+	"last_input\x18\a \x01(\x04R\tlastInput\x12\x14\n" +
+	"\x05group\x18\b \x01(\tR\x05group\"\x98\x01\n" +
 	"\n" +
 	"InputQueue\x122\n" +
 	"\awaiting\x18\x01 \x03(\v2\x18.tactus.storage.v1.InputR\awaiting\x12\x16\n" +

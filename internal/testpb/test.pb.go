@@ -752,6 +752,297 @@ func (x *Score) GetPoints() uint32 {
 	return 0
 }
 
+// Squad has options inside nested messages.
+type Squad struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	At       *Point                 `protobuf:"bytes,1,opt,name=at,proto3" json:"at,omitempty"`
+	Members  []*Member              `protobuf:"bytes,2,rep,name=members,proto3" json:"members,omitempty"`
+	Leader   *Member                `protobuf:"bytes,3,opt,name=leader,proto3" json:"leader,omitempty"`
+	Fuel     *float32               `protobuf:"fixed32,4,opt,name=fuel,proto3,oneof" json:"fuel,omitempty"`
+	Reserves map[string]*Member     `protobuf:"bytes,5,rep,name=reserves,proto3" json:"reserves,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	Tiles    []int32                `protobuf:"zigzag32,6,rep,packed,name=tiles,proto3" json:"tiles,omitempty"`
+	Signal   string                 `protobuf:"bytes,7,opt,name=signal,proto3" json:"signal,omitempty"`
+	// Types that are valid to be assigned to Order:
+	//
+	//	*Squad_Rally
+	//	*Squad_Wait
+	Order         isSquad_Order `protobuf_oneof:"order"`
+	Trail         []float32     `protobuf:"fixed32,10,rep,packed,name=trail,proto3" json:"trail,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Squad) Reset() {
+	*x = Squad{}
+	mi := &file_tactus_test_v1_test_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Squad) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Squad) ProtoMessage() {}
+
+func (x *Squad) ProtoReflect() protoreflect.Message {
+	mi := &file_tactus_test_v1_test_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Squad.ProtoReflect.Descriptor instead.
+func (*Squad) Descriptor() ([]byte, []int) {
+	return file_tactus_test_v1_test_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *Squad) GetAt() *Point {
+	if x != nil {
+		return x.At
+	}
+	return nil
+}
+
+func (x *Squad) GetMembers() []*Member {
+	if x != nil {
+		return x.Members
+	}
+	return nil
+}
+
+func (x *Squad) GetLeader() *Member {
+	if x != nil {
+		return x.Leader
+	}
+	return nil
+}
+
+func (x *Squad) GetFuel() float32 {
+	if x != nil && x.Fuel != nil {
+		return *x.Fuel
+	}
+	return 0
+}
+
+func (x *Squad) GetReserves() map[string]*Member {
+	if x != nil {
+		return x.Reserves
+	}
+	return nil
+}
+
+func (x *Squad) GetTiles() []int32 {
+	if x != nil {
+		return x.Tiles
+	}
+	return nil
+}
+
+func (x *Squad) GetSignal() string {
+	if x != nil {
+		return x.Signal
+	}
+	return ""
+}
+
+func (x *Squad) GetOrder() isSquad_Order {
+	if x != nil {
+		return x.Order
+	}
+	return nil
+}
+
+func (x *Squad) GetRally() *Point {
+	if x != nil {
+		if x, ok := x.Order.(*Squad_Rally); ok {
+			return x.Rally
+		}
+	}
+	return nil
+}
+
+func (x *Squad) GetWait() float64 {
+	if x != nil {
+		if x, ok := x.Order.(*Squad_Wait); ok {
+			return x.Wait
+		}
+	}
+	return 0
+}
+
+func (x *Squad) GetTrail() []float32 {
+	if x != nil {
+		return x.Trail
+	}
+	return nil
+}
+
+type isSquad_Order interface {
+	isSquad_Order()
+}
+
+type Squad_Rally struct {
+	Rally *Point `protobuf:"bytes,8,opt,name=rally,proto3,oneof"`
+}
+
+type Squad_Wait struct {
+	Wait float64 `protobuf:"fixed64,9,opt,name=wait,proto3,oneof"`
+}
+
+func (*Squad_Rally) isSquad_Order() {}
+
+func (*Squad_Wait) isSquad_Order() {}
+
+type Point struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	X             float32                `protobuf:"fixed32,1,opt,name=x,proto3" json:"x,omitempty"`
+	Y             float64                `protobuf:"fixed64,2,opt,name=y,proto3" json:"y,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Point) Reset() {
+	*x = Point{}
+	mi := &file_tactus_test_v1_test_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Point) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Point) ProtoMessage() {}
+
+func (x *Point) ProtoReflect() protoreflect.Message {
+	mi := &file_tactus_test_v1_test_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Point.ProtoReflect.Descriptor instead.
+func (*Point) Descriptor() ([]byte, []int) {
+	return file_tactus_test_v1_test_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *Point) GetX() float32 {
+	if x != nil {
+		return x.X
+	}
+	return 0
+}
+
+func (x *Point) GetY() float64 {
+	if x != nil {
+		return x.Y
+	}
+	return 0
+}
+
+type Member struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	At            *Point                 `protobuf:"bytes,2,opt,name=at,proto3" json:"at,omitempty"`
+	Facing        *float32               `protobuf:"fixed32,3,opt,name=facing,proto3,oneof" json:"facing,omitempty"`
+	Signal        string                 `protobuf:"bytes,4,opt,name=signal,proto3" json:"signal,omitempty"`
+	Hand          string                 `protobuf:"bytes,5,opt,name=hand,proto3" json:"hand,omitempty"`
+	Plan          string                 `protobuf:"bytes,6,opt,name=plan,proto3" json:"plan,omitempty"`
+	Followers     []*Member              `protobuf:"bytes,7,rep,name=followers,proto3" json:"followers,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Member) Reset() {
+	*x = Member{}
+	mi := &file_tactus_test_v1_test_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Member) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Member) ProtoMessage() {}
+
+func (x *Member) ProtoReflect() protoreflect.Message {
+	mi := &file_tactus_test_v1_test_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Member.ProtoReflect.Descriptor instead.
+func (*Member) Descriptor() ([]byte, []int) {
+	return file_tactus_test_v1_test_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *Member) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Member) GetAt() *Point {
+	if x != nil {
+		return x.At
+	}
+	return nil
+}
+
+func (x *Member) GetFacing() float32 {
+	if x != nil && x.Facing != nil {
+		return *x.Facing
+	}
+	return 0
+}
+
+func (x *Member) GetSignal() string {
+	if x != nil {
+		return x.Signal
+	}
+	return ""
+}
+
+func (x *Member) GetHand() string {
+	if x != nil {
+		return x.Hand
+	}
+	return ""
+}
+
+func (x *Member) GetPlan() string {
+	if x != nil {
+		return x.Plan
+	}
+	return ""
+}
+
+func (x *Member) GetFollowers() []*Member {
+	if x != nil {
+		return x.Followers
+	}
+	return nil
+}
+
 var File_tactus_test_v1_test_proto protoreflect.FileDescriptor
 
 const file_tactus_test_v1_test_proto_rawDesc = "" +
@@ -817,7 +1108,36 @@ const file_tactus_test_v1_test_proto_rawDesc = "" +
 	"\x05Alarm\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\"\x1f\n" +
 	"\x05Score\x12\x16\n" +
-	"\x06points\x18\x01 \x01(\rR\x06points*=\n" +
+	"\x06points\x18\x01 \x01(\rR\x06points\"\x95\x04\n" +
+	"\x05Squad\x12?\n" +
+	"\x02at\x18\x01 \x01(\v2\x15.tactus.test.v1.PointB\x18\x8a\xde\"\x14\t\x00\x00\x00\x00\x00\x00I\xc0\x11\x00\x00\x00\x00\x00\x004@\x18\bR\x02at\x120\n" +
+	"\amembers\x18\x02 \x03(\v2\x16.tactus.test.v1.MemberR\amembers\x12.\n" +
+	"\x06leader\x18\x03 \x01(\v2\x16.tactus.test.v1.MemberR\x06leader\x12\x17\n" +
+	"\x04fuel\x18\x04 \x01(\x02H\x01R\x04fuel\x88\x01\x01\x12?\n" +
+	"\breserves\x18\x05 \x03(\v2#.tactus.test.v1.Squad.ReservesEntryR\breserves\x12\x14\n" +
+	"\x05tiles\x18\x06 \x03(\x11R\x05tiles\x12\x1e\n" +
+	"\x06signal\x18\a \x01(\tB\x06\x8a\xde\"\x02(\x03R\x06signal\x125\n" +
+	"\x05rally\x18\b \x01(\v2\x15.tactus.test.v1.PointB\x06\x8a\xde\"\x02(\x03H\x00R\x05rally\x12\x14\n" +
+	"\x04wait\x18\t \x01(\x01H\x00R\x04wait\x12%\n" +
+	"\x05trail\x18\n" +
+	" \x03(\x02B\x0f\x8a\xde\"\v\x11\x00\x00\x00\x00\x00\x00Y@\x18\x04R\x05trail\x1aS\n" +
+	"\rReservesEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12,\n" +
+	"\x05value\x18\x02 \x01(\v2\x16.tactus.test.v1.MemberR\x05value:\x028\x01B\a\n" +
+	"\x05orderB\a\n" +
+	"\x05_fuel\"#\n" +
+	"\x05Point\x12\f\n" +
+	"\x01x\x18\x01 \x01(\x02R\x01x\x12\f\n" +
+	"\x01y\x18\x02 \x01(\x01R\x01y\"\x83\x02\n" +
+	"\x06Member\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12%\n" +
+	"\x02at\x18\x02 \x01(\v2\x15.tactus.test.v1.PointR\x02at\x12%\n" +
+	"\x06facing\x18\x03 \x01(\x02B\b\x8a\xde\"\x04\x18\b \x01H\x00R\x06facing\x88\x01\x01\x12\x1e\n" +
+	"\x06signal\x18\x04 \x01(\tB\x06\x8a\xde\"\x02(\x03R\x06signal\x12\x1a\n" +
+	"\x04hand\x18\x05 \x01(\tB\x06\x8a\xde\"\x02(\x01R\x04hand\x12\x1a\n" +
+	"\x04plan\x18\x06 \x01(\tB\x06\x8a\xde\"\x02(\x02R\x04plan\x124\n" +
+	"\tfollowers\x18\a \x03(\v2\x16.tactus.test.v1.MemberR\tfollowersB\t\n" +
+	"\a_facing*=\n" +
 	"\x05Color\x12\x15\n" +
 	"\x11COLOR_UNSPECIFIED\x10\x00\x12\r\n" +
 	"\tCOLOR_RED\x10\x01\x12\x0e\n" +
@@ -837,7 +1157,7 @@ func file_tactus_test_v1_test_proto_rawDescGZIP() []byte {
 }
 
 var file_tactus_test_v1_test_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_tactus_test_v1_test_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
+var file_tactus_test_v1_test_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
 var file_tactus_test_v1_test_proto_goTypes = []any{
 	(Color)(0),         // 0: tactus.test.v1.Color
 	(*Body)(nil),       // 1: tactus.test.v1.Body
@@ -848,20 +1168,32 @@ var file_tactus_test_v1_test_proto_goTypes = []any{
 	(*Command)(nil),    // 6: tactus.test.v1.Command
 	(*Alarm)(nil),      // 7: tactus.test.v1.Alarm
 	(*Score)(nil),      // 8: tactus.test.v1.Score
-	nil,                // 9: tactus.test.v1.Everything.BagEntry
+	(*Squad)(nil),      // 9: tactus.test.v1.Squad
+	(*Point)(nil),      // 10: tactus.test.v1.Point
+	(*Member)(nil),     // 11: tactus.test.v1.Member
+	nil,                // 12: tactus.test.v1.Everything.BagEntry
+	nil,                // 13: tactus.test.v1.Squad.ReservesEntry
 }
 var file_tactus_test_v1_test_proto_depIdxs = []int32{
-	0, // 0: tactus.test.v1.Everything.color:type_name -> tactus.test.v1.Color
-	3, // 1: tactus.test.v1.Everything.item:type_name -> tactus.test.v1.Item
-	3, // 2: tactus.test.v1.Everything.items:type_name -> tactus.test.v1.Item
-	9, // 3: tactus.test.v1.Everything.bag:type_name -> tactus.test.v1.Everything.BagEntry
-	3, // 4: tactus.test.v1.Everything.thing:type_name -> tactus.test.v1.Item
-	3, // 5: tactus.test.v1.Everything.BagEntry.value:type_name -> tactus.test.v1.Item
-	6, // [6:6] is the sub-list for method output_type
-	6, // [6:6] is the sub-list for method input_type
-	6, // [6:6] is the sub-list for extension type_name
-	6, // [6:6] is the sub-list for extension extendee
-	0, // [0:6] is the sub-list for field type_name
+	0,  // 0: tactus.test.v1.Everything.color:type_name -> tactus.test.v1.Color
+	3,  // 1: tactus.test.v1.Everything.item:type_name -> tactus.test.v1.Item
+	3,  // 2: tactus.test.v1.Everything.items:type_name -> tactus.test.v1.Item
+	12, // 3: tactus.test.v1.Everything.bag:type_name -> tactus.test.v1.Everything.BagEntry
+	3,  // 4: tactus.test.v1.Everything.thing:type_name -> tactus.test.v1.Item
+	10, // 5: tactus.test.v1.Squad.at:type_name -> tactus.test.v1.Point
+	11, // 6: tactus.test.v1.Squad.members:type_name -> tactus.test.v1.Member
+	11, // 7: tactus.test.v1.Squad.leader:type_name -> tactus.test.v1.Member
+	13, // 8: tactus.test.v1.Squad.reserves:type_name -> tactus.test.v1.Squad.ReservesEntry
+	10, // 9: tactus.test.v1.Squad.rally:type_name -> tactus.test.v1.Point
+	10, // 10: tactus.test.v1.Member.at:type_name -> tactus.test.v1.Point
+	11, // 11: tactus.test.v1.Member.followers:type_name -> tactus.test.v1.Member
+	3,  // 12: tactus.test.v1.Everything.BagEntry.value:type_name -> tactus.test.v1.Item
+	11, // 13: tactus.test.v1.Squad.ReservesEntry.value:type_name -> tactus.test.v1.Member
+	14, // [14:14] is the sub-list for method output_type
+	14, // [14:14] is the sub-list for method input_type
+	14, // [14:14] is the sub-list for extension type_name
+	14, // [14:14] is the sub-list for extension extendee
+	0,  // [0:14] is the sub-list for field type_name
 }
 
 func init() { file_tactus_test_v1_test_proto_init() }
@@ -874,13 +1206,18 @@ func file_tactus_test_v1_test_proto_init() {
 		(*Everything_Label)(nil),
 		(*Everything_Thing)(nil),
 	}
+	file_tactus_test_v1_test_proto_msgTypes[8].OneofWrappers = []any{
+		(*Squad_Rally)(nil),
+		(*Squad_Wait)(nil),
+	}
+	file_tactus_test_v1_test_proto_msgTypes[10].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tactus_test_v1_test_proto_rawDesc), len(file_tactus_test_v1_test_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   9,
+			NumMessages:   13,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -27,6 +27,8 @@ func TestTheEncoderWritesTheBytes(t *testing.T) {
 		{"a change of owner", tellOwners},
 		{"loss, reordering and skips", tellLoss},
 		{"idle spells, teleports and angles", tellHolds},
+		{"patches", tellPatches},
+		{"options in nested messages, and groups", tellNested},
 		{"runs of neighbours", tellRuns},
 		{"numbers past 32 bits, without datagrams", tellBigNumbers},
 	} {

@@ -6,8 +6,6 @@ import (
 	"google.golang.org/protobuf/encoding/protowire"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/reflect/protoregistry"
-
-	tactusv1 "github.com/tactus-go/tactus/proto/tactus/v1"
 )
 
 const (
@@ -36,7 +34,7 @@ type fieldShape struct {
 	once     bool // it is singular, and an Any is in it
 	message  *shape
 
-	visibility tactusv1.Visibility
+	reach Reach
 }
 
 // takes reports whether the field is known, and may have a record of that form.
@@ -102,7 +100,7 @@ func (begun shaper) message(d protoreflect.MessageDescriptor) *shape {
 func (begun shaper) field(d protoreflect.FieldDescriptor) *fieldShape {
 	form, size := valueOf(d)
 	f := &fieldShape{form: form, float: d.Kind() == protoreflect.FloatKind || d.Kind() == protoreflect.DoubleKind}
-	f.visibility = OptionsOf(d).GetVisibility()
+	f.reach = ReachOf(d)
 	switch {
 	case d.IsList():
 		f.size, f.packable = size, form != protowire.BytesType && form != protowire.StartGroupType

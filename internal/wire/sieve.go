@@ -10,11 +10,30 @@ import (
 	tactusv1 "github.com/tactus-go/tactus/proto/tactus/v1"
 )
 
-// The most hidden field that a client may receive.
+// Reach is how far into an entity's hidden fields a client may see. Each includes those before it.
+type Reach uint8
+
+// The reaches, by whom the most hidden of their fields are for.
 const (
-	ForEveryone = tactusv1.Visibility_VISIBILITY_UNSPECIFIED
-	ForOwner    = tactusv1.Visibility_VISIBILITY_OWNER_ONLY
+	ForEveryone Reach = iota
+	ForGroup
+	ForOwner
+	ForNobody
 )
+
+// ReachOf returns the least reach that includes a field. An unknown visibility hides it from all.
+func ReachOf(fd protoreflect.FieldDescriptor) Reach {
+	switch OptionsOf(fd).GetVisibility() {
+	case tactusv1.Visibility_VISIBILITY_UNSPECIFIED:
+		return ForEveryone
+	case tactusv1.Visibility_VISIBILITY_GROUP_ONLY:
+		return ForGroup
+	case tactusv1.Visibility_VISIBILITY_OWNER_ONLY:
+		return ForOwner
+	default:
+		return ForNobody
+	}
+}
 
 // OptionsOf returns a field's tactus options, or nil.
 func OptionsOf(fd protoreflect.FieldDescriptor) *tactusv1.Field {
@@ -31,12 +50,12 @@ type Sieve struct {
 }
 
 // Sift works in place, and returns what is left of b. It allocates only for an Any.
-func (s *Sieve) Sift(of protoreflect.MessageDescriptor, b []byte, reach tactusv1.Visibility) []byte {
+func (s *Sieve) Sift(of protoreflect.MessageDescriptor, b []byte, reach Reach) []byte {
 	return s.message(shapeOf(of), b, reach)
 }
 
 // message never writes past what it has read, since no record grows.
-func (s *Sieve) message(of *shape, b []byte, reach tactusv1.Visibility) []byte {
+func (s *Sieve) message(of *shape, b []byte, reach Reach) []byte {
 	var packed *shape
 	if of.isAny {
 		packed = s.packedIn(b)
@@ -50,7 +69,7 @@ func (s *Sieve) message(of *shape, b []byte, reach tactusv1.Visibility) []byte {
 		record, f := b[:size], of.field(number)
 		b = b[size:]
 		switch isValue := of.isAny && number == anyValue; {
-		case !f.takes(form) || f.visibility > reach || isValue && packed == nil:
+		case !f.takes(form) || f.reach > reach || isValue && packed == nil:
 		case isValue:
 			kept = s.appendPacked(kept, packed, record, reach)
 		case f.message != nil:
@@ -63,7 +82,7 @@ func (s *Sieve) message(of *shape, b []byte, reach tactusv1.Visibility) []byte {
 }
 
 // appendNested appends the record of a message or a group, sifted.
-func (s *Sieve) appendNested(b []byte, of *shape, record []byte, reach tactusv1.Visibility) []byte {
+func (s *Sieve) appendNested(b []byte, of *shape, record []byte, reach Reach) []byte {
 	number, form, n := protowire.ConsumeTag(record)
 	b = append(b, record[:n]...)
 	if form == protowire.StartGroupType {
@@ -75,7 +94,7 @@ func (s *Sieve) appendNested(b []byte, of *shape, record []byte, reach tactusv1.
 }
 
 // appendPacked is appendNested for an Any's value. An empty one has no record, which would tell that something went.
-func (s *Sieve) appendPacked(b []byte, of *shape, record []byte, reach tactusv1.Visibility) []byte {
+func (s *Sieve) appendPacked(b []byte, of *shape, record []byte, reach Reach) []byte {
 	const emptyRecord = 2
 	with := s.appendNested(b, of, record, reach)
 	if len(with) == len(b)+emptyRecord {

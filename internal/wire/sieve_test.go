@@ -15,7 +15,6 @@ import (
 	"google.golang.org/protobuf/types/known/anypb"
 
 	"github.com/tactus-go/tactus/internal/testpb"
-	tactusv1 "github.com/tactus-go/tactus/proto/tactus/v1"
 )
 
 // parcelText has a body, and the fields of a lining, in every place that a type does not show.
@@ -40,13 +39,13 @@ func smuggled(tb testing.TB) *testpb.Parcel {
 	return parcelWith(tb, `hand: "ace" plan: "`+long+`"`, `sewn_in: "pearl"`, `[tactus.test.v1.contraband]: "rum"`)
 }
 
-func (s *Sieve) sifted(tb testing.TB, m proto.Message, reach tactusv1.Visibility) []byte {
+func (s *Sieve) sifted(tb testing.TB, m proto.Message, reach Reach) []byte {
 	tb.Helper()
 	return s.Sift(m.ProtoReflect().Descriptor(), encoded(tb, m), reach)
 }
 
 func TestASieveLeavesOnlyWhatIsWithinReach(t *testing.T) {
-	for reach, want := range map[tactusv1.Visibility]*testpb.Parcel{
+	for reach, want := range map[Reach]*testpb.Parcel{
 		ForEveryone: parcelWith(t, "", "", ""),
 		ForOwner:    parcelWith(t, `hand: "ace"`, `sewn_in: "pearl"`, ""),
 	} {
@@ -99,7 +98,7 @@ func FuzzSieve(f *testing.F) {
 		}
 		_ = protorange.Range(parcel.ProtoReflect(), func(path protopath.Values) error {
 			step := path.Index(-1).Step
-			if fd := step.FieldDescriptor(); step.Kind() == protopath.UnknownAccessStep || fd != nil && OptionsOf(fd).GetVisibility() != ForEveryone {
+			if fd := step.FieldDescriptor(); step.Kind() == protopath.UnknownAccessStep || fd != nil && ReachOf(fd) != ForEveryone {
 				t.Errorf("%v is left", path.Path)
 			}
 			return nil

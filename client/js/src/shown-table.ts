@@ -5,7 +5,7 @@ import type { Predictor } from "./predictor.js";
 import { Binding } from "./replica/binding.js";
 import type { CopiedEntity } from "./replica/entity.js";
 import { Role } from "./replica/entry.js";
-import { shallowCopy } from "./replica/floats.js";
+import { shallowCopy } from "./replica/path.js";
 import { Stage, type Frame } from "./stage.js";
 import { owned, type TableName } from "./step.js";
 import type { Table } from "./table.js";

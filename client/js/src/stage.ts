@@ -3,7 +3,8 @@ import { Figure } from "./figure.js";
 import type { Binding } from "./replica/binding.js";
 import type { CopiedEntity } from "./replica/entity.js";
 import { Role } from "./replica/entry.js";
-import { addScaled, shallowCopy } from "./replica/floats.js";
+import { addScaled } from "./replica/floats.js";
+import { shallowCopy } from "./replica/path.js";
 import { byId, firstProvisional, provisionalId, type Entity, type TableName } from "./step.js";
 
 /** What a stage needs to know of the current frame. */

@@ -82,10 +82,14 @@ test.for(reports)("report: $name", (v) => {
   expect(encodeReport(v.view, v.ack, inputs)).toEqual(bytes(v.message));
 });
 
-/** Gives the client a message, and returns the entities that it then holds. */
-function apply(copy: Copy, message: Uint8Array) {
+function take(copy: Copy, message: Uint8Array): void {
   if (message[0] === Kind.changes) copy.applyChanges(message.subarray(1));
   else copy.applySnapshot(message.subarray(1));
+}
+
+/** Gives the client a message, and returns the entities that it then holds. */
+function apply(copy: Copy, message: Uint8Array) {
+  take(copy, message);
   return copy.tables.flatMap((table) =>
     [...readTable(table, registry)]
       .sort(([a], [b]) => a - b)
@@ -131,8 +135,10 @@ test.for(stories.filter(({ error }) => error))("refused: $name", ({ view, steps,
   expect(attempt).toThrow(SessionError);
 });
 
-test("reading only the changes into one message gives the same states", () => {
-  const { view, steps } = stories.find(({ name }) => name === "every kind of field") ?? expect.unreachable();
+const changing = ["every kind of field", "patches", "options in nested messages, and groups"];
+
+test.for(changing)("reading only the changes into one message gives the same states: %s", (story) => {
+  const { view, steps } = stories.find(({ name }) => name === story) ?? expect.unreachable();
   const copy = new Copy(fromJson(ViewSchema, view));
   const table = copy.tables[0] ?? expect.unreachable();
   const [binding, message] = [new Binding(table, schemaOf(table.type)), fromJson(schemaOf(table.type), {})];
@@ -145,16 +151,35 @@ test("reading only the changes into one message gives the same states", () => {
   }
 });
 
+test("nested and optional floats are interpolated while they exist, in a copy", () => {
+  const { view, steps } = stories.find(({ name }) => name === changing[2]) ?? expect.unreachable();
+  const copy = new Copy(fromJson(ViewSchema, view));
+  const table = copy.tables[0] ?? expect.unreachable();
+  const { floats } = new Binding(table, schemaOf(table.type));
+  const states = steps.map(({ message }) => apply(copy, bytes(message))[0]?.value ?? expect.unreachable());
+  const halfway = (step: number) => {
+    const [from = expect.unreachable(), to = expect.unreachable()] = states.slice(step);
+    return floats.with(from, floats.blend(floats.get(from), floats.get(to), 0.5));
+  };
+  expect(halfway(0)).toMatchObject({ fuel: 4.5, leader: { at: { y: 2 } } });
+  expect(states[0]).toMatchObject({ fuel: 0, leader: { at: { y: 0 } } });
+  expect(halfway(3)).toEqual(states[3]);
+});
+
 test("no damage to one byte of a snapshot throws anything but a SessionError", () => {
   const errors = new Set<unknown>();
   for (const { view, steps } of load("encoded.json") as Story[]) {
-    const [description, message] = [fromJson(ViewSchema, view), bytes(steps[0]?.message ?? "")];
-    for (let at = 1; at < message.length; at++) {
-      for (const byte of [0, 0x7f, 0xff]) {
-        try {
-          apply(new Copy(description), message.with(at, byte));
-        } catch (error) {
-          errors.add(error instanceof SessionError ? error.code : error);
+    const [description, messages] = [fromJson(ViewSchema, view), steps.map(({ message }) => bytes(message))];
+    for (const [i, message] of messages.entries()) {
+      for (let at = 1; at < message.length; at++) {
+        for (const byte of [0, 0x7f, 0xff]) {
+          const copy = new Copy(description);
+          for (const earlier of messages.slice(0, i)) take(copy, earlier);
+          try {
+            apply(copy, message.with(at, byte));
+          } catch (error) {
+            errors.add(error instanceof SessionError ? error.code : error);
+          }
         }
       }
     }

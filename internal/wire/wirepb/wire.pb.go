@@ -36,7 +36,7 @@ const (
 	Encoding_ENCODING_DOUBLE  Encoding = 5
 	// A length, then a string's or a bytes field's content.
 	Encoding_ENCODING_BYTES Encoding = 6
-	// A length, then the field's protobuf records with their tags: none if it is unset or empty.
+	// The field's protobuf records with their tags, or a patch to them.
 	Encoding_ENCODING_RECORDS Encoding = 7
 )
 
@@ -1932,10 +1932,15 @@ type Field struct {
 	Number   uint32                 `protobuf:"varint,1,opt,name=number,proto3" json:"number,omitempty"`
 	Encoding Encoding               `protobuf:"varint,2,opt,name=encoding,proto3,enum=tactus.wire.v1.Encoding" json:"encoding,omitempty"`
 	// If not zero, players other than the owner get the value quantized.
-	Bits          uint32  `protobuf:"varint,3,opt,name=bits,proto3" json:"bits,omitempty"`
-	Min           float64 `protobuf:"fixed64,4,opt,name=min,proto3" json:"min,omitempty"`
-	Max           float64 `protobuf:"fixed64,5,opt,name=max,proto3" json:"max,omitempty"`
-	Angle         bool    `protobuf:"varint,6,opt,name=angle,proto3" json:"angle,omitempty"`
+	Bits  uint32  `protobuf:"varint,3,opt,name=bits,proto3" json:"bits,omitempty"`
+	Min   float64 `protobuf:"fixed64,4,opt,name=min,proto3" json:"min,omitempty"`
+	Max   float64 `protobuf:"fixed64,5,opt,name=max,proto3" json:"max,omitempty"`
+	Angle bool    `protobuf:"varint,6,opt,name=angle,proto3" json:"angle,omitempty"`
+	// With either of these, it is a float that was lifted out of an earlier field's records.
+	// The numbers of the messages that lead to it, outermost first.
+	Within []uint32 `protobuf:"varint,7,rep,packed,name=within,proto3" json:"within,omitempty"`
+	// It can be unset.
+	Optional      bool `protobuf:"varint,8,opt,name=optional,proto3" json:"optional,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2008,6 +2013,20 @@ func (x *Field) GetMax() float64 {
 func (x *Field) GetAngle() bool {
 	if x != nil {
 		return x.Angle
+	}
+	return false
+}
+
+func (x *Field) GetWithin() []uint32 {
+	if x != nil {
+		return x.Within
+	}
+	return nil
+}
+
+func (x *Field) GetOptional() bool {
+	if x != nil {
+		return x.Optional
 	}
 	return false
 }
@@ -2160,14 +2179,16 @@ const file_tactus_wire_v1_wire_proto_rawDesc = "" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04type\x18\x02 \x01(\tR\x04type\x12-\n" +
 	"\x06fields\x18\x03 \x03(\v2\x15.tactus.wire.v1.FieldR\x06fields\x12\x18\n" +
-	"\arewinds\x18\b \x01(\bR\arewinds\"\xa3\x01\n" +
+	"\arewinds\x18\b \x01(\bR\arewinds\"\xd7\x01\n" +
 	"\x05Field\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\rR\x06number\x124\n" +
 	"\bencoding\x18\x02 \x01(\x0e2\x18.tactus.wire.v1.EncodingR\bencoding\x12\x12\n" +
 	"\x04bits\x18\x03 \x01(\rR\x04bits\x12\x10\n" +
 	"\x03min\x18\x04 \x01(\x01R\x03min\x12\x10\n" +
 	"\x03max\x18\x05 \x01(\x01R\x03max\x12\x14\n" +
-	"\x05angle\x18\x06 \x01(\bR\x05angle*\xb8\x01\n" +
+	"\x05angle\x18\x06 \x01(\bR\x05angle\x12\x16\n" +
+	"\x06within\x18\a \x03(\rR\x06within\x12\x1a\n" +
+	"\boptional\x18\b \x01(\bR\boptional*\xb8\x01\n" +
 	"\bEncoding\x12\x18\n" +
 	"\x14ENCODING_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fENCODING_VARINT\x10\x01\x12\x14\n" +

@@ -32,6 +32,8 @@ const (
 	Visibility_VISIBILITY_OWNER_ONLY Visibility = 1
 	// No player.
 	Visibility_VISIBILITY_SERVER_ONLY Visibility = 2
+	// Only the players in the entity's group, and its owner.
+	Visibility_VISIBILITY_GROUP_ONLY Visibility = 3
 )
 
 // Enum value maps for Visibility.
@@ -40,11 +42,13 @@ var (
 		0: "VISIBILITY_UNSPECIFIED",
 		1: "VISIBILITY_OWNER_ONLY",
 		2: "VISIBILITY_SERVER_ONLY",
+		3: "VISIBILITY_GROUP_ONLY",
 	}
 	Visibility_value = map[string]int32{
 		"VISIBILITY_UNSPECIFIED": 0,
 		"VISIBILITY_OWNER_ONLY":  1,
 		"VISIBILITY_SERVER_ONLY": 2,
+		"VISIBILITY_GROUP_ONLY":  3,
 	}
 )
 
@@ -75,10 +79,11 @@ func (Visibility) EnumDescriptor() ([]byte, []int) {
 	return file_tactus_v1_options_proto_rawDescGZIP(), []int{0}
 }
 
-// Field holds the replication options of one field.
+// Field holds the replication options of one field. On a message, a list or a map,
+// min, max, bits and angle apply to each float and double in it that has none of its own.
 type Field struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// With bits, the range of the field. Values outside it reach other players clamped.
+	// With bits, the range of the field. Values outside it reach other players clamped, but zero stays zero.
 	Min float64 `protobuf:"fixed64,1,opt,name=min,proto3" json:"min,omitempty"`
 	Max float64 `protobuf:"fixed64,2,opt,name=max,proto3" json:"max,omitempty"`
 	// Quantizes a float or double to 2 to 32 bits for everyone but the entity's
@@ -170,8 +175,7 @@ var file_tactus_v1_options_proto_extTypes = []protoimpl.ExtensionInfo{
 
 // Extension fields to descriptorpb.FieldOptions.
 var (
-	// How a field of an entity is replicated. It applies to the top-level fields
-	// of the message that a table holds.
+	// How a field of an entity is replicated, at any depth in the message that a table holds.
 	//
 	// optional tactus.v1.Field field = 71137;
 	E_Field = &file_tactus_v1_options_proto_extTypes[0]
@@ -189,12 +193,13 @@ const file_tactus_v1_options_proto_rawDesc = "" +
 	"\x05angle\x18\x04 \x01(\bR\x05angle\x125\n" +
 	"\n" +
 	"visibility\x18\x05 \x01(\x0e2\x15.tactus.v1.VisibilityR\n" +
-	"visibility*_\n" +
+	"visibility*z\n" +
 	"\n" +
 	"Visibility\x12\x1a\n" +
 	"\x16VISIBILITY_UNSPECIFIED\x10\x00\x12\x19\n" +
 	"\x15VISIBILITY_OWNER_ONLY\x10\x01\x12\x1a\n" +
-	"\x16VISIBILITY_SERVER_ONLY\x10\x02:G\n" +
+	"\x16VISIBILITY_SERVER_ONLY\x10\x02\x12\x19\n" +
+	"\x15VISIBILITY_GROUP_ONLY\x10\x03:G\n" +
 	"\x05field\x12\x1d.google.protobuf.FieldOptions\x18\xe1\xab\x04 \x01(\v2\x10.tactus.v1.FieldR\x05fieldB6Z4github.com/tactus-go/tactus/proto/tactus/v1;tactusv1b\x06proto3"
 
 var (

@@ -6,8 +6,9 @@ import { malformed, messageOf, SessionError } from "../errors.js";
 import { Encoding, type Field } from "../gen/tactus/wire/v1/wire_pb.js";
 import { Writer } from "../wire/writer.js";
 import type { CopiedTable, Pose } from "./entity.js";
-import { isFloat } from "./field.js";
+import { isFloat, isLifted } from "./field.js";
 import { Floats } from "./floats.js";
+import { floatAt, pathTo, replaceFloat } from "./path.js";
 
 /** Ties a copied table to this build's message for it, which may be older or newer than the server's. */
 export class Binding {
@@ -15,6 +16,8 @@ export class Binding {
   readonly #schema: DescMessage;
   /** For each of the table's fields, the message's, if it has one that can take the value. */
   readonly #targets: (DescField | undefined)[];
+  /** The floats that were lifted out of records, by their position in the table. */
+  readonly #lifted: { index: number; path: DescField[] }[];
 
   constructor(
     readonly source: CopiedTable,
@@ -27,8 +30,9 @@ export class Binding {
     const targetOf = ({ number, encoding }: Field) =>
       schema.fields.find((f) => f.number === number && (encoding === Encoding.RECORDS || encoding === encodingOf(f)));
     this.#schema = schema;
-    this.#targets = source.fields.map(targetOf);
-    this.floats = new Floats(source.fields.filter(isFloat).map((f) => ({ name: targetOf(f)?.localName, angle: f.angle })));
+    this.#targets = source.fields.map((f) => (isLifted(f) ? undefined : targetOf(f)));
+    this.#lifted = source.fields.flatMap((f, index) => (isLifted(f) ? [{ index, path: pathTo(schema, f) }] : []));
+    this.floats = new Floats(source.fields.filter(isFloat).map((f) => ({ path: pathTo(schema, f), angle: f.angle, lifted: isLifted(f) })));
   }
 
   create(): Message {
@@ -52,6 +56,10 @@ export class Binding {
       if (records) mergeFromBinary(this.#schema, message, records.finish(), { readUnknownFields: false });
     } catch (error) {
       throw malformed("snapshot", `entity ${entity.id} of table "${this.source.name}": ${messageOf(error)}`);
+    }
+    for (const { index, path } of this.#lifted) {
+      const value = entity.values[index];
+      if (typeof value === "number" && !Object.is(value, floatAt(message, path))) replaceFloat(message, path, value);
     }
   }
 }

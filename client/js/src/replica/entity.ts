@@ -1,7 +1,7 @@
 import type { Message } from "@bufbuild/protobuf";
 import type { Field } from "../gen/tactus/wire/v1/wire_pb.js";
 import type { Entry } from "./entry.js";
-import { isFloat, sameValue, zeroOf, type Value } from "./field.js";
+import { isFloat, resolve, sameValue, zeroOf, type Value } from "./field.js";
 import { Track } from "./track.js";
 
 /** The client's copy of a table. */
@@ -64,9 +64,10 @@ export class CopiedEntity {
   }
 
   /** Returns the tick from which an entity with floats has been changing, or zero. */
-  apply({ values, hold }: Entry<CopiedTable>, tick: number, input: number): number {
+  apply({ values, hold, age }: Entry<CopiedTable>, tick: number, input: number): number {
     let changed = false;
-    for (const [index, value] of values) {
+    for (const [index, sent] of values) {
+      const value = resolve(sent, this.values[index], age > 0 ? tick - this.tick : undefined);
       if (sameValue(this.values[index], value)) continue; // a change is repeated until its ack reaches the server
       this.values[index] = typeof value === "number" ? value : new Uint8Array(value);
       this.unread.add(index);

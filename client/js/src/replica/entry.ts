@@ -1,6 +1,7 @@
 import type { Field } from "../gen/tactus/wire/v1/wire_pb.js";
 import type { Reader } from "../wire/reader.js";
 import { readValue, type Value } from "./field.js";
+import type { Patch } from "./patch.js";
 
 const hasTable = 1;
 const hasAge = 2;
@@ -25,7 +26,7 @@ export interface Entry<Table> {
   /** Which of the player's inputs spawned a whole entity, or zero. */
   origin: number;
   /** Each with its field's position in the table. */
-  values: [index: number, value: Value][];
+  values: [index: number, value: Value | Patch][];
 }
 
 /** Reads entries to the end of a message. A table, age or mask that one leaves out is the previous entry's. */
@@ -57,7 +58,7 @@ export function* readEntries<Table extends { fields: readonly Field[] }>(
     const hold = flags & hasHold && age > 0 ? readHold(r, tick) : undefined;
     if (age > tick || (hold && hold.tick < 0)) throw new Error("an entry refers to a tick before the first");
 
-    const values = mask.map((index): [number, Value] => {
+    const values = mask.map((index): [number, Value | Patch] => {
       const field = table.fields[index];
       if (!field) throw new Error("an entry names an unknown field");
       return [index, readValue(r, field, role !== Role.seen)];

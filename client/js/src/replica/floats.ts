@@ -1,15 +1,21 @@
-import { ScalarType, type Message } from "@bufbuild/protobuf";
+import { ScalarType, type DescField, type Message } from "@bufbuild/protobuf";
 import { isReflectMessage, type ReflectMessage } from "@bufbuild/protobuf/reflect";
+import { floatAt, replaceFloat, shallowCopy } from "./path.js";
 
 const turn = 2 * Math.PI;
 
 interface FloatField {
-  /** The message's property. Undefined if this build's message lacks the field. */
-  name: string | undefined;
+  /** Leads to it through nested messages. Empty if this build's message lacks the field. */
+  path: readonly DescField[];
   angle: boolean;
+  /** It is in a nested message, or optional, so a message may not have it. */
+  lifted: boolean;
 }
 
-/** The fields of a table that are interpolated: its plain floats and doubles. The methods take one number for each. */
+/**
+ * The fields of a table that are interpolated: its floats and doubles, but for those in lists and maps.
+ * The methods take one number for each, which is NaN for one that a message does not have.
+ */
 export class Floats {
   readonly #fields: readonly FloatField[];
 
@@ -18,22 +24,24 @@ export class Floats {
   }
 
   get(message: Message): number[] {
-    return this.#fields.map(({ name }) => (name === undefined ? 0 : Number(Reflect.get(message, name))));
+    return this.#fields.map(({ path, lifted }) => floatAt(message, path) ?? (lifted ? NaN : 0));
   }
 
-  /** Returns a shallow copy of the message, with these floats. */
+  /** Returns a shallow copy of the message, with these floats where both have them. */
   with<T extends Message>(message: T, values: readonly number[]): T {
     const copy = shallowCopy(message);
-    this.#fields.forEach(({ name }, i) => {
-      if (name !== undefined) Reflect.set(copy, name, values[i]);
+    this.#fields.forEach(({ path, lifted }, i) => {
+      const value = values[i] ?? NaN;
+      if (!lifted || !Number.isNaN(value)) replaceFloat(copy, path, value);
     });
     return copy;
   }
 
-  /** Returns `to - from`, with angles by the shorter arc. */
+  /** Returns `to - from`, with angles by the shorter arc. It is zero for a float that either lacks. */
   difference(from: readonly number[], to: readonly number[]): number[] {
-    return this.#fields.map(({ angle }, i) => {
+    return this.#fields.map(({ angle, lifted }, i) => {
       const difference = (to[i] ?? 0) - (from[i] ?? 0);
+      if (lifted && Number.isNaN(difference)) return 0;
       return angle ? difference - turn * Math.round(difference / turn) : difference;
     });
   }
@@ -50,11 +58,6 @@ export function addScaled(sum: readonly number[], term: readonly number[], scale
     const added = (term[i] ?? 0) * scale;
     return Number.isFinite(added) ? value + added : value;
   });
-}
-
-/** It keeps the prototype, which holds the defaults of a proto2 message. */
-export function shallowCopy<T extends Message>(message: T): T {
-  return Object.assign(Object.create(Reflect.getPrototypeOf(message)) as T, message);
 }
 
 /** Rounds each `float` in a message, at any depth, to the 32 bits that the server keeps of it. */

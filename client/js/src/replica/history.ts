@@ -4,7 +4,7 @@ import { encodeGaps, type Gap } from "../wire/gaps.js";
 import { momentsPerTick } from "../wire/packet.js";
 import type { Binding } from "./binding.js";
 import type { CopiedEntity, Pose } from "./entity.js";
-import { shallowCopy } from "./floats.js";
+import { shallowCopy } from "./path.js";
 import { Track } from "./track.js";
 
 /** How many entities must share a gap for it to be reported once for all. */

@@ -13,7 +13,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file tactus/test/v1/test.proto.
  */
 export const file_tactus_test_v1_test: GenFile = /*@__PURE__*/
-  fileDesc("Chl0YWN0dXMvdGVzdC92MS90ZXN0LnByb3RvEg50YWN0dXMudGVzdC52MSK8AQoEQm9keRIaCgF4GAEgASgCQg+K3iILEQAAAAAAQJ9AGBASGgoBeRgCIAEoAkIPit4iCxEAAAAAAECfQBgQEhkKB2hlYWRpbmcYAyABKAJCCIreIgQYECABEgoKAmhwGAQgASgNEgwKBG5hbWUYBSABKAkSFAoEaGFuZBgGIAEoCUIGit4iAigBEhQKBHBsYW4YByABKAlCBoreIgIoAhIMCgR0ZWFtGAggASgNEg0KBWNhcmdvGAkgASgMIroFCgpFdmVyeXRoaW5nEiMKAXgYASABKAJCGIreIhQJAAAAAAAAWcARAAAAAAAAWUAYChIjCgF5GAIgASgBQhiK3iIUCQAAAAAAAFnAEQAAAAAAAFlAGCASGQoHaGVhZGluZxgDIAEoAkIIit4iBBgIIAESEwoLZXhhY3RfZmxvYXQYBCABKAISFAoMZXhhY3RfZG91YmxlGAUgASgBEg4KBnNpZ25lZBgGIAEoBRIOCgZ6aWd6YWcYByABKBISCwoDYmlnGAggASgEEg4KBm5hcnJvdxgJIAEoBxIMCgR3aWRlGAogASgQEgwKBGZsYWcYCyABKAgSJAoFY29sb3IYDCABKA4yFS50YWN0dXMudGVzdC52MS5Db2xvchIMCgR0ZXh0GA0gASgJEgwKBGJsb2IYDiABKAwSEgoFbWF5YmUYDyABKAVIAYgBARIiCgRpdGVtGBAgASgLMhQudGFjdHVzLnRlc3QudjEuSXRlbRIPCgdudW1iZXJzGBEgAygFEiMKBWl0ZW1zGBIgAygLMhQudGFjdHVzLnRlc3QudjEuSXRlbRIwCgNiYWcYEyADKAsyIy50YWN0dXMudGVzdC52MS5FdmVyeXRoaW5nLkJhZ0VudHJ5Eg8KBWNvdW50GBQgASgNSAASDwoFbGFiZWwYFSABKAlIABIlCgV0aGluZxgWIAEoCzIULnRhY3R1cy50ZXN0LnYxLkl0ZW1IABIUCgRoYW5kGBcgASgJQgaK3iICKAESFQoFY2FyZHMYGCADKAlCBoreIgIoARIVCgRwbGFuGOgHIAEoCUIGit4iAigCGkAKCEJhZ0VudHJ5EgsKA2tleRgBIAEoCRIjCgV2YWx1ZRgCIAEoCzIULnRhY3R1cy50ZXN0LnYxLkl0ZW06AjgBQggKBmNob2ljZUIICgZfbWF5YmUiJAoESXRlbRIMCgRuYW1lGAEgASgJEg4KBndlaWdodBgCIAEoAyIeCgRNb3ZlEgoKAmR4GAEgASgCEgoKAmR5GAIgASgCIiQKBE5vdGUSDgoGbnVtYmVyGAEgASgNEgwKBHRleHQYAiABKAkiJwoHQ29tbWFuZBIMCgRuYW1lGAEgASgJEg4KBnRhcmdldBgCIAEoDSIVCgVBbGFybRIMCgRuYW1lGAEgASgJIhcKBVNjb3JlEg4KBnBvaW50cxgBIAEoDSo9CgVDb2xvchIVChFDT0xPUl9VTlNQRUNJRklFRBAAEg0KCUNPTE9SX1JFRBABEg4KCkNPTE9SX0JMVUUQAkItWitnaXRodWIuY29tL3RhY3R1cy1nby90YWN0dXMvaW50ZXJuYWwvdGVzdHBiYgZwcm90bzM", [file_tactus_v1_options]);
+  fileDesc("Chl0YWN0dXMvdGVzdC92MS90ZXN0LnByb3RvEg50YWN0dXMudGVzdC52MSK8AQoEQm9keRIaCgF4GAEgASgCQg+K3iILEQAAAAAAQJ9AGBASGgoBeRgCIAEoAkIPit4iCxEAAAAAAECfQBgQEhkKB2hlYWRpbmcYAyABKAJCCIreIgQYECABEgoKAmhwGAQgASgNEgwKBG5hbWUYBSABKAkSFAoEaGFuZBgGIAEoCUIGit4iAigBEhQKBHBsYW4YByABKAlCBoreIgIoAhIMCgR0ZWFtGAggASgNEg0KBWNhcmdvGAkgASgMIroFCgpFdmVyeXRoaW5nEiMKAXgYASABKAJCGIreIhQJAAAAAAAAWcARAAAAAAAAWUAYChIjCgF5GAIgASgBQhiK3iIUCQAAAAAAAFnAEQAAAAAAAFlAGCASGQoHaGVhZGluZxgDIAEoAkIIit4iBBgIIAESEwoLZXhhY3RfZmxvYXQYBCABKAISFAoMZXhhY3RfZG91YmxlGAUgASgBEg4KBnNpZ25lZBgGIAEoBRIOCgZ6aWd6YWcYByABKBISCwoDYmlnGAggASgEEg4KBm5hcnJvdxgJIAEoBxIMCgR3aWRlGAogASgQEgwKBGZsYWcYCyABKAgSJAoFY29sb3IYDCABKA4yFS50YWN0dXMudGVzdC52MS5Db2xvchIMCgR0ZXh0GA0gASgJEgwKBGJsb2IYDiABKAwSEgoFbWF5YmUYDyABKAVIAYgBARIiCgRpdGVtGBAgASgLMhQudGFjdHVzLnRlc3QudjEuSXRlbRIPCgdudW1iZXJzGBEgAygFEiMKBWl0ZW1zGBIgAygLMhQudGFjdHVzLnRlc3QudjEuSXRlbRIwCgNiYWcYEyADKAsyIy50YWN0dXMudGVzdC52MS5FdmVyeXRoaW5nLkJhZ0VudHJ5Eg8KBWNvdW50GBQgASgNSAASDwoFbGFiZWwYFSABKAlIABIlCgV0aGluZxgWIAEoCzIULnRhY3R1cy50ZXN0LnYxLkl0ZW1IABIUCgRoYW5kGBcgASgJQgaK3iICKAESFQoFY2FyZHMYGCADKAlCBoreIgIoARIVCgRwbGFuGOgHIAEoCUIGit4iAigCGkAKCEJhZ0VudHJ5EgsKA2tleRgBIAEoCRIjCgV2YWx1ZRgCIAEoCzIULnRhY3R1cy50ZXN0LnYxLkl0ZW06AjgBQggKBmNob2ljZUIICgZfbWF5YmUiJAoESXRlbRIMCgRuYW1lGAEgASgJEg4KBndlaWdodBgCIAEoAyIeCgRNb3ZlEgoKAmR4GAEgASgCEgoKAmR5GAIgASgCIiQKBE5vdGUSDgoGbnVtYmVyGAEgASgNEgwKBHRleHQYAiABKAkiJwoHQ29tbWFuZBIMCgRuYW1lGAEgASgJEg4KBnRhcmdldBgCIAEoDSIVCgVBbGFybRIMCgRuYW1lGAEgASgJIhcKBVNjb3JlEg4KBnBvaW50cxgBIAEoDSLBAwoFU3F1YWQSOwoCYXQYASABKAsyFS50YWN0dXMudGVzdC52MS5Qb2ludEIYit4iFAkAAAAAAABJwBEAAAAAAAA0QBgIEicKB21lbWJlcnMYAiADKAsyFi50YWN0dXMudGVzdC52MS5NZW1iZXISJgoGbGVhZGVyGAMgASgLMhYudGFjdHVzLnRlc3QudjEuTWVtYmVyEhEKBGZ1ZWwYBCABKAJIAYgBARI1CghyZXNlcnZlcxgFIAMoCzIjLnRhY3R1cy50ZXN0LnYxLlNxdWFkLlJlc2VydmVzRW50cnkSDQoFdGlsZXMYBiADKBESFgoGc2lnbmFsGAcgASgJQgaK3iICKAMSLgoFcmFsbHkYCCABKAsyFS50YWN0dXMudGVzdC52MS5Qb2ludEIGit4iAigDSAASDgoEd2FpdBgJIAEoAUgAEh4KBXRyYWlsGAogAygCQg+K3iILEQAAAAAAAFlAGAQaRwoNUmVzZXJ2ZXNFbnRyeRILCgNrZXkYASABKAkSJQoFdmFsdWUYAiABKAsyFi50YWN0dXMudGVzdC52MS5NZW1iZXI6AjgBQgcKBW9yZGVyQgcKBV9mdWVsIh0KBVBvaW50EgkKAXgYASABKAISCQoBeRgCIAEoASLSAQoGTWVtYmVyEgwKBG5hbWUYASABKAkSIQoCYXQYAiABKAsyFS50YWN0dXMudGVzdC52MS5Qb2ludBIdCgZmYWNpbmcYAyABKAJCCIreIgQYCCABSACIAQESFgoGc2lnbmFsGAQgASgJQgaK3iICKAMSFAoEaGFuZBgFIAEoCUIGit4iAigBEhQKBHBsYW4YBiABKAlCBoreIgIoAhIpCglmb2xsb3dlcnMYByADKAsyFi50YWN0dXMudGVzdC52MS5NZW1iZXJCCQoHX2ZhY2luZyo9CgVDb2xvchIVChFDT0xPUl9VTlNQRUNJRklFRBAAEg0KCUNPTE9SX1JFRBABEg4KCkNPTE9SX0JMVUUQAkItWitnaXRodWIuY29tL3RhY3R1cy1nby90YWN0dXMvaW50ZXJuYWwvdGVzdHBiYgZwcm90bzM", [file_tactus_v1_options]);
 
 /**
  * @generated from message tactus.test.v1.Body
@@ -340,6 +340,146 @@ export type Score = Message<"tactus.test.v1.Score"> & {
  */
 export const ScoreSchema: GenMessage<Score> = /*@__PURE__*/
   messageDesc(file_tactus_test_v1_test, 7);
+
+/**
+ * Squad has options inside nested messages.
+ *
+ * @generated from message tactus.test.v1.Squad
+ */
+export type Squad = Message<"tactus.test.v1.Squad"> & {
+  /**
+   * @generated from field: tactus.test.v1.Point at = 1;
+   */
+  at?: Point | undefined;
+
+  /**
+   * @generated from field: repeated tactus.test.v1.Member members = 2;
+   */
+  members: Member[];
+
+  /**
+   * @generated from field: tactus.test.v1.Member leader = 3;
+   */
+  leader?: Member | undefined;
+
+  /**
+   * @generated from field: optional float fuel = 4;
+   */
+  fuel?: number | undefined;
+
+  /**
+   * @generated from field: map<string, tactus.test.v1.Member> reserves = 5;
+   */
+  reserves: { [key: string]: Member };
+
+  /**
+   * @generated from field: repeated sint32 tiles = 6;
+   */
+  tiles: number[];
+
+  /**
+   * @generated from field: string signal = 7;
+   */
+  signal: string;
+
+  /**
+   * @generated from oneof tactus.test.v1.Squad.order
+   */
+  order: {
+    /**
+     * @generated from field: tactus.test.v1.Point rally = 8;
+     */
+    value: Point;
+    case: "rally";
+  } | {
+    /**
+     * @generated from field: double wait = 9;
+     */
+    value: number;
+    case: "wait";
+  } | { case: undefined; value?: undefined };
+
+  /**
+   * @generated from field: repeated float trail = 10;
+   */
+  trail: number[];
+};
+
+/**
+ * Describes the message tactus.test.v1.Squad.
+ * Use `create(SquadSchema)` to create a new message.
+ */
+export const SquadSchema: GenMessage<Squad> = /*@__PURE__*/
+  messageDesc(file_tactus_test_v1_test, 8);
+
+/**
+ * @generated from message tactus.test.v1.Point
+ */
+export type Point = Message<"tactus.test.v1.Point"> & {
+  /**
+   * @generated from field: float x = 1;
+   */
+  x: number;
+
+  /**
+   * @generated from field: double y = 2;
+   */
+  y: number;
+};
+
+/**
+ * Describes the message tactus.test.v1.Point.
+ * Use `create(PointSchema)` to create a new message.
+ */
+export const PointSchema: GenMessage<Point> = /*@__PURE__*/
+  messageDesc(file_tactus_test_v1_test, 9);
+
+/**
+ * @generated from message tactus.test.v1.Member
+ */
+export type Member = Message<"tactus.test.v1.Member"> & {
+  /**
+   * @generated from field: string name = 1;
+   */
+  name: string;
+
+  /**
+   * @generated from field: tactus.test.v1.Point at = 2;
+   */
+  at?: Point | undefined;
+
+  /**
+   * @generated from field: optional float facing = 3;
+   */
+  facing?: number | undefined;
+
+  /**
+   * @generated from field: string signal = 4;
+   */
+  signal: string;
+
+  /**
+   * @generated from field: string hand = 5;
+   */
+  hand: string;
+
+  /**
+   * @generated from field: string plan = 6;
+   */
+  plan: string;
+
+  /**
+   * @generated from field: repeated tactus.test.v1.Member followers = 7;
+   */
+  followers: Member[];
+};
+
+/**
+ * Describes the message tactus.test.v1.Member.
+ * Use `create(MemberSchema)` to create a new message.
+ */
+export const MemberSchema: GenMessage<Member> = /*@__PURE__*/
+  messageDesc(file_tactus_test_v1_test, 10);
 
 /**
  * @generated from enum tactus.test.v1.Color
