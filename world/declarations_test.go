@@ -42,7 +42,7 @@ func failedStart(t *testing.T, setup func(*tactus.Server)) (failure, log string)
 type (
 	quantizedText struct{}
 	noRange       struct{}
-	nestedSecret  struct{}
+	nestedRange   struct{}
 	costarring    struct{} // its name has the hash of the next one's
 	liquid        struct{}
 )
@@ -58,8 +58,9 @@ func (*noRange) ProtoReflect() protoreflect.Message {
 	return describe(`name: "Dot" field {name: "x" number: 1 type: TYPE_FLOAT options {[tactus.v1.field] {bits: 8}}}`)
 }
 
-func (*nestedSecret) ProtoReflect() protoreflect.Message {
-	return describe(`name: "Cart" field {name: "driver" number: 1 type: TYPE_MESSAGE type_name: ".tactus.test.v1.Body"}`)
+func (*nestedRange) ProtoReflect() protoreflect.Message {
+	return describe(`name: "Cart" field {name: "wheel" number: 1 type: TYPE_MESSAGE type_name: ".Cart.Wheel"}
+		nested_type {name: "Wheel" field {name: "wear" number: 1 type: TYPE_FLOAT options {[tactus.v1.field] {max: 1}}}}`)
 }
 
 func describe(message string) protoreflect.Message {
@@ -99,29 +100,30 @@ func TestAMistakeInTheDeclarationsFailsStartUpWithItsSubjectAndRemedy(t *testing
 		declare         func(*game)
 		subject, remedy string
 	}{
-		"two handlers":     {twice(handle[*testpb.Note]), "tactus.test.v1.Note", "remove one of the two"},
-		"two receivers":    {twice(receive[*testpb.Alarm]), "tactus.test.v1.Alarm", "remove one of the two"},
-		"two inputs":       {twice(inputsAt(0)), "tactus.test.v1.Move", "in one message"},
-		"two tables":       {twice(tableOf[*testpb.Item]), `"things"`, "give each table its own"},
-		"two leave hooks":  {twice(func(g *game) { g.OnLeave(func(*world.Player) {}) }), "OnLeave", "in one function"},
-		"two join hooks":   {twice(func(g *game) { g.OnJoin(func(*world.Player) error { return nil }) }), "OnJoin", "in one function"},
-		"two forced stops": {twice(func(g *game) { g.OnForcedStop(func() {}) }), "OnForcedStop", "in one function"},
-		"one hash":         {func(g *game) { handle[*costarring](g); handle[*liquid](g) }, "liquid: its name has the same hash as costarring", "rename"},
-		"an interface":     {handle[proto.Message], "not an interface", "one generated message"},
-		"input rate":       {inputsAt(241), "Rate is 241", "from 1 to 240"},
-		"unnamed table":    {func(g *game) { world.NewTable(g.World, "", bodyConfig{}) }, `table ""`, "not empty"},
-		"owned single":     {func(g *game) { world.NewSingle[*testpb.Score](g.World, "score", world.OwnerOnly) }, "score", "use NewPerPlayer"},
-		"quantized text":   {tableOf[*quantizedText], "Sign.text", "change the field's type"},
-		"no range":         {tableOf[*noRange], "Dot.x", "set min below max"},
-		"nested secret":    {tableOf[*nestedSecret], "as part of Cart.driver", "move it up to Cart"},
-		"early spawn":      {func(g *game) { g.bodies.Spawn(&testpb.Body{}) }, "spawning an entity", "into Start"},
-		"early timer":      {func(g *game) { g.After(0, &testpb.Alarm{}) }, "setting a timer", "into Start"},
-		"early message":    {func(g *game) { g.Send(g.Address(), &testpb.Alarm{}) }, "sending a message", "into Start"},
-		"nil handler":      {func(g *game) { world.Handle[*testpb.Note](g.World, nil) }, "tactus.test.v1.Note", "is nil"},
-		"nil receiver":     {func(g *game) { world.Receive[*testpb.Alarm](g.World, nil) }, "tactus.test.v1.Alarm", "is nil"},
-		"nil join hook":    {func(g *game) { g.OnJoin(nil) }, "OnJoin", "is nil"},
-		"nil leave hook":   {func(g *game) { g.OnLeave(nil) }, "OnLeave", "is nil"},
-		"nil runner":       {func(g *game) { g.RunHandlersWith(nil) }, "RunHandlersWith", "is nil"},
+		"two handlers":      {twice(handle[*testpb.Note]), "tactus.test.v1.Note", "remove one of the two"},
+		"two receivers":     {twice(receive[*testpb.Alarm]), "tactus.test.v1.Alarm", "remove one of the two"},
+		"two inputs":        {twice(inputsAt(0)), "tactus.test.v1.Move", "in one message"},
+		"two tables":        {twice(tableOf[*testpb.Item]), `"things"`, "give each table its own"},
+		"two leave hooks":   {twice(func(g *game) { g.OnLeave(func(*world.Player) {}) }), "OnLeave", "in one function"},
+		"two join hooks":    {twice(func(g *game) { g.OnJoin(func(*world.Player) error { return nil }) }), "OnJoin", "in one function"},
+		"two forced stops":  {twice(func(g *game) { g.OnForcedStop(func() {}) }), "OnForcedStop", "in one function"},
+		"one hash":          {func(g *game) { handle[*costarring](g); handle[*liquid](g) }, "liquid: its name has the same hash as costarring", "rename"},
+		"an interface":      {handle[proto.Message], "not an interface", "one generated message"},
+		"input rate":        {inputsAt(241), "Rate is 241", "from 1 to 240"},
+		"unnamed table":     {func(g *game) { world.NewTable(g.World, "", bodyConfig{}) }, `table ""`, "not empty"},
+		"owned single":      {func(g *game) { world.NewSingle[*testpb.Score](g.World, "score", world.OwnerOnly) }, "score", "use NewPerPlayer"},
+		"quantized text":    {tableOf[*quantizedText], "Sign.text", "change the field's type"},
+		"no range":          {tableOf[*noRange], "Dot.x", "set min below max"},
+		"nested range":      {tableOf[*nestedRange], "Cart.Wheel.wear", "add bits"},
+		"single of a group": {func(g *game) { world.NewSingle[*testpb.Score](g.World, "score", world.GroupOnly) }, "score", "use a table"},
+		"early spawn":       {func(g *game) { g.bodies.Spawn(&testpb.Body{}) }, "spawning an entity", "into Start"},
+		"early timer":       {func(g *game) { g.After(0, &testpb.Alarm{}) }, "setting a timer", "into Start"},
+		"early message":     {func(g *game) { g.Send(g.Address(), &testpb.Alarm{}) }, "sending a message", "into Start"},
+		"nil handler":       {func(g *game) { world.Handle[*testpb.Note](g.World, nil) }, "tactus.test.v1.Note", "is nil"},
+		"nil receiver":      {func(g *game) { world.Receive[*testpb.Alarm](g.World, nil) }, "tactus.test.v1.Alarm", "is nil"},
+		"nil join hook":     {func(g *game) { g.OnJoin(nil) }, "OnJoin", "is nil"},
+		"nil leave hook":    {func(g *game) { g.OnLeave(nil) }, "OnLeave", "is nil"},
+		"nil runner":        {func(g *game) { g.RunHandlersWith(nil) }, "RunHandlersWith", "is nil"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			failure, _ := failedStart(t, arena{declare: c.declare}.addTo)
@@ -136,8 +138,8 @@ func TestAnInvalidTableSettingFailsStartUpAndIsNamed(t *testing.T) {
 		"Priority is -1, and must be":                           {Priority: -1},
 		"ViewRadius needs TableConfig.Position":                 {ViewRadius: 5},
 		"Hysteresis needs TableConfig.ViewRadius":               {Hysteresis: 5},
-		"Public tables only":                                    {Visibility: world.OwnerOnly, ViewRadius: 5, Position: position},
-		"must be Public, OwnerOnly or ServerOnly":               {Visibility: 7},
+		"Public and GroupOnly tables only":                      {Visibility: world.OwnerOnly, ViewRadius: 5, Position: position},
+		"must be Public, GroupOnly, OwnerOnly or ServerOnly":    {Visibility: 7},
 		"Rewind is 3s, and must be from 0 to 2s":                {Rewind: 3 * time.Second},
 	} {
 		failure, _ := failedStart(t, arena{bodies: config}.addTo)

@@ -6,8 +6,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/tactus-go/tactus"
 	"github.com/tactus-go/tactus/client"
 	"github.com/tactus-go/tactus/internal/testpb"
+	"github.com/tactus-go/tactus/store"
 	"github.com/tactus-go/tactus/tactustest"
 	"github.com/tactus-go/tactus/world"
 )
@@ -37,6 +39,36 @@ func TestGroupFieldsAndTablesFollowChangesOfGroup(t *testing.T) {
 		after("Ann does", func() { ann.onServer.SetGroup("blue") }, "", "")
 		after("her squad stays behind", func() { squads.SetGroup(squad, "red") }, "go", "")
 		check(t, "the groups", []string{ann.onServer.Group(), squads.Group(squad), squads.Group(marker)}, []string{"blue", "red", ""})
+	})
+}
+
+func TestGroupsAreSavedAndReplayed(t *testing.T) {
+	a := arena{bodies: bodyConfig{Visibility: world.GroupOnly}, declare: func(g *game) {
+		g.OnJoin(func(p *world.Player) error {
+			p.SetGroup("red")
+			g.bodies.Spawn(&testpb.Body{Name: "tent"})
+			return nil
+		})
+		world.Handle(g.World, func(p *world.Player, _ *testpb.Command) error {
+			for id, body := range g.bodies.All() {
+				body.Hp += uint32(len(g.bodies.Group(id)))
+				g.bodies.SetGroup(id, p.Group())
+			}
+			return nil
+		})
+	}}
+	config := tactustest.Config{Setup: a.addTo, Server: tactus.Config{Store: store.NewMemory()}, CheckDeterminism: true}
+	tactustest.Run(t, config, func(t *testing.T, s *tactustest.Server) {
+		ann := s.Join("arena", "Ann")
+		for range 2 {
+			s.Advance(time.Second)
+			check(t, "the error", ann.Send(&testpb.Command{}), nil)
+		}
+		s.Settle()
+		check(t, "the shutdown's error", s.Shutdown(), nil)
+		s.Start()
+		g := tactustest.Game[*game](s)
+		check(t, "the groups", []string{firstPlayer(s).Group(), g.bodies.Group(1)}, []string{"red", "red"})
 	})
 }
 

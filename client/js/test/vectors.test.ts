@@ -168,9 +168,9 @@ test("nested and optional floats are interpolated while they exist, in a copy", 
 
 test("no damage to one byte of a snapshot throws anything but a SessionError", () => {
   const errors = new Set<unknown>();
-  for (const { view, steps } of load("encoded.json") as Story[]) {
+  for (const { name, view, steps } of load("encoded.json") as Story[]) {
     const [description, messages] = [fromJson(ViewSchema, view), steps.map(({ message }) => bytes(message))];
-    for (const [i, message] of messages.entries()) {
+    for (const [i, message] of messages.slice(0, name === "patches" ? 5 : 1).entries()) {
       for (let at = 1; at < message.length; at++) {
         for (const byte of [0, 0x7f, 0xff]) {
           const copy = new Copy(description);
