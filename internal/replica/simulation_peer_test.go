@@ -189,6 +189,9 @@ func (p *peer) check(t *Table, e *CopiedEntity) {
 
 // busy reports whether anything is on the stream, or the server believes that the client lacks something.
 func (p *peer) busy(source *Source) bool {
+	if p.view.roster != source.roster {
+		return true
+	}
 	var b builder
 	b.collect(source, &p.view)
 	return len(p.stream)+len(p.letters) > 0 || len(b.updates) > 0
