@@ -9,6 +9,9 @@ import (
 // grows it. A world with fewer entities needs less.
 const sightsBlock = 256
 
+// typicalLeft is room for the entities that leave a view in most snapshots.
+const typicalLeft = 32
+
 // look brings a viewer's sights up to date, and lists the entities that its client must drop.
 // Both the old sights and the candidates are sorted by key, so one merge finds
 // what enters, stays and leaves.
@@ -20,6 +23,9 @@ func (b *builder) look(s *Source, v *Viewer) {
 	}
 	view.roster = s.roster
 	v.UpdateViewpoint()
+	if s.selective {
+		view.left = slices.Grow(view.left, typicalLeft)
+	}
 	before, after := view.sights, b.sights[:0]
 	entities := 0
 	for _, t := range s.replicated {
