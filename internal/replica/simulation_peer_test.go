@@ -167,7 +167,9 @@ func (p *peer) check(t *Table, e *CopiedEntity) {
 		k = &known{state: t.Type.New().Interface(), jumps: fact.jumps}
 		p.known[e] = k
 	}
-	s.must(e.ReadChanges(k.state))
+	if err := e.ReadChanges(k.state); err != nil {
+		broken(err.Error())
+	}
 	switch mine := fact.owner == &p.Viewer; {
 	case !existed:
 		broken("it did not exist")
