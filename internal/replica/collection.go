@@ -19,7 +19,7 @@ type collection struct {
 	// horizon is the earliest base from which it can be patched.
 	horizon uint64
 	splices []splice // oldest first, and by position within a tick
-	marks   []mark   // by position
+	writes  []write  // by position
 }
 
 // splice is a change of length. It keeps so many bytes after the previous one of its tick, and replaces those that follow.
@@ -28,8 +28,8 @@ type splice struct {
 	keep, remove, insert uint32
 }
 
-// mark is a part of the records that was last written at a tick.
-type mark struct {
+// write is a part of the records that was last written at a tick.
+type write struct {
 	span
 	tick uint64
 }
@@ -97,12 +97,12 @@ func (e *Entity) revise(i int, records []byte, a audience) bool {
 	}
 	c.records = append(c.records[:0], records...)
 	if len(edits) == 0 || cost(edits) >= len(records) {
-		c.horizon, c.splices, c.marks = s.tick, c.splices[:0], c.marks[:0]
+		c.horizon, c.splices, c.writes = s.tick, c.splices[:0], c.writes[:0]
 		return true
 	}
 	c.addSplices(edits, s.tick)
-	s.marks = appendMarks(s.marks[:0], c.marks, edits, s.tick)
-	c.marks = append(c.marks[:0], s.marks...)
+	s.writes = appendWrites(s.writes[:0], c.writes, edits, s.tick)
+	c.writes = append(c.writes[:0], s.writes...)
 	c.forget(s.tick)
 	return true
 }
@@ -117,19 +117,19 @@ func (c *collection) addSplices(edits []edit, tick uint64) {
 	}
 }
 
-// appendMarks appends a mark for each edit, and what those leave of the old marks, where it now lies. It spoils old.
-func appendMarks(marks, old []mark, edits []edit, tick uint64) []mark {
+// appendWrites appends a write for each edit, and what those leave of the old writes, where it now lies. It spoils old.
+func appendWrites(writes, old []write, edits []edit, tick uint64) []write {
 	var shift uint32 // it wraps
 	for _, e := range edits {
 		for len(old) > 0 && old[0].start < e.before.start {
 			m := &old[0]
-			marks = append(marks, mark{span{m.start + shift, min(m.end, e.before.start) + shift}, m.tick})
+			writes = append(writes, write{span{m.start + shift, min(m.end, e.before.start) + shift}, m.tick})
 			if m.start = e.before.start; m.end <= m.start {
 				old = old[1:]
 			}
 		}
 		if e.after.size() > 0 {
-			marks = append(marks, mark{e.after, tick})
+			writes = append(writes, write{e.after, tick})
 		}
 		for len(old) > 0 && old[0].end <= e.before.end {
 			old = old[1:]
@@ -140,9 +140,9 @@ func appendMarks(marks, old []mark, edits []edit, tick uint64) []mark {
 		shift = e.after.end - e.before.end
 	}
 	for _, m := range old {
-		marks = append(marks, mark{span{m.start + shift, m.end + shift}, m.tick})
+		writes = append(writes, write{span{m.start + shift, m.end + shift}, m.tick})
 	}
-	return marks
+	return writes
 }
 
 // forget drops the changes that are too old, or so many that a patch of them would be no smaller than the records.
@@ -154,7 +154,7 @@ func (c *collection) forget(tick uint64) {
 	if old := len(c.splices) - len(c.splicesAfter(until)); old > 0 {
 		c.horizon, c.splices = max(c.horizon, c.splices[old-1].tick), slices.Delete(c.splices, 0, old)
 	}
-	c.marks = slices.DeleteFunc(c.marks, func(m mark) bool {
+	c.writes = slices.DeleteFunc(c.writes, func(m write) bool {
 		if m.tick <= until {
 			c.horizon = max(c.horizon, m.tick)
 		}

@@ -142,8 +142,8 @@ func TestAClientThatIsTooFarBehindGetsTheWholeCollection(t *testing.T) {
 		m.Items = append(m.Items[1:], &testpb.Item{Weight: int64(r.ticks), Name: "a potion of sleeping"})
 		r.capture()
 	}
-	if kept := e.collectionFor(17, others); len(kept.splices) > 2*patchTicks || len(kept.marks) > patchTicks {
-		t.Errorf("it remembers %d splices and %d marks", len(kept.splices), len(kept.marks))
+	if kept := e.collectionFor(17, others); len(kept.splices) > 2*patchTicks || len(kept.writes) > patchTicks {
+		t.Errorf("it remembers %d splices and %d writes", len(kept.splices), len(kept.writes))
 	}
 	r.step(1)
 	if r.wantConverged(); len(c.stream) == 0 {

@@ -60,7 +60,7 @@ func (c *collection) appendPatch(b []byte, base, tick uint64) []byte {
 			written = pending
 		}
 	}
-	for _, m := range c.marks {
+	for _, m := range c.writes {
 		switch {
 		case m.tick <= base:
 		case pending.size() > 0 && m.start-pending.end <= maxBridged:

@@ -45,7 +45,7 @@ type Source struct {
 	marshalled []byte
 	sifted     []byte
 	differ     differ
-	marks      []mark
+	writes     []write
 	spans      [maxFields]span
 	builders   []*builder // by worker
 	round      round
