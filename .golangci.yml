@@ -59,6 +59,7 @@ linters:
             - ${base-path}/internal/player/**
             - ${base-path}/internal/host/**
             - ${base-path}/internal/directory/**
+            - ${base-path}/internal/governor/**
             - ${base-path}/internal/match/**
             - ${base-path}/internal/sim/**
           list-mode: lax
@@ -103,7 +104,7 @@ linters:
     paths:
       - node_modules
     rules:
-      - { linters: [forbidigo], path-except: '^internal/(player|host|directory|match|sim)/' }
+      - { linters: [forbidigo], path-except: '^internal/(player|host|directory|governor|match|sim)/' }
       - { linters: [forbidigo], path: '_test\.go$' }
 
 formatters:

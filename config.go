@@ -65,6 +65,9 @@ type Config struct {
 	Admin AdminConfig
 
 	Limits session.Limits
+	// NoShedding has a server that lacks processor time go on as if it did not. By default
+	// it sends fewer snapshots and refuses new players, until it keeps up again.
+	NoShedding bool
 	// ShutdownTimeout is how long the worlds have to finish their tick and stop, and
 	// then the services. The default is 30 s.
 	ShutdownTimeout time.Duration

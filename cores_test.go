@@ -11,7 +11,7 @@ import (
 )
 
 // cores are the folders whose code is stepped by its caller. .golangci.yml has their other rules.
-var cores = []string{"internal/directory", "internal/host", "internal/match", "internal/player", "internal/sim"}
+var cores = []string{"internal/directory", "internal/governor", "internal/host", "internal/match", "internal/player", "internal/sim"}
 
 func TestACoreHasNoGoroutineAndNoChannel(t *testing.T) {
 	files := token.NewFileSet()

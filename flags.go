@@ -73,6 +73,10 @@ func (c *Config) addFlags(flags *flag.FlagSet) {
 	define(flags, c, "shutdown-timeout", "the `time` that the worlds have to stop, and then the services", typed.NotZero(typed.Duration),
 		func(c *Config) *time.Duration { return &c.ShutdownTimeout })
 
+	flags.BoolFunc("no-shedding", "admit players and send every snapshot even when the server cannot keep up", func(text string) (err error) {
+		c.NoShedding, err = typed.Bool(text)
+		return err
+	})
 	define(flags, c, "max-connections", "the `number` of connections in all", typed.NotZero(readInt),
 		func(c *Config) *int { return &c.Limits.MaxConnections })
 	define(flags, c, "max-connections-per-address", "the `number` of connections from one address", typed.NotZero(readInt),

@@ -192,7 +192,7 @@ func (s *Server) prepare(ctx context.Context) (settings actors.Config, err error
 		err = s.openRecordings()
 	}
 	return actors.Config{
-		System: s.system, Log: s.config.Log, Counters: s.counters, Limits: s.config.Limits, Hooks: s.hooks, GameVersion: s.config.GameVersion,
+		System: s.system, Log: s.config.Log, Counters: s.counters, Limits: s.config.Limits, Hooks: s.hooks, Sheds: !s.config.NoShedding, GameVersion: s.config.GameVersion,
 		Store: s.plan.Store, Cluster: cmp.Or[mesh.Cluster](s.config.Cluster, mesh.Alone{}), Worlds: s.plan.Worlds, Services: s.plan.Services, Routes: routes,
 		CheckFirst: func(ctx context.Context) error { return s.checkStore(ctx, s.build.CheckStanding) },
 	}, err

@@ -15,6 +15,12 @@ type Stats struct {
 	LaneFallbacks uint64
 	// DroppedTicks were skipped after a stall. FailedTicks ended in a panic.
 	Ticks, DroppedTicks, FailedTicks uint64
+	// Overloaded says that the server lacks processor time, and refuses new players. Overloads counts how often that has begun.
+	Overloaded bool
+	Overloads  uint64
+	// ThinnedWorlds send fewer snapshots, for their own load or the server's. ShedSnapshots were not sent.
+	ThinnedWorlds int
+	ShedSnapshots uint64
 	// FailedHandlers counts the errors and panics of handlers, receivers and hooks.
 	FailedHandlers uint64
 	// FailedSaves and FailedRecordings are tried again. A world that fails its restore does not run.
@@ -51,6 +57,10 @@ func (s *Server) Stats() Stats {
 		Ticks:            c.Ticks.Load(),
 		DroppedTicks:     c.DroppedTicks.Load(),
 		FailedTicks:      c.FailedTicks.Load(),
+		Overloaded:       c.OverloadedSince.Load() != nil,
+		Overloads:        c.Overloads.Load(),
+		ThinnedWorlds:    int(c.ThinnedWorlds.Load()),
+		ShedSnapshots:    c.ShedSnapshots.Load(),
 		FailedHandlers:   c.FailedHandlers.Load(),
 		FailedSaves:      c.FailedSaves.Load(),
 		FailedRecordings: c.FailedRecordings.Load(),

@@ -41,6 +41,7 @@ type Config struct {
 	Counters *stats.Counters
 	Limits   session.Limits
 	Hooks    Hooks
+	Sheds    bool        // load, when it cannot keep up
 	Store    store.Store // may be nil
 	Cluster  mesh.Cluster
 	Worlds   []*sim.Kind
@@ -121,7 +122,7 @@ func (n *Node) Worlds(each func(session.WorldInfo, *actor.PID)) {
 func (n *Node) Nodes() (nodes []admin.Node) {
 	report := n.survey()
 	for _, m := range report.Members {
-		info := admin.Node{ID: m.GetId(), Address: m.GetUrl(), Self: m.GetId() == n.membership.ID(), Draining: m.GetDraining()}
+		info := admin.Node{ID: m.GetId(), Address: m.GetUrl(), Self: m.GetId() == n.membership.ID(), Draining: m.GetDraining(), Overloaded: m.GetOverloaded()}
 		for _, w := range report.Worlds {
 			if w.Node == m.GetId() {
 				info.Worlds, info.Players = info.Worlds+1, info.Players+int(w.GetPlayers())

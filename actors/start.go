@@ -25,7 +25,7 @@ import (
 func Join(ctx context.Context, config Config, url string) (*Node, error) {
 	n := &Node{
 		Node:   &event.Node{Log: config.Log, Counters: config.Counters, Limits: config.Limits, Directory: new(event.Actor), Datagrams: new(event.Actor)},
-		config: config, monitor: monitor.New(), doorkeepers: map[*sim.Kind]*shell{},
+		config: config, monitor: monitor.New(config.Counters, config.Sheds), doorkeepers: map[*sim.Kind]*shell{},
 		open: make(chan struct{}), connections: map[*connection]struct{}{}, reporter: fault.Reporter{Log: config.Log},
 	}
 	n.Report = n.report
@@ -75,6 +75,9 @@ func (n *Node) startActors(d *directoryActor, tickets *mesh.Tickets) {
 	})
 	d.spawn(d)
 	go n.watchStay()
+	if c.Sheds {
+		go n.monitor.Govern(n.ticking, n.Log, func(overloaded bool) { d.post(directory.Overloaded(overloaded)) })
+	}
 }
 
 func (n *Node) watchStay() {

@@ -64,6 +64,7 @@ func (a *worldActor) Receive(ctx actor.Context) {
 		a.step(a.Host, m)
 	case *tick:
 		defer func() { m.done <- struct{}{} }()
+		m.Stride = a.watch.Stride()
 		a.deliver("a tick", &m.Tick)
 		if a.Ticking() && !a.Still() {
 			a.watch.Ticked(m.due, m.Dropped)

@@ -11,3 +11,7 @@ import (
 func compare(context.Context, *flag.FlagSet, []string) error {
 	return errors.New("compare needs Linux, to pin each process to a core")
 }
+
+func overload(context.Context, *flag.FlagSet, []string) error {
+	return errors.New("overload needs Linux, to pin the server to a core")
+}

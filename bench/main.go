@@ -17,6 +17,7 @@ const usage = `Usage: bench COMMAND [FLAGS]
   bots      play on a server, and print one line of JSON
   replay    run the recordings in a folder again, and check them
   compare   measure Tactus and its rivals in turn
+  overload  push a server on one core past its capacity, and let it recover
 
 "bench COMMAND -h" lists a command's flags.
 `
@@ -58,6 +59,8 @@ func run(args []string) error {
 		return replayRecordings(ctx, args[1:])
 	case "compare":
 		return compare(ctx, flags, args[1:])
+	case "overload":
+		return overload(ctx, flags, args[1:])
 	case "help", "-h", "-help", "--help":
 		fmt.Print(usage)
 		return nil

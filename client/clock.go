@@ -28,7 +28,8 @@ const (
 type clock struct {
 	epoch    time.Time
 	rate     float64
-	interval float64 // between snapshots
+	usual    float64 // between the world's snapshots
+	interval float64 // between those that this client gets
 	arrived  time.Time
 
 	// For each recent snapshot, local time at its arrival minus its own tick, and minus the tick before it.
@@ -46,7 +47,17 @@ type clock struct {
 
 func newClock(v *wirepb.View) clock {
 	rate := float64(v.GetTickRate())
-	return clock{epoch: time.Now(), rate: rate, interval: math.Ceil(rate / float64(v.GetSnapshotRate()))}
+	interval := math.Ceil(rate / float64(v.GetSnapshotRate()))
+	return clock{epoch: time.Now(), rate: rate, usual: interval, interval: interval}
+}
+
+// pace takes notice that only one of so many snapshots will come. The delay starts to grow before the gaps do.
+func (c *clock) pace(stride uint32) {
+	interval := c.usual * float64(max(stride, 1))
+	for i := range c.needs {
+		c.needs[i] += max(0, interval-c.interval)
+	}
+	c.interval = interval
 }
 
 func (c *clock) local(t time.Time) float64 { return t.Sub(c.epoch).Seconds() * c.rate }

@@ -12,6 +12,19 @@ type joins struct {
 	wanted bool
 	// stray says that a join was given up after it had left, and may take a seat.
 	stray bool
+	// superseded is closed at the next join or leave.
+	superseded chan struct{}
+}
+
+// supersedeJoins keeps earlier joins from trying again, and returns what tells this caller the same.
+func (c *Client) supersedeJoins() <-chan struct{} {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.joins.superseded != nil {
+		close(c.joins.superseded)
+	}
+	c.joins.superseded = make(chan struct{})
+	return c.joins.superseded
 }
 
 func (c *Client) beginJoin() {

@@ -48,6 +48,8 @@ func (r *connection) Control(control *wirepb.Control) error {
 		c.view = &view{Copy: copied, link: r.Link, changed: time.Now(), clock: newClock(control.GetView())}
 		c.inbox.add(event{joined: c.view})
 		c.wakeWaiters()
+	case control.GetPace() != nil && c.view != nil:
+		c.view.clock.pace(control.GetPace().GetStride())
 	case control.GetNodes() != nil:
 		r.listed = listedBy(r.node, control.GetNodes().GetAddresses())
 	case control.GetLeft() != nil:

@@ -14,12 +14,8 @@ import (
 	"github.com/tactus-go/tactus/session"
 )
 
-const (
-	// dialPatience is how long Connect goes on with a server that is busy, or whose redirects lead nowhere.
-	dialPatience = 15 * time.Second
-	// maxRenewals is for how many reconnect timeouts after a drop a busy server makes the timeout start again.
-	maxRenewals = 3
-)
+// maxRenewals is for how many reconnect timeouts after a drop a busy server makes the timeout start again.
+const maxRenewals = 3
 
 // OnDrop sets a function for Update to call when the connection is lost, and the
 // client starts trying to get it back. Meanwhile reliable packets wait, and no inputs are sampled.
@@ -35,7 +31,7 @@ func (c *Client) OnReconnect(reconnected func(resumed bool)) { c.onReconnect = r
 func (c *Client) connect(ctx context.Context) (*connection, error) {
 	s := c.newSearch(func() {})
 	s.nodes.add(c.given...)
-	s.deadline = time.Now().Add(dialPatience)
+	s.deadline = time.Now().Add(busyPatience) // also for redirects that lead nowhere
 	r, err := s.run(ctx)
 	if _, refused := errors.AsType[*session.Error](err); err != nil && !refused {
 		err = unreachable{err}

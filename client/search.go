@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"slices"
 	"time"
 
@@ -42,6 +41,7 @@ type search struct {
 	next     *time.Timer // for the next attempt
 	attempts int
 	hops     int
+	backoff  backoff
 	failures map[transport.Node]error // the latest of each
 	// badTicket outlasts other failures, since it points to a fault in the cluster.
 	badTicket *session.Error
@@ -105,8 +105,6 @@ func (s *search) pause() time.Duration {
 	}
 }
 
-func jitter(d time.Duration) time.Duration { return d/2 + rand.N(d/2) }
-
 // follow goes where a node has sent the client, at once.
 func (s *search) follow(ctx context.Context, to lead) {
 	s.persistent = true // a cluster is there, and may take seconds to notice a dead node
@@ -159,7 +157,11 @@ func (s *search) greet(ctx context.Context, a *attempt) (*connection, error) {
 		// The hello may have been taken, and a server refuses connections older than a session's latest.
 		s.race.abandon()
 		s.persistent = s.persistent || cause.Code == session.Busy
-		s.next.Reset(s.pause())
+		if cause.Code == session.Busy && !s.deadline.IsZero() { // a player who is coming back does not hang back
+			s.next.Reset(s.backoff.next())
+		} else {
+			s.next.Reset(s.pause())
+		}
 		s.fail(a.node, err)
 	default:
 		return nil, err
@@ -185,7 +187,7 @@ func (s *search) fail(node transport.Node, err error) {
 	s.onSetback()
 	s.client.fallback.acquit()
 	s.failures[node] = err
-	if cause, _ := errors.AsType[*session.Error](err); cause != nil && cause.Code == session.Busy || transport.IsTurnedAway(err) {
+	if isBusy(err) || transport.IsTurnedAway(err) {
 		s.onBusy()
 	}
 	if !s.persistent {

@@ -44,7 +44,8 @@ func (v *view) world() World {
 // Join takes a seat in a world, which the server starts if need be and if it
 // allows that. It then waits until the view is whole, so that the next Update
 // fills the tables, or until the world has sent none of it for 2 s. It does nothing if the client has a seat of that kind, and key,
-// already. A refusal is a [*session.Error].
+// already. A refusal is a [*session.Error]. One as [session.Busy] is returned only after
+// up to 15 s of further attempts, which end early with ctx, or with another Join or a Leave.
 // If ctx ends first, the join is withdrawn or undone: the client has a seat only
 // if it had one before, or another join has taken one.
 func (c *Client) Join(ctx context.Context, target session.Target) error {
@@ -67,8 +68,28 @@ func (c *Client) join(ctx context.Context, target session.Target, spectate bool)
 			return err
 		}
 	}
+	superseded, deadline := c.supersedeJoins(), time.Now().Add(busyPatience)
+	for pauses := new(backoff); ; {
+		err = c.tryJoin(ctx, join)
+		pause := pauses.next()
+		if !isBusy(err) || time.Until(deadline) < pause {
+			return err
+		}
+		select {
+		case <-time.After(pause):
+		case <-superseded:
+			return err
+		case <-ctx.Done():
+			return fmt.Errorf("%w: %w", err, context.Cause(ctx))
+		case <-c.Done():
+			return c.Err()
+		}
+	}
+}
+
+func (c *Client) tryJoin(ctx context.Context, join *wirepb.Join) error {
 	c.beginJoin()
-	_, err = c.request(ctx, &join.Request, &wirepb.Control{Message: &wirepb.Control_Join{Join: join}})
+	_, err := c.request(ctx, &join.Request, &wirepb.Control{Message: &wirepb.Control_Join{Join: join}})
 	givenUp := err != nil && errors.Is(err, context.Cause(ctx)) && !errors.Is(err, ErrWithdrawn)
 	c.endJoin(err == nil, givenUp)
 	if err == nil {
@@ -108,6 +129,7 @@ func (c *Client) Progress() (have, want int) {
 
 // Leave gives up the client's seat, if it has one. The session goes on.
 func (c *Client) Leave(ctx context.Context) error {
+	c.supersedeJoins()
 	c.mu.Lock()
 	c.joins.wanted = false
 	c.mu.Unlock()

@@ -32,7 +32,7 @@ const (
 	Left         Code = "left"          // the client asked to leave
 	Transferred  Code = "transferred"   // the server moved the player to another world
 	Unhandled    Code = "unhandled"     // nothing handles this type of request or message
-	Busy         Code = "busy"          // a service has too much waiting for it
+	Busy         Code = "busy"          // the server is overloaded, or a service has too much waiting for it
 	Internal     Code = "internal"      // the game failed; the server's log has the cause
 )
 

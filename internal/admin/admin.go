@@ -38,12 +38,13 @@ type Config struct {
 
 // Node is one server of a cluster.
 type Node struct {
-	ID       string `json:"id"`
-	Address  string `json:"address"`
-	Self     bool   `json:"self"`
-	Draining bool   `json:"draining"`
-	Worlds   int    `json:"worlds"`
-	Players  int    `json:"players"`
+	ID         string `json:"id"`
+	Address    string `json:"address"`
+	Self       bool   `json:"self"`
+	Draining   bool   `json:"draining"`
+	Worlds     int    `json:"worlds"`
+	Players    int    `json:"players"`
+	Overloaded bool   `json:"overloaded"`
 }
 
 type routes struct {

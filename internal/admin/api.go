@@ -90,12 +90,13 @@ type overview struct {
 	StuckServiceCount int            `json:"stuckServiceCount"`
 	StuckServices     []StuckService `json:"stuckServices"`
 	StoreOutage       *outage        `json:"storeOutage"`
+	Overload          *overload      `json:"overload"`
 }
 
 func (a *routes) server(r *http.Request) (any, error) {
 	c, worlds := a.Counters, a.worlds()
 	o := overview{
-		Now: unixNow(), Ready: a.Ready(), WorldCount: len(worlds), Worlds: []Status{}, StoreOutage: a.outage(),
+		Now: unixNow(), Ready: a.Ready(), WorldCount: len(worlds), Worlds: []Status{}, StoreOutage: a.outage(), Overload: a.overload(),
 		Connections: c.Connections.Load(), Lanes: c.Lanes.Load(), Players: c.Players.Load(), Services: c.Services.Load(),
 		DroppedTicks: c.DroppedTicks.Load(), FailedTicks: c.FailedTicks.Load(),
 		BytesSent: c.BytesSent.Load(), BytesReceived: c.BytesReceived.Load(),

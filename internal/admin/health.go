@@ -22,7 +22,21 @@ func (a *routes) outage() *outage {
 	return &outage{Seconds: time.Since(o.Since).Seconds(), Cause: o.Cause}
 }
 
-// health decides restarts, so a failing store leaves its status alone: a restart would lose all that is unsaved.
+// overload says for how long the node has been shedding load.
+type overload struct {
+	Seconds float64 `json:"seconds"`
+}
+
+// overload returns nil while the node keeps up.
+func (a *routes) overload() *overload {
+	since := a.Counters.OverloadedSince.Load()
+	if since == nil {
+		return nil
+	}
+	return &overload{Seconds: time.Since(*since).Seconds()}
+}
+
+// health decides restarts, so a failing store or an overload leaves its status alone: a restart would make either worse.
 // Details are for those with the token, since a private world's key lets a player in, and a store's error may name its host.
 func (a *routes) health(w http.ResponseWriter, r *http.Request) {
 	var lines []string
@@ -40,6 +54,9 @@ func (a *routes) health(w http.ResponseWriter, r *http.Request) {
 		if trusted {
 			lines = append(lines, "cause: "+outage.Cause)
 		}
+	}
+	if overload := a.overload(); overload != nil {
+		lines = append(lines, fmt.Sprintf("the server is overloaded, and has been for %.0f s", overload.Seconds))
 	}
 	if len(lines) == 0 {
 		lines = []string{"ok"}

@@ -50,11 +50,11 @@ func (s scrape) totals(c *stats.Counters) {
 	s.gauge("worlds", "Running worlds.", c.Worlds.Load())
 	s.gauge("services", "Running services.", c.Services.Load())
 	s.gauge("parked_messages", "Parked durable messages. In a cluster, one node counts them all.", c.Parked.Load())
-	var failing int64
-	if c.StoreOutage.Load() != nil {
-		failing = 1
-	}
-	s.gauge("store_failing", "1 while the last read or the last write of the store has failed or hung.", failing)
+	s.gauge("store_failing", "1 while the last read or the last write of the store has failed or hung.", oneIf(c.StoreOutage.Load() != nil))
+	s.gauge("overloaded", "1 while the server refuses new players for want of processor time.", oneIf(c.OverloadedSince.Load() != nil))
+	s.counter("overloads", "Times that the server has become overloaded.", c.Overloads.Load())
+	s.gauge("thinned_worlds", "Worlds that send fewer snapshots, for their own load or the server's.", c.ThinnedWorlds.Load())
+	s.counter("shed_snapshots", "Snapshots that such worlds did not send.", c.ShedSnapshots.Load())
 	s.counter("failed_store_calls", "Calls to the store that failed or hung.", c.FailedStoreCalls.Load())
 	s.counter("ticks", "Ticks run.", c.Ticks.Load())
 	s.counter("dropped_ticks", "Ticks skipped after a stall.", c.DroppedTicks.Load())
@@ -72,6 +72,13 @@ func (s scrape) totals(c *stats.Counters) {
 	for reason, n := range c.Closes() {
 		s.counter("closed_connections", "Closed connections.", n, "reason", reason)
 	}
+}
+
+func oneIf(holds bool) int64 {
+	if holds {
+		return 1
+	}
+	return 0
 }
 
 func (s scrape) gauge(name, help string, value int64, labels ...string) {

@@ -37,16 +37,18 @@ var (
 
 // Status is what is known of a world without asking it.
 type Status struct {
-	Kind       string   `json:"kind"`
-	Key        string   `json:"key"`
-	TickRate   int      `json:"tickRate"`
-	Capacity   int      `json:"capacity"`
-	Saved      bool     `json:"saved"`
-	Players    int      `json:"players"`
-	Spectators int      `json:"spectators"`
-	Mailbox    int      `json:"mailbox"`
-	Stuck      *Stuck   `json:"stuck"`
-	History    []Second `json:"history"` // oldest first; a second in which no tick ended is missing
+	Kind         string   `json:"kind"`
+	Key          string   `json:"key"`
+	TickRate     int      `json:"tickRate"`
+	SnapshotRate int      `json:"snapshotRate"`
+	Stride       int      `json:"stride"` // of so many snapshots, a player gets one
+	Capacity     int      `json:"capacity"`
+	Saved        bool     `json:"saved"`
+	Players      int      `json:"players"`
+	Spectators   int      `json:"spectators"`
+	Mailbox      int      `json:"mailbox"`
+	Stuck        *Stuck   `json:"stuck"`
+	History      []Second `json:"history"` // oldest first; a second in which no tick ended is missing
 }
 
 func (s Status) address() string { return s.Kind + "/" + s.Key }

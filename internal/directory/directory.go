@@ -145,6 +145,8 @@ func (d *Directory) handle(e event.Event) {
 		d.committed(e)
 	case Reach:
 		d.takeReach(e)
+	case Overloaded:
+		d.overloaded = bool(e)
 	case Lost:
 		d.lose()
 	case Swept:

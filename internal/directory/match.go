@@ -7,6 +7,7 @@ import (
 	"github.com/tactus-go/tactus/internal/patience"
 	"github.com/tactus-go/tactus/internal/post"
 	"github.com/tactus-go/tactus/internal/sim"
+	"github.com/tactus-go/tactus/internal/stats"
 	"github.com/tactus-go/tactus/session"
 )
 
@@ -35,8 +36,12 @@ func (d *Directory) match(e *meshpb.Envelope) {
 
 func (d *Directory) pick(kind *sim.Kind, e *meshpb.Envelope) {
 	request := e.GetMatch()
-	choice := d.index.Pick(d.now, request)
+	choice := d.index.Pick(d.now, request, d.shunned(kind)...)
 	switch {
+	case request.GetPlayer() != nil && d.leadsToOverload(kind, choice):
+		d.Counters.Drop(stats.Overloaded, 1)
+		d.answer(e.GetAsker(), event.Refusal(event.ErrOverloaded))
+		return
 	case choice.Outcome == match.Refused || choice.Outcome == match.NeedsPermission:
 		d.answer(e.GetAsker(), &meshpb.Reply{Refusal: post.CauseProto(choice.Refusal), NeedsPermission: choice.Refusal == nil})
 		return

@@ -21,6 +21,7 @@ type membership struct {
 	run         string // tells this life of the node from every other whose worlds may still be running, or be in the store
 	announcing  bool   // a write of its own record is in flight
 	draining    bool
+	overloaded  bool
 	lost        bool
 	unreachable []string
 	told        event.Cluster // what its sessions know
@@ -28,10 +29,10 @@ type membership struct {
 
 // announce brings the node's own record up to date.
 func (d *Directory) announce() {
-	if m := d.Member(d.ID); d.run == "" || d.announcing || d.lost || m != nil && m.GetDraining() == d.draining {
+	if m := d.Member(d.ID); d.run == "" || d.announcing || d.lost || m != nil && m.GetDraining() == d.draining && m.GetOverloaded() == d.overloaded {
 		return
 	}
-	m := &meshpb.Member{Id: d.ID, Url: d.URL, Kinds: map[string]uint32{}, Draining: d.draining, Term: d.term}
+	m := &meshpb.Member{Id: d.ID, Url: d.URL, Kinds: map[string]uint32{}, Draining: d.draining, Overloaded: d.overloaded, Term: d.term}
 	for _, kind := range d.Worlds {
 		m.Kinds[kind.Name] = kind.Version
 	}
@@ -143,7 +144,11 @@ func (d *Directory) others(kind string) []*meshpb.Member {
 }
 
 // leastLoaded returns the one of some nodes that has the fewest worlds and players together, or "".
+// Those that are overloaded count only if there is no other.
 func (d *Directory) leastLoaded(members []*meshpb.Member) string {
+	if fit := d.withRoom(members); len(fit) > 0 {
+		members = fit
+	}
 	if len(members) == 0 {
 		return ""
 	}

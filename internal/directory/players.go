@@ -56,6 +56,10 @@ func (d *Directory) attach(a attaching) (done bool) {
 }
 
 func (d *Directory) login(r *record, a attaching) (done bool) {
+	if d.overloaded && r.isSettled() && d.whereIs(r) == "" { // so it has no seat, and no session
+		d.divert(a)
+		return true
+	}
 	node := d.place(r, a)
 	if node == d.ID {
 		d.give(d.sessionAt(r, here), a.Attach)

@@ -66,6 +66,8 @@ type (
 	}
 	// Reach is from [mesh.Node.OnReach].
 	Reach struct{ Unreachable []string }
+	// Overloaded says whether the node lacks processor time.
+	Overloaded bool
 	// Lost says that the node's stay has ended.
 	Lost struct{}
 	// Committed ends a Commit.

@@ -82,6 +82,8 @@ var (
 	ErrWorldGone = &session.Error{Code: session.WorldEnded, Reason: "The world has ended"}
 	ErrTooLate   = &session.Error{Code: session.WorldEnded, Reason: "The world ended before you could join it"}
 	ErrUnmatched = &session.Error{Code: session.Refused, Reason: "The world is no longer what the join asks for"}
+	// ErrOverloaded refuses a new player. Unlike ErrBusy, it is for the client to try again.
+	ErrOverloaded = &session.Error{Code: session.Busy, Reason: "The server is overloaded, and takes no new players for now"}
 	// ErrNodeGone sends a client on to another node, where it may find its seat again.
 	ErrNodeGone = &session.Error{Code: session.Lost, Reason: "The server is going away"}
 )

@@ -30,8 +30,11 @@ const (
 type (
 	// Begin comes first.
 	Begin struct{}
-	// Tick comes while the world is Ticking. Dropped is how many the ticker has skipped before it.
-	Tick struct{ Dropped int }
+	// Tick comes while the world is Ticking.
+	Tick struct {
+		Dropped int // how many the ticker has skipped before it
+		Stride  int // of so many snapshots, each player is to get one
+	}
 )
 
 // Host is one world on one node.
@@ -121,7 +124,7 @@ func (h *Host) Deadline() (next time.Time) {
 func (h *Host) handle(e event.Event) {
 	switch e := e.(type) {
 	case *Tick:
-		h.tick(e.Dropped)
+		h.tick(e)
 	case *Datagram:
 		h.Datagram(e)
 	case *event.Frame:
@@ -169,7 +172,7 @@ func (h *Host) handle(e event.Event) {
 	}
 }
 
-func (h *Host) tick(dropped int) {
+func (h *Host) tick(t *Tick) {
 	if h.phase != running {
 		return
 	}
@@ -177,10 +180,11 @@ func (h *Host) tick(dropped int) {
 		h.updateRTTs()
 	}
 	if h.world.Backlogged() {
-		h.Counters.DroppedTicks.Add(uint64(1 + dropped))
+		h.Counters.DroppedTicks.Add(uint64(1 + t.Dropped))
 		h.Report(slog.LevelError, "a world stands still until fewer of its durable messages wait", "", nil, "world", h.self.Address.String())
 	} else {
-		h.world.Tick(h.now, dropped)
+		h.world.Thin(t.Stride)
+		h.world.Tick(h.now, t.Dropped)
 	}
 	if (h.world.Ledger().Unsaved() || h.now.Sub(h.lastSave) >= h.config.Kind.CheckpointInterval) && !h.isReadyToMove() {
 		h.save()

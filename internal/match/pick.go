@@ -1,7 +1,9 @@
 package match
 
 import (
+	"cmp"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 	"time"
@@ -51,7 +53,8 @@ func unknownKind(kind string) Choice {
 }
 
 // Pick finds the world with a request's key, or else the oldest that has its labels and room. It promises no seat.
-func (x *Index) Pick(now time.Time, request *meshpb.Match) Choice {
+// A search takes a world on a shunned node only if there is no other, and none may be started.
+func (x *Index) Pick(now time.Time, request *meshpb.Match, shunned ...string) Choice {
 	x.expire(now)
 	target := request.GetTarget()
 	s := x.shelf(target.GetKind())
@@ -67,7 +70,7 @@ func (x *Index) Pick(now time.Time, request *meshpb.Match) Choice {
 		}
 		return Choice{Outcome: Named, World: w}
 	case request.GetSpectate():
-		return x.pickToWatch(s, target)
+		return x.pickToWatch(s, target, shunned)
 	case wantsNew(target):
 		return x.create(s, request)
 	}
@@ -75,24 +78,42 @@ func (x *Index) Pick(now time.Time, request *meshpb.Match) Choice {
 	if request.GetSeats() == 0 { // a full world will do
 		candidates = s.public
 	}
-	for w := range candidates.with(target.GetLabels()) {
-		if w.taken()+int(request.GetSeats()) <= s.kind.Capacity && !slices.Contains(x.avoided, w.Node) {
-			return Choice{Outcome: Matched, World: w}
-		}
+	best, fallback := x.search(candidates.with(target.GetLabels()), shunned, func(w *World) bool { return w.taken()+int(request.GetSeats()) <= s.kind.Capacity })
+	if best != nil {
+		return Choice{Outcome: Matched, World: best}
 	}
-	return x.create(s, request)
+	choice := x.create(s, request)
+	if choice.Outcome == Refused && fallback != nil {
+		return Choice{Outcome: Matched, World: fallback}
+	}
+	return choice
 }
 
-func (x *Index) pickToWatch(s *shelf, target *storagepb.Target) Choice {
+// search returns the first world that fits or, failing that, the first such on a shunned node.
+func (x *Index) search(worlds iter.Seq[*World], shunned []string, fits func(*World) bool) (best, fallback *World) {
+	for w := range worlds {
+		switch {
+		case !fits(w) || slices.Contains(x.avoided, w.Node):
+		case slices.Contains(shunned, w.Node):
+			fallback = cmp.Or(fallback, w)
+		default:
+			return w, nil
+		}
+	}
+	return nil, fallback
+}
+
+func (x *Index) pickToWatch(s *shelf, target *storagepb.Target, shunned []string) Choice {
 	refusal := refuse(session.UnknownWorld, "There is no %q world to watch", s.kind.Name)
 	if wantsNew(target) {
 		return refusal
 	}
-	for w := range s.public.with(target.GetLabels()) {
-		if int(w.GetSpectators()) < s.kind.MaxSpectators && !slices.Contains(x.avoided, w.Node) {
-			return Choice{Outcome: Matched, World: w}
-		}
-		refusal = refuse(session.WorldFull, "No %q world has room for another spectator", s.kind.Name)
+	worlds := s.public.with(target.GetLabels())
+	if w := cmp.Or(x.search(worlds, shunned, func(w *World) bool { return int(w.GetSpectators()) < s.kind.MaxSpectators })); w != nil {
+		return Choice{Outcome: Matched, World: w}
+	}
+	for range worlds {
+		return refuse(session.WorldFull, "No %q world has room for another spectator", s.kind.Name)
 	}
 	return refusal
 }

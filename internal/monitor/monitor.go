@@ -1,15 +1,17 @@
 // Package monitor watches a node's worlds and services: it times their deliveries, notices one that
-// does not end, and is what the admin port reads. They add and remove themselves, so that
-// reading it needs no answer from any actor.
+// does not end, runs their governors, and is what the admin port reads. They add and remove
+// themselves, so that reading it needs no answer from any actor.
 package monitor
 
 import (
 	"cmp"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/tactus-go/tactus/internal/admin"
+	"github.com/tactus-go/tactus/internal/stats"
 )
 
 // maxListedStuck is how many stuck services the admin port describes.
@@ -21,10 +23,17 @@ type Monitor struct {
 	worlds   sync.Map // a set of *World
 	services sync.Map // a set of *Service
 	stacks   stacks
+
+	counters  *stats.Counters
+	sheds     bool
+	level     atomic.Int32  // the node's governor.Level
+	populated chan struct{} // a world has started
 }
 
-// New returns a monitor that watches nothing yet.
-func New() *Monitor { return &Monitor{meters: admin.NewMeters()} }
+// New returns a monitor that watches nothing yet. If it sheds load, Govern must follow.
+func New(counters *stats.Counters, sheds bool) *Monitor {
+	return &Monitor{meters: admin.NewMeters(), counters: counters, sheds: sheds, populated: make(chan struct{}, 1)}
+}
 
 // Meters is part of [admin.Source].
 func (m *Monitor) Meters() *admin.Meters { return m.meters }

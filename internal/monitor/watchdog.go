@@ -123,6 +123,12 @@ func (d *watchdog) overdue() (since time.Time, overdue bool) {
 	return d.since, !d.since.IsZero() && left <= 0
 }
 
+func (d *watchdog) isStuck() bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.stuck
+}
+
 // finding returns nil unless the actor is stuck.
 func (d *watchdog) finding() *admin.Stuck {
 	d.mu.Lock()

@@ -5,13 +5,16 @@ import (
 	"log/slog"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/tactus-go/tactus/internal/admin"
+	"github.com/tactus-go/tactus/internal/governor"
 	"github.com/tactus-go/tactus/internal/post"
 	"github.com/tactus-go/tactus/internal/replica"
 	"github.com/tactus-go/tactus/internal/sim"
 	"github.com/tactus-go/tactus/internal/wire"
+	"github.com/tactus-go/tactus/ticker"
 )
 
 // Host is what the monitor needs of a world's actor.
@@ -37,17 +40,20 @@ type World struct {
 	dog     watchdog
 
 	// These are set once the world has started.
-	core  *sim.World // from other goroutines, only for its kind
-	meter *admin.KindMeter
+	core     *sim.World // from other goroutines, only for its kind
+	meter    *admin.KindMeter
+	governor *governor.World
 	visitors
 
 	began  time.Time // the delivery under way; zero unless it is timed
 	packet string    // its declared type, if it is a packet
 	second admin.Second
+	stride atomic.Int32
 
 	mu                  sync.Mutex
 	history             []admin.Second
 	players, spectators int
+	load                governor.Load
 }
 
 // WatchWorld comes before a world's first delivery. Close must follow.
@@ -60,13 +66,20 @@ func (m *Monitor) WatchWorld(address post.Address, log *slog.Logger, host Host) 
 // Started shows the world on the admin port.
 func (w *World) Started(core *sim.World) {
 	w.core, w.meter, w.visits = core, w.monitor.meters.Kind(w.address.Kind), make(chan func())
+	w.governor = governor.NewWorld(time.Now(), ticker.Time(1, core.Kind().TickRate))
+	w.setStride(1)
 	w.monitor.worlds.Store(w, nil)
+	select {
+	case w.monitor.populated <- struct{}{}:
+	default:
+	}
 }
 
 // Close follows the world's last delivery.
 func (w *World) Close() {
 	w.monitor.worlds.Delete(w)
 	w.dog.stop()
+	w.setStride(1)
 }
 
 // Stack returns where the delivery under way is, or "".
@@ -93,9 +106,11 @@ func (w *World) End() {
 	if w.began.IsZero() {
 		return
 	}
+	took := time.Since(w.began)
 	if w.packet != "" {
-		w.monitor.timeHandler(w.address.Kind, w.packet, time.Since(w.began))
+		w.monitor.timeHandler(w.address.Kind, w.packet, took)
 	}
+	w.governor.Worked(took)
 	w.began, w.packet = time.Time{}, ""
 	w.dog.release()
 }
@@ -105,6 +120,9 @@ func (w *World) Ticked(due time.Time, dropped int) {
 	now := time.Now()
 	took, late := now.Sub(w.began), max(0, w.began.Sub(due))
 	w.meter.Ticked(took, late)
+	w.governor.Worked(took)
+	w.govern(now, late, dropped)
+	w.began = now // End counts only what follows
 	s := &w.second
 	if at := uint32(now.Unix()); at != s.At {
 		w.endSecond()
@@ -147,7 +165,7 @@ func (w *World) Status(seconds int) admin.Status {
 	kind := w.core.Kind()
 	s := admin.Status{
 		Kind: kind.Name, Key: w.address.Key, TickRate: kind.TickRate, Capacity: kind.Capacity, Saved: kind.Saved,
-		Mailbox: w.host.Backlog(), Stuck: w.dog.finding(),
+		Mailbox: w.host.Backlog(), Stuck: w.dog.finding(), SnapshotRate: kind.SnapshotRate, Stride: w.Stride(),
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()

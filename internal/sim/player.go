@@ -64,6 +64,7 @@ type Player struct {
 	screen    Screen // nil while away
 	connected bool   // until then, its packets wait in greeting
 	greeting  greeting
+	served    uint64 // the round of its last turn for a snapshot
 	leaving   *session.Error
 	gone      bool
 }

@@ -98,6 +98,9 @@ func (w *World) Connect(p *Player, peer Peer, screen Screen, view uint32) {
 	if screen != nil {
 		p.viewer.Reset(view, screen.HasDatagrams())
 		peer.Send(w.describe(p, view))
+		if p.served = 0; w.thinning.announced > 0 {
+			peer.Send(w.thinning.pace())
+		}
 	}
 	if p.greeting.size > maxGreeting {
 		peer.Close(errGreetingLost)

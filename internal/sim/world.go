@@ -84,6 +84,7 @@ type World struct {
 
 	clock           time.Time // paces snapshots; unlike wall, it goes on while paused
 	pausing, paused bool
+	thinning        thinning
 	recorder        *recorder
 
 	random    *rand.Rand
@@ -193,9 +194,10 @@ func (w *World) share(rate int) int {
 
 // replicate sends each player what it lacks of the last snapshot tick. It changes nothing that a game can see.
 func (w *World) replicate() {
+	w.thinning.advance()
 	w.viewers = w.viewers[:0]
 	for _, p := range w.players {
-		if p.screen != nil && !p.screen.Behind() {
+		if p.screen != nil && !p.screen.Behind() && w.takeTurn(p) {
 			w.viewers = append(w.viewers, &p.viewer)
 		}
 	}

@@ -23,6 +23,10 @@ type Counters struct {
 	FailedStoreCalls atomic.Uint64
 	StoreOutage      atomic.Pointer[Outage] // nil while the store works
 
+	OverloadedSince          atomic.Pointer[time.Time] // nil unless the node is
+	Overloads, ShedSnapshots atomic.Uint64
+	ThinnedWorlds            atomic.Int64
+
 	drops      [len(dropNames)]atomic.Uint64
 	turnedAway atomic.Pointer[time.Time] // when a connection last was
 
@@ -60,6 +64,7 @@ const (
 	RecordRate                  // a packet that would have filled a service's empty record too soon after others
 	Subscription                // a subscription, or its end, that was refused
 	RegistryFull                // a change to the registry for which etcd had no room
+	Overloaded                  // a login or a join that was refused for want of processor time
 	BadLanePacket               // a packet for the lane that is forged, replayed or cut, or for a lane that is not here
 )
 
@@ -89,6 +94,7 @@ var dropNames = [...]string{
 	RecordRate:      "record_rate",
 	Subscription:    "subscription",
 	RegistryFull:    "registry_full",
+	Overloaded:      "overloaded",
 	BadLanePacket:   "bad_lane_packet",
 }
 

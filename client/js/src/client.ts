@@ -218,7 +218,8 @@ export class Client {
   /**
    * Takes a seat in a world, given by its kind or a target, which the server starts if need be and if it allows that.
    * When it resolves the view is whole, and the next `update` fills the tables. It does nothing if the client has such a seat already.
-   * A refusal is a SessionError. A join that is cancelled is withdrawn or undone:
+   * A refusal is a SessionError. One as `busy` comes only after up to 15 s of further attempts, which another join or a leave ends.
+   * A join that is cancelled is withdrawn or undone:
    * the client has a seat only if it had one before, or another join has taken one.
    */
   join<Params extends DescMessage>(target: string | Target<Params>, { signal }: Cancellable = {}): Promise<void> {

@@ -18,8 +18,9 @@ export class Clock {
   /** When the newest snapshot arrived. */
   arrived = 0;
   /** The most ticks between two snapshots. */
-  readonly interval: number;
+  interval: number;
   readonly #rate: number; // ticks in a millisecond
+  readonly #usual: number; // the interval, unless the server is overloaded
 
   // For each recent snapshot, local time at its arrival minus its own tick, and minus the tick before it.
   // Drawing that far behind local time would have bridged the gap; so `need` covers latency, jitter and loss.
@@ -33,7 +34,14 @@ export class Clock {
 
   constructor(tickRate: number, snapshotRate: number) {
     this.#rate = tickRate / 1000;
-    this.interval = Math.ceil(tickRate / snapshotRate);
+    this.interval = this.#usual = Math.ceil(tickRate / snapshotRate);
+  }
+
+  /** Takes notice that only one of so many snapshots will come. The delay starts to grow before the gaps do. */
+  pace(stride: number): void {
+    const interval = this.#usual * Math.max(stride, 1);
+    for (const sample of this.#recent) sample.need += Math.max(0, interval - this.interval);
+    this.interval = interval;
   }
 
   /**

@@ -24,7 +24,7 @@ export type Code =
   | "left" // the client asked to leave
   | "transferred" // the server moved the player to another world
   | "unhandled" // nothing handles this type of request
-  | "busy" // a service has too much waiting for it
+  | "busy" // the server is overloaded, or a service has too much waiting for it
   | "internal" // the game failed; the server's log has the cause
   // This one is never on the wire.
   | "unreachable" // no connection could be made

@@ -5,9 +5,17 @@ export class Joins {
   readonly #pending = new Set<object>();
   readonly #leave: () => void;
   #stray = false; // a join was cancelled after it had left, and may take a seat
+  #latest = new AbortController();
 
   constructor(leave: () => void) {
     this.#leave = leave;
+  }
+
+  /** Keeps earlier joins from trying again, and returns what tells this caller the same. */
+  supersede(): AbortSignal {
+    this.#latest.abort();
+    this.#latest = new AbortController();
+    return this.#latest.signal;
   }
 
   begin(join: object): void {

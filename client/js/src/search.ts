@@ -1,3 +1,4 @@
+import { Backoff, busyPatience, jitter } from "./backoff.js";
 import { messageOf, SessionError } from "./errors.js";
 import type { Fallback } from "./fallback.js";
 import { greet, type Login } from "./handshake.js";
@@ -15,8 +16,6 @@ const headStart = 1000;
 const [firstPause, shortPause, longPause] = [100, 1000, 2000];
 /** How many redirects in a row are followed without a pause. */
 const maxHops = 8;
-/** How long `connect` goes on with a server that is busy, or whose redirects lead nowhere. */
-const patience = 15_000;
 
 /** How to get to a server. */
 export interface Route {
@@ -52,6 +51,7 @@ export class Search {
   readonly #race: Race;
   readonly #nodes: Set<string>; // in the order in which to try them
   readonly #failures = new Map<string, unknown>();
+  readonly #backoff = new Backoff();
   readonly #isFirst: boolean;
   readonly #deadline: number;
   #persistent: boolean; // goes round the nodes, rather than give each one try
@@ -69,7 +69,7 @@ export class Search {
     this.#resume = resume;
     this.#isFirst = !session.link;
     this.#persistent = !this.#isFirst;
-    this.#deadline = this.#isFirst ? performance.now() + patience : Infinity;
+    this.#deadline = this.#isFirst ? performance.now() + busyPatience : Infinity; // also for redirects that lead nowhere
     this.#due = this.#isFirst ? 0 : performance.now() + jitter(firstPause);
   }
 
@@ -179,7 +179,9 @@ export class Search {
       this.#race.abandon(); // the hello may have been taken, and a server refuses connections older than a session's latest
       this.#persistent ||= answer.code === "busy";
       this.#login = undefined;
-      this.#pause();
+      // A player who is coming back does not hang back.
+      if (answer.code === "busy" && this.#isFirst) this.#due = performance.now() + this.#backoff.next();
+      else this.#pause();
       this.#fail(lead.node, answer);
       if (answer.code === "busy") this.onBusy?.();
     } else {
@@ -212,8 +214,4 @@ export class Search {
     const refusal = failures.find((failure): failure is SessionError => failure instanceof SessionError && failure.code !== "unreachable");
     return new SessionError(refusal?.code ?? "unreachable", failures.map(messageOf).join("\n"));
   }
-}
-
-function jitter(time: number): number {
-  return Math.floor((time * (1 + Math.random())) / 2);
 }

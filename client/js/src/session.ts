@@ -167,6 +167,8 @@ export class Session implements Receiver {
       this.view = new View(control.value, this.link);
       this.inbox.add({ joined: this.view });
       this.#wakeWaiters();
+    } else if (control.case === "pace") {
+      this.view?.clock.pace(control.value.stride);
     } else if (control.case === "nodes" && this.welcome) {
       this.welcome.nodes = control.value.addresses;
     } else if (control.case === "approach" && this.link) {

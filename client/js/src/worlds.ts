@@ -1,5 +1,8 @@
 import { create, fromBinary, toBinary, type DescMessage, type MessageInitShape } from "@bufbuild/protobuf";
-import { WorldListSchema } from "./gen/tactus/wire/v1/wire_pb.js";
+import { Backoff, busyPatience } from "./backoff.js";
+import { SessionError } from "./errors.js";
+import { WorldListSchema, type JoinSchema } from "./gen/tactus/wire/v1/wire_pb.js";
+import { abortable, defer } from "./promises.js";
 import type { Session } from "./session.js";
 
 /** Picks a world: the one with a key, or else the oldest public one of its kind that has the labels and room, or else a new one. */
@@ -34,6 +37,30 @@ export async function join(session: Session, target: string | Target, spectate: 
     paramsType: params?.schema.typeName,
     params: params && session.checkSize(toBinary(params.schema, create(params.schema, params.value))),
   };
+  const [superseded, deadline, backoff] = [session.joins.supersede(), performance.now() + busyPatience, new Backoff()];
+  for (;;) {
+    try {
+      return await tryJoin(session, value, signal);
+    } catch (error) {
+      const pause = backoff.next();
+      if (!(error instanceof SessionError && error.code === "busy") || performance.now() + pause > deadline) throw error;
+      await sleep(pause, [superseded, session.alive, signal]);
+      signal?.throwIfAborted();
+      if (superseded.aborted) throw error;
+    }
+  }
+}
+
+/** Resolves after a time, or as soon as one of the signals aborts. */
+async function sleep(time: number, signals: (AbortSignal | undefined)[]): Promise<void> {
+  const over = defer();
+  const timer = setTimeout(over.resolve, time, undefined);
+  await Promise.race(signals.map((signal) => abortable(over.promise, signal))).catch(() => undefined);
+  clearTimeout(timer);
+  over.resolve(undefined); // which lets go of the other signals
+}
+
+async function tryJoin(session: Session, value: Omit<MessageInitShape<typeof JoinSchema>, "$typeName">, signal: AbortSignal | undefined): Promise<void> {
   const { joins } = session;
   joins.begin(value);
   try {
@@ -47,6 +74,7 @@ export async function join(session: Session, target: string | Target, spectate: 
 }
 
 export async function leave(session: Session, signal: AbortSignal | undefined): Promise<void> {
+  session.joins.supersede();
   session.joins.wanted = false;
   await session.ask((request) => ({ case: "leave", value: { request } }), { signal });
 }

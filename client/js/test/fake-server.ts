@@ -62,6 +62,8 @@ export class FakeServer {
   resumeToken = "";
   /** Returns what to add to the welcome, a code to close with, "relogin", or where to redirect to. */
   greet: ((hello: Hello) => MessageInitShape<typeof WelcomeSchema> | string | URL | undefined) | undefined;
+  /** The code with which joins are refused. */
+  refusal: string | undefined;
   mute = false;
   hungUp = false;
   backlog = 0;
@@ -159,6 +161,8 @@ export class FakeServer {
       else if (typeof answer === "string") this.control({ case: "close", value: { code: answer } });
       else if (answer instanceof URL) this.redirect(answer.href);
       else if (!this.mute) this.control({ case: "welcome", value: Object.assign(welcome, answer) });
+    } else if (control.case === "join" && this.refusal) {
+      this.control({ case: "reply", value: { request: control.value.request, error: { code: this.refusal } } });
     } else if (control.case === "join") {
       this.control({ case: "view", value: arena });
       this.control({ case: "reply", value: { request: control.value.request } });

@@ -105,7 +105,7 @@ test("a player is back within 10 s of a kill", async () => {
 test.for([new URL(b), new URL(a), "busy"])("connect outlasts the answer %s, with the same login", async (answer) => {
   const token = vi.fn(() => "login");
   network.nodes.set(a, () => (performance.now() < 3000 ? answer : {})).set(b, "dead");
-  expect(await outcome({ address: a, token }, 5000)).toMatchObject({ connected: true });
+  expect(await outcome({ address: a, token }, 7000)).toMatchObject({ connected: true });
   expect([token.mock.calls.length, network.hellos.at(-1)?.token]).toEqual([1, "login"]);
   expect(network.attempts.length).toBeLessThan(50);
 });

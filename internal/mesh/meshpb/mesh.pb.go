@@ -36,7 +36,9 @@ type Member struct {
 	// It wants no more worlds, services or players.
 	Draining bool `protobuf:"varint,4,opt,name=draining,proto3" json:"draining,omitempty"`
 	// What the cluster's first node wrote into the store, and every later one must find there. Empty without a store.
-	Term          string `protobuf:"bytes,5,opt,name=term,proto3" json:"term,omitempty"`
+	Term string `protobuf:"bytes,5,opt,name=term,proto3" json:"term,omitempty"`
+	// It lacks processor time, and takes no new players.
+	Overloaded    bool `protobuf:"varint,6,opt,name=overloaded,proto3" json:"overloaded,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -104,6 +106,13 @@ func (x *Member) GetTerm() string {
 		return x.Term
 	}
 	return ""
+}
+
+func (x *Member) GetOverloaded() bool {
+	if x != nil {
+		return x.Overloaded
+	}
+	return false
 }
 
 // Listing is what matchmaking knows of a world.
@@ -1902,13 +1911,16 @@ var File_tactus_mesh_v1_mesh_proto protoreflect.FileDescriptor
 
 const file_tactus_mesh_v1_mesh_proto_rawDesc = "" +
 	"\n" +
-	"\x19tactus/mesh/v1/mesh.proto\x12\x0etactus.mesh.v1\x1a\"tactus/storage/v1/checkpoint.proto\x1a\x1etactus/storage/v1/letter.proto\"\xcd\x01\n" +
+	"\x19tactus/mesh/v1/mesh.proto\x12\x0etactus.mesh.v1\x1a\"tactus/storage/v1/checkpoint.proto\x1a\x1etactus/storage/v1/letter.proto\"\xed\x01\n" +
 	"\x06Member\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x10\n" +
 	"\x03url\x18\x02 \x01(\tR\x03url\x127\n" +
 	"\x05kinds\x18\x03 \x03(\v2!.tactus.mesh.v1.Member.KindsEntryR\x05kinds\x12\x1a\n" +
 	"\bdraining\x18\x04 \x01(\bR\bdraining\x12\x12\n" +
-	"\x04term\x18\x05 \x01(\tR\x04term\x1a8\n" +
+	"\x04term\x18\x05 \x01(\tR\x04term\x12\x1e\n" +
+	"\n" +
+	"overloaded\x18\x06 \x01(\bR\n" +
+	"overloaded\x1a8\n" +
 	"\n" +
 	"KindsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +

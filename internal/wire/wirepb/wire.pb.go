@@ -114,6 +114,7 @@ type Control struct {
 	//	*Control_Approach
 	//	*Control_Approached
 	//	*Control_Relogin
+	//	*Control_Pace
 	Message       isControl_Message `protobuf_oneof:"message"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -318,6 +319,15 @@ func (x *Control) GetRelogin() *Relogin {
 	return nil
 }
 
+func (x *Control) GetPace() *Pace {
+	if x != nil {
+		if x, ok := x.Message.(*Control_Pace); ok {
+			return x.Pace
+		}
+	}
+	return nil
+}
+
 type isControl_Message interface {
 	isControl_Message()
 }
@@ -394,6 +404,10 @@ type Control_Relogin struct {
 	Relogin *Relogin `protobuf:"bytes,18,opt,name=relogin,proto3,oneof"`
 }
 
+type Control_Pace struct {
+	Pace *Pace `protobuf:"bytes,24,opt,name=pace,proto3,oneof"`
+}
+
 func (*Control_Hello) isControl_Message() {}
 
 func (*Control_Welcome) isControl_Message() {}
@@ -429,6 +443,8 @@ func (*Control_Approach) isControl_Message() {}
 func (*Control_Approached) isControl_Message() {}
 
 func (*Control_Relogin) isControl_Message() {}
+
+func (*Control_Pace) isControl_Message() {}
 
 // Hello is the client's first frame, in every version of the protocol.
 type Hello struct {
@@ -1854,6 +1870,52 @@ func (x *View) GetSpectator() bool {
 	return false
 }
 
+// Pace says that the world sends fewer snapshots than its view says, or no longer does. It holds until the next one, or the next view.
+type Pace struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Of so many snapshots, the client gets one.
+	Stride        uint32 `protobuf:"varint,1,opt,name=stride,proto3" json:"stride,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Pace) Reset() {
+	*x = Pace{}
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[22]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Pace) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Pace) ProtoMessage() {}
+
+func (x *Pace) ProtoReflect() protoreflect.Message {
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[22]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Pace.ProtoReflect.Descriptor instead.
+func (*Pace) Descriptor() ([]byte, []int) {
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{22}
+}
+
+func (x *Pace) GetStride() uint32 {
+	if x != nil {
+		return x.Stride
+	}
+	return 0
+}
+
 // Table describes the entities of one table.
 type Table struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1870,7 +1932,7 @@ type Table struct {
 
 func (x *Table) Reset() {
 	*x = Table{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[22]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1882,7 +1944,7 @@ func (x *Table) String() string {
 func (*Table) ProtoMessage() {}
 
 func (x *Table) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[22]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1895,7 +1957,7 @@ func (x *Table) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Table.ProtoReflect.Descriptor instead.
 func (*Table) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{22}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *Table) GetName() string {
@@ -1947,7 +2009,7 @@ type Field struct {
 
 func (x *Field) Reset() {
 	*x = Field{}
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[23]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1959,7 +2021,7 @@ func (x *Field) String() string {
 func (*Field) ProtoMessage() {}
 
 func (x *Field) ProtoReflect() protoreflect.Message {
-	mi := &file_tactus_wire_v1_wire_proto_msgTypes[23]
+	mi := &file_tactus_wire_v1_wire_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1972,7 +2034,7 @@ func (x *Field) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Field.ProtoReflect.Descriptor instead.
 func (*Field) Descriptor() ([]byte, []int) {
-	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{23}
+	return file_tactus_wire_v1_wire_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *Field) GetNumber() uint32 {
@@ -2035,7 +2097,7 @@ var File_tactus_wire_v1_wire_proto protoreflect.FileDescriptor
 
 const file_tactus_wire_v1_wire_proto_rawDesc = "" +
 	"\n" +
-	"\x19tactus/wire/v1/wire.proto\x12\x0etactus.wire.v1\"\x8d\a\n" +
+	"\x19tactus/wire/v1/wire.proto\x12\x0etactus.wire.v1\"\xb9\a\n" +
 	"\aControl\x12-\n" +
 	"\x05hello\x18\x01 \x01(\v2\x15.tactus.wire.v1.HelloH\x00R\x05hello\x123\n" +
 	"\awelcome\x18\x02 \x01(\v2\x17.tactus.wire.v1.WelcomeH\x00R\awelcome\x12-\n" +
@@ -2057,7 +2119,8 @@ const file_tactus_wire_v1_wire_proto_rawDesc = "" +
 	"\n" +
 	"approached\x18\x11 \x01(\v2\x1a.tactus.wire.v1.ApproachedH\x00R\n" +
 	"approached\x123\n" +
-	"\arelogin\x18\x12 \x01(\v2\x17.tactus.wire.v1.ReloginH\x00R\areloginB\t\n" +
+	"\arelogin\x18\x12 \x01(\v2\x17.tactus.wire.v1.ReloginH\x00R\arelogin\x12*\n" +
+	"\x04pace\x18\x18 \x01(\v2\x14.tactus.wire.v1.PaceH\x00R\x04paceB\t\n" +
 	"\amessage\"\xb0\x02\n" +
 	"\x05Hello\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\rR\aversion\x12\x12\n" +
@@ -2174,7 +2237,9 @@ const file_tactus_wire_v1_wire_proto_rawDesc = "" +
 	"\n" +
 	"input_type\x18\a \x01(\tR\tinputType\x12-\n" +
 	"\x06tables\x18\b \x03(\v2\x15.tactus.wire.v1.TableR\x06tables\x12\x1c\n" +
-	"\tspectator\x18\t \x01(\bR\tspectator\"x\n" +
+	"\tspectator\x18\t \x01(\bR\tspectator\"\x1e\n" +
+	"\x04Pace\x12\x16\n" +
+	"\x06stride\x18\x01 \x01(\rR\x06stride\"x\n" +
 	"\x05Table\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x12\n" +
 	"\x04type\x18\x02 \x01(\tR\x04type\x12-\n" +
@@ -2212,7 +2277,7 @@ func file_tactus_wire_v1_wire_proto_rawDescGZIP() []byte {
 }
 
 var file_tactus_wire_v1_wire_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_tactus_wire_v1_wire_proto_msgTypes = make([]protoimpl.MessageInfo, 27)
+var file_tactus_wire_v1_wire_proto_msgTypes = make([]protoimpl.MessageInfo, 28)
 var file_tactus_wire_v1_wire_proto_goTypes = []any{
 	(Encoding)(0),       // 0: tactus.wire.v1.Encoding
 	(*Control)(nil),     // 1: tactus.wire.v1.Control
@@ -2237,11 +2302,12 @@ var file_tactus_wire_v1_wire_proto_goTypes = []any{
 	(*Flush)(nil),       // 20: tactus.wire.v1.Flush
 	(*Reply)(nil),       // 21: tactus.wire.v1.Reply
 	(*View)(nil),        // 22: tactus.wire.v1.View
-	(*Table)(nil),       // 23: tactus.wire.v1.Table
-	(*Field)(nil),       // 24: tactus.wire.v1.Field
-	nil,                 // 25: tactus.wire.v1.Join.LabelsEntry
-	nil,                 // 26: tactus.wire.v1.List.LabelsEntry
-	nil,                 // 27: tactus.wire.v1.ListedWorld.LabelsEntry
+	(*Pace)(nil),        // 23: tactus.wire.v1.Pace
+	(*Table)(nil),       // 24: tactus.wire.v1.Table
+	(*Field)(nil),       // 25: tactus.wire.v1.Field
+	nil,                 // 26: tactus.wire.v1.Join.LabelsEntry
+	nil,                 // 27: tactus.wire.v1.List.LabelsEntry
+	nil,                 // 28: tactus.wire.v1.ListedWorld.LabelsEntry
 }
 var file_tactus_wire_v1_wire_proto_depIdxs = []int32{
 	2,  // 0: tactus.wire.v1.Control.hello:type_name -> tactus.wire.v1.Hello
@@ -2262,21 +2328,22 @@ var file_tactus_wire_v1_wire_proto_depIdxs = []int32{
 	10, // 15: tactus.wire.v1.Control.approach:type_name -> tactus.wire.v1.Approach
 	11, // 16: tactus.wire.v1.Control.approached:type_name -> tactus.wire.v1.Approached
 	3,  // 17: tactus.wire.v1.Control.relogin:type_name -> tactus.wire.v1.Relogin
-	5,  // 18: tactus.wire.v1.Hello.resume:type_name -> tactus.wire.v1.Resume
-	7,  // 19: tactus.wire.v1.Welcome.lane:type_name -> tactus.wire.v1.Lane
-	25, // 20: tactus.wire.v1.Join.labels:type_name -> tactus.wire.v1.Join.LabelsEntry
-	26, // 21: tactus.wire.v1.List.labels:type_name -> tactus.wire.v1.List.LabelsEntry
-	17, // 22: tactus.wire.v1.WorldList.worlds:type_name -> tactus.wire.v1.ListedWorld
-	27, // 23: tactus.wire.v1.ListedWorld.labels:type_name -> tactus.wire.v1.ListedWorld.LabelsEntry
-	13, // 24: tactus.wire.v1.Reply.error:type_name -> tactus.wire.v1.Cause
-	23, // 25: tactus.wire.v1.View.tables:type_name -> tactus.wire.v1.Table
-	24, // 26: tactus.wire.v1.Table.fields:type_name -> tactus.wire.v1.Field
-	0,  // 27: tactus.wire.v1.Field.encoding:type_name -> tactus.wire.v1.Encoding
-	28, // [28:28] is the sub-list for method output_type
-	28, // [28:28] is the sub-list for method input_type
-	28, // [28:28] is the sub-list for extension type_name
-	28, // [28:28] is the sub-list for extension extendee
-	0,  // [0:28] is the sub-list for field type_name
+	23, // 18: tactus.wire.v1.Control.pace:type_name -> tactus.wire.v1.Pace
+	5,  // 19: tactus.wire.v1.Hello.resume:type_name -> tactus.wire.v1.Resume
+	7,  // 20: tactus.wire.v1.Welcome.lane:type_name -> tactus.wire.v1.Lane
+	26, // 21: tactus.wire.v1.Join.labels:type_name -> tactus.wire.v1.Join.LabelsEntry
+	27, // 22: tactus.wire.v1.List.labels:type_name -> tactus.wire.v1.List.LabelsEntry
+	17, // 23: tactus.wire.v1.WorldList.worlds:type_name -> tactus.wire.v1.ListedWorld
+	28, // 24: tactus.wire.v1.ListedWorld.labels:type_name -> tactus.wire.v1.ListedWorld.LabelsEntry
+	13, // 25: tactus.wire.v1.Reply.error:type_name -> tactus.wire.v1.Cause
+	24, // 26: tactus.wire.v1.View.tables:type_name -> tactus.wire.v1.Table
+	25, // 27: tactus.wire.v1.Table.fields:type_name -> tactus.wire.v1.Field
+	0,  // 28: tactus.wire.v1.Field.encoding:type_name -> tactus.wire.v1.Encoding
+	29, // [29:29] is the sub-list for method output_type
+	29, // [29:29] is the sub-list for method input_type
+	29, // [29:29] is the sub-list for extension type_name
+	29, // [29:29] is the sub-list for extension extendee
+	0,  // [0:29] is the sub-list for field type_name
 }
 
 func init() { file_tactus_wire_v1_wire_proto_init() }
@@ -2303,6 +2370,7 @@ func file_tactus_wire_v1_wire_proto_init() {
 		(*Control_Approach)(nil),
 		(*Control_Approached)(nil),
 		(*Control_Relogin)(nil),
+		(*Control_Pace)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -2310,7 +2378,7 @@ func file_tactus_wire_v1_wire_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_tactus_wire_v1_wire_proto_rawDesc), len(file_tactus_wire_v1_wire_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   27,
+			NumMessages:   28,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -14,6 +14,8 @@ export interface Status {
   kind: string;
   key: string;
   tickRate: number;
+  snapshotRate: number;
+  stride: number;
   capacity: number;
   saved: boolean;
   players: number;
@@ -41,6 +43,7 @@ export interface Overview {
   stuckServiceCount: number;
   stuckServices: StuckService[] | null;
   storeOutage: { seconds: number; cause: string } | null;
+  overload: { seconds: number } | null;
 }
 
 export interface StuckService {
@@ -105,6 +108,7 @@ export interface ClusterNode {
   address: string;
   self: boolean;
   draining: boolean;
+  overloaded: boolean;
   worlds: number;
   players: number;
 }

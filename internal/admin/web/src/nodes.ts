@@ -20,7 +20,8 @@ const showRows = list<ClusterNode>(
         button.disabled = node.draining;
         write(button, node.draining ? "Draining" : "Drain");
         write(address, node.self ? `${node.address} · this node` : node.address);
-        write(load, `${count(node.worlds, "world")} · ${count(node.players, "player")}`);
+        load.className = node.overloaded ? "warn" : "";
+        write(load, `${count(node.worlds, "world")} · ${count(node.players, "player")}${node.overloaded ? " · overloaded" : ""}`);
       },
     };
   },

@@ -57,7 +57,8 @@ const showWorlds = list<Listed>(
         write(players, world.stuck ? "stuck" : count(world.players, "player"));
         tickTime.className = last && (last.dropped > 0 || last.meanMs > 800 / world.tickRate) ? "bad" : "";
         write(tickTime, last ? `${duration(last.meanMs)} a tick` : "–");
-        write(bandwidth, last ? rate(last.bytes) : "–");
+        bandwidth.className = world.stride > 1 ? "warn" : "";
+        write(bandwidth, last ? rate(last.bytes) + (world.stride > 1 ? " · thinned" : "") : "–");
         for (const lines of [ticks, bytes]) lines.draw(world.history, lastSecond(now));
       },
     };
@@ -75,9 +76,12 @@ let previous: Overview | undefined;
 
 export function showOverview(server: Overview, chosen: string | null): void {
   showOutage(server.storeOutage);
+  find("overload").hidden = !server.overload;
+  if (server.overload) write(find("overload-time"), `for ${span(server.overload.seconds)}`);
   if (server.storeOutage) showHealth("Store failing", "bad");
   else if (server.stuckCount > 0) showHealth(`${count(server.stuckCount, "world")} stuck`, "bad");
   else if (server.stuckServiceCount > 0) showHealth(`${count(server.stuckServiceCount, "service")} stuck`, "bad");
+  else if (server.overload) showHealth("Overloaded", "warn");
   else if (server.ready) showHealth("Healthy", "good");
   else showHealth("Not ready", "warn");
 

@@ -42,7 +42,8 @@ export function showWorld(world: Detail): void {
   write(find("address"), address);
   const labels = Object.entries(contents?.labels ?? {}).map(([name, value]) => `${name}=${value}`);
   const progress = contents ? `tick ${contents.tick.toLocaleString("en")}` : "not ticking";
-  write(find("facts"), [`${world.tickRate} Hz`, progress, `${world.mailbox} in its mailbox`, ...labels].join(" · "));
+  const thinned = world.stride > 1 ? [`thinned to ${Math.round(world.snapshotRate / world.stride)} of ${world.snapshotRate} snapshots a second`] : [];
+  write(find("facts"), [`${world.tickRate} Hz`, ...thinned, progress, `${world.mailbox} in its mailbox`, ...labels].join(" · "));
   save.disabled = !world.saved;
   save.title = world.saved ? "" : "The server has no store, or this kind of world is not saved";
   save.onclick = () => void act("save", { world: address }, `Saved ${address}`);
