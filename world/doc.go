@@ -12,7 +12,8 @@
 //   - Meet players: [World.OnJoin], [World.OnLeave], [World.OnDrop], [World.Players], [Player.Kick].
 //   - Hear from them: [Handle], [HandleRequest], [NewInputs], [World.RunHandlersWith].
 //   - Talk to them: [Player.Send], [World.Broadcast].
-//   - Judge a shot as its player saw it: [Table.AsSeenBy].
+//   - Find what is near: [Table.Within], [Table.InBox], [Table.Nearest], [Table.Along].
+//   - Judge a shot as its player saw it: [Table.SeenBy], [Table.AsSeenBy].
 //   - Do something later: [World.After], [World.Every], [Receive].
 //   - Talk to other actors: [World.Send], [Receive], [World.Ask], [World.Subscribe].
 //   - Hand over something of value: [World.SendDurable], [OnBounce].

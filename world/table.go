@@ -65,7 +65,11 @@ func (t *Table[T]) All() iter.Seq2[ID, T] {
 	return func(yield func(ID, T) bool) {
 		// A game's package cannot inline the core's iterator, and so would allocate for each loop.
 		for _, e := range t.core.Entities() {
-			if !e.Dead() && !yield(e.ID(), post.As[T](e.Message)) {
+			if e.Dead() {
+				continue
+			}
+			more := yield(e.ID(), stateOf[T](e))
+			if e.Return(replica.Fetched); !more {
 				return
 			}
 		}
@@ -110,6 +114,7 @@ func (t *Table[T]) with(id ID, do func(*replica.Entity)) bool {
 
 func stateOf[T proto.Message](e *replica.Entity) (state T) {
 	if e != nil {
+		e.Lend(replica.Fetched)
 		state = post.As[T](e.Message)
 	}
 	return state

@@ -32,8 +32,10 @@ const maxRewind = 2 * time.Second
 type TableConfig[T proto.Message] struct {
 	Visibility Visibility
 
-	// Position says where an entity is, from its fields alone.
+	// Position says where an entity is, from its fields alone, for views and queries.
 	Position func(T) (x, y float32)
+	// Z, if set, gives queries a third coordinate. Views ignore it. It needs Position.
+	Z func(T) float32
 	// ViewRadius, if set, is how far a player sees from the entity that it follows. It needs Position.
 	ViewRadius float32
 	// Hysteresis is how much further an entity must go to leave a view, so that one at the edge does not flicker.
@@ -65,6 +67,8 @@ func (c TableConfig[T]) check() error {
 		return errors.New("the visibility must be Public, GroupOnly, OwnerOnly or ServerOnly")
 	case c.ViewRadius > 0 && c.Position == nil:
 		return errors.New("TableConfig.ViewRadius needs TableConfig.Position")
+	case c.Z != nil && c.Position == nil:
+		return errors.New("TableConfig.Z needs TableConfig.Position")
 	case c.Hysteresis > 0 && c.ViewRadius == 0:
 		return errors.New("TableConfig.Hysteresis needs TableConfig.ViewRadius")
 	case c.Visibility != Public && c.Visibility != GroupOnly && (c.ViewRadius > 0 || c.Filter != nil):
@@ -85,6 +89,9 @@ func (c TableConfig[T]) untyped(name string) sim.TableConfig {
 	}
 	if c.Position != nil {
 		config.Locate = func(m proto.Message) (x, y float32) { return c.Position(post.As[T](m)) }
+	}
+	if c.Z != nil {
+		config.Height = func(m proto.Message) float32 { return c.Z(post.As[T](m)) }
 	}
 	if c.Filter != nil {
 		config.Shows = func(p *sim.Player, e *replica.Entity) bool {

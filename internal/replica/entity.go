@@ -34,6 +34,9 @@ type Entity struct {
 	group       string // its own
 	capturedFor string // the group that may have its last capture's group fields
 
+	lentUntil [2]uint64 // by kind of loan: the table's count up to which queries watch it
+	slot      *slot     // in the table's index
+
 	encoded []byte // Message, as last captured
 	cells   []cell
 	rested  [audiences]uint64 // by audience: the last tick of the latest idle spell

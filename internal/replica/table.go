@@ -27,6 +27,9 @@ type TableConfig struct {
 	// Position may be nil. With a Radius, it limits what a viewer sees.
 	Position           func(proto.Message) (x, y float32, err error)
 	Radius, Hysteresis float32
+	// Place, which may be nil, is the position for queries. In a Flat table its third coordinate is zero.
+	Place func(proto.Message) Point
+	Flat  bool
 	// Filter may be nil. It is not asked about a viewer's own entities.
 	Filter   func(*Viewer, *Entity) bool
 	Priority float32
@@ -48,6 +51,8 @@ type Table struct {
 	entities []*Entity // dead ones stay until the next capture
 	live     int
 	grid     grid
+	index    *index    // nil until the first query
+	loans    [2]uint64 // by kind: how many entities game code has been lent
 }
 
 // Len returns the number of entities.
@@ -92,6 +97,7 @@ func (t *Table) add(serial uint64, m proto.Message) *Entity {
 	t.entities = append(t.entities, e)
 	t.source.byID[e.ID()] = e
 	t.live++
+	e.Lend(Fetched)
 	return e
 }
 

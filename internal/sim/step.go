@@ -41,6 +41,7 @@ func (t *turn) In(wanted step.Table) (in []step.Entity) {
 	viewer := &t.player.viewer
 	avatar := viewer.Avatar(table)
 	for _, e := range viewer.OwnedByAge(table) {
+		e.Lend(replica.Fetched)
 		in = append(in, step.Entity{Table: table.Name, ID: e.ID(), Mine: e == avatar, Message: e.Message})
 	}
 	return in

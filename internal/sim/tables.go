@@ -20,6 +20,7 @@ import (
 type TableConfig struct {
 	replica.TableConfig
 	Locate func(proto.Message) (x, y float32)
+	Height func(proto.Message) float32
 	Shows  func(*Player, *replica.Entity) bool
 	Window time.Duration // for lag compensation
 }
@@ -52,6 +53,7 @@ func (w *World) guarded(config TableConfig) replica.TableConfig {
 		guarded.Rewind = max(1, ticker.Count(config.Window, w.config.Kind.TickRate))
 	}
 	if config.Locate != nil {
+		guarded.Place, guarded.Flat = w.placeBy(config), config.Height == nil
 		guarded.Position = func(m proto.Message) (x, y float32, err error) {
 			err = fault.Call(func() { x, y = config.Locate(m) })
 			return x, y, err

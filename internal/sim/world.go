@@ -152,6 +152,8 @@ func (w *World) Tick(wall time.Time, dropped int) {
 
 // step is all of a tick that the game can see. It reports whether it ended with a capture.
 func (w *World) step(wall time.Time, dropped int) bool {
+	w.entities.Unsettle()
+	defer w.entities.Unsettle()
 	w.tick++
 	w.wall = wall
 	w.config.Counters.Ticks.Add(1)
@@ -195,6 +197,7 @@ func (w *World) share(rate int) int {
 // replicate sends each player what it lacks of the last snapshot tick. It changes nothing that a game can see.
 func (w *World) replicate() {
 	w.thinning.advance()
+	defer w.entities.Unsettle() // a filter may make queries, and a replay runs none
 	w.viewers = w.viewers[:0]
 	for _, p := range w.players {
 		if p.screen != nil && !p.screen.Behind() && w.takeTurn(p) {
