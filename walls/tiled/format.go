@@ -93,9 +93,6 @@ func beside(file, relative string) string {
 }
 
 func (l *loader) read(name string, into any) error {
-	if ext := strings.ToLower(path.Ext(name)); ext == ".tsx" || ext == ".tx" {
-		return errXML // which a game need not have shipped
-	}
 	file, err := l.files.Open(name)
 	if err != nil {
 		return err
@@ -110,16 +107,16 @@ func (l *loader) read(name string, into any) error {
 		return fmt.Errorf("the map's files take more than %d MiB", maxBytes>>20)
 	}
 	text = bytes.TrimPrefix(text, []byte("\uFEFF"))
-	if bytes.HasPrefix(bytes.TrimSpace(text), []byte("<")) {
-		return errXML
+	if bytes.Count(text, []byte("{"))+bytes.Count(text, []byte("<")) > walls.MaxPoints {
+		return fmt.Errorf("it has more than %d JSON objects or XML tags", walls.MaxPoints)
 	}
-	if bytes.Count(text, []byte("{")) > walls.MaxPoints {
-		return fmt.Errorf("it has more than %d JSON objects", walls.MaxPoints)
+	if bytes.HasPrefix(bytes.TrimSpace(text), []byte("<")) {
+		if text, err = asJSON(text); err != nil {
+			return err
+		}
 	}
 	return decode(text, into)
 }
-
-var errXML = errors.New("it is XML: save it as JSON, or export the map with --embed-tilesets --detach-templates")
 
 func decode(text []byte, into any) error {
 	err := json.Unmarshal(text, into)

@@ -76,7 +76,7 @@ func TestWallsAreWhereTiledDrawsThem(t *testing.T) {
 
 func TestEveryFormOfAMapGivesOneLevel(t *testing.T) {
 	for golden, names := range map[string][]string{
-		"every.level.json":    {"csv.tmj", "base64.tmj", "zlib.tmj", "gzip.tmj", "json-parts.tmj"},
+		"every.level.json":    {"csv.tmj", "base64.tmj", "zlib.tmj", "gzip.tmj", "json-parts.tmj", "xml-parts.tmj"},
 		"infinite.level.json": {"infinite.tmj"},
 		"newer.level.json":    {"newer.tmj"},
 	} {
@@ -168,11 +168,9 @@ func TestARefusalNamesItsCause(t *testing.T) {
 		_, err := parse(text)
 		check(err, c.Says)
 	}
-	for name, says := range map[string]string{"zstd.tmj": `compression is "zstd": set`, "xml-parts.tmj": "tileset source/tiles.tsx: it is XML"} {
-		_, err := tiled.Load(os.DirFS("testdata"), name, layers)
-		check(err, says)
-	}
-	_, err := parse(make([]byte, 17<<20))
+	_, err := parse(file(t, "zstd.tmj"))
+	check(err, `compression is "zstd": set`)
+	_, err = parse(make([]byte, 17<<20))
 	check(err, "more than 16 MiB")
 	_, err = parse(small(map[string]any{"layers": json.RawMessage(strings.Repeat(`[{"type":"group","layers":`, 70) + "[]" + strings.Repeat("}]", 70))}, nil))
 	check(err, "nested more than 64 deep")
@@ -183,14 +181,15 @@ func TestARefusalNamesItsCause(t *testing.T) {
 
 func FuzzLoad(f *testing.F) {
 	for _, name := range []string{"csv.tmj", "base64.tmj", "gzip.tmj", "infinite.tmj", "json-parts.tmj", "newer.tmj"} {
-		f.Add(file(f, name))
+		f.Add(file(f, name), file(f, "parts/tiles.tsj"))
 	}
+	f.Add(file(f, "json-parts.tmj"), file(f, "source/tiles.tsx"))
 	files := fstest.MapFS{}
-	for _, name := range []string{"parts/tiles.tsj", "parts/crate.tj", "parts/ramp.tj"} {
+	for _, name := range []string{"parts/crate.tj", "parts/ramp.tj"} {
 		files[name] = &fstest.MapFile{Data: file(f, name)}
 	}
-	f.Fuzz(func(t *testing.T, text []byte) {
-		files["map.tmj"] = &fstest.MapFile{Data: text}
+	f.Fuzz(func(t *testing.T, text, tileset []byte) {
+		files["map.tmj"], files["parts/tiles.tsj"] = &fstest.MapFile{Data: text}, &fstest.MapFile{Data: tileset}
 		if level, err := tiled.Load(files, "map.tmj", tiled.Config{}); err == nil {
 			if end := level.Walls.Slide(walls.Vec{}, walls.Vec{X: 500, Y: 300}, 5); !(end.Len() < 1e10) {
 				t.Errorf("a body ends at %v", end)

@@ -34,7 +34,7 @@ test("an invalid shape is named, and a move that is not finite is none", () => {
 
 const plain = ({ walls, ...rest }: Level): unknown => ({ shapes: walls.shapes, ...rest });
 
-test.each(["csv", "base64", "zlib", "gzip", "json-parts", "infinite", "newer"])("the map %s loads as in Go", async (name) => {
+test.each(["csv", "base64", "zlib", "gzip", "json-parts", "xml-parts", "infinite", "newer"])("the map %s loads as in Go", async (name) => {
   const golden = ["infinite", "newer"].includes(name) ? name : "every";
   expect(plain(await loadTiled(`${name}.tmj`, name === "newer" ? { read } : layers))).toEqual(JSON.parse(read(`${golden}.level.json`)));
 });
@@ -51,7 +51,6 @@ test("a refusal names its cause", async () => {
     await expect(parse(c.text ?? small(c.map, c.layer))).rejects.toThrow(c.says);
   }
   await expect(loadTiled("zstd.tmj", layers)).rejects.toThrow('compression is "zstd": set');
-  await expect(loadTiled("xml-parts.tmj", layers)).rejects.toThrow("tileset source/tiles.tsx: it is XML");
   await expect(parse(" ".repeat(17 << 20))).rejects.toThrow("more than 16 MiB");
   const data = deflateSync(Buffer.alloc(1 << 24)).toString("base64");
   await expect(parse(small({}, { compression: "zlib", data }))).rejects.toThrow("does not hold 2 by 1 tiles");

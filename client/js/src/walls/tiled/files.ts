@@ -1,7 +1,7 @@
 import { Fields, within } from "./fields.js";
+import { asJSON } from "./xml.js";
 
 const maxBytes = 16 << 20;
-const xml = "it is XML: save it as JSON, or export the map with --embed-tilesets --detach-templates";
 
 /** Reads a map and the files that it names, each once. */
 export class Files {
@@ -17,12 +17,11 @@ export class Files {
   }
 
   private async parse(path: string): Promise<Fields> {
-    if (/\.ts?x$/i.test(path)) throw new Error(xml); // which a game need not have shipped
     const whole = await this.read(path);
     this.size += whole.length;
     if (this.size > maxBytes) throw new Error(`the map's files take more than ${maxBytes >> 20} MiB`);
     const text = whole.replace(/^\uFEFF/, "");
-    if (text.trimStart().startsWith("<")) throw new Error(xml);
+    if (text.trimStart().startsWith("<")) return new Fields(asJSON(text), "");
     let value: unknown;
     try {
       value = JSON.parse(text);
