@@ -18,7 +18,7 @@ func usable(radius float64) float64 {
 
 // graze is how deep a path may cut a wall and not be stopped. It lets a body pass the seams of a
 // flat wall, and a door of exactly its own width, though its position has been rounded.
-func graze(radius float64) float64 { return radius / 1024 }
+func graze(radius float64) float64 { return float64(radius / 1024) }
 
 // Hit is where a path meets a wall.
 type Hit struct {

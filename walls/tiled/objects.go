@@ -41,7 +41,7 @@ func (l *loader) addObject(o object, text json.RawMessage, layer string, offset 
 		o = t.instance(o, text)
 	}
 	place := o.placement().moved(offset)
-	middle := walls.Vec{X: o.Width / 2, Y: o.Height / 2}
+	middle := walls.Vec{X: o.Width, Y: o.Height}.Scale(0.5)
 	switch {
 	case o.GID != 0:
 		set, t, err := l.tile(tilesets, file, o.GID)
@@ -121,7 +121,7 @@ func (o *object) unusable() string {
 }
 
 func (o *object) shape(place transform) walls.Shape {
-	middle := walls.Vec{X: o.Width / 2, Y: o.Height / 2}
+	middle := walls.Vec{X: o.Width, Y: o.Height}.Scale(0.5)
 	switch {
 	case len(o.Polygon) > 1:
 		return place.shape(walls.Shape{Points: o.Polygon, Solid: len(o.Polygon) > 2})

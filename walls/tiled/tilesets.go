@@ -108,7 +108,7 @@ func (s *tileset) fit(size, box walls.Vec, gid uint32) transform {
 	middle := box.Scale(0.5).Add(t.vector(s.TileOffset))
 	if gid&flipDiagonal != 0 {
 		t.x, t.y = walls.Vec{Y: sx}, walls.Vec{X: sy}
-		shift := (box.Y - box.X) / 2
+		shift := float64((box.Y - box.X) / 2)
 		middle = middle.Add(walls.Vec{X: shift, Y: shift})
 	}
 	if gid&flipHorizontal != 0 {
