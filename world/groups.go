@@ -3,7 +3,6 @@ package world
 import (
 	"iter"
 
-	"github.com/tactus-go/tactus/internal/post"
 	"github.com/tactus-go/tactus/internal/replica"
 	"github.com/tactus-go/tactus/internal/wire"
 )
@@ -33,7 +32,8 @@ func (t *Table[T]) SetGroup(id ID, group string) bool {
 func (t *Table[T]) OwnedBy(p *Player) iter.Seq2[ID, T] {
 	return func(yield func(ID, T) bool) {
 		for e := range p.core().Viewer().Owned(t.core) {
-			if !yield(e.ID(), post.As[T](e.Message)) {
+			more := yield(e.ID(), stateOf[T](e))
+			if e.Return(replica.Fetched); !more {
 				return
 			}
 		}

@@ -202,6 +202,10 @@ func TestQueriesOfThePastFindWhatAsSeenByGives(t *testing.T) {
 				for _, id := range sp.ids {
 					seen[id] = g.bodies.AsSeenBy(p, id)
 				}
+				for _, own := range g.bodies.OwnedBy(p) {
+					own.Y = sp.point().Y
+					seen[sp.ids[0]].Y = own.Y
+				}
 				newest = g.bodies.Spawn(&testpb.Body{X: 500, Y: 500}) // which nobody has seen
 				for range 10 {
 					sp.compare(t, g.bodies.SeenBy(p), seen)
