@@ -4,6 +4,7 @@ modules:
   - path: internal/testpb/proto
   - path: cmd/demo/proto
   - path: examples/minimal/proto
+  - path: examples/shooter/proto
   - path: examples/skirmish/proto
   - path: examples/tables/proto
   - path: bench/proto

@@ -14,7 +14,7 @@ export interface Server {
   startAgain(): Promise<Server>;
 }
 
-type Program = "demo" | "minimal" | "depot";
+type Program = "demo" | "minimal" | "shooter" | "depot";
 
 /** Runs one of the built programs on a free port until the end of the test, which fails if its log tells of a panic. */
 export function serve(program: Program): Promise<Server> {
@@ -24,7 +24,7 @@ export function serve(program: Program): Promise<Server> {
 }
 
 async function start(program: Program, address: string, data: string): Promise<Server> {
-  const args = program === "demo" ? ["-addr", address, "-data", data] : [];
+  const args = program === "demo" ? ["-addr", address, "-data", data] : program === "shooter" ? ["-bots", "0"] : [];
   const child = spawn(join(inject("programs"), program), args, { env: { ...process.env, TACTUS_ADDR: address } });
   const exited = once(child, "close").then(([code]: unknown[]) => code);
   const log = new ServerLog(child.stdout, child.stderr);
