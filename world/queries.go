@@ -62,12 +62,12 @@ type View[T proto.Message] struct {
 
 // Within is [Table.Within] in the view.
 func (v View[T]) Within(centre Point, radius float32) iter.Seq2[ID, T] {
-	return v.in(replica.Ball(v.point(centre), float64(radius)))
+	return func(yield func(ID, T) bool) { v.each(replica.Ball(v.point(centre), float64(radius)), yield) }
 }
 
 // InBox is [Table.InBox] in the view.
 func (v View[T]) InBox(corner, opposite Point) iter.Seq2[ID, T] {
-	return v.in(replica.Box(v.point(corner), v.point(opposite)))
+	return func(yield func(ID, T) bool) { v.each(replica.Box(v.point(corner), v.point(opposite)), yield) }
 }
 
 // Nearest is [Table.Nearest] in the view.
@@ -83,18 +83,17 @@ func (v View[T]) Nearest(to Point, limit float32, accept func(ID, T) bool) (id I
 
 // Along is [Table.Along] in the view.
 func (v View[T]) Along(from, to Point, radius float32) iter.Seq[Hit[T]] {
-	ray := replica.Ray(v.point(from), v.point(to), float64(radius))
 	return func(yield func(Hit[T]) bool) {
+		ray := replica.Ray(v.point(from), v.point(to), float64(radius))
 		v.table.core.Query(ray, v.past, func(m replica.Match) bool {
 			return yield(Hit[T]{m.Entity.ID(), post.As[T](m.State), float32(m.Distance)})
 		})
 	}
 }
 
-func (v View[T]) in(region replica.Region) iter.Seq2[ID, T] {
-	return func(yield func(ID, T) bool) {
-		v.table.core.Query(region, v.past, func(m replica.Match) bool { return yield(m.Entity.ID(), post.As[T](m.State)) })
-	}
+// each keeps the work out of the iterators, so that a game's loop inlines them and allocates nothing.
+func (v View[T]) each(region replica.Region, yield func(ID, T) bool) {
+	v.table.core.Query(region, v.past, func(m replica.Match) bool { return yield(m.Entity.ID(), post.As[T](m.State)) })
 }
 
 func (v View[T]) point(p Point) replica.Point {

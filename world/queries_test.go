@@ -266,7 +266,7 @@ func TestQueriesReplayExactlyAlsoFromACheckpoint(t *testing.T) {
 
 func TestAQueryNamesWhatItsTableLacks(t *testing.T) {
 	arena{}.run(t, func(t *testing.T, s *tactustest.Server, g *game) {
-		checkHolds(t, panicOf(func() { g.bodies.Within(world.Point{}, 1) }), `"bodies"`, "TableConfig.Position")
+		checkHolds(t, panicOf(func() { g.bodies.Nearest(world.Point{}, 1, nil) }), `"bodies"`, "TableConfig.Position")
 		checkHolds(t, panicOf(func() { g.bodies.SeenBy(g.join(s, "Ann").onServer) }), `"bodies"`, "TableConfig.Rewind")
 	})
 }

@@ -21,10 +21,10 @@ type cellKey [3]int32
 // filing is a slot's place in the cells.
 type filing struct {
 	box        box
+	next, prev *slot
 	filed      bool
 	level      int
 	key        cellKey
-	prev, next *slot
 }
 
 const maxLevel = 16

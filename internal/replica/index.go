@@ -42,13 +42,15 @@ type index struct {
 
 // slot is what the index knows of an entity.
 type slot struct {
-	filing
+	// What a search reads comes first, to share a cache line.
 	entity   *Entity
 	at       Point
-	watched  bool
 	searched uint64 // the last search that visited it
-	trail    []footprint
-	past     box // around the trail
+	filing
+
+	watched bool
+	trail   []footprint
+	past    box // around the trail
 }
 
 // footprint is the position in one sample of an entity's history.

@@ -88,19 +88,22 @@ func (t *Table) find(r *Region, past Past, beyond float64) (matches []Match) {
 	}
 	x.searches++
 	x.search(r, func(s *slot) {
-		if s.searched == x.searches || s.entity.dead {
+		if s.searched == x.searches {
 			return
 		}
 		s.searched = x.searches
-		state, at := s.entity.Message, s.at
-		if past != nil {
-			if state = past.State(s.entity); state == nil {
+		m, at := Match{Entity: s.entity}, s.at
+		if past != nil && !s.entity.dead {
+			if m.State = past.State(s.entity); m.State == nil {
 				return
 			}
-			at = t.Place(state)
+			at = t.Place(m.State)
 		}
-		if distance, holds := r.measure(at); holds && distance > beyond {
-			matches = append(matches, Match{s.entity, state, distance})
+		if distance, holds := r.measure(at); holds && distance > beyond && !s.entity.dead {
+			if m.Distance = distance; past == nil {
+				m.State = s.entity.Message
+			}
+			matches = append(matches, m)
 		}
 	})
 	return matches
