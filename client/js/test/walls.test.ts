@@ -25,6 +25,12 @@ test("every result has the bits of Go's", () => {
   }
 });
 
+test("a body slides along a box", () => {
+  const level = new Walls([box(100, 0, 20, 200), circle(50, 300, 30)]);
+  const body = level.slide({ x: 50, y: 50 }, { x: 80, y: 60 }, 10);
+  expect([body.x, body.y].map(Math.round)).toEqual([90, 110]);
+});
+
 test("an invalid shape is named, and a move that is not finite is none", () => {
   expect(() => new Walls([box(0, 0, 1, 1), line([])])).toThrow("shape 1: it has no points");
   expect(() => new Walls([polygon([{ x: 0, y: 0 }])])).toThrow("takes 3 points");
