@@ -12,16 +12,17 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file tactus/v1/options.proto.
  */
 export const file_tactus_v1_options: GenFile = /*@__PURE__*/
-  fileDesc("Chd0YWN0dXMvdjEvb3B0aW9ucy5wcm90bxIJdGFjdHVzLnYxImkKBUZpZWxkEgsKA21pbhgBIAEoARILCgNtYXgYAiABKAESDAoEYml0cxgDIAEoDRINCgVhbmdsZRgEIAEoCBIpCgp2aXNpYmlsaXR5GAUgASgOMhUudGFjdHVzLnYxLlZpc2liaWxpdHkqXwoKVmlzaWJpbGl0eRIaChZWSVNJQklMSVRZX1VOU1BFQ0lGSUVEEAASGQoVVklTSUJJTElUWV9PV05FUl9PTkxZEAESGgoWVklTSUJJTElUWV9TRVJWRVJfT05MWRACOkcKBWZpZWxkEh0uZ29vZ2xlLnByb3RvYnVmLkZpZWxkT3B0aW9ucxjhqwQgASgLMhAudGFjdHVzLnYxLkZpZWxkUgVmaWVsZEI2WjRnaXRodWIuY29tL3RhY3R1cy1nby90YWN0dXMvcHJvdG8vdGFjdHVzL3YxO3RhY3R1c3YxYgZwcm90bzM", [file_google_protobuf_descriptor]);
+  fileDesc("Chd0YWN0dXMvdjEvb3B0aW9ucy5wcm90bxIJdGFjdHVzLnYxImkKBUZpZWxkEgsKA21pbhgBIAEoARILCgNtYXgYAiABKAESDAoEYml0cxgDIAEoDRINCgVhbmdsZRgEIAEoCBIpCgp2aXNpYmlsaXR5GAUgASgOMhUudGFjdHVzLnYxLlZpc2liaWxpdHkqegoKVmlzaWJpbGl0eRIaChZWSVNJQklMSVRZX1VOU1BFQ0lGSUVEEAASGQoVVklTSUJJTElUWV9PV05FUl9PTkxZEAESGgoWVklTSUJJTElUWV9TRVJWRVJfT05MWRACEhkKFVZJU0lCSUxJVFlfR1JPVVBfT05MWRADOkcKBWZpZWxkEh0uZ29vZ2xlLnByb3RvYnVmLkZpZWxkT3B0aW9ucxjhqwQgASgLMhAudGFjdHVzLnYxLkZpZWxkUgVmaWVsZEI2WjRnaXRodWIuY29tL3RhY3R1cy1nby90YWN0dXMvcHJvdG8vdGFjdHVzL3YxO3RhY3R1c3YxYgZwcm90bzM", [file_google_protobuf_descriptor]);
 
 /**
- * Field holds the replication options of one field.
+ * Field holds the replication options of one field. On a message, a list or a map,
+ * min, max, bits and angle apply to each float and double in it that has none of its own.
  *
  * @generated from message tactus.v1.Field
  */
 export type Field = Message<"tactus.v1.Field"> & {
   /**
-   * With bits, the range of the field. Values outside it reach other players clamped.
+   * With bits, the range of the field. Values outside it reach other players clamped, but zero stays zero.
    *
    * @generated from field: double min = 1;
    */
@@ -87,6 +88,13 @@ export enum Visibility {
    * @generated from enum value: VISIBILITY_SERVER_ONLY = 2;
    */
   SERVER_ONLY = 2,
+
+  /**
+   * Only the players in the entity's group, and its owner.
+   *
+   * @generated from enum value: VISIBILITY_GROUP_ONLY = 3;
+   */
+  GROUP_ONLY = 3,
 }
 
 /**
@@ -96,8 +104,7 @@ export const VisibilitySchema: GenEnum<Visibility> = /*@__PURE__*/
   enumDesc(file_tactus_v1_options, 0);
 
 /**
- * How a field of an entity is replicated. It applies to the top-level fields
- * of the message that a table holds.
+ * How a field of an entity is replicated, at any depth in the message that a table holds.
  *
  * @generated from extension: tactus.v1.Field field = 71137;
  */
