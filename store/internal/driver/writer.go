@@ -83,12 +83,15 @@ func (w *Writer) await(ctx context.Context, c *Change) error {
 	}
 }
 
+// run answers a group only when it has taken the next. So it never serves a caller that has gone on into a synctest bubble.
 func (w *Writer) run() {
-	for group := w.next(); len(group) > 0; group = w.next() {
+	for group := w.next(); len(group) > 0; {
 		err := w.commit(group)
+		following := w.next()
 		for _, c := range group {
 			c.done <- err
 		}
+		group = following
 	}
 }
 

@@ -78,3 +78,19 @@ func TestChangesThatArriveDuringACommitShareTheNext(t *testing.T) {
 		}
 	}
 }
+
+// A game's tests may use a store outside a bubble and then in one, whose channels no goroutine from outside may touch.
+func TestTheWriterRestsBeforeItsLastCallerGoesOn(t *testing.T) {
+	w := Writer{Commit: func(context.Context, Group) error { return nil }}
+	for range 20_000 {
+		if err := w.Delete(t.Context(), "a", 1); err != nil {
+			t.Fatal(err)
+		}
+		w.mu.Lock()
+		running := w.running
+		w.mu.Unlock()
+		if running {
+			t.Fatal("its goroutine could yet take the next change")
+		}
+	}
+}
