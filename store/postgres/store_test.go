@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -34,6 +35,7 @@ func TestOnARealServer(t *testing.T) {
 		"ASaveThatWasGivenUpNeverLands":      aSaveThatWasGivenUpNeverLands,
 		"AFrozenOwnerDoesNotKeepItsRowsLock": aFrozenOwnerDoesNotKeepItsRowsLock,
 		"DamageIsRefusedAndKept":             damageIsRefusedAndKept,
+		"DamageFailsAloneInASharedCommit":    damageFailsAloneInASharedCommit,
 		"Format1OpensWhole":                  format1OpensWhole,
 		"AMigrationFencesFormat1":            aMigrationFencesFormat1,
 		"AKilledMigrationLeavesFormat1":      aKilledMigrationLeavesFormat1,
@@ -269,6 +271,33 @@ func damageIsRefusedAndKept(t *testing.T, server *localdb.Server) {
 	_, err := s.Rows(t.Context(), "bank", store.Only("bob"))
 	must(t, err)
 	must(t, s.Save(t.Context(), "bank", epoch, store.Record{})) // the failed claim fenced nobody
+}
+
+func damageFailsAloneInASharedCommit(t *testing.T, server *localdb.Server) {
+	url := newSchema(t, server)
+	s := open(t, url)
+	epochs := make([]uint64, 20)
+	for i := range epochs {
+		epochs[i] = replace(t, s, strconv.Itoa(i), "", "old")
+	}
+	execute(t, url, `UPDATE tactus_records SET data = 'bad' WHERE name IN ('5', '15')`)
+	var wg sync.WaitGroup
+	for i, epoch := range epochs {
+		wg.Go(func() {
+			name := strconv.Itoa(i)
+			if i%10 == 5 {
+				if _, _, err := s.Claim(t.Context(), name); !errors.Is(err, store.ErrDamaged) {
+					t.Errorf("record %s: got %v; want ErrDamaged", name, err)
+				}
+				return
+			}
+			err := s.Save(t.Context(), name, epoch, store.Record{Data: []byte("new")})
+			if _, data, _ := s.Read(t.Context(), name); err != nil || string(data) != "new" {
+				t.Errorf("record %s has %q, after %v", name, data, err)
+			}
+		})
+	}
+	wg.Wait()
 }
 
 func droppedConnectionsFailNoCall(t *testing.T, server *localdb.Server) {

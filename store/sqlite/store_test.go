@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -103,6 +105,33 @@ func TestDamagedRecordIsRefusedAndKept(t *testing.T) {
 		t.Error("the failed claim changed the file")
 	}
 	wantClaim(t, mustOpen(t, path), "lobby", "sound")
+}
+
+func TestDamagedRecordFailsAloneInASharedCommit(t *testing.T) {
+	s := mustOpen(t, tempPath(t))
+	epochs := make([]uint64, 20)
+	for i := range epochs {
+		epochs[i] = put(t, s, strconv.Itoa(i), "old")
+	}
+	_, err := s.db.Exec(`UPDATE records SET data = x'00' WHERE name LIKE '%5'`)
+	check(t, err)
+	var wg sync.WaitGroup
+	for i, epoch := range epochs {
+		wg.Go(func() {
+			name := strconv.Itoa(i)
+			if i%10 == 5 {
+				if _, _, err := s.Claim(t.Context(), name); !errors.Is(err, store.ErrDamaged) {
+					t.Errorf("record %s: got %v; want ErrDamaged", name, err)
+				}
+				return
+			}
+			err := s.Save(t.Context(), name, epoch, store.Record{Data: []byte("new")})
+			if _, data, _ := s.Read(t.Context(), name); err != nil || string(data) != "new" {
+				t.Errorf("record %s has %q, after %v", name, data, err)
+			}
+		})
+	}
+	wg.Wait()
 }
 
 func TestDamagedRowFailsOnlyItsOwnRead(t *testing.T) {
