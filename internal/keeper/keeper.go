@@ -45,10 +45,7 @@ func (k Keeper) Sweep(ctx context.Context) (names []string, err error) {
 func (k Keeper) Load(ctx context.Context, task host.Load) (l host.Loaded) {
 	var data []byte
 	l.Err = k.Persist(ctx, func(ctx context.Context) (err error) {
-		name := post.RecordName(post.WorldRecord, task.World.Address)
-		if l.Epoch, data, err = k.Store.Claim(ctx, name); err == nil {
-			data, l.Parts, err = stored.Whole(ctx, k.Store, name, data)
-		}
+		l.Epoch, data, l.Parts, err = stored.Claim(ctx, k.Store, post.RecordName(post.WorldRecord, task.World.Address))
 		return err
 	})
 	switch {
@@ -107,8 +104,8 @@ func (k Keeper) claim(ctx context.Context, name string, w *host.Write) error {
 	if len(data) > 0 && !w.Inherited { // the key was another world's
 		return store.ErrFenced
 	}
-	data, keys, err := stored.Whole(ctx, k.Store, name, data)
-	if err != nil && keys == nil { // or it is damaged, and the world that has moved here mends it
+	data, keys, err := stored.Salvage(ctx, k.Store, name, data)
+	if err != nil {
 		return err
 	}
 	// The node that the world came from may have migrated it, and never saved that.

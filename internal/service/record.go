@@ -66,10 +66,7 @@ func (s *Service) load(ctx context.Context) error {
 	if s.unclaimed != nil {
 		return s.unclaimed
 	}
-	epoch, data, err := s.config.Store.Claim(ctx, s.recordName())
-	if err == nil {
-		data, _, err = stored.Whole(ctx, s.config.Store, s.recordName(), data)
-	}
+	epoch, data, _, err := stored.Claim(ctx, s.config.Store, s.recordName())
 	if err != nil {
 		return &claimError{fmt.Errorf("its record cannot be claimed: %w", err)}
 	}

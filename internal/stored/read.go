@@ -2,9 +2,11 @@ package stored
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"google.golang.org/protobuf/proto"
 
@@ -23,7 +25,23 @@ type head interface {
 	GetLedger() *storagepb.Ledger
 }
 
-// Whole takes the head of a record that the caller has claimed. It returns the record as one sealed message
+// Claim claims a record, and returns its epoch and what [Whole] does. The head and the rows are of one save.
+func Claim(ctx context.Context, s store.Store, name string) (uint64, []byte, []string, error) {
+	for {
+		epoch, data, err := s.Claim(ctx, name)
+		if err != nil || decodeHead(name, data).GetParts() == nil {
+			return epoch, data, nil, err
+		}
+		whole, keys, err := Whole(ctx, s, name, data)
+		latest, _, readErr := s.Read(ctx, name)
+		// After another's claim, the rows may be that one's. Whichever node has no title fails to claim again.
+		if readErr != nil || latest == epoch {
+			return epoch, whole, keys, cmp.Or(readErr, err)
+		}
+	}
+}
+
+// Whole takes the head of a record that nobody is saving. It returns the record as one sealed message
 // without parts, and the keys that those have. Data that is no head comes back as it is, for its reader to refuse.
 func Whole(ctx context.Context, s store.Store, name string, data []byte) (whole []byte, keys []string, err error) {
 	h := decodeHead(name, data)
@@ -34,14 +52,44 @@ func Whole(ctx context.Context, s store.Store, name string, data []byte) (whole 
 	if err != nil {
 		return nil, nil, err
 	}
+	if !counts(h, rows) {
+		return nil, nil, errIncomplete
+	}
+	whole, err = join(h, rows)
+	return whole, keysOf(rows), err
+}
+
+// Salvage is Whole for a record that is about to be replaced. If that is damaged, the keys are still those of all its parts.
+func Salvage(ctx context.Context, s store.Store, name string, data []byte) (whole []byte, keys []string, err error) {
+	if len(data) == 0 {
+		return nil, nil, nil
+	}
+	rows, err := rowsDespiteDamage(ctx, s, name, store.Prefix(partRows))
+	if h := decodeHead(name, data); h.GetParts() == nil {
+		whole = data
+	} else if counts(h, rows) {
+		whole, _ = join(h, rows)
+	}
+	return whole, keysOf(rows), err
+}
+
+// rowsDespiteDamage returns a damaged row without its value.
+func rowsDespiteDamage(ctx context.Context, s store.Store, name string, r store.Range) ([]store.Row, error) {
+	rows, err := s.Rows(ctx, name, r)
+	bad, found := errors.AsType[*store.DamagedRowError](err)
+	if !found {
+		return rows, err
+	}
+	before, beforeErr := rowsDespiteDamage(ctx, s, name, store.Range{From: r.From, To: bad.Key})
+	after, afterErr := rowsDespiteDamage(ctx, s, name, store.Range{From: store.Only(bad.Key).To, To: r.To})
+	return slices.Concat(before, []store.Row{{Key: bad.Key}}, after), errors.Join(beforeErr, afterErr)
+}
+
+func keysOf(rows []store.Row) (keys []string) {
 	for _, row := range rows {
 		keys = append(keys, row.Key)
 	}
-	if !counts(h, rows) {
-		return nil, keys, errIncomplete
-	}
-	whole, err = join(h, rows)
-	return whole, keys, err
+	return keys
 }
 
 // Read is Whole for a record that is not claimed. If its owner saves it meanwhile,
