@@ -41,6 +41,7 @@ type town struct {
 	takeBack           func(*testpb.Score) error
 	start, update, end func()
 	note               func(*world.Player, *testpb.Note)
+	flags              *world.Table[*testpb.Body]
 }
 
 func (c *cluster) newTown(n *node, w *world.World) world.Game {
