@@ -30,6 +30,8 @@ type Schedule struct {
 var (
 	// The library does not take 7 for Sunday.
 	sunday, untilSunday = regexp.MustCompile(`(^|,)7(,|$)`), regexp.MustCompile(`-(7|sun)(,|$)`)
+	onlySunday          = regexp.MustCompile(`\b(7|sun)-(7|sun)\b`)
+	zoneName            = regexp.MustCompile(`^[\w+-]+(/[\w+-]+)*$`)
 	zones               sync.Map // a *time.Location for each name that has one
 )
 
@@ -50,7 +52,8 @@ func Parse(spec, zone string) (*Schedule, error) {
 func parseFields(fields []string) (*robfig.SpecSchedule, error) {
 	spec := strings.Join(fields, " ")
 	if len(fields) == 5 {
-		weekdays := untilSunday.ReplaceAllString(sunday.ReplaceAllString(fields[4], "${1}0$2"), "-6,0$2")
+		weekdays := sunday.ReplaceAllString(onlySunday.ReplaceAllString(fields[4], "0"), "${1}0$2")
+		weekdays = untilSunday.ReplaceAllString(weekdays, "-6,0$2")
 		spec = strings.Join(fields[:4], " ") + " " + weekdays
 	}
 	parsed, err := robfig.ParseStandard(spec)
@@ -70,17 +73,28 @@ func parseFields(fields []string) (*robfig.SpecSchedule, error) {
 
 func findZone(name string) (*time.Location, error) {
 	name = cmp.Or(strings.ReplaceAll(name, " ", "_"), "UTC")
-	if cached, ok := zones.Load(name); ok {
-		zone, _ := cached.(*time.Location)
-		return zone, nil
-	}
-	for _, spelling := range []string{name, capitalized(name), strings.ToUpper(name)} {
-		if zone, err := time.LoadLocation(spelling); err == nil && !strings.HasPrefix(strings.ToLower(name), "local") { // which differs between nodes
-			zones.Store(name, zone)
-			return zone, nil
+	if zoneName.MatchString(name) && !strings.HasPrefix(strings.ToLower(name), "local") { // which differs between nodes
+		for _, spelling := range []string{name, capitalized(name), strings.ToUpper(name)} {
+			if zone := loadZone(spelling); zone != nil {
+				return zone, nil
+			}
 		}
 	}
 	return nil, fmt.Errorf(`the time zone %q is unknown: give its IANA name, such as "Europe/Berlin" or "UTC"`, name)
+}
+
+// loadZone returns nil for no zone. It keeps each only once, since players may type its name in any way.
+func loadZone(name string) *time.Location {
+	kept, ok := zones.Load(name)
+	if !ok {
+		loaded, err := time.LoadLocation(name)
+		if err != nil {
+			return nil
+		}
+		kept, _ = zones.LoadOrStore(name, loaded)
+	}
+	zone, _ := kept.(*time.Location)
+	return zone
 }
 
 var word = regexp.MustCompile(`[a-z]+`)

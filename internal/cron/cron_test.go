@@ -15,6 +15,7 @@ func TestASchedulesFirings(t *testing.T) {
 		{"as typed", "\ufeff 30  4 * * MON\r\n", " america/new york ", "2025-01-01T00:00:00Z", "01-06 04:30-05"},
 		{"a word, in UTC", "@Daily", "", "2025-01-01T00:00:00Z", "01-02 00:00Z"},
 		{"Sunday as 7", "0 0 * * 7", "utc", "2025-01-01T00:00:00Z", "01-05 00:00Z"},
+		{"from Sunday to Sunday", "0 0 * * sun-sun", "UTC", "2025-01-01T00:00:00Z", "01-05 00:00Z 01-12 00:00Z"},
 		{"a weekend", "0 0 * * sat-sun", "UTC", "2025-01-01T00:00:00Z", "01-04 00:00Z 01-05 00:00Z 01-11 00:00Z"},
 		{"a time that is jumped over", "15,30 2 * * *", "Europe/Berlin", "2025-03-29T01:20:00Z", "03-29 02:30+01 03-30 03:00+02 03-31 02:15+02"},
 		{"a time that comes twice", "30 2 * * *", "Europe/Berlin", "2025-10-25T12:00:00Z", "10-26 02:30+02 10-27 02:30+01"},
@@ -66,9 +67,20 @@ func TestABadScheduleIsRefusedByName(t *testing.T) {
 			t.Errorf("%q: got %v", spec, err)
 		}
 	}
-	for zone := range slices.Values([]string{"Mars/Olympus", "Local", "local", "+02:00", "Europe"}) {
+	for zone := range slices.Values([]string{"Mars/Olympus", "Local", "local", "+02:00", "Europe", "./Europe//Berlin"}) {
 		if _, err := cron.Parse("@daily", zone); err == nil || !strings.Contains(err.Error(), zone) {
 			t.Errorf("%q: got %v", zone, err)
 		}
+	}
+}
+
+func TestAZoneIsKeptOnceHoweverItIsTyped(t *testing.T) {
+	one, err := cron.Parse("@daily", "eUrOpE/bErLiN")
+	if err != nil {
+		t.Fatal(err)
+	}
+	other, err := cron.Parse("@daily", one.Zone().String())
+	if err != nil || one.Zone() != other.Zone() {
+		t.Error("it was loaded twice:", err)
 	}
 }
