@@ -9,7 +9,8 @@ import (
 	"github.com/tactus-go/tactus/internal/service"
 )
 
-// wakeBatch is how many services may have been woken, and have yet to fire their timers.
+// wakeBatch is how many services may have been woken, and have yet to fire their timers. Each that stays due,
+// as when it cannot start, makes room for one more. So the time to get past many such grows only with their logarithm.
 const wakeBatch = 256
 
 // waking is the directory's state as regards saved timers. Each kind's matchmaker starts the services that the store
@@ -24,9 +25,11 @@ type waking struct {
 
 type wakening struct{ first, last time.Time }
 
-// pollAfresh follows a change of nodes, in which woken services may have been lost.
+// pollAfresh follows a change of nodes, in which woken services may have been lost. Those that stay due still count as such.
 func (d *Directory) pollAfresh() {
-	d.woken = nil
+	for name, w := range d.woken {
+		d.woken[name] = wakening{first: w.first}
+	}
 	d.poll()
 }
 
@@ -37,7 +40,7 @@ func (d *Directory) poll() {
 	case !d.HasStore || d.isClosed() || d.polling:
 	case slices.ContainsFunc(d.Services, wakes):
 		d.polling = true
-		d.out.Do(Poll{Until: d.now.Add(patience.Foresight), Limit: d.overdue + wakeBatch})
+		d.out.Do(Poll{Until: d.now.Add(patience.Foresight), Limit: 2*d.overdue + wakeBatch})
 	default:
 		d.nextPoll = d.now.Add(patience.Poll)
 	}
@@ -48,27 +51,34 @@ func (d *Directory) polled(p Polled) {
 	if p.Err != nil || d.isClosed() { // the store's health tells of the error
 		return
 	}
-	before := d.woken
+	before, wasOverdue := d.woken, d.overdue
 	d.woken, d.overdue = map[string]wakening{}, 0
-	progress := false
+	room, more, progress := wakeBatch, len(p.Records) == p.Limit, false
 	for _, name := range p.Records {
 		_, address := post.ParseRecordName(name)
 		w, known := before[name]
 		if !known {
 			w.first = d.now
 		}
+		switch {
+		case len(d.hosts(address.Kind)) == 0:
+			d.overdue++
+		case d.now.Sub(w.first) >= patience.Wake:
+			d.overdue, room = d.overdue+1, room+1
+		case room == 0:
+			more = true
+			continue
+		default:
+			room, progress = room-1, true
+		}
 		// It may have fired, stopped and come due again between two polls.
 		if d.now.Sub(w.last) >= patience.Poll && d.classOf(address) == serviceClass && d.matchmaker(address.Kind) == d.ID && !d.departing && !d.isCutOff() {
 			w.last = d.now
 			d.deliver(address, nil)
 		}
-		stuck := d.now.Sub(w.first) >= patience.Wake || len(d.hosts(address.Kind)) == 0
-		if stuck {
-			d.overdue++
-		}
-		d.woken[name], progress = w, progress || !known || !stuck
+		d.woken[name] = w
 	}
-	if len(p.Records) == p.Limit && progress {
+	if more && (progress || d.overdue > wasOverdue) {
 		d.nextPoll = d.now.Add(patience.PollAgain)
 	}
 }
