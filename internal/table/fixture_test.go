@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"google.golang.org/protobuf/proto"
 
@@ -30,6 +31,8 @@ type fixture struct {
 	reported       []error
 	reads, written int // calls, and bytes
 	largest        int // the most rows in one save
+	fetched        int // rows
+	latency        time.Duration
 }
 
 func newFixture(tb testing.TB, s store.Store, name string, indexes ...string) *fixture {
@@ -57,7 +60,9 @@ func (f *fixture) restart(indexes ...string) {
 
 func (f *fixture) read(ctx context.Context, r store.Range) ([]store.Row, error) {
 	f.reads++
+	time.Sleep(f.latency)
 	rows, err := f.store.Rows(ctx, f.name, r)
+	f.fetched += len(rows)
 	for _, row := range rows {
 		if slices.Contains(f.damaged, row.Key) {
 			return nil, &store.DamagedRowError{Key: row.Key}

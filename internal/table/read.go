@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -38,33 +39,70 @@ func (s *Set) get(ctx context.Context, key string) ([]byte, error) {
 
 // scan reads a range with an end and a limit, as the transaction has left it.
 func (s *Set) scan(ctx context.Context, r store.Range) ([]store.Row, error) {
-	var rows []store.Row
-	stored := r
-	s.changes.Ascend(r.From, func(key string, value []byte) bool {
-		switch {
-		case key >= r.To:
-			return false
-		case value == nil:
-			stored.Limit++
-		default:
-			rows = append(rows, store.Row{Key: key, Value: value})
-		}
-		return true
-	})
-	found, err := s.read.around(ctx, stored)
+	rows, err := s.scanUnchanged(ctx, r)
 	if err != nil {
 		return nil, err
 	}
-	for _, row := range found {
-		if _, changed := s.changes.Get(row.Key); !changed {
-			rows = append(rows, row)
+	enough := len(rows) + r.Limit
+	s.eachChange(r, func(key string, value []byte) bool {
+		if value != nil {
+			rows = append(rows, store.Row{Key: key, Value: value})
 		}
-	}
+		return len(rows) < enough
+	})
 	slices.SortFunc(rows, func(a, b store.Row) int { return strings.Compare(a.Key, b.Key) })
 	if r.Reverse {
 		slices.Reverse(rows)
 	}
 	return rows[:min(len(rows), r.Limit)], nil
+}
+
+// scanUnchanged returns the stored rows that scan may need, and the transaction has not changed.
+func (s *Set) scanUnchanged(ctx context.Context, r store.Range) (rows []store.Row, err error) {
+	whole := store.Range{From: r.From, To: r.To, Reverse: r.Reverse}
+	rest := cmp.Or(s.unchanged[whole], whole)
+	rest.Limit = r.Limit
+	for present := 0; present < r.Limit; rest.Limit = min(2*rest.Limit, MaxPage) {
+		found, err := s.read.around(ctx, rest)
+		if err != nil {
+			return nil, err
+		}
+		for _, row := range found {
+			rest = beyond(rest, row.Key)
+			value, changed := s.changes.Get(row.Key)
+			if !changed || value != nil {
+				present++
+			}
+			if !changed {
+				rows = append(rows, row)
+			} else if len(rows) == 0 {
+				s.unchanged[whole] = rest
+			}
+		}
+		if len(found) < rest.Limit {
+			break
+		}
+	}
+	return rows, nil
+}
+
+// eachChange goes through the transaction's changes in a range, in its direction, while visit returns true.
+func (s *Set) eachChange(r store.Range, visit func(key string, value []byte) bool) {
+	if r.Reverse {
+		s.changes.Descend(r.To, func(key string, value []byte) bool { return key == r.To || key >= r.From && visit(key, value) })
+	} else {
+		s.changes.Ascend(r.From, func(key string, value []byte) bool { return key < r.To && visit(key, value) })
+	}
+}
+
+// beyond returns what comes after a key, in a range's direction.
+func beyond(r store.Range, key string) store.Range {
+	if r.Reverse {
+		r.To = key
+	} else {
+		r.From = store.Only(key).To
+	}
+	return r
 }
 
 // around reads a range with an end and a limit, and goes round each damaged row.
@@ -76,10 +114,10 @@ func (read Reader) around(ctx context.Context, r store.Range) (all []store.Row, 
 			return append(all, rows...), err
 		}
 		before := r
-		if r.Reverse {
-			before.From, r.To = store.Only(bad.Key).To, bad.Key
+		if r = beyond(r, bad.Key); r.Reverse {
+			before.From = store.Only(bad.Key).To
 		} else {
-			before.To, r.From = bad.Key, store.Only(bad.Key).To
+			before.To = bad.Key
 		}
 		if rows, err = read.around(ctx, before); err != nil {
 			return nil, err

@@ -63,6 +63,9 @@ type transaction struct {
 	nodes       map[string]*node          // likewise
 	rows, bytes int
 	failure     error
+	// unchanged has, for a range that has been scanned, its part from the first stored row that may be unchanged.
+	// So to take row after row from one end does not read again all those that have been taken.
+	unchanged map[store.Range]store.Range
 }
 
 // NewSet returns a set with only the table of timers.
@@ -149,7 +152,7 @@ func (s *Set) Undo() {
 // begin comes before any change.
 func (s *Set) begin() {
 	if s.before == nil {
-		s.before, s.nodes = proto.CloneOf(s.head), map[string]*node{}
+		s.before, s.nodes, s.unchanged = proto.CloneOf(s.head), map[string]*node{}, map[store.Range]store.Range{}
 	}
 }
 

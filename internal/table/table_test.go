@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
@@ -164,4 +165,37 @@ func TestAMistakenQueryIsAnError(t *testing.T) {
 		_, err := f.DeclareIndex(strings.Split(fields, ","))
 		expectError(t, err, want)
 	}
+}
+
+func TestTakingRowsFromAnEndReadsEachOnlyAFewTimes(t *testing.T) {
+	f := newFixture(t, store.NewMemory(), "record")
+	keys := f.fill(400)
+	f.fetched = 0
+	for left := keys; len(left) > 0; left = left[1 : len(left)-1] {
+		for end, key := range []string{left[0], left[len(left)-1]} {
+			rows, _, err := f.Page(t.Context(), table.Range{Limit: 1, Reverse: end == 1})
+			must(t, err)
+			expectKeys(t, "the row at the end", keysOf(rows), []string{key})
+			must(t, f.Put(t.Context(), key, nil))
+		}
+	}
+	if f.fetched > 8*len(keys) {
+		t.Errorf("%d rows were read to take %d", f.fetched, len(keys))
+	}
+	f.set.Undo()
+	expectKeys(t, "after undoing", f.keys(f, table.Range{}), keys)
+}
+
+func TestUpkeepGetsOnWithASlowStore(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := newFixture(t, store.NewMemory(), "record")
+		keys := f.fill(1500)
+		f.restart("signed desc")
+		for f.latency = time.Second; f.set.NeedsUpkeep(); f.save() {
+			ctx, cancel := context.WithTimeout(t.Context(), 10*time.Second)
+			must(t, errors.Join(f.set.Upkeep(ctx, table.Upkeeper{}), ctx.Err()))
+			cancel()
+		}
+		expectKeys(t, "the index", f.keys(f.indexes[0], table.Range{}), keys)
+	})
 }

@@ -4,12 +4,13 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/tactus-go/tactus/internal/storagepb"
 	"github.com/tactus-go/tactus/store"
 )
 
-// A step of upkeep reads chunks of rows, until it has reached either limit.
+// A step of upkeep reads chunks of rows, until it has reached either limit, or used a quarter of its time.
 const chunkRows, stepRows, stepBytes = 100, 2000, 4 << 20
 
 // Upkeeper is what upkeep needs of a service.
@@ -68,7 +69,8 @@ func restart(head *storagepb.Tables, index *storagepb.Index) {
 
 // walk visits one step's worth of a space's rows, with keys that lack its prefix. It moves next past them.
 func (s *Set) walk(ctx context.Context, space uint64, next *[]byte, visit func([]store.Row) error) (done bool, err error) {
-	start := prefix(space)
+	start, began := prefix(space), time.Now()
+	deadline, timed := ctx.Deadline()
 	for rows, bytes := 0, 0; rows < stepRows && bytes+s.size() < stepBytes; rows += chunkRows {
 		chunk, err := s.read.around(ctx, store.Range{From: start + string(*next), To: store.Prefix(start).To, Limit: chunkRows})
 		if err != nil || len(chunk) == 0 {
@@ -80,6 +82,9 @@ func (s *Set) walk(ctx context.Context, space uint64, next *[]byte, visit func([
 		*next = []byte(store.Only(chunk[len(chunk)-1].Key).To)
 		if err := visit(chunk); err != nil || len(chunk) < chunkRows {
 			return true, err
+		}
+		if timed && time.Since(began) > deadline.Sub(began)/4 {
+			break
 		}
 	}
 	return false, nil
