@@ -12,8 +12,8 @@ import (
 
 	"github.com/tactus-go/tactus/store"
 	"github.com/tactus-go/tactus/store/internal/driver"
-	"github.com/tactus-go/tactus/store/postgres"
-	"github.com/tactus-go/tactus/store/sqlite"
+	_ "github.com/tactus-go/tactus/store/postgres" // sets driver.Postgres
+	_ "github.com/tactus-go/tactus/store/sqlite"   // sets driver.SQLite
 )
 
 // maxDamaged is how many damaged records a [Progress] names.
@@ -38,12 +38,12 @@ func Copy(ctx context.Context, from, to string, report func(Progress)) (Progress
 	if from == "" || to == "" {
 		return Progress{}, errors.New("backup: a location is empty")
 	}
-	export, write := sqlite.Export, sqlite.Import
+	export, write := driver.SQLite.Export, driver.SQLite.Import
 	if driver.IsURL(from) {
-		export = postgres.Export
+		export = driver.Postgres.Export
 	}
 	if driver.IsURL(to) {
-		write = postgres.Import
+		write = driver.Postgres.Import
 	}
 	m := &meter{report: report}
 	err := export(ctx, from, driver.IsURL(to), func(s *driver.Snapshot) error {

@@ -20,8 +20,6 @@ import (
 	"github.com/tactus-go/tactus/store/anystore"
 	"github.com/tactus-go/tactus/store/backup"
 	"github.com/tactus-go/tactus/store/internal/driver"
-	"github.com/tactus-go/tactus/store/postgres"
-	"github.com/tactus-go/tactus/store/sqlite"
 )
 
 func must(t *testing.T, err error) {
@@ -91,9 +89,9 @@ func contents(t *testing.T, location string) string {
 }
 
 func formatOf(t *testing.T, location string) (format int) {
-	export := sqlite.Export
+	export := driver.SQLite.Export
 	if driver.IsURL(location) {
-		export = postgres.Export
+		export = driver.Postgres.Export
 	}
 	must(t, export(t.Context(), location, false, func(s *driver.Snapshot) error {
 		format = s.Format

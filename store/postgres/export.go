@@ -20,9 +20,9 @@ const (
 		SELECT set_config(name, '0', true) FROM pg_settings WHERE name = 'transaction_timeout'`
 )
 
-// Export is for package store/backup. It gives use the database at a URL as of one moment, and changes
-// nothing in it. With alone, it fails while a server uses the database, and keeps servers away.
-func Export(ctx context.Context, url string, alone bool, use func(*driver.Snapshot) error) error {
+func init() { driver.Postgres = driver.Copier{Export: exportStore, Import: importStore} }
+
+func exportStore(ctx context.Context, url string, alone bool, use func(*driver.Snapshot) error) error {
 	return visit(ctx, url, func(s *Store, conn *pgx.Conn) error {
 		if version, err := formatVersion(ctx, conn, newestFormat); err != nil || version == 0 {
 			return fmt.Errorf("postgres: read the database: %w", cmp.Or(err, errors.New("it holds no store")))

@@ -13,9 +13,9 @@ import (
 	"github.com/tactus-go/tactus/store/internal/driver"
 )
 
-// Export is for package store/backup. It gives use the database at path as of one moment, and changes
-// nothing in it. With alone, it fails while a server uses the database, and keeps servers away.
-func Export(ctx context.Context, path string, alone bool, use func(*driver.Snapshot) error) error {
+func init() { driver.SQLite = driver.Copier{Export: exportStore, Import: importStore} }
+
+func exportStore(ctx context.Context, path string, alone bool, use func(*driver.Snapshot) error) error {
 	db, path, err := openAsItIs(path)
 	if err != nil {
 		return fmt.Errorf("sqlite: read %s: %w", path, explain(err))

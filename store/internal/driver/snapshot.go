@@ -1,8 +1,24 @@
 package driver
 
 import (
+	"context"
 	"iter"
 	"regexp"
+)
+
+// Copier is how package store/backup reads and writes an engine's stores.
+type Copier struct {
+	// Export gives use a store as of one moment, and changes nothing in it.
+	// With alone, it fails while a server uses the store, and keeps servers away.
+	Export func(ctx context.Context, location string, alone bool, use func(*Snapshot) error) error
+	// Import makes a new store, whole or not at all.
+	Import func(ctx context.Context, location string, s *Snapshot) error
+}
+
+// Each driver sets its own, and so keeps it out of its public API.
+var (
+	SQLite   Copier
+	Postgres Copier
 )
 
 // Snapshot is a whole store as of one moment, column by column. So a copy has its epochs, its format, and any damage.
