@@ -88,7 +88,10 @@ func (x Index[T]) Page(ctx context.Context, p Paging) (rows []Row[T], next strin
 	return typedRows[T](found), next, err
 }
 
-// All goes through the whole index, of which it reads a page at a time. It ends after an error.
-func (x Index[T]) All(ctx context.Context) iter.Seq2[Row[T], error] {
-	return pages("", func(after string) ([]Row[T], string, error) { return x.Page(ctx, Paging{After: after}) })
+// All is [Table.All] in the index's order.
+func (x Index[T]) All(ctx context.Context, p Paging) iter.Seq2[Row[T], error] {
+	return pages(p.After, func(after string) ([]Row[T], string, error) {
+		p.After = after
+		return x.Page(ctx, p)
+	})
 }

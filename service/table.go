@@ -82,7 +82,7 @@ func (t *Table[T]) Page(ctx context.Context, r Range) (rows []Row[T], next strin
 	return typedRows[T](found), next, err
 }
 
-// All goes through a whole range, of which it reads a page at a time. It ends after an error.
+// All goes through a whole range, of which it reads a page of r.Limit rows at a time. It ends after an error.
 func (t *Table[T]) All(ctx context.Context, r Range) iter.Seq2[Row[T], error] {
 	return pages(r.After, func(after string) ([]Row[T], string, error) {
 		r.After = after

@@ -62,7 +62,7 @@ func (r *shelfRig) expectShelf(want string) {
 	var got string
 	r.do(func(ctx context.Context, s shelf) error {
 		got = fmt.Sprint(s.gold.GetPoints(), " gold")
-		for row, err := range s.heaviest.All(ctx) {
+		for row, err := range s.heaviest.All(ctx, service.Paging{}) {
 			if err != nil {
 				return err
 			}

@@ -65,7 +65,7 @@ func (m *market) newWallet(s *service.Service) {
 	})
 	service.ReceiveQuestion(s, func(ctx context.Context, _ *testpb.Alarm) (*testpb.Item, error) {
 		total := &testpb.Item{Weight: purse.GetWeight()}
-		for row, err := range largest.All(ctx) {
+		for row, err := range largest.All(ctx, service.Paging{}) {
 			if err != nil {
 				return nil, err
 			}
