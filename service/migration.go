@@ -15,8 +15,8 @@ import (
 // for years, so the hook must go on covering every older version.
 //
 // Whatever change to a message protobuf reads rightly needs no migration. After any other the server
-// tries the hook before it starts, so it should change only the record. It runs again for each batch of
-// rows and saved timers, so no conversion may depend on another.
+// tries the hook before it starts, and runs it again for each batch of rows and saved timers. So no
+// conversion may depend on another, and to send, or use a table or a timer, panics there: leave that to OnStart.
 func (s *Service) OnMigrate(migrate func(*Saved) error) {
 	s.core().Declare("OnMigrate", func(d *core.Declarations) error {
 		if migrate == nil {

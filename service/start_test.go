@@ -35,7 +35,7 @@ func TestAMistakeStopsTheServerAndNamesItsRemedy(t *testing.T) {
 		"Receive for tactus.test.v1.Note: the function is nil":         declaring(func(s *service.Service) { service.Receive[*note](s, nil) }),
 		"OnStart: it is called twice: do both things in one":           declaring(func(s *service.Service) { s.OnStart(hook); s.OnStart(hook) }),
 		"NewState needs a store: set tactus.Config.Store":              declaring(func(s *service.Service) { service.NewState[*note](s) }),
-		"only declares: send from OnStart or a handler":                declaring(func(s *service.Service) { s.Send(room1, new(note)) }),
+		"only declares: send": declaring(func(s *service.Service) { s.Send(room1, new(note)) }),
 		"one state: put it all in one message": declaring(func(s *service.Service) {
 			service.NewState[*note](s)
 			service.NewState[*item](s)
@@ -45,7 +45,7 @@ func TestAMistakeStopsTheServerAndNamesItsRemedy(t *testing.T) {
 		"OnSchedule needs a store":                  declaring(func(s *service.Service) { s.OnSchedule("a", "@daily", "UTC", run) }),
 		`NewTable "": its name`:                     declaring(func(s *service.Service) { service.NewTable[*item](s, "") }),
 		`Item has no field "height"`:                declaring(func(s *service.Service) { service.NewIndex(service.NewTable[*item](s, "a"), "height") }),
-		"only declares: use the store from OnStart": declaring(func(s *service.Service) { service.NewTable[*item](s, "a").Len() }),
+		"use the store, from OnStart":               declaring(func(s *service.Service) { service.NewTable[*item](s, "a").Len() }),
 		"give each table its own": declaring(func(s *service.Service) {
 			service.NewTable[*item](s, "a")
 			service.NewTable[*note](s, "a")

@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/tactus-go/tactus/service"
+	"github.com/tactus-go/tactus/session"
 	"github.com/tactus-go/tactus/store"
 	"github.com/tactus-go/tactus/world"
 )
@@ -206,5 +208,51 @@ func TestAStandingServiceStartsWithTheServerAndStays(t *testing.T) {
 		r.restart()
 		r.Advance(time.Millisecond)
 		r.expect("start 00:00", "start 00:01", "main: 05:46 at 01:00", "start 01:05")
+	})
+}
+
+func TestBeingWokenForATimerDoesNotRestartARunningService(t *testing.T) {
+	r := new(rig).saved()
+	r.desk = func(s *service.Service) {
+		heard := 0
+		service.Receive(s, func(ctx context.Context, n *note) error {
+			if heard++; n.GetNumber() == 0 {
+				return nil
+			}
+			return s.SetTimerAfter(ctx, "count", 30*time.Second, &alarm{})
+		})
+		service.Receive(s, func(context.Context, *alarm) error {
+			r.note("heard %d at %s", heard, clock())
+			return nil
+		})
+	}
+	r.run(t, func(*testing.T) {
+		r.send(desk, &note{Number: 1})
+		r.restart()
+		r.send(desk, &note{})
+		r.Advance(40 * time.Second)
+		r.expect("heard 1 at 00:30")
+	})
+}
+
+func TestATimerPastALimitUndoesItsTransactionEvenIfItIsIgnored(t *testing.T) {
+	r := newTimerRig()
+	r.run(t, func(t *testing.T) {
+		for reason, c := range map[string]struct {
+			name, text string
+			years      int
+		}{
+			"key has 513 bytes": {name: strings.Repeat("n", 513)},
+			"Timer's message":   {text: strings.Repeat("t", 64<<10)},
+			"year 10000":        {years: 8000},
+		} {
+			err := r.try(desk, func(ctx context.Context, s shelf) error {
+				s.gold.Points++
+				_ = s.SetTimer(ctx, c.name, time.Now().UTC().AddDate(c.years, 0, 0), &alarm{Name: c.text})
+				return nil
+			})
+			expectRefusal(t, err, session.Refused, reason)
+			r.expectShelf("0 gold")
+		}
 	})
 }

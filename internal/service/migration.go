@@ -22,6 +22,7 @@ type heritage struct {
 	dealings uint64      // before it was loaded
 	migrated bool        // its record keeps what a migration replaced
 	replaced []store.Row // for the next save to keep
+	inHook   bool
 }
 
 // Saved is a record of an older version, or some of its rows, on the way through a migration.
@@ -84,9 +85,9 @@ func (s *Service) unseal(data []byte) (*storagepb.Service, error) {
 
 func (s *Service) upgrade(r *storagepb.Service, strictness shape.Strictness) error {
 	reader := shape.NewReader(&s.book, r.GetShapes(), strictness)
-	if version := s.config.Kind.Version; r.GetVersion() != version {
+	if r.GetVersion() != s.config.Kind.Version {
 		err := table.Migrate(r.GetTables(), r.GetVersion(), r.GetShapes(), func() error {
-			return shape.Migrate(&Saved{r.GetVersion(), slotsOf(r), reader}, version, s.declared.Migrate)
+			return s.runHook(&Saved{r.GetVersion(), slotsOf(r), reader})
 		})
 		if err != nil {
 			return err
@@ -100,7 +101,13 @@ func (s *Service) upgrade(r *storagepb.Service, strictness shape.Strictness) err
 
 // convertRows is a [table.Converter]. The record's own migration has checked the shapes.
 func (s *Service) convertRows(version uint32, shapes []*storagepb.Shape, slots []shape.Slot) error {
-	return shape.Migrate(&Saved{version, slots, shape.NewReader(&s.book, shapes, shape.ByValue)}, s.config.Kind.Version, s.declared.Migrate)
+	return s.runHook(&Saved{version, slots, shape.NewReader(&s.book, shapes, shape.ByValue)})
+}
+
+func (s *Service) runHook(saved *Saved) error {
+	s.inHook = true
+	defer func() { s.inHook = false }()
+	return shape.Migrate(saved, s.config.Kind.Version, s.declared.Migrate)
 }
 
 // fill fills the state, if the record has the types that are declared.

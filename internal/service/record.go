@@ -31,6 +31,8 @@ type record struct {
 	unclaimed error
 }
 
+var errSpoiled = errors.New("a write to the store has failed")
+
 // claimError is a store's failure to grant a claim.
 type claimError struct{ error }
 
@@ -74,7 +76,7 @@ func (s *Service) load(ctx context.Context) error {
 		return err
 	}
 	s.epoch, s.unread = epoch, false
-	return nil
+	return s.catchUp(ctx)
 }
 
 // borrow reads a record that cannot be claimed, as on a full disk.
@@ -163,6 +165,9 @@ func (s *Service) rest() {
 
 // write makes a change to the store, which goes on even if the handler's time is up.
 func (s *Service) write(change func(context.Context) error) error {
+	if s.spoiled { // a later head would count rows that the store may lack
+		return errSpoiled
+	}
 	ctx, cancel := context.WithTimeout(context.Background(), patience.Store)
 	defer cancel()
 	err := s.unclaimed

@@ -124,13 +124,18 @@ func (r *Runner) call(c *event.Call) {
 	r.out.Send(r.node.Directory, event.Reply{Asker: c.GetAsker(), Reply: reply})
 }
 
-// rouse opens the service for the sake of its record. It may have been started already, without reading that.
+// rouse opens the service for the sake of its record. One that has started without reading that keeps what it has in memory.
 func (r *Runner) rouse() {
-	if r.service == nil || !r.service.claimed() && r.store != nil {
-		r.close()
-		r.owing = true
-		_ = r.open(toSettle) // it is logged, and tried again
+	if r.service != nil {
+		ctx, cancel := r.Within(r.kind.Timeout)
+		defer cancel()
+		if r.service.load(ctx) == nil || r.service.spoiled {
+			return
+		}
 	}
+	r.close()
+	r.owing = true
+	_ = r.open(toSettle) // it is logged, and tried again
 }
 
 // doChores fires one timer and makes one step of upkeep, so that the mailbox has its turns in between.

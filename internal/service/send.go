@@ -14,11 +14,9 @@ import (
 
 var errAskedItself = errors.New("a service cannot ask itself: it would wait for ever")
 
-// host returns the way to other actors, which the constructor may not use.
+// host returns the way to other actors.
 func (s *Service) host() *Runner {
-	if s.declaring {
-		panic(errors.New("tactus: a service's constructor only declares: send from OnStart or a handler"))
-	}
+	s.MustBeOpen()
 	return s.config.runner
 }
 

@@ -158,9 +158,6 @@ func (s *Service) open(ctx context.Context, owing bool, need need) (err error) {
 	if unclaimed, ok := errors.AsType[*claimError](err); ok && need == toRead {
 		err = s.borrow(ctx, unclaimed)
 	}
-	if err == nil && s.claimed() {
-		err = s.catchUp(ctx)
-	}
 	if err == nil && s.declared.Start != nil {
 		err = s.transact(func() error { return s.declared.Start(ctx) }, nil)
 		s.startErr = err

@@ -29,10 +29,13 @@ func (s *Service) DeclareTable(name string, rows protoreflect.MessageType) (t *t
 	return t
 }
 
-// MustBeOpen panics in the constructor.
+// MustBeOpen panics in the constructor, and in a migration, which is no transaction and may run many times.
 func (s *Service) MustBeOpen() {
-	if s.declaring {
-		panic(errors.New("tactus: a service's constructor only declares: use the store from OnStart or a handler"))
+	switch {
+	case s.declaring:
+		panic(errors.New("tactus: a service's constructor only declares: send, and use the store, from OnStart or a handler"))
+	case s.inHook:
+		panic(errors.New("tactus: OnMigrate only converts: send, and use tables and timers, from OnStart or a handler"))
 	}
 }
 
@@ -48,7 +51,7 @@ func (s *Service) catchUp(ctx context.Context) error {
 		s.upkeep(ctx)
 	}
 	if s.spoiled {
-		return errors.New("its tables cannot be saved")
+		return errSpoiled
 	}
 	if s.plan(s.state).equal(s.booked) {
 		return nil
@@ -62,6 +65,9 @@ func (s *Service) upkeep(ctx context.Context) {
 		s.reporter.Report(time.Now(), slog.LevelError, "a service's table is damaged", "", err)
 	}
 	err := fault.Try(func() error { return s.tables.Upkeep(ctx, table.Upkeeper{Convert: s.convertRows, Report: report}) })
+	if err == nil && !s.migrated { // it may have been forgotten while its rows were copied
+		table.Forget(s.tables.Head())
+	}
 	if err == nil {
 		err = s.save(s.state, false)
 	}

@@ -43,7 +43,8 @@ func (s *Service) SetTimer(ctx context.Context, name string, at time.Time, m pro
 		panic(fmt.Errorf("tactus: a timer's message %s has no receiver: declare one with service.Receive", proto.MessageName(m)))
 	}
 	if at.Year() > 9999 {
-		panic(fmt.Errorf("tactus: timer %q is set for the year %d", name, at.Year()))
+		s.doomed = &session.Error{Code: session.Refused, Reason: fmt.Sprintf("A timer cannot be set for the year %d", at.Year())}
+		return s.doomed
 	}
 	if size := len(body.GetValue()); size > maxTimerMessage {
 		s.doomed = &session.Error{Code: session.Refused, Reason: wire.TooLarge("Timer's message", uint64(size), maxTimerMessage).Reason}

@@ -43,7 +43,8 @@ func (s *Service) postAfterSave(l *post.Letter) {
 func (s *Service) transact(handler func() error, settle func(error)) error {
 	var state *anypb.Any
 	err := fault.Try(func() (err error) {
-		if err = cmp.Or(handler(), s.doomed, s.tables.Failure()); err == nil {
+		err = handler()
+		if err = cmp.Or(err, s.doomed, s.tables.Failure()); err == nil {
 			state, err = s.prepare()
 		}
 		return err

@@ -130,6 +130,9 @@ func TestAnUnfinishedMigrationOfRowsGoesOnInALaterBuild(t *testing.T) {
 		})
 	})), time.Second, "2100 accounts, 2099 has dx:1049.5, note old")
 	expect(t, "the rows that were left to convert", converted.Load(), 100)
+	first, err := d.Rows(t.Context(), "service/bank/main", store.Prefix("t/1/"))
+	must(t, err)
+	expect(t, "the rows that were forgotten while they were copied", len(first), 0)
 }
 
 func TestABuildThatWouldMisreadRowsIsRefused(t *testing.T) {
@@ -155,4 +158,49 @@ func TestRowsOfAnotherTypeAreLeftAsTheyAre(t *testing.T) {
 		expectText(t, s.Log(), "has rows of "+wholeName, "raise Config.Version")
 	})
 	d.expectBank(t, wholeBanks, 0, "1 accounts, new has points:5, note new")
+}
+
+func TestAMigrationThatReachesPastItsRecordFailsAndChangesNothing(t *testing.T) {
+	for name, reach := range map[string]func(*service.Service, *service.Table[*whole]) error{
+		"a row": func(_ *service.Service, more *service.Table[*whole]) error {
+			return more.Put(context.Background(), "new", &whole{Points: 7})
+		},
+		"a timer": func(s *service.Service, _ *service.Table[*whole]) error {
+			return s.SetTimerAfter(context.Background(), "soon", 0, &whole{})
+		},
+		"a durable message": func(s *service.Service, _ *service.Table[*whole]) error {
+			s.SendDurable(bank, &whole{Points: 7})
+			return nil
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			d := newDisk()
+			d.give(t, wholeBanks, &whole{Points: 5}, bank)
+			d.run(t, banks[*whole](1, "points", func(s *service.Service) {
+				more := service.NewTable[*whole](s, "more")
+				s.OnMigrate(func(*service.Saved) error { return reach(s, more) })
+			}), func(t *testing.T, s *tactustest.Server) {
+				s.Send(bank, &whole{Points: 6})
+				s.Advance(time.Second)
+				expectText(t, s.Log(), "OnMigrate only converts")
+			})
+			d.expectBank(t, wholeBanks, 0, "1 accounts, new has points:5, note new")
+		})
+	}
+}
+
+func TestTheTimersOfAServiceWithoutStateAreReadyAfterAMigration(t *testing.T) {
+	reminders := func(version uint32) build {
+		return func(server *tactus.Server) {
+			server.AddService(bank.Kind, func(s *service.Service) {
+				s.OnMigrate(func(*service.Saved) error { return nil })
+				service.ReceiveQuestion(s, func(ctx context.Context, m *look) (*look, error) {
+					return m, s.SetTimerAfter(ctx, "again", time.Hour, m)
+				})
+			}, service.Config{Version: version})
+		}
+	}
+	d := newDisk()
+	d.expectBank(t, reminders(0), 0, "")
+	d.expectBank(t, reminders(1), 0, "")
 }
