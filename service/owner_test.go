@@ -108,14 +108,22 @@ func (s rowless) Save(ctx context.Context, name string, epoch uint64, record sto
 	return s.Store.Save(ctx, name, epoch, store.Record{Data: record.Data, Active: record.Active})
 }
 
+// keyless is a wrapper that changes names, and has forgotten one of the reads.
+type keyless struct{ store.Store }
+
+func (s keyless) Get(ctx context.Context, name string, keys []string) ([]store.Row, error) {
+	return s.Store.Get(ctx, "other/"+name, keys)
+}
+
 func TestAStoreThatDropsRowsIsRefusedAtTheStart(t *testing.T) {
-	r := new(rig)
-	r.run(t, func(t *testing.T) {
-		_, err := startRival(t, rowless{store.NewMemory()}, func(*tactus.Server) {})
-		if err == nil || !strings.Contains(err.Error(), "must pass on every field of a Record") {
-			t.Errorf("the server ended with %v", err)
-		}
-	})
+	for _, lossy := range []store.Store{rowless{store.NewMemory()}, keyless{store.NewMemory()}} {
+		new(rig).run(t, func(t *testing.T) {
+			_, err := startRival(t, lossy, func(*tactus.Server) {})
+			if err == nil || !strings.Contains(err.Error(), "must pass on every field of a Record") {
+				t.Errorf("on a %T the server ended with %v", lossy, err)
+			}
+		})
+	}
 }
 
 func TestNoKeyIsGivenOutTwiceByASeededKind(t *testing.T) {

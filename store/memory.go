@@ -140,6 +140,23 @@ func (m *memory) Read(ctx context.Context, name string) (uint64, []byte, error) 
 	return record.epoch, bytes.Clone(record.data), nil
 }
 
+func (m *memory) Get(ctx context.Context, name string, keys []string) (rows []Row, err error) {
+	if err := m.lock(ctx); err != nil {
+		return nil, err
+	}
+	defer m.mu.Unlock()
+	record, ok := m.records.Get(name)
+	if !ok {
+		return nil, nil
+	}
+	for _, key := range keys {
+		if value, ok := record.rows.Get(key); ok {
+			rows = append(rows, Row{key, bytes.Clone(value)})
+		}
+	}
+	return rows, nil
+}
+
 func (m *memory) Rows(ctx context.Context, name string, r Range) ([]Row, error) {
 	if err := m.lock(ctx); err != nil {
 		return nil, err

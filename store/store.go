@@ -26,7 +26,7 @@ const MaxKeySize = 1024
 // world cannot both save it. Names and keys are any bytes, and sort by byte.
 //
 // Its methods may be called from many goroutines at once. A change is atomic, and has reached
-// stable storage when its call returns nil. Read, Rows, List, Due and Active write nothing,
+// stable storage when its call returns nil. Read, Get, Rows, List, Due and Active write nothing,
 // fence nobody, and see every change whose call has returned.
 //
 // A change that has failed may still take effect, but never after a later change to its record.
@@ -49,6 +49,8 @@ type Store interface {
 
 	// Read returns the epoch of a record's latest claim, and its data. The epoch is 0 if there is no such record.
 	Read(ctx context.Context, name string) (epoch uint64, data []byte, err error)
+	// Get returns those of a record's rows that have one of up to 1,000 different keys, in any order, as of one moment.
+	Get(ctx context.Context, name string, keys []string) ([]Row, error)
 	// Rows returns those of a record's rows whose keys are in r, as of one moment.
 	Rows(ctx context.Context, name string, r Range) ([]Row, error)
 	// List returns the names in r that have a record.

@@ -94,6 +94,14 @@ func (d disk) Due(_ context.Context, until time.Time, limit int) (names []string
 	return names, err
 }
 
+func (d disk) Get(_ context.Context, name string, keys []string) (rows []store.Row, err error) {
+	err = d.call("", func() (err error) {
+		rows, err = d.Store.Get(context.Background(), name, keys)
+		return err
+	})
+	return rows, err
+}
+
 func (d disk) Rows(_ context.Context, name string, r store.Range) (rows []store.Row, err error) {
 	err = d.call("", func() (err error) {
 		rows, err = d.Store.Rows(context.Background(), name, r)

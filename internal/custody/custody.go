@@ -36,7 +36,7 @@ var (
 	// errOtherStore refuses a node whose store is not its cluster's.
 	errOtherStore = errors.New("this node's store is not the one that the cluster's other nodes use: give them all the same database, and not a copy")
 	errLossyStore = errors.New("the store does not give back what it was given: a store.Store of your own, or a wrapper, " +
-		"must pass on every field of a Record, and answer Read and Rows to match (see CHANGELOG.md)")
+		"must pass on every field of a Record, and answer Read, Get and Rows to match (see CHANGELOG.md)")
 )
 
 // Store is the store of one node, through which its worlds and services all write. Nothing may be claimed before Take.
@@ -182,7 +182,12 @@ func (s *Store) beginTerm(ctx context.Context) (err error) {
 		return err
 	}
 	rows, err := s.Rows(ctx, termRecord, store.Only(markRow))
-	if err == nil && (string(data) != s.term || len(rows) != 1 || string(rows[0].Value) != s.term) {
+	if err != nil {
+		return err
+	}
+	byKey, err := s.Get(ctx, termRecord, []string{markRow})
+	isTerm := func(rows []store.Row) bool { return len(rows) == 1 && string(rows[0].Value) == s.term }
+	if err == nil && (string(data) != s.term || !isTerm(rows) || !isTerm(byKey)) {
 		return errLossyStore
 	}
 	return err

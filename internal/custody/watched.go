@@ -90,6 +90,10 @@ func (w *watched) Read(ctx context.Context, name string) (uint64, []byte, error)
 	return h.epoch, h.data, err
 }
 
+func (w *watched) Get(ctx context.Context, name string, keys []string) ([]store.Row, error) {
+	return read(ctx, w, func(ctx context.Context) ([]store.Row, error) { return w.Store.Get(ctx, name, keys) })
+}
+
 func (w *watched) Rows(ctx context.Context, name string, r store.Range) ([]store.Row, error) {
 	return read(ctx, w, func(ctx context.Context) ([]store.Row, error) { return w.Store.Rows(ctx, name, r) })
 }

@@ -37,8 +37,5 @@ func (i Inspector) Record(ctx context.Context, address post.Address) (*storagepb
 
 // Rows returns a page of one of a record's tables.
 func (i Inspector) Rows(ctx context.Context, address post.Address, t *storagepb.RowTable, r table.Range) (rows []table.Stored, next string, err error) {
-	read := func(ctx context.Context, r store.Range) ([]store.Row, error) {
-		return i.Store.Rows(ctx, post.RecordName(post.ServiceRecord, address), r)
-	}
-	return table.Peek(ctx, read, t, r)
+	return table.Peek(ctx, i.Store, post.RecordName(post.ServiceRecord, address), t, r)
 }

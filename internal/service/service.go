@@ -98,7 +98,7 @@ func New(config Config) (*Service, error) {
 	s := &Service{config: config, declaring: true}
 	s.reporter.Log = config.Log.With("service", s.Address().String())
 	s.censor.Sieve.Log = s.reporter.Log
-	s.ledger, s.tables = post.NewLedger(nil), table.NewSet(s.readRows)
+	s.ledger, s.tables = post.NewLedger(nil), table.NewSet(config.Store, s.recordName())
 	err := fault.Call(func() { config.Kind.Declare(s) })
 	s.declaring = false
 	if s.declared.State != nil {

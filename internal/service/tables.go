@@ -39,10 +39,6 @@ func (s *Service) MustBeOpen() {
 	}
 }
 
-func (s *Service) readRows(ctx context.Context, r store.Range) ([]store.Row, error) {
-	return s.config.Store.Rows(ctx, s.recordName(), r)
-}
-
 // catchUp saves the schedules of a service that has just been loaded. It also makes the few steps
 // of upkeep that small tables need, so that their first handler finds them ready.
 func (s *Service) catchUp(ctx context.Context) error {

@@ -45,7 +45,7 @@ func newFixture(tb testing.TB, s store.Store, name string, indexes ...string) *f
 func (f *fixture) restart(indexes ...string) {
 	epoch, data, err := f.store.Claim(f.tb.Context(), f.name)
 	must(f.tb, err)
-	f.epoch, f.set, f.indexes = epoch, table.NewSet(f.read), nil
+	f.epoch, f.set, f.indexes = epoch, table.NewSet(reader{f}, f.name), nil
 	f.Table, err = f.set.Declare("things", new(everything).ProtoReflect().Type())
 	must(f.tb, err)
 	for _, fields := range indexes {
@@ -58,10 +58,20 @@ func (f *fixture) restart(indexes ...string) {
 	f.set.Open(head)
 }
 
-func (f *fixture) read(ctx context.Context, r store.Range) ([]store.Row, error) {
+type reader struct{ f *fixture }
+
+func (r reader) Get(ctx context.Context, name string, keys []string) ([]store.Row, error) {
+	return r.f.read(r.f.store.Get(ctx, name, keys))
+}
+
+func (r reader) Rows(ctx context.Context, name string, keys store.Range) ([]store.Row, error) {
+	return r.f.read(r.f.store.Rows(ctx, name, keys))
+}
+
+// read follows each read of the store.
+func (f *fixture) read(rows []store.Row, err error) ([]store.Row, error) {
 	f.reads++
 	time.Sleep(f.latency)
-	rows, err := f.store.Rows(ctx, f.name, r)
 	f.fetched += len(rows)
 	for _, row := range rows {
 		if slices.Contains(f.damaged, row.Key) {

@@ -18,12 +18,12 @@ type Stored struct {
 }
 
 // Peek reads a page of a table without its declaration. While a migration copies that, it reads the old rows.
-func Peek(ctx context.Context, read Reader, t *storagepb.RowTable, r Range) (rows []Stored, next string, err error) {
+func Peek(ctx context.Context, records Reader, record string, t *storagepb.RowTable, r Range) (rows []Stored, next string, err error) {
 	start, types := prefix(t.GetSpace()), t.GetTypes()
 	if source := t.GetSource(); source != nil {
 		start, types = prefix(source.GetSpace()), source.GetTypes()
 	}
-	found, next, err := NewSet(read).page(ctx, start, r)
+	found, next, err := NewSet(records, record).page(ctx, start, r)
 	for _, row := range found {
 		unpacked := unpack(t.GetName(), types[0], row.Value)
 		rows = append(rows, Stored{row.Key, unpacked.GetMessage(), unpacked.GetAppointment()})

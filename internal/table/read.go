@@ -15,26 +15,50 @@ const damaged = "\x00damaged"
 
 // get returns nil for a row that does not exist.
 func (s *Set) get(ctx context.Context, key string) ([]byte, error) {
-	if value, ok := s.changes.Get(key); ok {
-		return value, nil
+	values, err := s.getAll(ctx, key)
+	return values[key], err
+}
+
+// getAll is get for up to a page of different keys, of which it reads those that it lacks at once.
+func (s *Set) getAll(ctx context.Context, keys ...string) (map[string][]byte, error) {
+	values := make(map[string][]byte, len(keys))
+	var lacking []string
+	for _, key := range keys {
+		if value, ok := s.changes.Get(key); ok {
+			values[key] = value
+		} else if value, ok := s.cache.get(key); ok {
+			values[key] = value
+		} else {
+			lacking = append(lacking, key)
+		}
 	}
-	if value, ok := s.cache.get(key); ok {
-		return value, nil
-	}
-	only := store.Only(key)
-	only.Limit = 1
-	rows, err := s.read.around(ctx, only)
+	rows, err := s.fetch(ctx, lacking)
 	if err != nil {
 		return nil, err
 	}
-	var value []byte
-	if len(rows) > 0 {
-		value = append([]byte{}, rows[0].Value...)
+	for _, row := range rows {
+		values[row.Key] = append([]byte{}, row.Value...)
 	}
-	if string(value) != damaged { // an operator may mend it
-		s.cache.put(key, value)
+	for _, key := range lacking {
+		if string(values[key]) != damaged { // an operator may mend it
+			s.cache.put(key, values[key])
+		}
 	}
-	return value, nil
+	return values, nil
+}
+
+// fetch reads stored rows by key, and goes round each damaged one.
+func (s *Set) fetch(ctx context.Context, keys []string) (all []store.Row, err error) {
+	for len(keys) > 0 {
+		rows, err := s.store.Get(ctx, s.record, keys)
+		bad, ok := errors.AsType[*store.DamagedRowError](err)
+		if !ok || !slices.Contains(keys, bad.Key) {
+			return append(all, rows...), err
+		}
+		all = append(all, store.Row{Key: bad.Key, Value: []byte(damaged)})
+		keys = slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return key == bad.Key })
+	}
+	return all, nil
 }
 
 // scan reads a range with an end and a limit, as the transaction has left it.
@@ -63,7 +87,7 @@ func (s *Set) scanUnchanged(ctx context.Context, r store.Range) (rows []store.Ro
 	rest := cmp.Or(s.unchanged[whole], whole)
 	rest.Limit = r.Limit
 	for present := 0; present < r.Limit; rest.Limit = min(2*rest.Limit, MaxPage) {
-		found, err := s.read.around(ctx, rest)
+		found, err := s.around(ctx, rest)
 		if err != nil {
 			return nil, err
 		}
@@ -106,9 +130,9 @@ func beyond(r store.Range, key string) store.Range {
 }
 
 // around reads a range with an end and a limit, and goes round each damaged row.
-func (read Reader) around(ctx context.Context, r store.Range) (all []store.Row, err error) {
+func (s *Set) around(ctx context.Context, r store.Range) (all []store.Row, err error) {
 	for r.Limit > 0 && r.From < r.To {
-		rows, err := read(ctx, r)
+		rows, err := s.store.Rows(ctx, s.record, r)
 		bad, ok := errors.AsType[*store.DamagedRowError](err)
 		if !ok {
 			return append(all, rows...), err
@@ -119,7 +143,7 @@ func (read Reader) around(ctx context.Context, r store.Range) (all []store.Row, 
 		} else {
 			before.To = bad.Key
 		}
-		if rows, err = read.around(ctx, before); err != nil {
+		if rows, err = s.around(ctx, before); err != nil {
 			return nil, err
 		}
 		all = append(append(all, rows...), store.Row{Key: bad.Key, Value: []byte(damaged)})

@@ -41,14 +41,18 @@ func refuse(format string, args ...any) error {
 	return &session.Error{Code: session.Refused, Reason: fmt.Sprintf(format, args...)}
 }
 
-// Reader reads the rows of one record.
-type Reader func(context.Context, store.Range) ([]store.Row, error)
+// Reader is the part of a [store.Store] that reads rows.
+type Reader interface {
+	Get(ctx context.Context, name string, keys []string) ([]store.Row, error)
+	Rows(ctx context.Context, name string, r store.Range) ([]store.Row, error)
+}
 
 // Set is the tables of one record, which nobody else changes. It is for one goroutine.
 type Set struct {
 	Timers TimerTable
 
-	read     Reader
+	store    Reader
+	record   string
 	declared map[string]*Table
 	head     *storagepb.Tables
 	cache    cache
@@ -69,8 +73,8 @@ type transaction struct {
 }
 
 // NewSet returns a set with only the table of timers.
-func NewSet(read Reader) *Set {
-	s := &Set{read: read, declared: map[string]*Table{}, head: new(storagepb.Tables), broken: map[uint64]bool{}}
+func NewSet(records Reader, record string) *Set {
+	s := &Set{store: records, record: record, declared: map[string]*Table{}, head: new(storagepb.Tables), broken: map[uint64]bool{}}
 	s.Timers.Table, _ = s.Declare(Timers, new(storagepb.SavedTimer).ProtoReflect().Type()) // it is the first
 	s.Timers.byDue, _ = s.Timers.DeclareIndex([]string{"appointment.due"})
 	return s

@@ -153,17 +153,19 @@ func (s Span) rows(ctx context.Context, t tree, start, from, to int) ([]Row, err
 	if err != nil {
 		return nil, err
 	}
-	rows := make([]Row, len(entries))
+	keys := make([]string, len(entries))
 	for i, entry := range entries {
-		key := s.index.keyOf(entry)
-		row, err := s.index.table.Get(ctx, key)
-		if err != nil {
-			return nil, err
-		}
-		if row == nil {
+		keys[i] = s.index.keyOf(entry)
+	}
+	rows, err := s.index.table.getAll(ctx, keys)
+	if err != nil {
+		return nil, err
+	}
+	for i := range rows {
+		if rows[i].Value == nil {
 			return nil, t.fail()
 		}
-		rows[i] = Row{key, row, from + i - start}
+		rows[i].Position = from + i - start
 	}
 	return rows, nil
 }

@@ -102,6 +102,28 @@ func (t *Table) get(ctx context.Context, key string) (row proto.Message, value [
 	return row, value, err
 }
 
+// getAll reads up to a page of rows at once, from a table that is ready. One that does not exist has no value.
+func (t *Table) getAll(ctx context.Context, keys []string) ([]Row, error) {
+	start, stored := prefix(Find(t.set.head, t.Name).GetSpace()), make([]string, len(keys))
+	for i, key := range keys {
+		stored[i] = start + key
+	}
+	values, err := t.set.getAll(ctx, stored...)
+	if err != nil {
+		return nil, fmt.Errorf("read table %q: %w", t.Name, err)
+	}
+	rows := make([]Row, len(keys))
+	for i, key := range keys {
+		rows[i].Key = key
+		if value := values[stored[i]]; value != nil {
+			if rows[i].Value, err = t.decode(key, value); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return rows, nil
+}
+
 func (t *Table) decode(key string, value []byte) (proto.Message, error) {
 	row := t.Type.New().Interface()
 	if proto.Unmarshal(value, row) != nil {

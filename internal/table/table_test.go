@@ -75,6 +75,25 @@ func TestTheFirstRankAfterAStartReadsOnlyOnePath(t *testing.T) {
 	}
 }
 
+func TestAPageOfAnIndexReadsItsRowsAtOnce(t *testing.T) {
+	f := newFixture(t, store.NewMemory(), "record", "signed desc")
+	keys := f.fill(5000)
+	f.restart("signed desc")
+	f.put(keys[3220], &everything{Signed: -3220, Text: "unsaved"})
+	f.reads = 0
+	rows, err := f.indexes[0].At(t.Context(), 3210, 100)
+	must(t, err)
+	expectKeys(t, "the page", keysOf(rows), keys[3210:3310])
+	if unsaved, _ := rows[10].Value.(*everything); unsaved.GetText() != "unsaved" || f.reads > 6 {
+		t.Errorf("the changed row is %v, after %d reads", unsaved, f.reads)
+	}
+	f.set.Undo()
+	f.restart("signed desc")
+	f.damaged = []string{"t/1/" + keys[3230], "t/1/" + keys[3240]}
+	_, err = f.indexes[0].At(t.Context(), 3210, 100)
+	expectError(t, err, `row "p0003230" of table "things"`)
+}
+
 func TestADamagedRowFailsOnlyItsOwnReadsAndStays(t *testing.T) {
 	f := newFixture(t, store.NewMemory(), "record")
 	keys := f.fill(9)
@@ -128,7 +147,7 @@ func TestInvalidTextIsSortedAsItIsSaved(t *testing.T) {
 }
 
 func TestATimeStandsForATimestamp(t *testing.T) {
-	set := table.NewSet(func(context.Context, store.Range) ([]store.Row, error) { return nil, nil })
+	set := table.NewSet(store.NewMemory(), "record")
 	scores, err := set.Declare("scores", new(pb.Score).ProtoReflect().Type())
 	must(t, err)
 	latest, err := scores.DeclareIndex([]string{"reached_at desc"})

@@ -72,7 +72,7 @@ func (s *Set) walk(ctx context.Context, space uint64, next *[]byte, visit func([
 	start, began := prefix(space), time.Now()
 	deadline, timed := ctx.Deadline()
 	for rows, bytes := 0, 0; rows < stepRows && bytes+s.size() < stepBytes; rows += chunkRows {
-		chunk, err := s.read.around(ctx, store.Range{From: start + string(*next), To: store.Prefix(start).To, Limit: chunkRows})
+		chunk, err := s.around(ctx, store.Range{From: start + string(*next), To: store.Prefix(start).To, Limit: chunkRows})
 		if err != nil || len(chunk) == 0 {
 			return true, err
 		}

@@ -28,13 +28,30 @@ func (s *Store) Read(ctx context.Context, name string) (epoch uint64, data []byt
 	return epoch, data, nil
 }
 
+// Get implements [store.Store].
+func (s *Store) Get(ctx context.Context, name string, keys []string) ([]store.Row, error) {
+	// The LIMIT keeps it a look-up for each key. With ANY, a plan for the average record would scan all rows of a large one.
+	const query = `
+		SELECT found.* FROM unnest($2::bytea[]) AS wanted (key),
+		LATERAL (SELECT key, value, checksum FROM tactus_rows WHERE record = $1 AND key = wanted.key LIMIT 1) AS found`
+	wanted := make([][]byte, len(keys))
+	for i, key := range keys {
+		wanted[i] = []byte(key)
+	}
+	return s.rows(ctx, name, query, key(name), wanted)
+}
+
 // Rows implements [store.Store].
 func (s *Store) Rows(ctx context.Context, name string, r store.Range) ([]store.Row, error) {
 	query, args := `SELECT key, value, checksum FROM tactus_rows WHERE record = $1 AND key >= $2`, []any{key(name), []byte(r.From)}
 	if r.To != "" {
 		query, args = query+` AND key < $3`, append(args, []byte(r.To))
 	}
-	rows, err := collect(ctx, s, 2, scanRow, query+` ORDER BY key`+driver.Direction(r)+driver.Limit(r.Limit), args...)
+	return s.rows(ctx, name, query+` ORDER BY key`+driver.Direction(r)+driver.Limit(r.Limit), args...)
+}
+
+func (s *Store) rows(ctx context.Context, name, query string, args ...any) ([]store.Row, error) {
+	rows, err := collect(ctx, s, 2, scanRow, query, args...)
 	if err != nil {
 		return nil, fmt.Errorf("postgres: read the rows of %q: %w", name, err)
 	}

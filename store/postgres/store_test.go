@@ -260,7 +260,8 @@ func damageIsRefusedAndKept(t *testing.T, server *localdb.Server) {
 	_, _, claimErr := s.Claim(t.Context(), "bank")
 	_, _, readErr := s.Read(t.Context(), "bank")
 	_, rowsErr := s.Rows(t.Context(), "bank", store.Range{})
-	for _, err := range []error{claimErr, readErr, rowsErr} {
+	_, getErr := s.Get(t.Context(), "bank", []string{"bob", "ann"})
+	for _, err := range []error{claimErr, readErr, rowsErr, getErr} {
 		if !errors.Is(err, store.ErrDamaged) {
 			t.Fatalf("got %v; want ErrDamaged", err)
 		}

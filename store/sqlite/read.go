@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/tactus-go/tactus/store"
@@ -31,12 +32,24 @@ func (s *Store) Read(ctx context.Context, name string) (epoch uint64, data []byt
 	return epoch, data, nil
 }
 
+// Get implements [store.Store].
+func (s *Store) Get(ctx context.Context, name string, keys []string) ([]store.Row, error) {
+	args := []any{name}
+	for _, key := range keys {
+		args = append(args, []byte(key))
+	}
+	return s.rows(ctx, name, `name = ? AND key IN (`+strings.TrimSuffix(strings.Repeat("?,", len(keys)), ",")+`)`, args...)
+}
+
 // Rows implements [store.Store].
-func (s *Store) Rows(ctx context.Context, name string, r store.Range) (rows []store.Row, err error) {
+func (s *Store) Rows(ctx context.Context, name string, r store.Range) ([]store.Row, error) {
+	return s.rows(ctx, name, `name = ?3 AND `+within("key", r), []byte(r.From), []byte(r.To), name)
+}
+
+func (s *Store) rows(ctx context.Context, name, condition string, args ...any) (rows []store.Row, err error) {
 	err = s.view(ctx, func(db querier, version int) (err error) {
 		if version > 1 {
-			query := `SELECT key, value, checksum FROM record_rows WHERE name = ?3 AND ` + within("key", r)
-			rows, err = collect(ctx, db, scanRow, query, []byte(r.From), []byte(r.To), name)
+			rows, err = collect(ctx, db, scanRow, `SELECT key, value, checksum FROM record_rows WHERE `+condition, args...)
 		}
 		return err
 	})

@@ -144,6 +144,8 @@ func TestDamagedRowFailsOnlyItsOwnRead(t *testing.T) {
 	if wantError(t, err, `row "ann"`); !errors.Is(err, store.ErrDamaged) {
 		t.Errorf("got %v; want ErrDamaged", err)
 	}
+	_, err = s.Get(t.Context(), "bank", []string{"bob", "ann"})
+	wantError(t, err, `row "ann"`)
 	_, err = s.Rows(t.Context(), "bank", store.Only("bob"))
 	check(t, err)
 	wantClaim(t, s, "bank", "")

@@ -98,12 +98,14 @@ func cancelledCallsChangeNothing(s subject) {
 	_, _, claimErr := s.store.Claim(ctx, "other")
 	_, activeErr := s.store.Active(ctx)
 	_, _, readErr := s.store.Read(ctx, "arena")
+	_, getErr := s.store.Get(ctx, "arena", []string{"a"})
 	_, rowsErr := s.store.Rows(ctx, "arena", store.Range{})
 	_, listErr := s.store.List(ctx, store.Range{})
 	_, dueErr := s.store.Due(ctx, time.Now(), 0)
 	_, holdErr := s.store.Hold(ctx, "cancelled")
 	for method, err := range map[string]error{
 		"Read":   readErr,
+		"Get":    getErr,
 		"Rows":   rowsErr,
 		"List":   listErr,
 		"Due":    dueErr,

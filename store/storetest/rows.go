@@ -18,11 +18,44 @@ func put(rows ...store.Row) store.Record { return store.Record{Put: rows} }
 func (s subject) wantRows(name string, r store.Range, want ...store.Row) {
 	s.Helper()
 	got, err := s.store.Rows(s.Context(), name, r)
-	same := func(a, b store.Row) bool { return a.Key == b.Key && string(a.Value) == string(b.Value) }
-	if err != nil || !slices.EqualFunc(got, want, same) {
+	if err != nil || !slices.EqualFunc(got, want, sameRow) {
 		s.Fatalf("Rows(%q, %s) returned %d rows, %.20q, %v; want %d rows, %.20q",
 			name, describe(r), len(got), got[:min(len(got), 20)], err, len(want), want[:min(len(want), 20)])
 	}
+}
+
+func (s subject) wantGet(name string, keys []string, want ...store.Row) {
+	s.Helper()
+	got, err := s.store.Get(s.Context(), name, keys)
+	slices.SortFunc(got, func(a, b store.Row) int { return strings.Compare(a.Key, b.Key) })
+	if err != nil || !slices.EqualFunc(got, want, sameRow) {
+		s.Fatalf("Get(%q, %d keys) returned %d rows, %.20q, %v; want %d rows, %.20q",
+			name, len(keys), len(got), got[:min(len(got), 20)], err, len(want), want[:min(len(want), 20)])
+	}
+}
+
+func sameRow(a, b store.Row) bool { return a.Key == b.Key && string(a.Value) == string(b.Value) }
+
+func rowsAreSelectedByKey(s subject) {
+	s.wantGet("bank", oddKeys())
+	keys := oddKeys()
+	for len(keys) < 1000 {
+		keys = append(keys, strconv.Itoa(1000+len(keys)))
+	}
+	slices.Sort(keys)
+	var all, some []store.Row
+	for i, key := range keys {
+		if all = append(all, row(key, "of another")); i%2 == 0 {
+			some = append(some, row(key, key))
+		}
+	}
+	s.save("bank", s.claim("bank", ""), put(some...))
+	s.save("banks", s.claim("banks", ""), put(all...))
+	slices.Reverse(keys)
+	s.wantGet("bank", keys, some...)
+	s.wantGet("banks", keys, all...)
+	s.wantGet("banks", []string{"a"}, row("a", "of another"))
+	s.wantGet("bank", nil)
 }
 
 func rowsStayUntilDropped(s subject) {
@@ -92,6 +125,10 @@ func rowsAreCopied(s subject) {
 	rows, err := s.store.Rows(s.Context(), "bank", store.Range{})
 	if err != nil || len(rows) != 1 {
 		s.Fatalf("Rows returned %q, %v", rows, err)
+	}
+	clear(rows[0].Value)
+	if rows, err = s.store.Get(s.Context(), "bank", []string{"key"}); err != nil || len(rows) != 1 {
+		s.Fatalf("Get returned %q, %v", rows, err)
 	}
 	clear(rows[0].Value)
 	s.wantRows("bank", store.Range{}, row("key", "original"))

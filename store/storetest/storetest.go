@@ -36,6 +36,7 @@ func Run(t *testing.T, open func(t *testing.T) store.Store) {
 		{"RowsStayUntilDropped", rowsStayUntilDropped},
 		{"RowsBelongToOneRecord", rowsBelongToOneRecord},
 		{"RowsAreSelectedByRange", rowsAreSelectedByRange},
+		{"RowsAreSelectedByKey", rowsAreSelectedByKey},
 		{"RowsOfAnySizeAndNumberComeBackWhole", rowsOfAnySizeAndNumberComeBackWhole},
 		{"RowsAreCopied", rowsAreCopied},
 		{"ALongKeyChangesNothing", aLongKeyChangesNothing},
