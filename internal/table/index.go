@@ -124,8 +124,12 @@ func (x *Index) update(ctx context.Context, key string, old, row proto.Message) 
 		return nil
 	}
 	if old != nil {
+		count := t.Count
 		if err := t.change(ctx, was, false); err != nil {
 			return err
+		}
+		if t.Count == count { // the row was mended in the database, so its entry may be elsewhere
+			return t.fail()
 		}
 	}
 	if row == nil {

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -161,8 +162,8 @@ func (s Span) rows(ctx context.Context, t tree, start, from, to int) ([]Row, err
 	if err != nil {
 		return nil, err
 	}
-	for i := range rows {
-		if rows[i].Value == nil {
+	for i, row := range rows {
+		if row.Value == nil || !bytes.Equal(entries[i], s.index.entry(row.Key, row.Value)) { // it was changed in the database
 			return nil, t.fail()
 		}
 		rows[i].Position = from + i - start

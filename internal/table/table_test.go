@@ -9,6 +9,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/tactus-go/tactus/examples/tables/pb"
@@ -217,4 +218,30 @@ func TestUpkeepGetsOnWithASlowStore(t *testing.T) {
 		}
 		expectKeys(t, "the index", f.keys(f.indexes[0], table.Range{}), keys)
 	})
+}
+
+func TestAnIndexFollowsARowThatWasMendedToAnotherValue(t *testing.T) {
+	for name, use := range map[string]func(*fixture, string) error{
+		"a page": func(f *fixture, _ string) error {
+			_, err := f.indexes[0].At(t.Context(), 0, 3)
+			return err
+		},
+		"a change": func(f *fixture, key string) error { return f.Put(t.Context(), key, &everything{Signed: 8}) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFixture(t, store.NewMemory(), "record", "signed desc")
+			keys := f.fill(3)
+			_, head, err := f.store.Read(t.Context(), f.name)
+			must(t, err)
+			mended, err := proto.Marshal(&everything{Signed: 7})
+			must(t, err)
+			must(t, f.store.Save(t.Context(), f.name, f.epoch, store.Record{Data: head, Put: []store.Row{{Key: "t/1/" + keys[2], Value: mended}}}))
+			f.restart("signed desc")
+			expectError(t, use(f, keys[2]), "try again later")
+			f.set.Undo()
+			f.finishUpkeep()
+			must(t, use(f, keys[2]))
+			expectKeys(t, "the index", f.keys(f.indexes[0], table.Range{}), []string{keys[2], keys[0], keys[1]})
+		})
+	}
 }
