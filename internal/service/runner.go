@@ -79,13 +79,14 @@ func (r *Runner) Step(now time.Time, e event.Event, out event.Effects) {
 			r.letter(e.Letter)
 		}
 	case event.Wake:
-		if alarm, ok := r.alarms.Take(now).(*post.Letter); ok {
+		switch alarm, rings := r.alarms.Take(now).(*post.Letter); {
+		case rings:
 			r.letter(alarm)
-		} else if event.Due(now, r.chore) {
+		case event.Due(now, r.chore):
 			r.doChores(now)
-		} else if !event.Due(now, r.due) {
+		case !event.Due(now, r.due):
 			return
-		} else if r.owing {
+		case r.owing:
 			_ = r.open(toSettle) // it is logged, and tried again
 		}
 	case event.ShutDown:
