@@ -66,8 +66,11 @@ func (t *Table[T]) merge(v *view) error {
 
 // mergeRows walks the rows and some entities together. Both are sorted by id.
 func (t *Table[T]) mergeRows(entities []*replica.CopiedEntity) error {
+	if len(entities) == 0 {
+		return nil
+	}
 	known := len(t.rows)
-	next := 0
+	next, _ := slices.BinarySearchFunc(t.rows, entities[0].ID, func(r *row[T], id ID) int { return cmp.Compare(r.id, id) })
 	for _, e := range entities {
 		for next < known && t.rows[next].id < e.ID {
 			next++
