@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/tactus-go/tactus/internal/testpb"
+	"github.com/tactus-go/tactus/internal/wire"
 )
 
 func TestTheClientDrawsWhatTheServerRewindsTo(t *testing.T) {
@@ -44,5 +45,30 @@ func TestHistoryCoversItsWindowAndNoMore(t *testing.T) {
 	}
 	if x := e.At(90).(*testpb.Body).X; x != 90 || len(e.past.samples) > 11 {
 		t.Errorf("ten ticks back it is at %v, with %d samples", x, len(e.past.samples))
+	}
+}
+
+func TestAGapThatNoClientCanHaveDrawnIsIgnored(t *testing.T) {
+	r, body := newRig(t, ampleBudget), &testpb.Body{}
+	e := r.table(body, TableConfig{Rewind: 60}).Spawn(body)
+	for tick := 1; tick <= 20; tick++ {
+		if body.X = float32(tick * tick); tick == 10 {
+			e.Teleport()
+		}
+		r.step(1)
+	}
+	for name, c := range map[string]struct {
+		gap        wire.Gap
+		tick, want float64
+	}{
+		"that is honest":             {wire.Gap{Before: 10, From: 10, After: 14}, 12, 148},
+		"that waits for a teleport":  {wire.Gap{Before: 5, From: 12, After: 12}, 11, 25},
+		"across a teleport":          {wire.Gap{Before: 5, From: 5, After: 15}, 8, 64},
+		"toward a tick yet to come":  {wire.Gap{Before: 11, From: 11, After: 31}, 13, 169},
+		"that ends before the frame": {wire.Gap{Before: 11, From: 11, After: 15}, 18, 324},
+	} {
+		if x := e.Across(c.gap, c.tick, 0).(*testpb.Body).X; float64(x) != c.want {
+			t.Errorf("a gap %s puts it at %v, want %v", name, x, c.want)
+		}
 	}
 }

@@ -2,6 +2,7 @@ package replica
 
 import (
 	"bytes"
+	"slices"
 
 	"google.golang.org/protobuf/proto"
 
@@ -36,12 +37,19 @@ func (e *Entity) At(tick float64) proto.Message {
 
 // Across is At for a client that drew the entity across a gap. It uses no state from before the oldest tick.
 func (e *Entity) Across(gap wire.Gap, tick, oldest float64) proto.Message {
-	if len(e.past.samples) == 0 {
-		return proto.Clone(e.Message)
+	if len(e.past.samples) == 0 || gap.From < gap.After && !e.maySlide(gap, tick) {
+		return e.At(tick)
 	}
 	before, _, _ := e.past.at(max(float64(gap.Before), oldest))
 	after, _, _ := e.past.at(max(float64(gap.After), oldest))
 	return e.table.between(before, after, gap.Share(tick))
+}
+
+// maySlide reports whether a client can have been drawing the entity on its way across a gap. One that
+// claims a slide across a teleport, say, would put it anywhere between the two places.
+func (e *Entity) maySlide(gap wire.Gap, tick float64) bool {
+	teleport := func(s sample[[]byte]) bool { return s.from == s.tick && gap.Before < s.tick && s.tick <= gap.After }
+	return tick < float64(gap.After) && gap.After <= e.table.source.tick && !slices.ContainsFunc(e.past.samples, teleport)
 }
 
 // ExistedAt reports whether the entity had been captured by a tick within its table's window.
