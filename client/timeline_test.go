@@ -185,3 +185,20 @@ func TestTheViewIsWholeWhenJoinReturnsAndItsProgressShows(t *testing.T) {
 		}
 	})
 }
+
+func TestAPacketDoesNotWaitLongBehindACrowd(t *testing.T) {
+	const count = 4000 // which takes 4 s at this bandwidth
+	setup := func(s *tactus.Server) { s.AddWorld("circuit", newCircuit, world.Config{Bandwidth: 4 << 10}) }
+	tactustest.Run(t, tactustest.Config{Setup: setup}, func(t *testing.T, s *tactustest.Server) {
+		ann, c := joinRace(s, "Ann"), tactustest.Game[*circuit](s)
+		found := 0
+		client.Handle(ann.Client, func(*testpb.Note) { found = ann.cars.Len() })
+		for range count {
+			c.cars.Spawn(&testpb.Piece{X: 1, Age: math.MaxUint32, Dashes: math.MaxUint32, Hp: math.MaxUint32})
+		}
+		ann.onServer.Send(&testpb.Note{})
+		if s.Advance(time.Second); found != count {
+			t.Errorf("after a second the packet has found %d entities", found)
+		}
+	})
+}

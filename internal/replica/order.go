@@ -1,9 +1,15 @@
 package replica
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"time"
+)
 
 // backlogID is no entity's. Among those that left, it says that the view is not whole yet.
 const backlogID = 0
+
+// maxHindrance is how long the budget may keep a packet waiting. Then the view fills as a new one does.
+const maxHindrance = 250 * time.Millisecond
 
 // order is how far a view's stream has caught up with what entered it. Packets wait for that on the client.
 type order struct {
@@ -13,17 +19,29 @@ type order struct {
 	serial  uint64 // the source's, at the last snapshot
 	// A packet waits until the view is whole by awaited. The client knows that it is by told.
 	awaited, told uint64
+	unhindered    time.Time // the last snapshot that found no packet waiting for want of room
 }
 
 // Fence returns the tick by which the viewer's client must have all of its view before it handles a
 // packet that is sent now. It is zero if the client has been sent all that can be in the view.
-func (s *Source) Fence(v *Viewer) uint64 {
+// A source that is paused has no next capture to wait for.
+func (s *Source) Fence(v *Viewer, paused bool) uint64 {
 	o := &v.view.order
 	if !s.selective && o.missing == 0 && o.serial == s.serial && v.view.roster == s.roster {
 		return 0
 	}
-	o.awaited = s.tick + 1
+	if o.awaited = s.tick; !paused {
+		o.awaited++
+	}
 	return o.awaited
+}
+
+// hinders comes before rationing. It reports whether packets have waited too long for room in snapshots.
+func (o *order) hinders(now time.Time) bool {
+	if o.told >= o.awaited || o.missing == 0 {
+		o.unhindered = now
+	}
+	return now.Sub(o.unhindered) >= maxHindrance
 }
 
 // keepOrder follows rationing. It reports whether the client needs a changes frame, even an empty one.

@@ -20,7 +20,7 @@ type letter struct {
 
 // sendLetter sends a packet ahead of the next capture.
 func (p *peer) sendLetter() {
-	l := &letter{view: p.view.number, fence: p.sim.Fence(&p.Viewer), found: map[uint32]bool{}}
+	l := &letter{view: p.view.number, fence: p.sim.Fence(&p.Viewer, false), found: map[uint32]bool{}}
 	p.letters = append(p.letters, l)
 	p.stream = append(p.stream, delivery{p.time + p.latency, func() { l.copy, p.copy.PacketsWait = p.copy, true }})
 }
@@ -78,10 +78,10 @@ func TestAPacketWaitsOnlyIfSomethingMayHaveEntered(t *testing.T) {
 	r := newRig(t, ampleBudget)
 	bodies, c := r.bodies(), r.join()
 	bodies.Spawn(&testpb.Body{})
-	if fence := r.Fence(&c.Viewer); fence != r.tick+1 {
+	if fence := r.Fence(&c.Viewer, false); fence != r.tick+1 {
 		t.Errorf("after a spawn at tick %d the fence is %d", r.tick, fence)
 	}
-	if r.step(1); r.Fence(&c.Viewer) != 0 || c.Whole != r.tick {
-		t.Errorf("after the snapshot of tick %d the fence is %d, and the client is whole by %d", r.tick, r.Fence(&c.Viewer), c.Whole)
+	if r.step(1); r.Fence(&c.Viewer, false) != 0 || c.Whole != r.tick {
+		t.Errorf("after the snapshot of tick %d the fence is %d, and the client is whole by %d", r.tick, r.Fence(&c.Viewer, false), c.Whole)
 	}
 }

@@ -78,8 +78,8 @@ func (b *builder) build(s *Source, v *Viewer, now time.Time) (stream, datagrams 
 	}
 	first := view.lastSent.IsZero() // it goes on the stream, since a join waits for it
 	size := b.collect(s, view)
-	if first {
-		view.filling = min(size[onStream]/fillingSnapshots+1, maxBudget)
+	if view.order.hinders(now) || first {
+		view.filling = max(view.filling, min(size[onStream]/fillingSnapshots+1, maxBudget))
 	}
 	// Credit carries over for one snapshot, since entries in a run turn out much smaller than reckoned.
 	view.credit[inDatagram] = min(view.credit[inDatagram]+s.budget, 2*s.budget)
