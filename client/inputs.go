@@ -48,7 +48,7 @@ func (c *Client) SendInput(input proto.Message) error {
 
 // Press merges the fields that are set in a message into the next input, and no other, as for a dash or a shot.
 // Call it when a key goes down, however briefly. The world applies that input exactly once, unless the
-// connection is lost first. Two presses go in two inputs.
+// view ends first, as at a reconnect. Two presses go in two inputs.
 func (c *Client) Press(press proto.Message) error {
 	if _, err := c.encodeInput(press); err != nil {
 		return err

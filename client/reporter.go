@@ -93,9 +93,9 @@ func (r *reporter) takeBack(ack wire.Ack) {
 	r.earlierAcks, r.settledDatagram = append(r.earlierAcks, r.acked), r.acked.Newest
 }
 
-// encode adds frames to the report: one, or as many as it takes for each to fit in a datagram. If they may
-// be lost, none follows one with a press. It returns how many inputs are left for later.
-func (r *reporter) encode(view uint32, ack wire.Ack, inputs []wire.Input, lossy bool) (left int) {
+// encode adds frames to the report: one, or as many as it takes for each to fit in a datagram. None follows
+// one with a press, which may be lost. It returns how many inputs are left for later.
+func (r *reporter) encode(view uint32, ack wire.Ack, inputs []wire.Input) (left int) {
 	for {
 		n := min(len(inputs), wire.MaxReportInputs)
 		for ; ; n /= 2 {
@@ -105,7 +105,7 @@ func (r *reporter) encode(view uint32, ack wire.Ack, inputs []wire.Input, lossy 
 			}
 		}
 		r.frames = wire.AppendFrame(r.frames, r.part)
-		if n == len(inputs) || lossy && slices.ContainsFunc(inputs[:n], isPress) {
+		if n == len(inputs) || slices.ContainsFunc(inputs[:n], isPress) {
 			return len(inputs) - n
 		}
 		inputs = inputs[n:]
@@ -124,16 +124,30 @@ func (c *Client) report(v *view, now time.Time) {
 	r.forget(v.Input)
 	r.frames = r.frames[:0]
 	for _, earlier := range r.earlierAcks {
-		r.encode(v.View.GetNumber(), earlier, nil, false)
+		r.encode(v.View.GetNumber(), earlier, nil)
 	}
-	left := r.encode(v.View.GetNumber(), v.Ack, r.inputs, v.link.HasDatagrams())
+	left := r.encode(v.View.GetNumber(), v.Ack, r.inputs)
 	v.link.SendReport(r.frames)
 
-	r.sent, r.acked, r.reported = now, v.Ack, r.last-uint64(left)
+	r.sent, r.acked = now, v.Ack
+	r.count(left, v.link.HasDatagrams())
+}
+
+// count notes a report that carried all but the last few inputs. On the stream only a press is repeated, with
+// what follows it: the server drops reports that come in a flood, as after a stall.
+func (r *reporter) count(left int, inDatagrams bool) {
+	r.reported = r.last - uint64(left)
 	for i := range len(r.counts) - left {
-		r.counts[i]++
+		if r.counts[i]++; r.counts[i] >= inputRepeats && !r.inputs[i].Press {
+			r.inputs[i].Gaps = nil // it has most likely come, and would crowd out newer ones
+		}
 	}
-	if !v.link.HasDatagrams() {
-		r.forget(r.last)
+	if inDatagrams {
+		return
 	}
+	done := r.reported
+	if i := slices.IndexFunc(r.inputs, isPress); i >= 0 {
+		done = r.inputs[i].Number - 1
+	}
+	r.forget(done)
 }

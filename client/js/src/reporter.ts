@@ -67,7 +67,6 @@ export class Reporter {
     this.#forget(applied);
 
     const parts = this.#earlierAcks.map((earlier) => encodeReport(view.number, earlier, []));
-    const { hasDatagrams } = this.#link.connection;
     let rest = this.#inputs;
     let pressed: boolean;
     do {
@@ -75,7 +74,7 @@ export class Reporter {
       let part;
       while ((part = encodeReport(view.number, ack, rest.slice(0, count))).length > maxDatagram) count >>= 1;
       parts.push(part);
-      pressed = hasDatagrams && rest.slice(0, count).some(({ press }) => press); // a later part could overtake it
+      pressed = rest.slice(0, count).some(({ press }) => press); // a later part could overtake it
       rest = rest.slice(count);
     } while (rest.length > 0 && !pressed);
     this.#link.sendReport(parts, this.#last > this.#settled.input);
@@ -83,8 +82,12 @@ export class Reporter {
     this.#sent = now;
     this.#acked = ack;
     this.#reported = this.#last - rest.length;
-    for (const input of this.#inputs) if (input.number <= this.#reported) input.reports++;
-    if (!hasDatagrams) this.#inputs = [];
+    for (const input of this.#inputs) {
+      // One that has most likely come would crowd out newer ones with its gaps.
+      if (input.number <= this.#reported && ++input.reports >= inputRepeats && !input.press) input.gaps = undefined;
+    }
+    // On the stream only a press is repeated, with what follows it: the server drops reports that come in a flood, as after a stall.
+    if (!this.#link.connection.hasDatagrams) this.#forget((this.#inputs.find(({ press }) => press)?.number ?? Infinity) - 1);
   }
 
   /**

@@ -7,7 +7,7 @@ import { encodePacket, typeOf } from "../src/wire/packet.js";
 import { alike, Circuit, race, rocketLife, rocketSpeed, wall } from "./circuit.js";
 import { FakeServer, joined, steps, useVirtualTime } from "./fake-server.js";
 import { ControlsSchema, file_tactus_test_v1_netcode, PieceSchema, type Controls } from "./gen/tactus/test/v1/netcode_pb.js";
-import { BodySchema, NoteSchema } from "./gen/tactus/test/v1/test_pb.js";
+import { BodySchema, MoveSchema, NoteSchema } from "./gen/tactus/test/v1/test_pb.js";
 
 useVirtualTime();
 
@@ -132,6 +132,20 @@ test.for([1, 3])("with a snapshot every %i ticks, a target is judged as it was d
   expect(judged.wrong).toBe(0);
   expect(judged.right).toBeGreaterThan(800);
   expect(judged.withGaps).toBeGreaterThan(5);
+});
+
+test("a press is repeated on the stream too, until it is applied", async () => {
+  const { server, client } = await joined([], new FakeServer(false));
+  client.update();
+  const send = () => {
+    client.sendInput(MoveSchema, { dx: 1 });
+    return server.reports.at(-1)?.inputs.map(({ number }) => number);
+  };
+  send();
+  client.press(MoveSchema, { dy: 1 });
+  expect([send(), send()]).toEqual([[2], [2, 3]]);
+  server.changes(2, [], { input: 3 });
+  expect(send()).toEqual([4]);
 });
 
 test("a press is neither lost nor doubled, at 60% loss", async () => {
