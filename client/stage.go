@@ -59,6 +59,11 @@ func (s *stage) take(source *replica.CopiedTable, departed []*replica.CopiedEnti
 			f.history.Take(e)
 		}
 	}
+	for _, f := range s.figures { // the copy forgets what left long before this frame
+		if e := source.Find(f.id); f.until == 0 && (e == nil || e.Since != f.since) {
+			f.until = f.history.Newest() // zero for a spawn that has not come
+		}
+	}
 }
 
 func (s *stage) figureOf(e *replica.CopiedEntity) *figure {

@@ -186,6 +186,24 @@ func TestTheViewIsWholeWhenJoinReturnsAndItsProgressShows(t *testing.T) {
 	})
 }
 
+func TestWhatLeftWhileThereWereNoFramesIsNotDrawnAfterwards(t *testing.T) {
+	onCircuit(t, tactustest.Link{}, 20, func(t *testing.T, s *tactustest.Server, c *circuit, ann *racer) {
+		gone, back, vanished := c.targets.Spawn(&testpb.Piece{X: 1}), c.targets.Spawn(&testpb.Piece{X: 1}), 0
+		ann.targets.OnVanish(func(client.ID, *testpb.Piece) { vanished++ })
+		s.Advance(time.Second)
+		ann.SetFrameRate(0)
+		c.targets.Despawn(gone)
+		c.targets.Get(back).X = 0
+		s.Advance(3 * time.Second)
+		c.targets.Get(back).X = 2
+		s.Advance(time.Second)
+		ann.SetFrameRate(60)
+		if s.Advance(time.Second); drawnCount(ann.targets) != 1 || ann.targets.Smooth(back).X != 2 || vanished != 2 {
+			t.Errorf("%d are drawn, and %d have vanished", drawnCount(ann.targets), vanished)
+		}
+	})
+}
+
 func TestAPacketDoesNotWaitLongBehindACrowd(t *testing.T) {
 	const count = 4000 // which takes 4 s at this bandwidth
 	setup := func(s *tactus.Server) { s.AddWorld("circuit", newCircuit, world.Config{Bandwidth: 4 << 10}) }

@@ -67,6 +67,10 @@ export class Stage {
       [figure.until, figure.owned, figure.jumps] = [entity.until, entity.role !== Role.seen, entity.jumps];
       figure.history.take(entity);
     }
+    // The copy forgets what left long before this frame. A spawn that has not come has no history, and so stays.
+    for (const figure of this.figures) {
+      if (figure.until === 0 && source.entities.get(figure.id)?.since !== figure.since) figure.until = figure.history.newest;
+    }
   }
 
   /**

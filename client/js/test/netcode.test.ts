@@ -134,6 +134,20 @@ test.for([1, 3])("with a snapshot every %i ticks, a target is judged as it was d
   expect(judged.withGaps).toBeGreaterThan(5);
 });
 
+test("what left while there were no frames is not drawn afterwards", async () => {
+  const circuit = new Circuit();
+  const { shown, frames } = await circuit.join(3);
+  const [[gone], [back, thing]] = [circuit.spawn("targets", 1), circuit.spawn("targets", 1)];
+  await frames(60);
+  circuit.things.delete(gone);
+  thing.hidden = true;
+  await vi.advanceTimersByTimeAsync(2000);
+  thing.hidden = false;
+  await vi.advanceTimersByTimeAsync(500);
+  await frames(60);
+  expect([...shown.targets.allSmooth()].map(([id]) => id)).toEqual([back]);
+});
+
 test("a press is repeated on the stream too, until it is applied", async () => {
   const { server, client } = await joined([], new FakeServer(false));
   client.update();
