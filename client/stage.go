@@ -110,12 +110,15 @@ func (s *stage) follow(state, previous step.State, corrected bool) {
 			continue
 		}
 		handed, jumped := f.owned != f.predicted, f.jumps != f.jumpsSeen
+		if handed {
+			jumped = f.jumps > 0 // it came whole, and so counts afresh
+		}
 		var was []float64
-		if f.shown && (handed || corrected && !jumped) {
+		if f.shown && (handed || corrected) && !jumped {
 			was = s.course(f)
 		}
-		if handed && !f.owned && !slices.ContainsFunc(f.stride, func(v float64) bool { return v > 0 || v < 0 }) {
-			f.notBefore = float64(f.history.Newest()) // it has already been drawn coming to rest
+		if handed && !f.owned && (jumped || !slices.ContainsFunc(f.stride, func(v float64) bool { return v > 0 || v < 0 })) {
+			f.notBefore = float64(f.history.Newest()) // the way to its teleport, or to its rest, has already been drawn
 		}
 		f.predicted, f.jumpsSeen = f.owned, f.jumps
 		s.guess(f, now[f.id], before[f.id])

@@ -7,6 +7,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
@@ -230,4 +231,19 @@ func TestTheTypeScriptClientHasTheStepsVectors(t *testing.T) {
 	if !bytes.Equal(got, bytes.ReplaceAll(want, []byte("\r"), nil)) {
 		t.Errorf("%s is out of date: run this test with -update", committed)
 	}
+}
+
+func TestNothingSlidesThatTeleportsAsItChangesHands(t *testing.T) {
+	onCircuit(t, tactustest.Link{Latency: badLink.Latency}, 20, func(t *testing.T, s *tactustest.Server, c *circuit, ann *racer) {
+		car := c.cars.Spawn(&testpb.Piece{})
+		for _, owner := range []*world.Player{ann.onServer, nil} {
+			s.Advance(time.Second)
+			c.cars.Get(car).X += 100
+			c.cars.Teleport(car)
+			c.cars.SetOwner(car, owner)
+		}
+		if s.Advance(time.Second); fmt.Sprint(slices.Compact(ann.film[car])) != "[0 100 200]" {
+			t.Errorf("it was drawn at %v", slices.Compact(ann.film[car]))
+		}
+	})
 }

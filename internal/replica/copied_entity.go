@@ -15,7 +15,7 @@ type CopiedEntity struct {
 	ID uint32
 	// Tick is when the server's entity was like this, and Input the player's last input by then.
 	Tick, Input uint64
-	// Jumps counts the entity's teleports.
+	// Jumps counts the entity's teleports, from the last time that it came whole.
 	Jumps int
 	// Since is the tick at which it entered, or zero if it is part of the view's first filling.
 	// Until is the one at which it left, and Awaited says that packets were waiting by then.

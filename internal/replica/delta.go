@@ -59,13 +59,12 @@ func (ds *deltas) prepare(d *delta, e *Entity, base uint64, a audience) {
 	}
 	d.tick, d.base, d.audience, d.mask, d.hold = ds.tick, base, a, e.changedSince(base, a), 0
 	d.span = ds.values(d, e)
-	switch {
-	case base == 0 && a == owner:
+	switch teleport := (ds.tick-e.jumped)<<1 | 1; {
+	case base == 0 && a == owner && e.origin != 0:
 		d.hold = e.origin
-	case base == 0:
-	case e.jumped > base:
-		d.hold = (ds.tick-e.jumped)<<1 | 1
-	case e.rested[a] > base && len(e.table.floats) > 0:
+	case e.jumped > base && (base > 0 || teleport < minOrigin): // a whole entity may replace one that is drawn
+		d.hold = teleport
+	case base > 0 && e.rested[a] > base && len(e.table.floats) > 0:
 		d.hold = (ds.tick - e.rested[a]) << 1
 	}
 }

@@ -59,13 +59,14 @@ func (c *Copy) arrive(t *CopiedTable, h *head, tick uint64) *CopiedEntity {
 	old := t.Find(h.id)
 	e := t.enter(h.id, h.role)
 	e.Tick = tick
-	if h.held {
+	if h.hasOrigin() {
 		e.Origin, h.held = h.hold, false
 	}
 	switch interval := uint64(c.View.GetTickRate()+c.View.GetSnapshotRate()-1) / uint64(c.View.GetSnapshotRate()); {
 	case old != nil:
 		e.Since, e.untaken = old.Since, old.untaken
-		if e.Tick = min(old.Tick, tick); tick-e.Tick > uint64(c.View.GetTickRate())/2 {
+		e.Tick = min(old.Tick, tick)
+		if told := h.held && tick-h.hold>>1 > e.Tick; !told && tick-e.Tick > uint64(c.View.GetTickRate())/2 {
 			e.Tick = tick - min(interval, tick-e.Tick) // it has been at rest
 		}
 	case c.Whole > 0:

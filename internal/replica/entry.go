@@ -10,7 +10,7 @@ package replica
 //	        [age]      tick − base, or 0 for a whole entity, which enters or is replaced
 //	        [mask]     one bit for each field of the table, in whole bytes
 //	        [hold]     (tick − the tick of an idle spell's end or a teleport) << 1 | teleport;
-//	                   for a whole entity, the origin of one that its owner's step spawned
+//	                   for a whole entity, 256 or more is the origin of one that its owner's step spawned
 //	        values
 //
 // A table, age or mask that is left out is the previous entry's; all start as zero.
@@ -35,6 +35,8 @@ const (
 	shortestRun = 2
 
 	roleBits = 2
+	// minOrigin is the least hold of a whole entity that is an origin.
+	minOrigin = 256
 	// maxHead is the most that an entry takes before its values.
 	maxHead = 6 + 2 + 8 + 8 + 8
 )
@@ -50,6 +52,8 @@ type head struct {
 	held  bool
 	run   uint64 // how many more entries of its run follow
 }
+
+func (h *head) hasOrigin() bool { return h.age == 0 && h.hold >= minOrigin }
 
 func maskSize(fields int) int { return (fields + 7) / 8 }
 
@@ -150,7 +154,7 @@ func (h *head) read(r *wire.Reader, tables []*CopiedTable, tick uint64) {
 	if h.mask>>fields != 0 {
 		r.Fail(errUnknownField)
 	}
-	if h.age > tick || h.age > 0 && h.hold>>1 > tick {
+	if h.age > tick || !h.hasOrigin() && h.hold>>1 > tick {
 		r.Fail(errBeforeTime)
 	}
 }

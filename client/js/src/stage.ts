@@ -85,10 +85,11 @@ export class Stage {
     }
     const [now, before, time] = [byId(state), byId(previous), this.#frame.time()];
     for (const figure of this.figures.filter(({ owned, predicted }) => owned || predicted)) {
-      const [handed, jumped] = [figure.owned !== figure.predicted, figure.jumps !== figure.jumpsSeen];
-      const was = figure.shown && (handed || (corrected && !jumped)) ? this.#course(figure, binding) : undefined;
-      // One that is given up at rest has already been drawn coming to it.
-      if (handed && !figure.owned && !figure.stride.some((value) => Math.abs(value) > 0)) figure.notBefore = figure.history.newest;
+      const handed = figure.owned !== figure.predicted;
+      const jumped = figure.jumps !== (handed ? 0 : figure.jumpsSeen); // one that comes whole counts afresh
+      const was = figure.shown && (handed || corrected) && !jumped ? this.#course(figure, binding) : undefined;
+      // One that is given up at a teleport, or at rest, has already been drawn on its way there.
+      if (handed && !figure.owned && (jumped || !figure.stride.some((value) => Math.abs(value) > 0))) figure.notBefore = figure.history.newest;
       [figure.predicted, figure.jumpsSeen] = [figure.owned, figure.jumps];
       guess(figure, now.get(figure.id), before.get(figure.id), binding);
       if (was && (figure.exists || !figure.predicted)) {

@@ -36,6 +36,8 @@ interface Thing {
   role: number;
   origin?: number;
   hidden?: boolean;
+  /** Whether it teleports as it changes hands. */
+  teleported?: boolean;
   /** What the client was last sent on the stream. */
   sent?: { role: number; tick: number } | undefined;
   past: Map<number, Piece>;
@@ -160,9 +162,9 @@ export class Circuit {
 
   #withEntries(w: Writer, things: [number, Thing][]): Uint8Array {
     let previous = 0;
-    for (const [id, { table, piece, role, origin, sent }] of things) {
+    for (const [id, { table, piece, role, origin, teleported, sent }] of things) {
       const age = sent?.role === role ? this.tick - sent.tick : 0;
-      const hold = age === 0 && origin;
+      const hold = age === 0 && (origin ?? Number(teleported));
       w.varint((id - previous) * 16 + (hold ? 15 : 7)).varint(names.indexOf(table) * 4 + role).varint(age).byte(0b11111);
       if (hold) w.varint(hold);
       w.bytes(new Uint8Array(Float32Array.of(piece.x).buffer)).varint(Number(piece.crouched)).varint(piece.age).varint(piece.dashes).varint(piece.hp);

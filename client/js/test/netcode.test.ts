@@ -148,6 +148,19 @@ test("what left while there were no frames is not drawn afterwards", async () =>
   expect([...shown.targets.allSmooth()].map(([id]) => id)).toEqual([back]);
 });
 
+test("nothing slides that teleports as it changes hands", async () => {
+  const circuit = new Circuit();
+  const { client, film, frames } = await circuit.join(3);
+  client.conditions = { rtt: 150 };
+  const [id, car] = circuit.spawn("cars", 0);
+  for (const role of [2, 0]) {
+    await frames(60);
+    Object.assign(car, { role, teleported: true }).piece.x += 100;
+  }
+  await frames(60);
+  expect(film.get(id)?.filter((x, i, xs) => x !== xs[i - 1])).toEqual([0, 100, 200]);
+});
+
 test("a press is repeated on the stream too, until it is applied", async () => {
   const { server, client } = await joined([], new FakeServer(false));
   client.update();

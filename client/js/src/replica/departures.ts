@@ -34,13 +34,13 @@ function depart(table: CopiedTable, id: number, tick: number, awaited: boolean):
 }
 
 /** Puts a blank entity in its table, for a whole entry. One that was there with another role keeps its past. */
-export function arrive({ view, whole }: Copy, { id, table, role, origin }: Entry<CopiedTable>, tick: number): CopiedEntity {
+export function arrive({ view, whole }: Copy, { id, table, role, origin, hold }: Entry<CopiedTable>, tick: number): CopiedEntity {
   const old = table.entities.get(id);
   const entity = new CopiedEntity(id, table, role);
   table.entities.set(id, entity);
   [entity.origin, entity.tick, entity.since] = [origin, tick, old?.since ?? (whole > 0 ? tick : 0)];
   if (old) {
-    const rested = tick - old.tick > view.tickRate / 2;
+    const rested = (hold?.tick ?? 0) <= old.tick && tick - old.tick > view.tickRate / 2;
     entity.tick = Math.min(tick, Math.max(old.tick, rested ? tick - Math.ceil(view.tickRate / view.snapshotRate) : 0));
     entity.untaken = old.untaken;
   }

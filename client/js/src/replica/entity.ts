@@ -34,7 +34,7 @@ export class CopiedEntity {
   tick = 0;
   /** The player's last input by then. */
   input = 0;
-  /** Counts the entity's teleports. */
+  /** Counts the entity's teleports, from the last time that it came whole. */
   jumps = 0;
   /** The tick at which it entered, or zero if it is part of the view's first filling. */
   since = 0;

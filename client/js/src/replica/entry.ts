@@ -3,6 +3,9 @@ import type { Reader } from "../wire/reader.js";
 import { readValue, type Value } from "./field.js";
 import type { Patch } from "./patch.js";
 
+/** The least hold of a whole entity that is an origin. */
+const minOrigin = 256;
+
 const hasTable = 1;
 const hasAge = 2;
 const hasMask = 4;
@@ -54,8 +57,9 @@ export function* readEntries<Table extends { fields: readonly Field[] }>(
 
     if (flags & hasAge) age = r.varint();
     if (flags & hasMask) mask = readMask(r, table.fields.length);
-    const origin = flags & hasHold && age === 0 ? r.varint() : 0;
-    const hold = flags & hasHold && age > 0 ? readHold(r, tick) : undefined;
+    const held = flags & hasHold ? r.varint() : undefined;
+    const origin = held !== undefined && age === 0 && held >= minOrigin ? held : 0;
+    const hold = held === undefined || origin > 0 ? undefined : { tick: tick - Math.floor(held / 2), teleport: held % 2 === 1 };
     if (age > tick || (hold && hold.tick < 0)) throw new Error("an entry refers to a tick before the first");
 
     const values = mask.map((index): [number, Value | Patch] => {
@@ -76,9 +80,4 @@ function readMask(r: Reader, fields: number): number[] {
     }
   }
   return indexes;
-}
-
-function readHold(r: Reader, tick: number): Entry<never>["hold"] {
-  const hold = r.varint();
-  return { tick: tick - Math.floor(hold / 2), teleport: hold % 2 === 1 };
 }
