@@ -24,11 +24,8 @@ type Hit[T proto.Message] struct {
 
 // Within returns the entities no further than a radius from a point, oldest first.
 //
-// Like every query it needs [TableConfig.Position], costs what is near rather than the whole table, and
-// sees what this tick has moved, spawned and despawned. Its loop may do all of that, and make other queries.
-//
-// In a table of over 256 entities, one move can go unseen until the tick ends: that made through a
-// pointer which was kept over 64 later fetches from the table, and a query. Fetch it again with [Table.Get].
+// Like every query it needs [TableConfig.Position], and sees what this tick has moved, spawned and despawned.
+// Its loop may do all of that, and make other queries. For many queries of a large table, see [TableConfig.NoKeptPointers].
 func (t *Table[T]) Within(centre Point, radius float32) iter.Seq2[ID, T] {
 	return View[T]{table: t}.Within(centre, radius)
 }

@@ -21,7 +21,7 @@ func BenchmarkWithin(b *testing.B) {
 		random, side := rand.New(rand.NewPCG(1, 0)), 100*float32(math.Sqrt(float64(count)))
 		var bodies *world.Table[body]
 		kind := &sim.Kind{Name: "arena", TickRate: 60, SnapshotRate: 60, NewGame: func(w *sim.World) sim.Game {
-			bodies = world.NewTable((*world.World)(w), "bodies", bodyConfig{Position: flat})
+			bodies = world.NewTable((*world.World)(w), "bodies", bodyConfig{Position: flat, NoKeptPointers: true})
 			return world.UpdateFunc(nil)
 		}, EmptyTimeout: math.MaxInt64}
 		w, err := sim.New(sim.Config{Kind: kind, Log: slog.Default(), Counters: new(stats.Counters)})

@@ -38,12 +38,13 @@ func idsOf(entities iter.Seq2[world.ID, body]) (ids []world.ID) {
 type space struct {
 	random *rand.Rand
 	deep   bool // whether a body's team is its height
+	fresh  bool // whether the table is promised NoKeptPointers
 	ids    []world.ID
 	bodies map[world.ID]body
 }
 
 func (s *space) config() bodyConfig {
-	config := bodyConfig{Position: flat, Rewind: 300 * ms}
+	config := bodyConfig{Position: flat, Rewind: 300 * ms, NoKeptPointers: s.fresh}
 	if s.deep {
 		config.Z = func(b body) float32 { return float32(b.Team) }
 	}
@@ -169,10 +170,10 @@ func (s *space) churn(table *world.Table[body], query func()) {
 }
 
 func TestEveryQueryFindsWhatBruteForceDoes(t *testing.T) {
-	for seed := range uint64(4) {
-		sp := &space{random: rand.New(rand.NewPCG(seed, 0)), deep: seed%2 == 1, bodies: map[world.ID]body{}}
+	for seed := range uint64(8) {
+		sp := &space{random: rand.New(rand.NewPCG(seed, 0)), deep: seed%2 == 1, fresh: seed < 4, bodies: map[world.ID]body{}}
 		arena{bodies: sp.config()}.run(t, func(t *testing.T, s *tactustest.Server, g *game) {
-			for range []int{30, 500}[seed/2] {
+			for range []int{30, 500}[seed/2%2] {
 				sp.spawn(g.bodies)
 			}
 			for tick := 0; tick < 12 && !t.Failed(); tick++ {
@@ -190,9 +191,42 @@ func TestEveryQueryFindsWhatBruteForceDoes(t *testing.T) {
 	}
 }
 
+func TestAQuerySeesAMoveThroughAKeptPointer(t *testing.T) {
+	arena{bodies: bodyConfig{Position: flat}}.run(t, func(t *testing.T, s *tactustest.Server, g *game) {
+		kept := &testpb.Body{}
+		id := g.bodies.Spawn(kept)
+		for i := range 1000 {
+			g.bodies.Spawn(&testpb.Body{X: float32(i), Y: 100})
+		}
+		s.Advance(100 * ms)
+		g.inUpdate(s, func() {
+			for _, x := range []float32{200, 400} {
+				kept.X = x
+				check(t, "what is where it went", idsOf(g.bodies.Within(world.Point{X: x}, 1)), []world.ID{id})
+			}
+		})
+	})
+}
+
+func TestQueriesWithNoKeptPointersReadWhatIsNear(t *testing.T) {
+	reads := 0
+	counted := func(b body) (x, y float32) { reads++; return flat(b) }
+	arena{bodies: bodyConfig{Position: counted, NoKeptPointers: true}}.run(t, func(t *testing.T, s *tactustest.Server, g *game) {
+		for i := range 1000 {
+			g.bodies.Spawn(&testpb.Body{X: float32(i)})
+		}
+		g.inUpdate(s, func() {
+			idsOf(g.bodies.Within(world.Point{}, 2))
+			reads = 0
+			check(t, "how many are near", len(idsOf(g.bodies.Within(world.Point{X: 500}, 2))), 5)
+			check(t, "that few positions were read", reads < 10, true)
+		})
+	})
+}
+
 func TestQueriesOfThePastFindWhatAsSeenByGives(t *testing.T) {
-	for seed := range uint64(2) {
-		sp := &space{random: rand.New(rand.NewPCG(seed, 0)), deep: seed == 1, bodies: map[world.ID]body{}}
+	for seed := range uint64(4) {
+		sp := &space{random: rand.New(rand.NewPCG(seed, 0)), deep: seed%2 == 1, fresh: seed < 2, bodies: map[world.ID]body{}}
 		var newest world.ID
 		asked := 0
 		arena{config: world.Config{TickRate: 20}, bodies: sp.config(), declare: func(g *game) {
@@ -217,7 +251,7 @@ func TestQueriesOfThePastFindWhatAsSeenByGives(t *testing.T) {
 			})
 		}}.run(t, func(t *testing.T, s *tactustest.Server, g *game) {
 			ann := g.join(s, "Ann")
-			for range []int{300, 40}[seed] {
+			for range []int{300, 40}[seed%2] {
 				sp.spawn(g.bodies)
 			}
 			g.bodies.SetOwner(sp.ids[0], ann.onServer)
@@ -258,7 +292,7 @@ func flock(g *game) {
 }
 
 func TestQueriesReplayExactlyAlsoFromACheckpoint(t *testing.T) {
-	setup := arena{bodies: bodyConfig{Position: flat}, declare: flock}.addTo
+	setup := arena{bodies: bodyConfig{Position: flat, NoKeptPointers: true}, declare: flock}.addTo
 	tactustest.Run(t, tactustest.Config{Setup: setup, CheckDeterminism: true}, func(_ *testing.T, s *tactustest.Server) {
 		s.Advance(time.Second / 2)
 	})

@@ -36,6 +36,10 @@ type TableConfig[T proto.Message] struct {
 	Position func(T) (x, y float32)
 	// Z, if set, gives queries a third coordinate. Views ignore it. It needs Position.
 	Z func(T) float32
+	// NoKeptPointers lets a query cost what is near, where by default it reads every entity's position. It promises
+	// that after a query the game gets an entity from the table again before moving it, unless it is the one that
+	// a running loop is at. Any other move may go unseen by queries until the tick ends.
+	NoKeptPointers bool
 	// ViewRadius, if set, is how far a player sees from the entity that it follows. It needs Position.
 	ViewRadius float32
 	// Hysteresis is how much further an entity must go to leave a view, so that one at the edge does not flicker.
@@ -84,6 +88,7 @@ func (c TableConfig[T]) untyped(name string) sim.TableConfig {
 		TableConfig: replica.TableConfig{
 			Name: name, Type: post.TypeOf[T](), Visibility: replica.Visibility(c.Visibility),
 			Radius: c.ViewRadius, Hysteresis: c.Hysteresis, Priority: cmp.Or(c.Priority, 1), KeepOnLeave: c.KeepOnLeave,
+			NoKeptPointers: c.NoKeptPointers,
 		},
 		Window: c.Rewind,
 	}

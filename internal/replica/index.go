@@ -5,14 +5,12 @@ import (
 	"slices"
 )
 
-// Game code moves an entity by plain assignment, which nothing announces, and a query cannot afford
-// to look at every entity. So the index looks at all of them for the first query of a tick, and for each
-// later one at those that the game has been lent: once if that was long ago, and else again and again.
+// Game code moves an entity by plain assignment, which nothing announces. So the index looks at every entity for
+// each query, unless the table has NoKeptPointers. Then it does so for the first query of a tick, and for each
+// later one looks at those that the game has been lent: once if that was long ago, and else again and again.
 const (
 	// recentLoans is for how many later loans, of one kind, an entity stays watched.
 	recentLoans = 64
-	// smallTable is the size up to which every query looks at every entity.
-	smallTable = 4 * recentLoans
 	// tuneEvery is how many times the index is renewed before its cells' width is chosen again.
 	tuneEvery = 1024
 )
@@ -116,7 +114,7 @@ func (t *Table) indexed(rewinds bool) *index {
 			x.retrace(s)
 		}
 	}
-	if !x.fresh || t.live <= smallTable {
+	if !x.fresh || !t.NoKeptPointers {
 		x.renew(t)
 	}
 	x.watched = slices.DeleteFunc(x.watched, func(e *Entity) bool {

@@ -30,6 +30,8 @@ type TableConfig struct {
 	// Place, which may be nil, is the position for queries. In a Flat table its third coordinate is zero.
 	Place func(proto.Message) Point
 	Flat  bool
+	// NoKeptPointers says that game code moves only entities that it has lately been lent.
+	NoKeptPointers bool
 	// Filter may be nil. It is not asked about a viewer's own entities.
 	Filter   func(*Viewer, *Entity) bool
 	Priority float32
