@@ -24,7 +24,7 @@ type peer struct {
 	stream, loose   []delivery // in order; in any order
 
 	inputs  map[uint64]uint64 // by tick
-	known   map[*CopiedEntity]*known
+	known   map[uint32]*known // by id
 	checked int
 
 	letters []*letter
@@ -38,6 +38,7 @@ type delivery struct {
 
 // known is what was last checked of an entity on the client.
 type known struct {
+	entity      *CopiedEntity
 	state       proto.Message
 	tick        uint64
 	jumps, told int // by then: on the server, and on the client
@@ -46,7 +47,7 @@ type known struct {
 func newPeer(s *simulation, hasDatagrams bool) *peer {
 	p := &peer{
 		sim: s, loss: pick(s.random, 0.05, 0.2, 0.4), latency: s.random.IntN(6), jitter: pick(s.random, 1, 4, 12),
-		inputs: map[uint64]uint64{}, known: map[*CopiedEntity]*known{},
+		inputs: map[uint64]uint64{}, known: map[uint32]*known{},
 	}
 	p.Player, p.team = p, pick(s.random, "red", "red", "blue")
 	p.SetGroup(p.team)
@@ -155,17 +156,21 @@ func (p *peer) receive(apply func(*Copy, []byte) error, message []byte) {
 
 // check holds an entity on the client against the server's at that entity's tick.
 func (p *peer) check(t *Table, e *CopiedEntity) {
-	s, k := p.sim, p.known[e]
-	if k != nil && k.tick == e.Tick && !e.Changed() {
+	s, k := p.sim, p.known[e.ID]
+	if k != nil && k.entity == e && k.tick == e.Tick && !e.Changed() {
 		return
 	}
 	broken := func(what string) {
 		s.Fatalf("%s: table %s, entity %d at tick %d: %s", brokenGuarantee, t.Name, e.ID, e.Tick, what)
 	}
 	fact, existed := s.past[e.Tick][e.ID]
-	if k == nil {
-		k = &known{state: t.Type.New().Interface(), jumps: fact.jumps}
-		p.known[e] = k
+	if old := k; old == nil || old.entity != e {
+		k = &known{entity: e, state: t.Type.New().Interface(), jumps: fact.jumps}
+		p.known[e.ID] = k
+		// One that replaces another tells of a teleport since then, if that is recent enough for its hold.
+		if replaced := old != nil && old.entity.table == e.table && old.entity.Until == 0; replaced && (e.Jumps > 0 || e.Tick-old.tick < minOrigin/2) {
+			k.jumps = old.jumps
+		}
 	}
 	if err := e.ReadChanges(k.state); err != nil {
 		broken(err.Error())
