@@ -108,7 +108,7 @@ func (b *builder) build(s *Source, v *Viewer, now time.Time) (stream, datagrams 
 
 // collect lists the entries that the client needs, and returns their size by lane.
 func (b *builder) collect(source *Source, v *view) (size [2]int) {
-	b.deltas.turnTo(source)
+	b.turnTo(source)
 	v.takeAcks()
 	updates := b.updates[:0]
 	for i := range v.sights {
