@@ -84,10 +84,10 @@ func TestBotsThatReadNoEntitiesAreSentAsMuchAsThoseThatDo(t *testing.T) {
 // On virtual time no work takes any, so this finds only a wait, as for an ack or a timer.
 func TestNoTransportHoldsAnInputOrItsSnapshotBack(t *testing.T) {
 	for _, transport := range []client.Transport{client.QUIC, client.WebTransport, client.WebSocket} {
-		for _, latency := range []time.Duration{1, 2, 4, 7} { // each gives the inputs another phase
+		for _, latency := range []int{1, 2, 4, 7} { // each gives the inputs another phase
 			serve(t, arena.Scenarios()[0], 60, func(t *testing.T, s *tactustest.Server, config Config) {
 				config.Transport, config.NoLane = transport, true
-				config.Network = s.Network(tactustest.Link{Latency: latency * time.Millisecond})
+				config.Network = s.Network(tactustest.Link{Latency: time.Duration(latency) * time.Millisecond})
 				report := run(t, s, config, func(ctx context.Context, s *Swarm) { s.Measure(ctx, time.Second) })
 				if wait := report.InputAckP50Ms - 2*float64(latency); wait < -1 || wait > 17.5 {
 					t.Errorf("over %s, at a latency of %d ms, an input waits %v ms: more than for its tick", transport, latency, wait)

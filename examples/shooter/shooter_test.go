@@ -115,7 +115,7 @@ func TestTheRifleHitsWhereARunningEnemyWasDrawn(t *testing.T) {
 }
 
 func TestATeamSharesItsSightHealthAndMarkers(t *testing.T) {
-	play(t, func(t *testing.T, s *tactustest.Server, join func(string, float32, float32) *player) {
+	play(t, func(t *testing.T, _ *tactustest.Server, join func(string, float32, float32) *player) {
 		ann, bob := join("Ann", 200, 576), join("Bob", 440, 500)
 		if ann.sees(bob) != nil {
 			t.Error("Ann sees Bob through a wall")

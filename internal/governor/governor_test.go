@@ -204,11 +204,12 @@ func TestWhateverCameBeforeANodeRecoversAndNoOverloadIsAFlicker(t *testing.T) {
 				s := []governor.Survey{idle, full}[random.IntN(2)]
 				s.Span = governor.Window
 				for range 1 + random.IntN(1<<random.IntN(7)) {
-					if n.Observe(&s) > governor.Normal {
+					switch level := n.Observe(&s); {
+					case level > governor.Normal:
 						lasted += s.Span
-					} else if lasted > 0 && lasted < 4*time.Second {
+					case lasted > 0 && lasted < 4*time.Second:
 						t.Fatalf("an overload lasted %v", lasted)
-					} else {
+					default:
 						lasted = 0
 					}
 				}
