@@ -137,11 +137,16 @@ func TestWhoeverLeavesAMissionCannotComeBack(t *testing.T) {
 
 const checkpointInterval = 5 * time.Second // the default
 
-func TestAMissionThatACrashLeavesEmptyEndsAndItsPlayerCanGoToTown(t *testing.T) {
-	demotest.Run(t, func(_ *testing.T, d demotest.Demo) {
+func TestACrashJustAfterAMissionBeginsKeepsItsPlayer(t *testing.T) {
+	demotest.Run(t, func(t *testing.T, d demotest.Demo) {
 		ann := d.Login("Ann")
 		begin(d, &pb.Mission{Beacons: 1, Seconds: 120}, ann)
-		d.Restart(ann) // before any checkpoint has her seat
+		d.Advance(checkpointInterval / 50)
+		d.Restart(ann)
+		d.UntilIn(realm.Mission, ann)
+		if err := ann.Leave(); err != nil {
+			t.Fatal(err)
+		}
 		ann.Go(world.Address{Kind: realm.Town})
 		d.Until("the mission has ended", func() bool { return len(d.Worlds()) == 1 })
 	})
