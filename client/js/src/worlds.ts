@@ -40,7 +40,8 @@ export async function join(session: Session, target: string | Target, spectate: 
   const [superseded, deadline, backoff] = [session.joins.supersede(), performance.now() + busyPatience, new Backoff()];
   for (;;) {
     try {
-      return await tryJoin(session, value, signal);
+      await tryJoin(session, value, signal);
+      return;
     } catch (error) {
       const pause = backoff.next();
       if (!(error instanceof SessionError && error.code === "busy") || performance.now() + pause > deadline) throw error;
