@@ -74,7 +74,13 @@ func (l *Link) readStream(receiver Receiver) {
 
 func (l *Link) deliverReliable(receiver Receiver, message []byte) {
 	l.holdBack(len(message))
+	if wire.Kind(message[0]) == wire.KindExpress {
+		_, err := l.takeExpress(receiver, message[1:])
+		l.check(err)
+		return
+	}
 	l.check(l.deliverFrame(receiver, message))
+	l.intake.frames.Add(1)
 }
 
 func (l *Link) deliverFrame(receiver Receiver, message []byte) error {

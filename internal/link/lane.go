@@ -11,8 +11,24 @@ func (l *Link) LaneOwner(receiver Receiver) lane.Owner {
 	return lane.Owner{Counters: l.config.Counters, Receive: func(message []byte) {
 		l.config.Counters.BytesReceived.Add(uint64(len(message)))
 		l.heart.hear()
-		l.check(l.deliverUnreliable(receiver, message))
+		l.check(l.deliverFromLane(receiver, message))
 	}}
+}
+
+func (l *Link) deliverFromLane(receiver Receiver, message []byte) (err error) {
+	switch {
+	case len(message) == 0:
+	case wire.Kind(message[0]) == wire.KindTaken:
+		message, err = l.takeTaken(message[1:])
+	case wire.Kind(message[0]) == wire.KindExpress:
+		if message, err = l.takeExpress(receiver, message[1:]); len(message) == 0 {
+			return err
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return l.deliverUnreliable(receiver, message)
 }
 
 // UseLane has unreliable messages take a lane whenever it works. Only the receiver's Control
@@ -33,13 +49,6 @@ func (l *Link) workingLane() *lane.Lane {
 func (l *Link) sendOnLane(ln *lane.Lane, class lane.Class, message []byte) {
 	ln.Send(class, message)
 	l.config.Counters.BytesSent.Add(uint64(len(message)))
-}
-
-// sendState sends the frames of a snapshot or a report, each in a packet.
-func (l *Link) sendState(ln *lane.Lane, frames []byte) {
-	for r := wire.NewReader(frames); r.Len() > 0; {
-		l.sendOnLane(ln, lane.State, r.Bytes(r.Varint()))
-	}
 }
 
 // sendPacket sends an unreliable packet, or drops it if the path has no room.

@@ -49,6 +49,7 @@ type Link struct {
 	heart        heart
 	pace         pace
 	backlog      backlog
+	intake       intake
 
 	wake    chan struct{}
 	closing chan struct{}
@@ -57,6 +58,7 @@ type Link struct {
 
 	mu       sync.Mutex
 	queued   batch
+	dispatch dispatch
 	scratch  []byte
 	sequence uint64 // of unreliable packets
 	cause    *session.Error
@@ -94,10 +96,9 @@ func (l *Link) close(cause *session.Error) {
 	}
 	l.cause = cause
 	farewell := wire.Control(&wirepb.Control{Message: &wirepb.Control_Close{Close: wire.Cause(cause)}})
-	l.queued.stream = wire.AppendFrame(l.queued.stream, farewell)
+	l.queueReliable(farewell)
 	l.linger = time.AfterFunc(lingerTime, l.hangUp)
 	close(l.closing)
-	l.wakeWriter()
 	if l.config.OnClose != nil {
 		l.config.OnClose(cause)
 	}

@@ -32,7 +32,7 @@ type batch struct {
 	hasSnapshot       bool
 }
 
-// mark says when a datagram was queued, and where it ends.
+// mark says when a frame was queued, and where it ends.
 type mark struct {
 	at  time.Duration
 	end int
@@ -48,15 +48,20 @@ func (b *batch) dropStale(now time.Duration) int {
 	for stale < len(b.marks) && now-b.marks[stale].at > staleAfter {
 		stale++
 	}
-	if stale == 0 {
-		return 0
-	}
-	size := b.marks[stale-1].end
-	b.datagrams, b.marks = slices.Delete(b.datagrams, 0, size), slices.Delete(b.marks, 0, stale)
-	for i := range b.marks {
-		b.marks[i].end -= size
-	}
+	b.datagrams, b.marks = dropMarked(b.datagrams, b.marks, stale)
 	return stale
+}
+
+// dropMarked drops the first marks, and the frames up to the end of the last of them.
+func dropMarked(frames []byte, marks []mark, count int) ([]byte, []mark) {
+	if count == 0 {
+		return frames, marks
+	}
+	size := marks[count-1].end
+	for i := range marks {
+		marks[i].end -= size
+	}
+	return slices.Delete(frames, 0, size), slices.Delete(marks, 0, count)
 }
 
 func recycle(b []byte) []byte {
@@ -66,14 +71,13 @@ func recycle(b []byte) []byte {
 	return b[:0]
 }
 
-// Send queues a copy of a message for the stream. If the peer is too far behind
+// Send queues a copy of a reliable message for the stream. If the peer is too far behind
 // to take it, the link closes.
 func (l *Link) Send(message []byte) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.admit(len(message)) {
-		l.queued.stream = wire.AppendFrame(l.queued.stream, message)
-		l.wakeWriter()
+		l.queueReliable(message)
 	}
 }
 
@@ -125,12 +129,14 @@ func (l *Link) offer(queue *[]byte, message []byte) bool {
 // SendReport queues a copy of one report, as frames that each go in a datagram. Call WithdrawReport first.
 // Where nothing else takes them, the frames go on the stream and are never dropped.
 func (l *Link) SendReport(frames []byte) {
-	if ln := l.workingLane(); ln != nil {
-		l.sendState(ln, frames)
-		return
-	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	if ln := l.workingLane(); ln != nil {
+		for r := wire.NewReader(frames); r.Len() > 0; {
+			l.sendOnLane(ln, lane.State, l.withTaken(r.Bytes(r.Varint())))
+		}
+		return
+	}
 	queue := &l.queued.stream
 	if l.hasDatagrams {
 		queue = &l.queued.report
@@ -150,29 +156,40 @@ func (l *Link) WithdrawReport() bool {
 	return waiting
 }
 
-// SendSnapshot queues a copy of one snapshot: frames for the stream, and frames
+// SendSnapshot queues a copy of one snapshot: the frame of a changes message, if it has one, and frames
 // that each go in a datagram.
-func (l *Link) SendSnapshot(stream, datagrams []byte) {
-	if ln := l.workingLane(); ln != nil {
-		l.sendState(ln, datagrams)
-		datagrams = nil
-	}
-	if len(stream)+len(datagrams) == 0 {
-		return
-	}
+func (l *Link) SendSnapshot(changes, datagrams []byte) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.admit(len(stream)) {
-		l.queued.stream = append(l.queued.stream, stream...)
-		if l.hasDatagrams {
-			l.queued.datagrams = append(l.queued.datagrams, datagrams...)
-		} else {
-			l.queued.stream = append(l.queued.stream, datagrams...)
+	if ln := l.workingLane(); ln != nil {
+		if len(changes) > 0 {
+			changes, datagrams = l.sendExpress(ln, changes, datagrams)
 		}
-		l.queued.hasSnapshot = true
-		l.behind.Store(true)
-		l.wakeWriter()
+		for r := wire.NewReader(datagrams); r.Len() > 0; {
+			l.sendOnLane(ln, lane.State, r.Bytes(r.Varint()))
+		}
+		datagrams = nil
 	}
+	if len(changes)+len(datagrams) == 0 || !l.admit(len(changes)) {
+		return
+	}
+	if len(changes) > 0 {
+		l.queueCopies()
+		l.queued.stream = append(l.queued.stream, changes...)
+		l.dispatch.frames++
+	}
+	if l.hasDatagrams {
+		l.queued.datagrams = append(l.queued.datagrams, datagrams...)
+	} else {
+		l.queued.stream = append(l.queued.stream, datagrams...)
+	}
+	l.wakeForSnapshot()
+}
+
+func (l *Link) wakeForSnapshot() {
+	l.queued.hasSnapshot = true
+	l.behind.Store(true)
+	l.wakeWriter()
 }
 
 // Behind reports whether the last snapshot is still waiting for the transport, or the lane has no room for another.

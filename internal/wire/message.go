@@ -36,8 +36,8 @@ const MaxDatagram = 1100
 // Kind is the first byte of a message.
 type Kind byte
 
-// The kinds of message. Those from KindSnapshot on are unreliable: they go in
-// datagrams where they can.
+// The kinds of message. Those from KindSnapshot on are unreliable, but for KindExpress: they go in
+// datagrams where they can. The last two are a link's own, for the lane.
 const (
 	KindControl Kind = iota + 1
 	KindPacket
@@ -47,10 +47,12 @@ const (
 	KindUnreliablePacket
 	KindPing
 	KindPong
+	KindExpress
+	KindTaken
 )
 
 // Unreliable reports whether a message of this kind may be lost or overtaken.
-func (k Kind) Unreliable() bool { return k >= KindSnapshot }
+func (k Kind) Unreliable() bool { return k >= KindSnapshot && k != KindExpress }
 
 // AppendFrame appends a message as a frame.
 func AppendFrame(b, message []byte) []byte {
