@@ -46,6 +46,9 @@ func (e escrow) turnOver(ctx context.Context) error {
 		_ = e.bags.Delete(ctx, row.Key) // a failure undoes the handler
 	}
 	delay := e.node.s.upTo(pick(e.node.s, []time.Duration{time.Second, 25 * time.Second}))
+	if e.node.s.resting { // a payment that comes late must not set a timer for after the end
+		delay = 0
+	}
 	return e.SetTimerAfter(ctx, rand.Text(), delay, &testpb.Note{Number: e.spend().GetPoints()})
 }
 

@@ -56,7 +56,8 @@ func (k Keeper) Load(ctx context.Context, task host.Load) (l host.Loaded) {
 		l.Checkpoint = new(storagepb.Checkpoint)
 		l.Err = seal.Decode(data, l.Checkpoint)
 	case !task.Standing:
-		k.Write(host.Write{World: task.World, Epoch: l.Epoch}) // or the next sweep finds it again
+		// While the empty record stays, every sweep takes it for a world to restore.
+		_ = k.Persist(ctx, func(context.Context) error { return k.Write(host.Write{World: task.World, Epoch: l.Epoch}).Err })
 	}
 	return l
 }

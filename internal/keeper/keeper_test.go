@@ -2,6 +2,7 @@ package keeper_test
 
 import (
 	"context"
+	"io"
 	"testing"
 
 	"github.com/tactus-go/tactus/internal/event"
@@ -77,6 +78,34 @@ func (d *disk) expect(t *testing.T, seat uint64, letters int) {
 	}
 	if epoch, _, _ := d.Read(t.Context(), mineRecord); epoch != l.Epoch {
 		t.Errorf("it was loaded under epoch %d, and the record has %d", l.Epoch, epoch)
+	}
+}
+
+// hiccup fails its first deletion.
+type hiccup struct {
+	store.Store
+	over bool
+}
+
+func (h *hiccup) Delete(ctx context.Context, name string, epoch uint64) error {
+	if !h.over {
+		h.over = true
+		return io.ErrUnexpectedEOF
+	}
+	return h.Store.Delete(ctx, name, epoch)
+}
+
+func TestALoadThatFindsNothingLeavesNothingToSweep(t *testing.T) {
+	twice := func(ctx context.Context, use func(context.Context) error) error {
+		if use(ctx) == nil {
+			return nil
+		}
+		return use(ctx)
+	}
+	k := keeper.Keeper{Store: &hiccup{Store: store.NewMemory()}, Persist: twice}
+	must(t, k.Load(t.Context(), host.Load{World: mine}).Err)
+	if names, err := k.Sweep(t.Context()); len(names) > 0 || err != nil {
+		t.Errorf("a sweep finds %q: %v", names, err)
 	}
 }
 
