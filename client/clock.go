@@ -42,6 +42,7 @@ type clock struct {
 	lag      float64 // local time minus the tick being drawn
 	lagFrame time.Time
 	last     float64 // the tick drawn in that frame
+	first    float64 // the newest in the first frame, which has kept no earlier state
 	behind   bool    // it had to wait while entities moved on
 }
 
@@ -113,6 +114,9 @@ func (c *clock) drawn(frame time.Time, newest uint64) float64 {
 	if len(c.needs) == 0 {
 		return float64(newest)
 	}
+	if c.lagFrame.IsZero() {
+		c.first = float64(newest)
+	}
 	needs := slices.Sorted(slices.Values(c.needs))
 	change := needs[max(0, len(needs)-1-clockOutliers)] + clockMargin - c.lag
 	elapsed := c.local(frame) - c.local(c.lagFrame)
@@ -125,6 +129,6 @@ func (c *clock) drawn(frame time.Time, newest uint64) float64 {
 	if c.behind = c.behind && tick > reach && tick-reach <= maxSlew*c.rate; c.behind {
 		tick = reach
 	}
-	c.last = max(0, min(tick, float64(newest)))
+	c.last = max(c.first, min(tick, float64(newest)))
 	return c.last
 }

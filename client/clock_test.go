@@ -13,6 +13,8 @@ func TestTheDelayFollowsFewerSnapshotsButNotAnIdleSpell(t *testing.T) {
 		c := newClock(&wirepb.View{TickRate: 100, SnapshotRate: 100})
 		at := func(tick uint64) time.Time { return c.epoch.Add(time.Duration(tick) * 10 * time.Millisecond) }
 		tick, movedFrom, want := uint64(100), uint64(0), 1+clockMargin
+		c.observe(at(tick), tick, 0, 1, 0)
+		c.drawn(at(tick), tick)
 		for ; tick < 400; tick += spacing {
 			if moving {
 				movedFrom, want = tick, spacing+clockMargin

@@ -30,6 +30,7 @@ export class Clock {
   #lag = 0; // local time minus the tick being drawn
   #lagFrame: number | undefined;
   #last = 0; // the tick drawn in that frame
+  #first: number | undefined; // the newest in the first frame, which has kept no earlier state
   #behind = false; // it had to wait while entities moved on
 
   constructor(tickRate: number, snapshotRate: number) {
@@ -83,6 +84,7 @@ export class Clock {
 
     const [tick, reach] = [frame * this.#rate - this.#lag, this.#last + catchUpSpeed * elapsed];
     this.#behind &&= tick > reach && tick - reach <= maxSlew * this.#rate;
-    return (this.#last = Math.max(0, Math.min(this.#behind ? reach : tick, newest)));
+    this.#first ??= newest;
+    return (this.#last = Math.max(this.#first, Math.min(this.#behind ? reach : tick, newest)));
   }
 }
