@@ -60,7 +60,7 @@ func (s *search) run(ctx context.Context) (*connection, error) {
 		select {
 		case <-ctx.Done():
 		case <-s.next.C:
-			if s.persistent && !s.deadline.IsZero() && time.Now().After(s.deadline) {
+			if s.persistent && !s.deadline.IsZero() && time.Until(s.deadline) <= 0 {
 				return nil, s.giveUp(ctx)
 			}
 			s.onSetback()
@@ -158,7 +158,7 @@ func (s *search) greet(ctx context.Context, a *attempt) (*connection, error) {
 		s.race.abandon()
 		s.persistent = s.persistent || cause.Code == session.Busy
 		if cause.Code == session.Busy && !s.deadline.IsZero() { // a player who is coming back does not hang back
-			s.next.Reset(s.backoff.next())
+			s.next.Reset(min(s.backoff.next(), time.Until(s.deadline)))
 		} else {
 			s.next.Reset(s.pause())
 		}

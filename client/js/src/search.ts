@@ -110,7 +110,7 @@ export class Search {
   async #tryNext(signal: AbortSignal | undefined): Promise<void> {
     this.onSetback?.();
     const candidates = [...this.#nodes].filter((node) => this.#persistent || !this.#failures.has(node));
-    if (this.#persistent ? performance.now() > this.#deadline : candidates.length === 0) throw this.#giveUp();
+    if (this.#persistent ? performance.now() >= this.#deadline : candidates.length === 0) throw this.#giveUp();
     this.#hops = 0;
     this.#attempts++;
     const node = candidates.find((node) => this.#persistent || !this.#race.hasTried(node));
@@ -180,7 +180,7 @@ export class Search {
       this.#persistent ||= answer.code === "busy";
       this.#login = undefined;
       // A player who is coming back does not hang back.
-      if (answer.code === "busy" && this.#isFirst) this.#due = performance.now() + this.#backoff.next();
+      if (answer.code === "busy" && this.#isFirst) this.#due = Math.min(performance.now() + this.#backoff.next(), this.#deadline);
       else this.#pause();
       this.#fail(lead.node, answer);
       if (answer.code === "busy") this.onBusy?.();
