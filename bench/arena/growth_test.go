@@ -36,6 +36,15 @@ func BenchmarkGrowth(b *testing.B) {
 		}
 		reportRatio(b, "×ticks", func() float64 { return rate(2) }, func() float64 { return rate(1) })
 	})
+	b.Run("OneWorldOnTwoCoresToOne", func(b *testing.B) {
+		large := newRigs(b, field.Resize(1000))
+		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(0))
+		speed := func(cores int) float64 {
+			runtime.GOMAXPROCS(cores)
+			return 1 / large.playSecond()
+		}
+		reportRatio(b, "×speed", func() float64 { return speed(2) }, func() float64 { return speed(1) })
+	})
 }
 
 func reportRatio(b *testing.B, unit string, above, below func() float64) {
