@@ -14,13 +14,12 @@ const (
 	longestBar = 190
 	barPitch   = 17
 	groupGap   = 14
-	headHeight = 76
-	keyPitch   = 190
+	headGap    = 59
 )
 
 var (
 	ourColors   = []string{"#0b62c4", "#6fb1f2", "#1f9e89", "#8a63d2"}
-	theirColors = []string{"#e07b1a", "#9aa0a6"}
+	theirColors = []string{"#e07b1a", "#9aa0a6", "#5f6368"}
 )
 
 // Chart returns an SVG image with a panel for each main figure: a bar for each
@@ -28,6 +27,7 @@ var (
 func Chart(all []Comparison) string {
 	panels, servers := []figure{cpu, memory, tickGap}, all[0].Series
 	group := len(servers)*barPitch + groupGap
+	headHeight := headGap + (len(servers)+len(panels)-1)/len(panels)*barPitch
 	width, height := 2*margin+labelWidth+len(panels)*panelWidth, headHeight+len(all)*group
 	var b strings.Builder
 	fmt.Fprintf(&b, `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 %d %d" font-family="sans-serif" font-size="12">
@@ -43,16 +43,16 @@ func Chart(all []Comparison) string {
 
 	colors := colorsOf(servers)
 	for i, s := range servers {
-		x := float64(margin + labelWidth + i*keyPitch)
-		bar(x, margin, 14, colors[i])
-		text(x+20, margin+11, "normal", s.Name)
+		x, y := float64(margin+labelWidth+i%len(panels)*panelWidth), float64(margin+i/len(panels)*barPitch)
+		bar(x, y, 14, colors[i])
+		text(x+20, y+11, "normal", s.Name)
 	}
 	for row, c := range all {
 		text(margin, float64(headHeight+row*group+len(servers)*barPitch/2), "bold", c.Scenario)
 	}
 	for column, f := range panels {
 		x, scale := float64(margin+labelWidth+column*panelWidth), longestBar/highest(all, f)
-		text(x, headHeight-12, "bold", f.label)
+		text(x, float64(headHeight-12), "bold", f.label)
 		for row, c := range all {
 			for i, s := range c.Series {
 				values, y := s.sorted(f.key), float64(headHeight+row*group+i*barPitch)

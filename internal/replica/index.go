@@ -114,8 +114,12 @@ func (t *Table) indexed(rewinds bool) *index {
 			x.retrace(s)
 		}
 	}
-	if !x.fresh || !t.NoKeptPointers {
+	if !x.fresh {
 		x.renew(t)
+	} else if !t.NoKeptPointers {
+		for _, s := range x.slots {
+			x.look(s)
+		}
 	}
 	x.watched = slices.DeleteFunc(x.watched, func(e *Entity) bool {
 		x.look(e.slot)
