@@ -22,6 +22,10 @@ import (
 const (
 	// reportWait covers the time until a client's next report.
 	reportWait = 50 * time.Millisecond
+	// maxRoundTrip bounds the wait, and so the copies, when a stall has stretched the last pings.
+	maxRoundTrip = time.Second
+	// maxEarly is how far ahead of its turn an express message is kept.
+	maxEarly = 64
 	// maxExpress leaves room in a lane's packet for the kind and three numbers.
 	maxExpress = wire.MaxDatagram - (1 + 3*binary.MaxVarintLen64)
 )
@@ -39,12 +43,20 @@ type dispatch struct {
 
 // intake is the receiving end. Its lock keeps the lane and the stream from delivering at once.
 type intake struct {
-	mu            sync.Mutex
-	taken, frames atomic.Uint64
+	mu     sync.Mutex
+	taken  atomic.Uint64
+	frames uint64
+	// waiting is by number. Were early ones dropped, a lane that is faster than the stream would never get its turn back.
+	waiting map[uint64]express
+}
+
+type express struct {
+	after   uint64 // so many frames
+	changes []byte
 }
 
 // patience is how long it may take to hear that an express message was taken.
-func (l *Link) patience() time.Duration { return l.RTT()*5/4 + reportWait }
+func (l *Link) patience() time.Duration { return min(l.RTT(), maxRoundTrip)*5/4 + reportWait }
 
 // sendExpress sends a changes message on the lane if it can, with the first of the datagrams if that fits.
 // It returns the frames that are left for the stream and for datagrams. The caller holds the lock.
@@ -115,7 +127,7 @@ func (l *Link) queueReliable(message []byte) {
 	l.wakeWriter()
 }
 
-// takeExpress delivers the changes if it is their turn, and returns what follows them.
+// takeExpress delivers the changes in their turn, and returns what follows them.
 func (l *Link) takeExpress(receiver Receiver, body []byte) (rest []byte, err error) {
 	r := wire.NewReader(body)
 	number, frames := r.Varint(), r.Varint()
@@ -129,11 +141,37 @@ func (l *Link) takeExpress(receiver Receiver, body []byte) (rest []byte, err err
 	in := &l.intake
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	if number == in.taken.Load()+1 && frames == in.frames.Load() && !l.isClosing() {
-		err = receiver.Reliable(wire.KindChanges, slices.Clone(changes[1:]))
-		in.taken.Add(1)
+	if taken := in.taken.Load(); number > taken && number-taken <= maxEarly {
+		if in.waiting == nil {
+			in.waiting = map[uint64]express{}
+		}
+		in.waiting[number] = express{after: frames, changes: slices.Clone(changes[1:])}
 	}
-	return body[len(body)-r.Len():], err
+	return body[len(body)-r.Len():], l.deliverWaiting(receiver)
+}
+
+// countFrame follows each reliable frame but the express ones, and delivers those that have waited for it.
+func (l *Link) countFrame(receiver Receiver) error {
+	l.intake.mu.Lock()
+	defer l.intake.mu.Unlock()
+	l.intake.frames++
+	return l.deliverWaiting(receiver)
+}
+
+// deliverWaiting delivers the changes whose turn has come. The caller holds the intake's lock.
+func (l *Link) deliverWaiting(receiver Receiver) error {
+	for in := &l.intake; ; {
+		number := in.taken.Load() + 1
+		next, ok := in.waiting[number]
+		if !ok || next.after != in.frames || l.isClosing() {
+			return nil
+		}
+		delete(in.waiting, number)
+		if err := receiver.Reliable(wire.KindChanges, next.changes); err != nil {
+			return err
+		}
+		in.taken.Store(number) // no sooner: once the server knows, the next frame comes without a copy before it
+	}
 }
 
 // withTaken puts the number of the last express message before a report, if there has been one. The caller holds the lock.

@@ -136,6 +136,53 @@ func TestTheStreamSoonBringsChangesThatTheLaneHasLost(t *testing.T) {
 	})
 }
 
+func TestARoundTripThatOnceWasLongKeepsNoChangesWaiting(t *testing.T) {
+	withLane(t, 1, func(t *testing.T, p *laned) {
+		time.Sleep(time.Minute)
+		must(t, p.server.echo(wire.KindPong, []byte{0})) // as after a stall
+		p.path.Set(netsim.Faults{Loss: 1})
+		p.tick(20)
+		time.Sleep(1500 * time.Millisecond)
+		p.wantAll(t)
+	})
+}
+
+func TestChangesReturnToALaneThatIsFasterThanTheStream(t *testing.T) {
+	for name, upset := range map[string]func(*laned){
+		"after a packet": func(p *laned) { p.server.Send(packet(p.next(1))) },
+		"after a loss": func(p *laned) {
+			p.path.Set(netsim.Faults{Loss: 1})
+			p.tick(20)
+			p.path.Set(netsim.Faults{})
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			withLane(t, 1, func(t *testing.T, p *laned) {
+				p.path.Set(netsim.Faults{})
+				upset(p)
+				for range 40 {
+					p.tick(20)
+				}
+				for i := 0; i < 20 && !t.Failed(); i++ {
+					p.tick(20)
+					p.wantAll(t)
+				}
+			})
+		})
+	}
+}
+
+func TestFewChangesWaitForTheirTurn(t *testing.T) {
+	near, _ := net.Pipe()
+	e := &end{Link: New(pipe{near}, Config{Counters: new(stats.Counters)})}
+	for number := byte(127); number > 0; number-- {
+		e.LaneOwner(e).Receive([]byte{byte(wire.KindExpress), number, 0, 2, byte(wire.KindChanges), number})
+	}
+	if len(e.bodies) != 64 || !slices.IsSorted(e.bodies) {
+		t.Errorf("it took %q", e.bodies)
+	}
+}
+
 func TestChangesAndPacketsComeOnceAndInOrderWhateverTheLaneDoes(t *testing.T) {
 	for seed := range uint64(20) {
 		withLane(t, seed, func(t *testing.T, p *laned) {

@@ -80,7 +80,7 @@ func (l *Link) deliverReliable(receiver Receiver, message []byte) {
 		return
 	}
 	l.check(l.deliverFrame(receiver, message))
-	l.intake.frames.Add(1)
+	l.check(l.countFrame(receiver))
 }
 
 func (l *Link) deliverFrame(receiver Receiver, message []byte) error {
