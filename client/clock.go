@@ -31,6 +31,8 @@ type clock struct {
 	usual    float64 // between the world's snapshots
 	interval float64 // between those that this client gets
 	arrived  time.Time
+	// The newest tick, and the one that came before it.
+	tick, previous uint64
 
 	// For each recent snapshot, local time at its arrival minus its own tick, and minus the tick before it.
 	// Drawing that far behind local time would have bridged the gap; so needs covers latency, jitter and loss.
@@ -67,19 +69,29 @@ func (c *clock) local(t time.Time) float64 { return t.Sub(c.epoch).Seconds() * c
 // A gap in ticks without one in datagrams is an idle spell, and needs no delay, unless entities
 // moved all through it: from a tick, or zero. The server is then sending fewer snapshots.
 func (c *clock) observe(now time.Time, tick, previous, datagrams, movedFrom uint64) {
-	c.arrived = now
-	before := max(float64(previous), float64(tick)-float64(max(datagrams, 1))*c.interval)
-	if movedFrom > 0 {
-		before = min(before, float64(max(previous, movedFrom)))
-		c.behind = c.behind || c.last >= float64(previous)
-	}
+	c.arrived, c.tick, c.previous = now, tick, previous
 	c.forgetStall(c.local(now) - float64(tick))
 	if c.next == len(c.needs) {
 		c.offsets, c.needs, c.arrivals = append(c.offsets, 0), append(c.needs, 0), append(c.arrivals, 0)
 	}
 	local := c.local(now)
-	c.offsets[c.next], c.needs[c.next], c.arrivals[c.next] = local-float64(tick), local-before, local
+	c.offsets[c.next], c.needs[c.next], c.arrivals[c.next] = local-float64(tick), math.Inf(-1), local
 	c.next = (c.next + 1) % clockSamples
+	c.widen(datagrams, movedFrom)
+}
+
+// widen adds what one message shows to the gap before the newest tick. Its changes may come first, and show none of it.
+func (c *clock) widen(datagrams, movedFrom uint64) {
+	if len(c.needs) == 0 {
+		return
+	}
+	before := max(float64(c.previous), float64(c.tick)-float64(max(datagrams, 1))*c.interval)
+	if movedFrom > 0 {
+		before = min(before, float64(max(c.previous, movedFrom)))
+		c.behind = c.behind || c.last >= float64(c.previous)
+	}
+	last := (c.next + clockSamples - 1) % clockSamples
+	c.needs[last] = max(c.needs[last], c.arrivals[last]-before)
 }
 
 // forgetStall makes the next sample replace the last, in the burst that follows a

@@ -151,7 +151,10 @@ func (r *connection) snapshot(body []byte, kind wire.Kind) error {
 	if v.Tick > tick {
 		r.client.snapshots++
 		v.clock.observe(now, v.Tick, tick, v.Ack.Newest-ack.Newest, v.MovedFrom)
+	} else if v.Ack.Newest > ack.Newest && v.afterChanges {
+		v.clock.widen(v.Ack.Newest-ack.Newest, v.MovedFrom)
 	}
+	v.afterChanges = v.Tick > tick && kind == wire.KindChanges
 	if kind == wire.KindChanges {
 		v.changed = now
 		r.client.wakeWaiters()

@@ -32,6 +32,8 @@ type view struct {
 	reporter reporter
 	seen     wire.Moment // what the player was last shown
 	gaps     wire.Gaps
+
+	afterChanges bool // the last message was changes that began a tick
 }
 
 func (v *view) world() World {
