@@ -135,6 +135,7 @@ func (a *worldActor) follow() {
 	}
 	if !a.Ticking() && !a.Still() {
 		a.stopTicking()
+		a.watch.Stopped()
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/tactus-go/tactus/client"
 	"github.com/tactus-go/tactus/internal/testpb"
 	"github.com/tactus-go/tactus/session"
+	"github.com/tactus-go/tactus/store"
 	"github.com/tactus-go/tactus/tactustest"
 	"github.com/tactus-go/tactus/world"
 )
@@ -117,6 +118,41 @@ func TestThoseWhoHaveSeatsComeBackAndTravelUnderOverload(t *testing.T) {
 		s.Until("Ann is in a new world", func() bool { return len(told.seen("view")) == 2 })
 		expect(t, "Bob's snapshots", s.snapshotsInASecond(bob), 15)
 		expect(t, "refusals", s.Stats().Dropped["overloaded"], 0)
+	})
+}
+
+// lastRound is ballast that ends its world once it is told to.
+type lastRound struct {
+	ballast
+	*world.World
+	over *atomic.Bool
+}
+
+func (r lastRound) Update(elapsed time.Duration) {
+	if r.ballast.Update(elapsed); r.over.Load() {
+		r.End("The match is over")
+	}
+}
+
+func TestWorldsThatHaveEndedAndWaitForTheStoreKeepNoServerOverloaded(t *testing.T) {
+	disk, heavy, over := &stalledStore{Store: store.NewMemory()}, new(atomic.Bool), new(atomic.Bool)
+	setup := func(s *tactus.Server) {
+		config := world.Config{TickRate: 20, Standing: runtime.GOMAXPROCS(0) + 3, CheckpointInterval: time.Second}
+		s.AddWorld("ballast", func(w *world.World) world.Game { return lastRound{ballast{heavy}, w, over} }, config)
+	}
+	play(t, script{kit: tactustest.Config{Setup: setup, Server: tactus.Config{Store: disk}}}, func(t *testing.T, s *stage) {
+		defer func() {
+			heavy.Store(false)
+			over.Store(false)
+			disk.stalled.Store(false)
+		}()
+		disk.stalled.Store(true)
+		heavy.Store(true)
+		s.Advance(3 * time.Second)
+		s.untilOverloaded(true)
+		over.Store(true)
+		s.Advance(10 * time.Second)
+		expect(t, "overloaded", s.Stats().Overloaded, false)
 	})
 }
 

@@ -97,6 +97,13 @@ func untilIdle(end time.Time) time.Duration {
 // Stride returns of how many snapshots each of the world's players should get one.
 func (w *World) Stride() int { return int(w.stride.Load()) }
 
+// Stopped follows the world's last tick. It may stay for long, for the store or its durable messages, and is no load meanwhile.
+func (w *World) Stopped() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.load = governor.Load{}
+}
+
 func (w *World) lastLoad() governor.Load {
 	w.mu.Lock()
 	defer w.mu.Unlock()
