@@ -26,6 +26,7 @@ export class Clock {
   // Drawing that far behind local time would have bridged the gap; so `need` covers latency, jitter and loss.
   readonly #recent: { arrived: number; offset: number; need: number }[] = [];
   #stalled = false;
+  #previous = 0; // the tick that came before the newest
 
   #lag = 0; // local time minus the tick being drawn
   #lagFrame: number | undefined;
@@ -51,10 +52,7 @@ export class Clock {
    * moved all through it: from a tick, or zero. The server is then sending fewer snapshots.
    */
   observe(now: number, tick: number, previous: number, datagrams: number, movedFrom: number): void {
-    const local = now * this.#rate;
-    const before = Math.max(previous, Math.min(tick - Math.max(datagrams, 1) * this.interval, movedFrom || Infinity));
-    const offset = local - tick;
-    this.#behind ||= movedFrom > 0 && this.#last >= previous;
+    const offset = now * this.#rate - tick;
 
     // What piles up while a page is frozen arrives in a burst, of which only the last says anything about the link.
     const last = this.#recent.at(-1)?.offset ?? offset;
@@ -62,8 +60,18 @@ export class Clock {
     this.#stalled = catchingUp || offset > last + maxSlew * this.#rate;
     if (catchingUp) this.#recent.pop();
 
-    if (this.#recent.push({ arrived: now, offset, need: local - before }) > samples) this.#recent.shift();
+    if (this.#recent.push({ arrived: now, offset, need: -Infinity }) > samples) this.#recent.shift();
     this.arrived = now;
+    this.#previous = previous;
+    this.widen(tick, datagrams, movedFrom);
+  }
+
+  /** Adds what one message shows to the gap before the newest tick. Its changes may come first, and show none of it. */
+  widen(tick: number, datagrams: number, movedFrom: number): void {
+    const before = Math.max(this.#previous, Math.min(tick - Math.max(datagrams, 1) * this.interval, movedFrom || Infinity));
+    const newest = this.#recent.at(-1);
+    if (newest) newest.need = Math.max(newest.need, newest.arrived * this.#rate - before);
+    this.#behind ||= movedFrom > 0 && this.#last >= this.#previous;
   }
 
   /** Returns the world's time, in milliseconds, in a snapshot that would arrive now without a hitch. */

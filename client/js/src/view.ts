@@ -29,6 +29,7 @@ export class View {
   /** The moment that the player was last shown, and the gaps with which it was. */
   seen = 0;
   gaps: Uint8Array | undefined;
+  #afterChanges = false; // the last message was changes that began a tick
 
   constructor(
     description: Description,
@@ -54,6 +55,8 @@ export class View {
       copy.applySnapshot(body);
     }
     if (copy.tick > tick) this.clock.observe(now, copy.tick, tick, copy.ack.newest - ack.newest, copy.movedFrom);
+    else if (copy.ack.newest > ack.newest && this.#afterChanges) this.clock.widen(tick, copy.ack.newest - ack.newest, copy.movedFrom);
+    this.#afterChanges = copy.tick > tick && kind === Kind.changes;
     if (reporter.owesAck(now)) reporter.report(now);
     return copy.tick > tick;
   }

@@ -69,6 +69,18 @@ test("the delay grows to cover jitter, and shrinks when it ends, without a jump"
   expect(await delay()).toBeCloseTo(1.25);
 });
 
+test("the delay covers the gap before a snapshot whose changes have come first", async () => {
+  const { server, link, draw, delay } = await watch(steady);
+  let tick = 1;
+  link.carry = (send) => {
+    if (++tick % 3 !== 0) return;
+    server.changes(tick, []);
+    send();
+  };
+  await draw(3000);
+  expect(await delay()).toBeCloseTo(3.25);
+});
+
 test("at 150 ms and 5% loss, a steady body almost never stands still", async () => {
   const { client, draw } = await watch(steady);
   client.conditions = { rtt: 150, loss: 0.05 };
