@@ -88,8 +88,8 @@ func save(t testing.TB, as protoreflect.MessageType, text string) *record {
 	t.Helper()
 	m := as.New().Interface()
 	must(t, prototext.Unmarshal([]byte(text), m))
-	body, err := anypb.New(m)
-	must(t, err)
+	body := new(anypb.Any)
+	must(t, anypb.MarshalFrom(body, m, proto.MarshalOptions{Deterministic: true})) // a dynamic message's fields have no order
 	r := &record{body: body}
 	r.shapes = bookOf(as).Shapes(r.slots())
 	return r
