@@ -8,6 +8,7 @@ import (
 
 	"github.com/tactus-go/tactus/internal/replica"
 	"github.com/tactus-go/tactus/internal/step"
+	"github.com/tactus-go/tactus/internal/wire"
 )
 
 // stage holds the figures of one table. It is empty until the game first draws from the table.
@@ -54,15 +55,33 @@ func (s *stage) take(source *replica.CopiedTable, departed []*replica.CopiedEnti
 			if !e.HasNews() {
 				continue
 			}
-			f := s.figureOf(e)
-			f.until, f.owned, f.jumps = e.Until, e.Owned(), e.Jumps
-			f.history.Take(e)
+			s.inform(s.figureOf(e), e)
 		}
 	}
 	for _, f := range s.figures { // the copy forgets what left long before this frame
 		if e := source.Find(f.id); f.until == 0 && (e == nil || e.Since != f.since) {
 			f.until = f.history.Newest() // zero for a spawn that has not come
 		}
+	}
+}
+
+// inform gives a figure its entity's news. No datagram applies until a change of owner has come, so a late
+// one holds the figure up while the others go on. It then makes up the distance gradually.
+func (s *stage) inform(f *figure, e *replica.CopiedEntity) {
+	frame, lastDrawn := s.client.frame, float64(s.client.timeline.moment)/wire.MomentsPerTick
+	place := func() []float64 { return s.floats.Get(f.history.At(max(lastDrawn, f.notBefore), s.of.Type, s.floats)) }
+	sliding := f.handover.share(frame) > 0 && e.Jumps == f.jumps
+	if f.owned != e.Owned() {
+		sliding = e.Jumps == 0 // it came whole, and so counts afresh
+	}
+	var was []float64
+	if f.shown && !f.predicted && sliding {
+		was = place()
+	}
+	f.until, f.owned, f.jumps = e.Until, e.Owned(), e.Jumps
+	f.history.Take(e)
+	if was != nil {
+		f.handover.add(s.floats.Difference(place(), was), frame, maxHandover)
 	}
 }
 

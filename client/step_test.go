@@ -178,6 +178,35 @@ func TestAMovingEntityChangesHandsEvenly(t *testing.T) {
 	}
 }
 
+func TestAChangeOfOwnerThatComesLateMakesNoJump(t *testing.T) {
+	for _, predicted := range []bool{true, false} {
+		onCircuit(t, tactustest.Link{Latency: 75 * time.Millisecond}, 20, func(t *testing.T, s *tactustest.Server, c *circuit, ann *racer) {
+			table := c.cars
+			if ann.controls.Dx = 1; !predicted {
+				table = c.targets
+			}
+			ball := table.Spawn(&testpb.Piece{X: 1})
+			c.onTick = func() {
+				if !predicted || table.Owner(ball) == nil {
+					table.Get(ball).X++
+				}
+			}
+			s.Advance(3 * time.Second)
+			clear(ann.film)
+			for _, owner := range []*world.Player{ann.onServer, nil} {
+				ann.SetLink(tactustest.Link{Latency: 75 * time.Millisecond, Down: true})
+				table.SetOwner(ball, owner)
+				s.Advance(3 * tick)
+				ann.SetLink(tactustest.Link{Latency: 75 * time.Millisecond})
+				s.Advance(3 * time.Second)
+			}
+			if _, most := gait(ann.film[ball]); most > 1.8 {
+				t.Errorf("predicted: %v; it moved by %.2f in a frame", predicted, most)
+			}
+		})
+	}
+}
+
 func TestAPressIsNeitherLostNorDoubled(t *testing.T) {
 	onCircuit(t, badLink, 60, func(t *testing.T, s *tactustest.Server, c *circuit, ann *racer) {
 		presses := uint32(0)

@@ -5,6 +5,8 @@ import { History } from "./replica/history.js";
 /** A correction fades by half in so many milliseconds, and is over after 16 times that. */
 const correctionHalfLife = 50;
 const correctionTime = 16 * correctionHalfLife;
+/** The bounds of the milliseconds that a figure takes to change hands. */
+export const [minHandover, maxHandover] = [100, 1500];
 
 /** What is drawn, minus what a figure's history or its guess says. */
 export class Offset {

@@ -1,5 +1,6 @@
 import type { DescMessage, Message } from "@bufbuild/protobuf";
 import type { SessionError } from "./errors.js";
+import { maxHandover, minHandover } from "./figure.js";
 import { Handlers } from "./handlers.js";
 import type { Event } from "./inbox.js";
 import { Inputs } from "./inputs.js";
@@ -16,7 +17,6 @@ import { momentsPerTick } from "./wire/packet.js";
 const maxRefillWait = 500;
 /** A handover takes so many times the distance between the two moments, so a figure's speed changes by a third. */
 const handoverFactor = 3;
-const [minHandover, maxHandover] = [100, 1500];
 
 type AnyTable = Pick<ShownTable<Message>, "stage" | "owned" | "merge" | "announce" | "prune" | "detach">;
 

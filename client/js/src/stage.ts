@@ -1,5 +1,5 @@
 import type { Message } from "@bufbuild/protobuf";
-import { Figure } from "./figure.js";
+import { Figure, maxHandover } from "./figure.js";
 import type { Binding } from "./replica/binding.js";
 import type { CopiedEntity } from "./replica/entity.js";
 import { Role } from "./replica/entry.js";
@@ -37,6 +37,7 @@ export class Stage {
 
   readonly #frame: Frame;
   readonly #calls: (() => void)[];
+  #lastDrawn = 0; // the tick of the last frame
 
   /** The game's functions are not called, but added to `calls`. */
   constructor(
@@ -55,17 +56,15 @@ export class Stage {
 
   /** Takes in what is new of the table's entities, and of those that left it. */
   take(departed: readonly CopiedEntity[]): void {
-    const source = this.binding?.source;
-    if (!this.open || !source) return;
+    const { binding } = this;
+    if (!this.open || !binding) return;
+    const { source } = binding;
     if (!source.recorded) {
       source.recorded = true;
       for (const entity of source.entities.values()) entity.record(entity.tick, true);
     }
     for (const entity of [...departed, ...source.entities.values()]) {
-      if (!entity.hasNews) continue;
-      const figure = this.#figureOf(entity);
-      [figure.until, figure.owned, figure.jumps] = [entity.until, entity.role !== Role.seen, entity.jumps];
-      figure.history.take(entity);
+      if (entity.hasNews) this.#inform(this.#figureOf(entity), entity, binding);
     }
     // The copy forgets what left long before this frame. A spawn that has not come has no history, and so stays.
     for (const figure of this.figures) {
@@ -120,6 +119,7 @@ export class Stage {
     const { binding } = this;
     if (!binding || this.figures.length === 0) return;
     const tick = this.#frame.tick();
+    this.#lastDrawn = tick;
     this.figures = this.figures.filter((figure) => {
       const visible = !all && figure.visible(tick);
       const told = visible ? this.onAppear : this.onVanish;
@@ -127,6 +127,20 @@ export class Stage {
       figure.shown = visible;
       return visible || (!all && !figure.over(tick));
     });
+  }
+
+  /**
+   * Gives a figure its entity's news. No datagram applies until a change of owner has come, so a late
+   * one holds the figure up while the others go on. It then makes up the distance gradually.
+   */
+  #inform(figure: Figure, entity: CopiedEntity, binding: Binding): void {
+    const [time, owned] = [this.#frame.time(), entity.role !== Role.seen];
+    const place = (): number[] => binding.floats.get(figure.history.at(Math.max(this.#lastDrawn, figure.notBefore), binding));
+    const sliding = owned === figure.owned ? figure.handover.share(time) > 0 && entity.jumps === figure.jumps : entity.jumps === 0;
+    const was = figure.shown && !figure.predicted && sliding ? place() : undefined;
+    [figure.until, figure.owned, figure.jumps] = [entity.until, owned, entity.jumps];
+    figure.history.take(entity);
+    if (was) figure.handover.add(binding.floats.difference(place(), was), time, maxHandover);
   }
 
   /** Returns the position of the first figure whose id is no lower. */

@@ -81,6 +81,19 @@ test("the delay covers the gap before a snapshot whose changes have come first",
   expect(await delay()).toBeCloseTo(3.25);
 });
 
+test("a body whose change of owner comes late makes up the distance gradually", async () => {
+  const { server, client, bodies } = await joined([{ id: 1, x: 1, mine: true }, { id: 2, x: 1 }]);
+  eachTick((tick) => {
+    if (tick === 50) server.changes(40, [{ id: 1, x: 40 }]);
+    const body = tick < 40 ? [{ id: 1, x: tick, mine: true }] : tick >= 50 ? [{ id: 1, x: tick, age: tick - 40 }] : [];
+    server.snapshot(tick, [...body, { id: 2, x: tick }]);
+  });
+  const drawn: number[] = [];
+  await play(client, 3000, 200, () => drawn.push(bodies.smooth(1)?.x ?? NaN));
+  expect(Math.max(...steps(drawn))).toBeLessThan(0.4);
+  expect(bodies.smooth(1)?.x).toBeCloseTo(bodies.smooth(2)?.x ?? NaN);
+});
+
 test("at 150 ms and 5% loss, a steady body almost never stands still", async () => {
   const { client, draw } = await watch(steady);
   client.conditions = { rtt: 150, loss: 0.05 };
