@@ -84,10 +84,9 @@ func (s *Server) ServiceKeys(ctx context.Context, kind string, r service.Range) 
 // Send sends a copy of a message to a world, a service, a [world.Client] or a
 // [world.Topic], at most once. It does nothing unless the server is running.
 func (s *Server) Send(to world.Address, message proto.Message) {
-	censor := post.Censor{Sieve: wire.Sieve{Log: s.config.Log}}
-	letter := censor.Letter(post.Address{}, s.names.Stored(post.Address(to)), message)
 	if node := s.node.Load(); node != nil {
-		node.Post(letter)
+		censor := post.Censor{Sieve: wire.Sieve{Log: s.config.Log}}
+		node.Post(censor.Letter(post.Address{}, s.names.Stored(post.Address(to)), message))
 	}
 }
 

@@ -97,11 +97,13 @@ func TestAStandingWorldThatFailsToStartStopsTheServer(t *testing.T) {
 }
 
 func TestAnyOtherWorldThatFailsToStartRefusesItsJoin(t *testing.T) {
-	play(t, failsToStart, func(t *testing.T, s *stage) {
-		expectCause(t, s.connect("Ann").Join(session.Target{Kind: "arena"}), session.Internal, "failed to start")
-		s.expectLogged("no map", "level=ERROR", "world=arena/")
-		s.expectGauges(1, 0, 0)
-	})
+	for range 20 { // the join may reach the world before its failure, or after
+		play(t, failsToStart, func(t *testing.T, s *stage) {
+			expectCause(t, s.connect("Ann").Join(session.Target{Kind: "arena"}), session.Internal, "failed to start")
+			s.expectLogged("no map", "level=ERROR", "world=arena/")
+			s.expectGauges(1, 0, 0)
+		})
+	}
 }
 
 func TestAServerIsSetUpAndRunOnlyOnce(t *testing.T) {

@@ -44,6 +44,8 @@ func (d *Directory) enter(e *event.Enter) {
 
 func (d *Directory) whyNoWorld(e *event.Enter) *session.Error {
 	switch {
+	case e.Join != nil && d.at(e.World).unstarted:
+		return event.ErrUnstarted
 	case e.Join != nil:
 		return event.ErrTooLate
 	case d.isClosed() || d.lost:

@@ -58,6 +58,8 @@ type record struct {
 	gate    *gate       // if it has just moved here
 	owed    *mesh.Owner // if it has just moved away, and its new node's gate is shut
 	dirty   bool
+	// unstarted is set for a while after its world has failed to start. The join that it was for may be on its way.
+	unstarted bool
 }
 
 type records struct {
@@ -230,7 +232,7 @@ func (d *Directory) review(r *record) {
 	if r.address.Kind != post.ActorKind {
 		d.unsubscribeAll(r)
 	}
-	if r.state == absent && r.stored == unknown && r.writing == nothing && r.gate == nil && len(r.topics)+len(r.early) == 0 && !r.dirty {
+	if r.state == absent && r.stored == unknown && r.writing == nothing && r.gate == nil && len(r.topics)+len(r.early) == 0 && !r.dirty && !r.unstarted {
 		delete(d.byAddress, r.address)
 	}
 }

@@ -72,6 +72,14 @@ func (d *Directory) listed(e event.Listed) {
 	d.touch(r)
 }
 
+type failureForgotten struct{ world post.Address }
+
+func (t failureForgotten) do(d *Directory) {
+	r := d.at(t.world)
+	r.unstarted = false
+	d.touch(r)
+}
+
 // ended holds the address until the actor is buried, since the next one there has the same name.
 func (d *Directory) ended(e event.Ended) {
 	r := d.recordOf(e.World)
@@ -82,6 +90,9 @@ func (d *Directory) ended(e event.Ended) {
 	d.awaitStart(r.actor, false, false)
 	d.setState(r, leaving)
 	d.out.Send(e.World, event.Retire{})
+	if r.unstarted = e.Unstarted; r.unstarted {
+		d.after(patience.Retry, failureForgotten{r.address})
+	}
 	switch owner := d.Owner(r.address).Node; {
 	case ran && owner == "": // it has moved to a node that is dead already, and a sweep may have passed it over
 		d.unsure = true

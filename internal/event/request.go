@@ -80,6 +80,7 @@ var (
 	ErrBadResume = &session.Error{Code: session.BadResume, Reason: "The session cannot be resumed: its token is unknown, used or expired"}
 	ErrElsewhere = &session.Error{Code: session.Left, Reason: "The player has gone elsewhere"}
 	ErrWorldGone = &session.Error{Code: session.WorldEnded, Reason: "The world has ended"}
+	ErrUnstarted = &session.Error{Code: session.Internal, Reason: "The world failed to start"}
 	ErrTooLate   = &session.Error{Code: session.WorldEnded, Reason: "The world ended before you could join it"}
 	ErrUnmatched = &session.Error{Code: session.Refused, Reason: "The world is no longer what the join asks for"}
 	// ErrOverloaded refuses a new player. Unlike ErrBusy, it is for the client to try again.

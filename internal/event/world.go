@@ -92,9 +92,10 @@ type (
 	}
 	// Ended takes it out of the directory. Err is for the program: it has failed to start though it is standing, or to save at shutdown.
 	Ended struct {
-		World *Actor
-		Fate  Fate
-		Err   error
+		World     *Actor
+		Fate      Fate
+		Err       error
+		Unstarted bool // it has failed to start
 	}
 	// Late is a letter that was in its mailbox when it ended.
 	Late struct {

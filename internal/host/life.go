@@ -192,5 +192,5 @@ func (h *Host) finish(fate event.Fate, err error) {
 		h.confirm()
 		h.world.CloseRecording()
 	}
-	h.out.Send(h.Directory, event.Ended{World: h.self, Fate: fate, Err: err})
+	h.out.Send(h.Directory, event.Ended{World: h.self, Fate: fate, Err: err, Unstarted: h.failed})
 }

@@ -15,10 +15,7 @@ import (
 	"github.com/tactus-go/tactus/session"
 )
 
-var (
-	errFailedStart = &session.Error{Code: session.Internal, Reason: "The world failed to start"}
-	errSeated      = &session.Error{Code: session.Refused, Reason: "Already in a world: leave it first"}
-)
+var errSeated = &session.Error{Code: session.Refused, Reason: "Already in a world: leave it first"}
 
 type seats struct {
 	occupants map[string]*occupant // by player id
@@ -84,7 +81,7 @@ func (h *Host) admit(e *event.Enter) *session.Error {
 	}
 	switch {
 	case h.failed:
-		return errFailedStart
+		return event.ErrUnstarted
 	case h.phase != running:
 		return event.ErrTooLate
 	case h.world.Find(seat.Identity.ID) != nil: // the offer of its seat has yet to reach it
