@@ -31,8 +31,9 @@ type lease struct {
 func (m *membership) keepLeased(current lease) {
 	for {
 		held, drop := context.WithCancel(m.alive)
+		watched := current // its goroutine may outlast this round
 		m.goroutines.Go(func() {
-			_ = m.until(held, func() bool { return m.view.revision >= current.since && m.view.leases[m.id] != current.id })
+			_ = m.until(held, func() bool { return m.view.revision >= watched.since && m.view.leases[m.id] != watched.id })
 			drop()
 		})
 		m.renew(held, current.id)

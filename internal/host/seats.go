@@ -86,11 +86,17 @@ func (h *Host) admit(e *event.Enter) *session.Error {
 		return event.ErrTooLate
 	case h.world.Find(seat.Identity.ID) != nil: // the offer of its seat has yet to reach it
 		return nil
-	case e.Matched && (h.world.Listing().Private || !match.HasLabels(h.world.Listing().Labels, e.Join.GetTarget().GetLabels())):
+	case (e.Matched || h.hasBegunWithout(e)) && (h.world.Listing().Private || !match.HasLabels(h.world.Listing().Labels, e.Join.GetTarget().GetLabels())):
 		return event.ErrUnmatched
 	default:
 		return h.world.Join(seat)
 	}
+}
+
+// hasBegunWithout reports whether others have overtaken a join that any world would suit, though this one was started for it.
+func (h *Host) hasBegunWithout(e *event.Enter) bool {
+	target := e.Join.GetTarget()
+	return target.GetKey() == "" && !target.GetNew() && !target.GetPrivate() && len(h.world.Everyone()) > 0
 }
 
 // turnAway is for a session whose seat is gone. The newcomer, if there is one, had it until then.
