@@ -144,20 +144,28 @@ func TestACarIsEnteredDrivenAndLeftWithoutAJump(t *testing.T) {
 	})
 }
 
+// rollBall spawns an entity that moves by 1 in each tick. While a predicted one has an owner, it is that player's inputs that move it.
+func (c *circuit) rollBall(predicted bool) (*world.Table[*testpb.Piece], world.ID) {
+	table := c.cars
+	if !predicted {
+		table = c.targets
+	}
+	ball := table.Spawn(&testpb.Piece{X: 1})
+	c.onTick = func() {
+		if !predicted || table.Owner(ball) == nil {
+			table.Get(ball).X++
+		}
+	}
+	return table, ball
+}
+
 func TestAMovingEntityChangesHandsEvenly(t *testing.T) {
 	for _, predicted := range []bool{true, false} {
 		t.Run(fmt.Sprint("predicted=", predicted), func(t *testing.T) {
 			onCircuit(t, badLink, 20, func(t *testing.T, s *tactustest.Server, c *circuit, ann *racer) {
-				bob, cat, table := joinRace(s, "Bob"), joinRace(s, "Cat"), c.cars
-				if ann.controls.Dx, bob.controls.Dx = 1, 1; !predicted {
-					table = c.targets
-				}
-				ball := table.Spawn(&testpb.Piece{X: 1})
-				c.onTick = func() {
-					if !predicted || table.Owner(ball) == nil {
-						table.Get(ball).X++
-					}
-				}
+				bob, cat := joinRace(s, "Bob"), joinRace(s, "Cat")
+				ann.controls.Dx, bob.controls.Dx = 1, 1
+				table, ball := c.rollBall(predicted)
 				s.Advance(3 * time.Second)
 				for _, r := range []*racer{ann, bob, cat} {
 					clear(r.film)
@@ -181,16 +189,8 @@ func TestAMovingEntityChangesHandsEvenly(t *testing.T) {
 func TestAChangeOfOwnerThatComesLateMakesNoJump(t *testing.T) {
 	for _, predicted := range []bool{true, false} {
 		onCircuit(t, tactustest.Link{Latency: 75 * time.Millisecond}, 20, func(t *testing.T, s *tactustest.Server, c *circuit, ann *racer) {
-			table := c.cars
-			if ann.controls.Dx = 1; !predicted {
-				table = c.targets
-			}
-			ball := table.Spawn(&testpb.Piece{X: 1})
-			c.onTick = func() {
-				if !predicted || table.Owner(ball) == nil {
-					table.Get(ball).X++
-				}
-			}
+			ann.controls.Dx = 1
+			table, ball := c.rollBall(predicted)
 			s.Advance(3 * time.Second)
 			clear(ann.film)
 			for _, owner := range []*world.Player{ann.onServer, nil} {
